@@ -1,0 +1,69 @@
+//! The kinds of fault, read from the `Fault` message.
+
+use std::sync::LazyLock;
+
+use prost::Message;
+use prost_reflect::{FieldDescriptor, MessageDescriptor};
+
+use crate::schema;
+use crate::v1::Fault;
+
+#[derive(Debug)]
+pub struct FaultKind {
+    /// As in `faultctl inject disk-fill`.
+    pub name: String,
+    /// Its field in `Fault`.
+    pub field: FieldDescriptor,
+    pub message: MessageDescriptor,
+    pub one_shot: bool,
+    pub examples: Vec<String>,
+}
+
+static KINDS: LazyLock<Vec<FaultKind>> = LazyLock::new(|| {
+    let kind = |field: FieldDescriptor| {
+        let message = field.kind().as_message()?.clone();
+        let rule = schema::message_rule(&message);
+        let name = schema::human_name(&field);
+        Some(FaultKind { name, field, message, one_shot: rule.one_shot, examples: rule.examples })
+    };
+    schema::descriptor::<Fault>().fields().filter_map(kind).collect()
+});
+
+pub fn kinds() -> &'static [FaultKind] {
+    &KINDS
+}
+
+pub fn named(name: &str) -> Option<&'static FaultKind> {
+    kinds().iter().find(|kind| kind.name == name)
+}
+
+/// The kinds' names, for a message that lists them.
+pub fn names() -> String {
+    kinds().iter().map(|kind| kind.name.as_str()).collect::<Vec<_>>().join(", ")
+}
+
+impl Fault {
+    /// Which kind of fault this is; `None` when it is empty.
+    pub fn catalogued(&self) -> Option<&'static FaultKind> {
+        // The only field is the oneof, so the first key is the kind's field number.
+        let (number, _) = prost::encoding::decode_key(&mut self.encode_to_vec().as_slice()).ok()?;
+        kinds().iter().find(|kind| kind.field.number() == number)
+    }
+
+    pub fn name(&self) -> &'static str {
+        self.catalogued().map_or("", |kind| &kind.name)
+    }
+
+    pub fn is_one_shot(&self) -> bool {
+        self.catalogued().is_some_and(|kind| kind.one_shot)
+    }
+}
+
+impl FaultKind {
+    /// This kind of fault with every field unset.
+    pub fn blank(&self) -> Fault {
+        let mut encoded = Vec::new();
+        prost::encoding::bytes::encode(self.field.number(), &Vec::<u8>::new(), &mut encoded);
+        Fault::decode(encoded.as_slice()).expect("an empty message is valid in any message field")
+    }
+}
