@@ -6,10 +6,12 @@
 pub mod catalogue;
 mod codec;
 pub mod digest;
-mod filter;
 pub mod human;
 pub mod json;
+pub mod output;
+pub mod policy;
 pub mod quantity;
+mod record;
 pub mod schema;
 pub mod text;
 pub mod time;

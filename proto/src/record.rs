@@ -1,6 +1,7 @@
-//! Which records an `ExperimentFilter` picks.
+//! Questions that can be asked of a record.
 
-use crate::v1::{Experiment, ExperimentFilter};
+use crate::schema::short_name;
+use crate::v1::{Experiment, ExperimentFilter, Outcome, State};
 
 impl ExperimentFilter {
     pub fn matches(&self, record: &Experiment) -> bool {
@@ -17,6 +18,21 @@ impl ExperimentFilter {
 }
 
 impl Experiment {
+    /// Its outcome once it has ended, and its state until then: `ACTIVE`, `EXPIRED`.
+    pub fn standing(&self) -> &'static str {
+        let has_ended = self.state() == State::Ended;
+        short_name(if has_ended {
+            self.outcome().as_str_name()
+        } else {
+            self.state().as_str_name()
+        })
+    }
+
+    /// Whether it ended without having run as asked.
+    pub fn miscarried(&self) -> bool {
+        matches!(self.outcome(), Outcome::Failed | Outcome::Interrupted | Outcome::Cancelled)
+    }
+
     /// The kind of its fault, such as `disk-fill`; empty for a cancelled or pruned record.
     pub fn fault_name(&self) -> &'static str {
         self.fault.as_ref().map_or("", |fault| fault.name())

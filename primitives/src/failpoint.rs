@@ -1,0 +1,44 @@
+//! Step boundaries, at which the lab can kill, fail or hang the agent.
+//!
+//! Without the `failpoints` feature, [`step`] does nothing. With it, a file names the orders:
+//! `kill-at N` dies at the Nth step from now, and `fail STEP UID` or `hang STEP UID` act on one
+//! step of one experiment for as long as the file says so.
+
+use crate::Result;
+
+#[cfg(not(feature = "failpoints"))]
+#[inline]
+pub fn step(_name: &str, _uid: &str) -> Result<()> {
+    Ok(())
+}
+
+#[cfg(feature = "failpoints")]
+pub fn step(name: &str, uid: &str) -> Result<()> {
+    use rustix::process::{Signal, getpid, kill_process};
+
+    use crate::error::{Doing, error};
+
+    const ORDERS: &str = "/run/faultd-failpoint";
+    loop {
+        let orders = std::fs::read_to_string(ORDERS).unwrap_or_default();
+        match orders.split_whitespace().collect::<Vec<_>>()[..] {
+            ["kill-at", "1"] => {
+                std::fs::write(ORDERS, format!("killed-at {name}"))
+                    .doing("write the failpoint file")?;
+                return kill_process(getpid(), Signal::KILL).doing("die");
+            }
+            ["kill-at", count] => {
+                let left = count.parse::<u32>().doing("read the failpoint file")? - 1;
+                return std::fs::write(ORDERS, format!("kill-at {left}"))
+                    .doing("write the failpoint file");
+            }
+            ["fail", step, of] if (step, of) == (name, uid) => {
+                return Err(error!(System, "failpoint {name}"));
+            }
+            ["hang", step, of] if (step, of) == (name, uid) => {
+                std::thread::sleep(std::time::Duration::from_millis(200))
+            }
+            _ => return Ok(()),
+        }
+    }
+}

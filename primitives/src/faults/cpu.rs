@@ -1,0 +1,256 @@
+//! CPU load, from threads that spin for a share of every period.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, Instant};
+
+use faultd_proto::v1::{CpuEvidence, CpuFault, cpu_fault, evidence};
+use faultd_proto::{quantity, time, values};
+use rustix::thread::CpuSet;
+use rustix::time::ClockId;
+use serde::{Deserialize, Serialize};
+
+use super::Job;
+use crate::error::{Doing, error};
+use crate::linux::cgroup::Cgroup;
+use crate::linux::process::Process;
+use crate::plan::{Context, Fault, Planning};
+use crate::worker::{Report, Reporter, Work, Worker};
+use crate::{Health, Observation, Result, Undo, clock};
+
+/// Half of the usual quota period, so that the load is spread within each.
+const PERIOD: Duration = Duration::from_millis(50);
+const REPORT_EVERY: Duration = Duration::from_secs(1);
+
+/// How many seconds of a shortfall or a surplus are made up for later.
+const MEMORY_SECONDS: f64 = 0.3;
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Level {
+    AddCores(f64),
+    HoldPercent(f64),
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Cpu {
+    target: Process,
+    cgroup: Cgroup,
+    worker: Worker,
+    level: Level,
+    cpus: BTreeSet<u16>,
+    ramp: Duration,
+}
+
+impl Cpu {
+    pub fn plan(fault: &CpuFault, planning: &mut Planning) -> Result<Self> {
+        let (cgroup, worker) = (planning.target.cgroup()?, Worker::inside_target(planning)?);
+        let allowed = worker.cgroup.cpus()?;
+        let cpus =
+            if fault.cpus.is_empty() { allowed.clone() } else { values::cpu_list(&fault.cpus)? };
+        if let Some(cpu) = cpus.difference(&allowed).next() {
+            return Err(error!(
+                Refused,
+                "the target may not run on CPU {cpu}; choose from {allowed:?}"
+            ));
+        }
+        let level = match fault.level {
+            Some(cpu_fault::Level::Cores(cores)) if cores > cpus.len() as f64 => {
+                return Err(error!(
+                    Refused,
+                    "{cores} cores do not fit on the target's {} CPUs; ask for fewer",
+                    cpus.len()
+                ));
+            }
+            Some(cpu_fault::Level::Cores(cores)) => Level::AddCores(cores),
+            Some(cpu_fault::Level::Percent(percent)) => {
+                planning.claim(
+                    format!("cpu level {} {cpus:?}", cgroup.main_folder()?.display()),
+                    "the target's CPU level",
+                )?;
+                Level::HoldPercent(percent)
+            }
+            None => return Err(error!(Invalid, "give one of cores, percent")),
+        };
+        let plan = Self {
+            target: planning.target.process()?,
+            cgroup,
+            worker,
+            level,
+            cpus,
+            ramp: time::duration(fault.ramp),
+        };
+        let limit = plan.limit()?;
+        if matches!(level, Level::AddCores(cores) if cores > limit) {
+            planning.notes.push(format!("the target's limit is {limit} cores, so it will be throttled and the load will stay below what was asked"));
+        }
+        Ok(plan)
+    }
+
+    fn limit(&self) -> Result<f64> {
+        Ok(self.worker.cgroup.cpu_limit()?.min(self.cpus.len() as f64))
+    }
+
+    pub fn prepare(self) -> Result<Work> {
+        let mut affinity = CpuSet::new();
+        self.cpus.iter().for_each(|cpu| affinity.set(usize::from(*cpu)));
+        rustix::thread::sched_setaffinity(None, &affinity).doing("choose the worker's CPUs")?;
+        Ok(Box::new(move |reporter| self.work(reporter)))
+    }
+
+    fn sample(&self) -> Result<Sample> {
+        Ok(Sample {
+            at: Instant::now(),
+            worker: clock::read(ClockId::ProcessCPUTime),
+            target: self.cgroup.cpu_time(&self.cpus)?,
+        })
+    }
+
+    fn work(&self, reporter: &Reporter) -> Result<()> {
+        let mut limit = self.limit()?;
+        let most = match self.level {
+            Level::AddCores(cores) => cores,
+            Level::HoldPercent(_) => limit,
+        };
+        let threads = most.ceil();
+        let spin_nanos = Arc::new(AtomicU64::new(0));
+        for _ in 0..quantity::whole(threads) {
+            let spin_nanos = spin_nanos.clone();
+            std::thread::Builder::new().spawn(move || spin(&spin_nanos)).doing("start a thread")?;
+        }
+
+        let start = self.sample()?;
+        let (mut last, mut last_reported, mut owed) = (start, start, 0.0);
+        loop {
+            std::thread::sleep(PERIOD);
+            let now = self.sample()?;
+            let climbed = if self.ramp.is_zero() {
+                1.0
+            } else {
+                (now.at - start.at).div_duration_f64(self.ramp).min(1.0)
+            };
+            let (goal, used) = match self.level {
+                Level::AddCores(cores) => (cores * climbed, now.worker.saturating_sub(last.worker)),
+                Level::HoldPercent(percent) => {
+                    (limit * percent / 100.0 * climbed, now.target.saturating_sub(last.target))
+                }
+            };
+            owed = settle(owed, goal, (now.at - last.at).as_secs_f64(), used.as_secs_f64());
+            spin_nanos.store(
+                quantity::whole(spin_seconds(owed, goal) / threads * 1e9),
+                Ordering::Relaxed,
+            );
+            last = now;
+
+            let first = last_reported.at == start.at && now.at - start.at >= 2 * PERIOD;
+            if first || now.at - last_reported.at >= REPORT_EVERY {
+                let cores = |used: Duration| used.div_duration_f64(now.at - last_reported.at);
+                reporter.publish(&Report {
+                    working: true,
+                    settled: true,
+                    worker_cores: cores(now.worker.saturating_sub(last_reported.worker)),
+                    target_cores: cores(now.target.saturating_sub(last_reported.target)),
+                    ..Default::default()
+                })?;
+                // A throttle or an in-place resize may have moved it.
+                (limit, last_reported) = (self.limit()?, now);
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Sample {
+    at: Instant,
+    worker: Duration,
+    target: Duration,
+}
+
+/// The CPU seconds still owed. Keeping this account, and not a rate, makes the long-run mean exact.
+fn settle(owed: f64, goal_cores: f64, elapsed: f64, used: f64) -> f64 {
+    let bound = goal_cores * MEMORY_SECONDS;
+    (owed + goal_cores * elapsed - used).clamp(-2.0 * bound, bound)
+}
+
+/// CPU seconds to burn in the next period. A gain well below 1 keeps the delayed loop from swinging.
+fn spin_seconds(owed: f64, goal_cores: f64) -> f64 {
+    (goal_cores * PERIOD.as_secs_f64() + 0.3 * owed).max(0.0)
+}
+
+fn spin(nanos_per_period: &AtomicU64) {
+    loop {
+        let end = Instant::now() + PERIOD;
+        let enough = clock::read(ClockId::ThreadCPUTime)
+            + Duration::from_nanos(nanos_per_period.load(Ordering::Relaxed));
+        while clock::read(ClockId::ThreadCPUTime) < enough && Instant::now() < end {
+            // Long enough that the time is user time, as a busy workload's is.
+            std::hint::black_box(
+                (0..20_000u64).fold(1, |mixed: u64, step| {
+                    std::hint::black_box(mixed.wrapping_mul(31) ^ step)
+                }),
+            );
+        }
+        std::thread::sleep(end.saturating_duration_since(Instant::now()));
+    }
+}
+
+impl Fault for Cpu {
+    fn apply(&mut self, context: &Context) -> Result<()> {
+        let job = Job::Cpu(self.clone());
+        self.worker.start(context, job)
+    }
+
+    fn observe(&self, _context: &Context) -> Result<Observation> {
+        let (worker, report) = match self.worker.check(self.target)? {
+            Ok(running) => running,
+            Err(health) => return Ok(health.into()),
+        };
+        let ticks = worker.stat()?.map_or(0, |stat| stat.utime + stat.stime);
+        let evidence = CpuEvidence {
+            worker_pid: worker.pid,
+            worker_seconds: ticks as f64 / procfs::ticks_per_second() as f64,
+            worker_cores: report.worker_cores,
+            target_cores: report.target_cores,
+            limit_cores: self.limit()?,
+        };
+        let summary = format!(
+            "the worker uses {:.2} cores; the target {:.2} of {:.2}",
+            evidence.worker_cores, evidence.target_cores, evidence.limit_cores
+        );
+        Ok(Observation::new(Health::Working, summary, evidence::Kind::Cpu(evidence)))
+    }
+
+    fn undo(&self, context: &Context) -> Result<Undo> {
+        self.worker.stop(context).map(|()| Undo::default())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The mean total use over 10 s, with a workload of the given cores and a worker that acts a period late.
+    fn held_level(goal: f64, workload: f64) -> f64 {
+        let period = PERIOD.as_secs_f64();
+        let (mut owed, mut ordered, mut total) = (0.0, [0.0; 2], 0.0);
+        for step in 0..240 {
+            let used = workload * period + ordered[0];
+            owed = settle(owed, goal, period, used);
+            ordered = [ordered[1], spin_seconds(owed, goal)];
+            total += if step >= 40 { used } else { 0.0 };
+        }
+        total / 10.0
+    }
+
+    #[test]
+    fn the_loop_tops_up_to_the_goal_and_yields_above_it() {
+        for workload in [0.0, 0.2, 0.49] {
+            assert!(
+                (held_level(0.5, workload) - 0.5).abs() < 0.002,
+                "with a workload of {workload}"
+            );
+        }
+        assert!((held_level(0.5, 0.8) - 0.8).abs() < 0.002);
+    }
+}

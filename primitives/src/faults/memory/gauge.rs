@@ -1,0 +1,89 @@
+//! How much memory a target uses, and how much more it can safely take.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use crate::linux::cgroup::{Cgroup, MemoryLevel, NodeMemory};
+use crate::{Result, Target};
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Gauge {
+    pub cgroup: Cgroup,
+    in_pod: bool,
+    counts_cache: bool,
+    pub allow_oom: bool,
+}
+
+pub struct Reading {
+    pub used: u64,
+    pub limit: u64,
+    /// Bytes until the nearest safety margin; negative inside one.
+    pub headroom: i128,
+    /// Whether the target or its pod has a limit, as opposed to all pods or the node.
+    pub has_own_limit: bool,
+}
+
+impl Reading {
+    pub fn room(&self) -> u64 {
+        u64::try_from(self.headroom).unwrap_or(0)
+    }
+}
+
+/// Kept free below a cgroup's limit.
+fn margin(limit: u64) -> u64 {
+    (limit / 25).max(8 << 20)
+}
+
+/// Kept available on the node: well above the 100Mi at which the kubelet evicts.
+fn node_floor(total: u64) -> u64 {
+    (total / 20).max(256 << 20)
+}
+
+impl Gauge {
+    pub fn new(target: &Target, counts_cache: bool, allow_oom: bool) -> Result<Self> {
+        Ok(Self {
+            cgroup: target.cgroup()?,
+            in_pod: !target.identity.sandbox_id.is_empty(),
+            counts_cache,
+            allow_oom,
+        })
+    }
+
+    /// The target's folder, and its pod's.
+    pub fn own_folders(&self) -> Result<Vec<&Path>> {
+        let count = if self.cgroup.is_root() { 0 } else { 1 + usize::from(self.in_pod) };
+        Ok(self.cgroup.lineage("memory")?.into_iter().take(count).collect())
+    }
+
+    /// One file's worth of reading, to tell whether anything has moved.
+    pub fn glance(&self) -> Result<u64> {
+        if self.cgroup.is_root() {
+            return Ok(NodeMemory::read()?.available);
+        }
+        self.cgroup.memory_charged(self.cgroup.folder("memory")?)
+    }
+
+    pub fn read(&self) -> Result<Reading> {
+        let (node, levels, own) =
+            (NodeMemory::read()?, self.cgroup.memory_levels()?, self.own_folders()?);
+        let is_own = |level: &MemoryLevel| own.contains(&level.folder.as_path());
+        let folder = self.cgroup.folder("memory")?;
+        let used = match (self.cgroup.is_root(), self.counts_cache) {
+            (true, true) => node.total - node.free,
+            (true, false) => node.total - node.available,
+            (false, true) => self.cgroup.memory_charged(folder)?,
+            (false, false) => self.cgroup.working_set(folder)?,
+        };
+        let guarded = levels.iter().filter(|level| !(self.allow_oom && is_own(level)));
+        let headroom = guarded
+            .map(|level| {
+                i128::from(level.limit)
+                    - i128::from(level.working_set)
+                    - i128::from(margin(level.limit))
+            })
+            .fold(i128::from(node.available) - i128::from(node_floor(node.total)), i128::min);
+        let limit = levels.iter().map(|level| level.limit).fold(node.total, u64::min);
+        Ok(Reading { used, limit, headroom, has_own_limit: levels.iter().any(is_own) })
+    }
+}

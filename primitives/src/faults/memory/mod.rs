@@ -1,0 +1,216 @@
+//! Memory pressure that stops short of an OOM kill, unless one is asked for.
+
+mod ballast;
+mod gauge;
+
+use std::path::PathBuf;
+
+use faultd_proto::quantity::{about_bytes, whole};
+use faultd_proto::v1::{MemoryEvidence, MemoryFault, MemoryMode, evidence, memory_fault};
+use serde::{Deserialize, Serialize};
+
+pub use self::gauge::Gauge;
+use super::Job;
+use crate::error::{Doing, error};
+use crate::linux::process::Process;
+use crate::plan::{Context, Fault, Planning};
+use crate::worker::Worker;
+use crate::{Health, Observation, Result, Undo};
+
+const TMPFS_MAGIC: u64 = 0x0102_1994;
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Level {
+    Add(u64),
+    Percent(f64),
+    Leave(u64),
+}
+
+impl Level {
+    /// Bytes still to take; negative when some must be given back.
+    fn shortfall(self, held: u64, used: u64, limit: u64) -> i128 {
+        match self {
+            Self::Add(bytes) => i128::from(bytes) - i128::from(held),
+            Self::Percent(percent) => {
+                i128::from(whole(limit as f64 * percent / 100.0)) - i128::from(used)
+            }
+            Self::Leave(bytes) => i128::from(limit) - i128::from(bytes) - i128::from(used),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Memory {
+    target: Process,
+    gauge: Gauge,
+    worker: Worker,
+    level: Level,
+    /// Set in cache mode: a folder on a disk, for the file that is read.
+    cache_dir: Option<PathBuf>,
+    bytes_per_second: u64,
+    /// The count of OOM kills at the start, in the target's folder and then in its pod's.
+    oom_baselines: Vec<(PathBuf, u64)>,
+    /// The ID under which CRI may know that the container was OOM-killed.
+    cri_container: Option<String>,
+}
+
+impl Memory {
+    pub fn plan(fault: &MemoryFault, planning: &mut Planning) -> Result<Self> {
+        let cache = fault.mode() == MemoryMode::Cache;
+        let gauge = Gauge::new(planning.target, cache, fault.allow_oom)?;
+        let level = match fault.level {
+            Some(memory_fault::Level::SizeBytes(bytes)) => Level::Add(bytes),
+            Some(memory_fault::Level::Percent(percent)) => Level::Percent(percent),
+            Some(memory_fault::Level::LeaveBytes(bytes)) => Level::Leave(bytes),
+            None => return Err(error!(Invalid, "give one of size, percent, leave")),
+        };
+        if !matches!(level, Level::Add(_)) {
+            planning.claim(
+                format!("memory level {}", gauge.cgroup.main_folder()?.display()),
+                "the target's memory level",
+            )?;
+        }
+        let worker = Worker::inside_target(planning)?;
+
+        let reading = gauge.read()?;
+        if fault.allow_oom && !reading.has_own_limit {
+            return Err(error!(
+                Refused,
+                "the target has no memory limit, so the OOM kill would be the node's; give it a limit"
+            ));
+        }
+        let (wanted, room) =
+            (level.shortfall(0, reading.used, reading.limit), about_bytes(reading.room()));
+        match level {
+            _ if wanted <= reading.headroom => {}
+            Level::Add(bytes) => {
+                let remedy = if reading.has_own_limit && !fault.allow_oom {
+                    "ask for less, or use --allow-oom"
+                } else {
+                    "ask for less"
+                };
+                return Err(error!(
+                    Refused,
+                    "the target has room for {room}, not {}, without risk of an OOM kill; {remedy}",
+                    about_bytes(bytes)
+                ));
+            }
+            _ => planning.notes.push(format!(
+                "the level asked for is inside the safety margin, so about {room} will be taken"
+            )),
+        }
+
+        let cache_dir = cache.then(|| planning.node.settings.scratch_dir.clone());
+        if let Some(folder) = &cache_dir
+            && u64::try_from(rustix::fs::statfs(folder).doing("examine the state folder")?.f_type)
+                == Ok(TMPFS_MAGIC)
+        {
+            return Err(error!(
+                Refused,
+                "cache mode reads a file in the agent's state folder, which is in memory; put it on a disk"
+            ));
+        }
+        let mut oom_baselines = Vec::new();
+        for folder in gauge.own_folders()? {
+            oom_baselines
+                .extend(gauge.cgroup.oom_kills(folder)?.map(|kills| (folder.to_owned(), kills)));
+        }
+        let identity = &planning.target.identity;
+        Ok(Self {
+            target: planning.target.process()?,
+            cri_container: (!identity.sandbox_id.is_empty()).then(|| identity.container_id.clone()),
+            bytes_per_second: fault.rate_bytes_per_second,
+            gauge,
+            worker,
+            level,
+            cache_dir,
+            oom_baselines,
+        })
+    }
+
+    fn oom_kills(&self) -> Result<u64> {
+        for (folder, before) in &self.oom_baselines {
+            if let Some(now) = self.gauge.cgroup.oom_kills(folder)? {
+                return Ok(now.saturating_sub(*before));
+            }
+        }
+        Ok(0)
+    }
+
+    /// On cgroup v1 the count goes with the container's folder, and only the runtime remembers.
+    fn runtime_saw_oom(&self, context: &Context) -> bool {
+        let Some(id) = self
+            .cri_container
+            .as_ref()
+            .filter(|_| self.gauge.allow_oom && !self.gauge.cgroup.is_v2())
+        else {
+            return false;
+        };
+        matches!(context.node.executor.block_on(context.node.cri.exit(id)), Ok(Some(exit)) if exit.oom_killed)
+    }
+
+    fn ended(&self, health: Health, context: &Context) -> Result<Observation> {
+        let oom_kills = self.oom_kills()?.max(self.runtime_saw_oom(context).into());
+        let (Health::TargetGone(why) | Health::Disturbed(why), 1..) = (&health, oom_kills) else {
+            return Ok(health.into());
+        };
+        let why = format!("the kernel's OOM killer struck, and {why}");
+        let health = match health {
+            _ if self.gauge.allow_oom => Health::Completed(why),
+            Health::TargetGone(_) => Health::TargetGone(why),
+            _ => Health::Disturbed(why),
+        };
+        let last = if let Some(evidence::Kind::Memory(last)) = context.last_evidence {
+            *last
+        } else {
+            Default::default()
+        };
+        let summary = format!("{oom_kills} OOM kills in the target");
+        Ok(Observation::new(
+            health,
+            summary,
+            evidence::Kind::Memory(MemoryEvidence { oom_kills, ..last }),
+        ))
+    }
+}
+
+impl Fault for Memory {
+    fn apply(&mut self, context: &Context) -> Result<()> {
+        let job = Job::Memory(self.clone());
+        self.worker.start(context, job)
+    }
+
+    fn observe(&self, context: &Context) -> Result<Observation> {
+        let (worker, report) = match self.worker.check(self.target)? {
+            Ok(running) => running,
+            Err(health) => return self.ended(health, context),
+        };
+        let resident =
+            worker.status_field(if self.cache_dir.is_some() { "RssFile" } else { "RssAnon" });
+        let resident_bytes =
+            resident.and_then(|text| text.strip_suffix(" kB")?.parse().ok()).unwrap_or(0u64) << 10;
+        let reading = self.gauge.read()?;
+        let evidence = MemoryEvidence {
+            worker_pid: worker.pid,
+            // The kernel's figure includes the worker's own code and stack.
+            held_bytes: report.count.min(resident_bytes),
+            target_bytes: reading.used,
+            limit_bytes: reading.limit,
+            giving_way: report.giving_way,
+            oom_kills: self.oom_kills()?,
+        };
+        let summary = format!(
+            "the worker holds {}{}; the target uses {} of {}",
+            about_bytes(evidence.held_bytes),
+            if evidence.giving_way { ", less than asked, to avoid an OOM kill" } else { "" },
+            about_bytes(evidence.target_bytes),
+            about_bytes(evidence.limit_bytes),
+        );
+        Ok(Observation::new(Health::Working, summary, evidence::Kind::Memory(evidence)))
+    }
+
+    fn undo(&self, context: &Context) -> Result<Undo> {
+        self.worker.stop(context).map(|()| Undo::default())
+    }
+}

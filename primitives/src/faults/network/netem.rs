@@ -1,0 +1,142 @@
+//! An impairment as netem's options.
+
+use faultd_proto::quantity::whole;
+
+use super::impairment::{Impairment, Spread};
+use crate::linux::netlink::{self, Attributes, View};
+
+const FIXED_BYTES: usize = 24;
+const CORRELATIONS: u16 = 1;
+const DELAY_TABLE: u16 = 2;
+const REORDER: u16 = 3;
+const CORRUPT: u16 = 4;
+const LOSS_MODEL: u16 = 5;
+const GILBERT_ELLIOTT: u16 = 2;
+const RATE: u16 = 6;
+const RATE_64: u16 = 8;
+const DELAY_64: u16 = 10;
+const JITTER_64: u16 = 11;
+const SEED: u16 = 14;
+
+/// A table's entries are in 8192ths of the jitter.
+const TABLE_SCALE: f64 = 8192.0;
+const TABLE_ENTRIES: u32 = 4096;
+
+/// Delayed packets count against the queue's limit, so it is sized for this rate, within bounds
+/// that keep a flood from taking the node's memory.
+const PACKETS_PER_SECOND: f64 = 250_000.0;
+const QUEUE_PACKETS: (f64, f64) = (10_000.0, 500_000.0);
+
+fn word(number: f64) -> u32 {
+    whole(number).try_into().unwrap_or(u32::MAX)
+}
+
+fn chance(share: f64) -> u32 {
+    word(share * f64::from(u32::MAX))
+}
+
+fn queue_limit(impairment: &Impairment) -> u32 {
+    let held_for = impairment.longest_delay().as_secs_f64();
+    let packets = match impairment.bits_per_second.map(|bits| bits as f64 / 8.0) {
+        // The smallest packets in flight, plus the 100 ms of buffer that a real bottleneck has.
+        Some(bytes) => bytes * held_for / 64.0 + (bytes * 0.1 / 1500.0).max(16.0),
+        None => (held_for * PACKETS_PER_SECOND).max(QUEUE_PACKETS.0),
+    };
+    word(packets.min(QUEUE_PACKETS.1))
+}
+
+pub fn encode(impairment: &Impairment) -> Vec<u8> {
+    let nanoseconds = |time: std::time::Duration| {
+        i64::try_from(time.as_nanos()).unwrap_or(i64::MAX).to_ne_bytes()
+    };
+    let gap = impairment.reorder.map_or(0, |reorder| reorder.gap);
+    let fixed = [
+        0,
+        queue_limit(impairment),
+        chance(impairment.loss),
+        gap,
+        impairment.duplicate.map_or(0, chance),
+        0,
+    ];
+    let mut options =
+        Attributes(netlink::words(&fixed)).bytes(DELAY_64, &nanoseconds(impairment.delay));
+    if let Some(jitter) = impairment.jitter {
+        options = options
+            .bytes(JITTER_64, &nanoseconds(jitter.amount))
+            .words(CORRELATIONS, &[chance(jitter.correlation), 0, 0]);
+        if jitter.spread != Spread::Uniform {
+            options = options.bytes(
+                DELAY_TABLE,
+                &table(jitter.spread).flat_map(i16::to_ne_bytes).collect::<Vec<_>>(),
+            );
+        }
+    }
+    if let Some(bursts) = impairment.bursts {
+        // The bad state loses everything, and the good one loses at random.
+        let leave = 1.0 / f64::from(bursts.length);
+        let enter = leave * bursts.loss / (1.0 - bursts.loss);
+        let model = Attributes::default()
+            .words(GILBERT_ELLIOTT, &[chance(enter), chance(leave), 0, chance(impairment.loss)]);
+        options = options.nested(LOSS_MODEL, model);
+    }
+    if let Some(reorder) = impairment.reorder {
+        options = options.words(REORDER, &[chance(reorder.chance), chance(reorder.correlation)]);
+    }
+    if let Some(corrupt) = impairment.corrupt {
+        options = options.words(CORRUPT, &[chance(corrupt), 0]);
+    }
+    if let Some(bytes) = impairment.bits_per_second.map(|bits| bits / 8) {
+        options = options
+            .words(RATE, &[bytes.try_into().unwrap_or(u32::MAX), 0, 0, 0])
+            .bytes(RATE_64, &bytes.to_ne_bytes());
+    }
+    if let Some(seed) = impairment.seed {
+        options = options.bytes(SEED, &seed.to_ne_bytes());
+    }
+    options.0
+}
+
+/// Whether the options that the kernel shows still have this delay and loss.
+pub fn does(shown: &[u8], impairment: &Impairment) -> bool {
+    let delay = View(shown).after(FIXED_BYTES).get(DELAY_64).u64_at(0);
+    u128::from(delay) == impairment.delay.as_nanos()
+        && View(shown).u32_at(8) == chance(impairment.loss)
+}
+
+pub fn seed(shown: &[u8]) -> Option<u64> {
+    View(shown).after(FIXED_BYTES).find(SEED).map(|seed| seed.u64_at(0))
+}
+
+/// The quantiles of a distribution with mean 0 and standard deviation 1, cut off at 4.
+fn table(spread: Spread) -> impl Iterator<Item = i16> {
+    let (mut entry, mut below) = (i16::MIN, 0.0);
+    (0..TABLE_ENTRIES).map(move |index| {
+        let quantile = (f64::from(index) + 0.5) / f64::from(TABLE_ENTRIES);
+        while below < quantile && entry < i16::MAX {
+            entry += 1;
+            let x = f64::from(entry) / TABLE_SCALE;
+            below = match spread {
+                // With shape 3, whose mean is 1.5 and whose variance is 0.75.
+                Spread::Pareto => 1.0 - (x * 0.75f64.sqrt() + 1.5).max(1.0).powi(-3),
+                _ => below + (-x * x / 2.0).exp() / std::f64::consts::TAU.sqrt() / TABLE_SCALE,
+            };
+        }
+        entry
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_tables_have_the_quantiles_of_their_distributions() {
+        let at = |spread, quantile: f64| {
+            f64::from(table(spread).nth(word(quantile * 4096.0) as usize).unwrap()) / TABLE_SCALE
+        };
+        assert!(at(Spread::Normal, 0.5).abs() < 0.01);
+        assert!((at(Spread::Normal, 0.975) - 1.96).abs() < 0.01);
+        assert!((at(Spread::Pareto, 0.0) + 0.577).abs() < 0.01);
+        assert!((at(Spread::Pareto, 0.875) - 0.577).abs() < 0.01);
+    }
+}

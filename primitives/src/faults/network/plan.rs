@@ -1,0 +1,133 @@
+//! Plans a network fault: which devices, which packets, and whether it can act.
+
+use faultd_proto::text::quoted;
+use faultd_proto::v1::{Direction, NetworkFault};
+
+use super::compile::compile;
+use super::impairment::Impairment;
+use super::selection::{Matcher, Selection};
+use super::stack::{Stack, siblings};
+use super::{Interface, Network, Scene, queue, spared, target_network};
+use crate::Result;
+use crate::error::error;
+use crate::linux::links::Link;
+use crate::linux::traffic::Side;
+use crate::plan::Planning;
+
+impl Network {
+    pub fn plan(fault: &NetworkFault, planning: &mut Planning) -> Result<Self> {
+        let (netns, opened) = target_network(planning)?;
+        let on_node = netns.is_the_nodes()?;
+        let sides = match fault.direction() {
+            Direction::In => vec![Side::In],
+            Direction::Both => vec![Side::In, Side::Out],
+            Direction::Unspecified if fault.partition => vec![Side::In, Side::Out],
+            Direction::Out | Direction::Unspecified => vec![Side::Out],
+        };
+        let (spared, spared_words) = match (fault.include_node_traffic, on_node) {
+            (true, _) => Vec::new(),
+            (false, true) => spared::for_node(planning.node)?,
+            (false, false) => spared::for_pod()?,
+        }
+        .into_iter()
+        .unzip();
+        let selection = select(fault, spared)?;
+
+        let mut plan = Self {
+            netns,
+            interfaces: Vec::new(),
+            sides,
+            selection,
+            impairment: Impairment::from_api(fault),
+            spared_words,
+        };
+        opened.run(|| {
+            let mut scene = Scene::here()?;
+            for link in choose_links(&mut scene, &fault.interfaces, on_node)? {
+                let hooks = scene.qdiscs.iter().find(|qdisc| qdisc.link == link.index && qdisc.has_hooks);
+                if hooks.is_some_and(|qdisc| qdisc.shared || (qdisc.kind != "clsact" && plan.sides.contains(&Side::Out))) {
+                    return Err(error!(Refused, "{} has an ingress qdisc or a shared filter block, which leaves no hook for this fault; name another interface", link.name));
+                }
+                let mut others = siblings(planning.neighbours, plan.netns.inode).flat_map(|(_, other)| &other.interfaces);
+                let owns_clsact = hooks.is_none() || others.any(|other| other.index == link.index && other.owns_clsact);
+                plan.interfaces.push(Interface { index: link.index, name: link.name, owns_clsact });
+            }
+            for (interface, hook) in plan.hooks() {
+                let rules = scene.rules(hook)?;
+                if let Some(obstacle) = plan.obstacle(interface, &rules) {
+                    return Err(error!(Refused, "{obstacle}; remove that, or leave its traffic out with the except flags"));
+                }
+                Stack::in_effect(planning.neighbours, plan.netns.inode, &rules, &scene.queues).with(planning.uid, &plan).check()?;
+            }
+            Ok(())
+        })?;
+        Ok(plan)
+    }
+}
+
+fn select(fault: &NetworkFault, spared: Vec<Matcher>) -> Result<Selection> {
+    let mut matchers = fault.matchers.iter().map(Matcher::from_api).collect::<Result<Vec<_>>>()?;
+    if matchers.is_empty() {
+        matchers.push(Matcher::default());
+    }
+    let selection = Selection { matchers, spared };
+    if !compile(&[&selection])?.queues.is_empty() {
+        return Ok(selection);
+    }
+    Err(if compile(&[&Selection { spared: Vec::new(), ..selection }])?.queues.is_empty() {
+        error!(
+            Invalid,
+            "no packet can match, because the matcher's fields exclude each other; widen it"
+        )
+    } else {
+        error!(
+            Refused,
+            "this matches only node traffic, which is spared; add --include-node-traffic"
+        )
+    })
+}
+
+fn choose_links(scene: &mut Scene, names: &[String], on_node: bool) -> Result<Vec<Link>> {
+    let routed =
+        if on_node && names.is_empty() { Some(scene.netlink.default_route_links()?) } else { None };
+    let candidates: Vec<_> = scene.links.iter().filter(|link| !queue::is_ours(link)).collect();
+    for name in names {
+        match candidates.iter().find(|link| link.name == *name) {
+            Some(link) if link.up => {}
+            Some(_) => {
+                return Err(error!(
+                    Refused,
+                    "interface {name} is down, so it has no traffic to shape; name another"
+                ));
+            }
+            None => {
+                let known: Vec<_> =
+                    candidates.iter().take(20).map(|link| link.name.as_str()).collect();
+                return Err(error!(
+                    NotFound,
+                    "the target has no interface {}; name one of {}",
+                    quoted(name),
+                    known.join(", ")
+                ));
+            }
+        }
+    }
+    let is_default = |link: &Link| {
+        link.up
+            && !link.loopback
+            && link.kind != "ifb"
+            && routed.as_ref().is_none_or(|routed| routed.contains(&link.index))
+    };
+    let chosen: Vec<_> = candidates
+        .into_iter()
+        .filter(|link| if names.is_empty() { is_default(link) } else { names.contains(&link.name) })
+        .cloned()
+        .collect();
+    if chosen.is_empty() {
+        return Err(error!(
+            Refused,
+            "the target has no interface that leads anywhere; name one with --interface"
+        ));
+    }
+    Ok(chosen)
+}

@@ -1,0 +1,137 @@
+//! Queues: ifb devices that carry netem. Each serves one set of faults on one hook, and never changes.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::impairment::Impairment;
+use super::netem;
+use crate::Result;
+use crate::error::Doing;
+use crate::linux::links::{self, Link};
+use crate::linux::netlink::Netlink;
+use crate::linux::traffic::{self, Hook, Qdisc, Side};
+use crate::plan::{TAG_LENGTH, tag};
+
+const NAME_PREFIX: &str = "faultd";
+
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Counts {
+    pub packets: u64,
+    pub bytes: u64,
+    pub dropped: u64,
+    pub overflow: u64,
+}
+
+impl std::ops::AddAssign for Counts {
+    fn add_assign(&mut self, more: Self) {
+        self.packets += more.packets;
+        self.bytes += more.bytes;
+        self.dropped += more.dropped;
+        self.overflow += more.overflow;
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Queue {
+    pub link: Link,
+    pub hook: Hook,
+    /// The tags of its faults, sorted and joined.
+    members: String,
+    /// On a fault's own queue: what its shared queues had counted when they were deleted.
+    pub carried: Option<Counts>,
+    /// Time since boot at which packets that are still queued are given up.
+    pub drain_until: Option<Duration>,
+    pub netem: Option<Qdisc>,
+}
+
+/// A queue's alias holds this as JSON, in at most 255 bytes, for whichever process comes next.
+type Alias = (u32, Side, String, Option<Counts>, Option<u64>);
+
+pub fn is_ours(link: &Link) -> bool {
+    link.kind == "ifb" && link.name.starts_with(NAME_PREFIX)
+}
+
+fn join(tags: &[&str]) -> String {
+    let mut tags = tags.to_vec();
+    tags.sort_unstable();
+    tags.concat()
+}
+
+impl Queue {
+    /// `None` for a foreign device, and for one of ours that a crash left without its alias.
+    pub fn read(link: &Link, qdiscs: &[Qdisc]) -> Option<Self> {
+        let (hooked, side, members, carried, drain_until): Alias =
+            serde_json::from_str(&link.alias).ok().filter(|_| is_ours(link))?;
+        Some(Self {
+            link: link.clone(),
+            hook: Hook { link: hooked, side },
+            members,
+            carried,
+            drain_until: drain_until.map(Duration::from_secs),
+            netem: qdiscs
+                .iter()
+                .find(|qdisc| qdisc.link == link.index && qdisc.is_root && qdisc.kind == "netem")
+                .cloned(),
+        })
+    }
+
+    /// Returns the new device's index.
+    pub fn create(
+        netlink: &mut Netlink,
+        hook: Hook,
+        tags: &[&str],
+        impairment: &Impairment,
+    ) -> Result<u32> {
+        let alias: Alias = (hook.link, hook.side, join(tags), None, None);
+        let alias = serde_json::to_string(&alias).doing("encode a queue's alias")?;
+        let index = netlink
+            .add_ifb(&format!("{NAME_PREFIX}{:.9}", tag(&alias)))
+            .doing("add an ifb device")?;
+        let setup = [
+            links::set_alias(index, &alias),
+            traffic::add_netem(index, &netem::encode(impairment)),
+            links::set_up(index),
+        ];
+        netlink.change(&setup).doing("set up netem")?;
+        Ok(index)
+    }
+
+    pub fn save(&self, netlink: &mut Netlink) -> Result<()> {
+        let alias: Alias = (
+            self.hook.link,
+            self.hook.side,
+            self.members.clone(),
+            self.carried,
+            self.drain_until.map(|time| time.as_secs()),
+        );
+        let alias = serde_json::to_string(&alias).doing("encode a queue's alias")?;
+        netlink.change(&[links::set_alias(self.link.index, &alias)]).doing("set a queue's alias")
+    }
+
+    pub fn tags(&self) -> impl Iterator<Item = &str> {
+        (0..self.members.len())
+            .step_by(TAG_LENGTH)
+            .filter_map(|start| self.members.get(start..start + TAG_LENGTH))
+    }
+
+    pub fn serves(&self, tag: &str) -> bool {
+        self.tags().any(|member| member == tag)
+    }
+
+    pub fn serves_exactly(&self, tags: &[&str]) -> bool {
+        self.members == join(tags)
+    }
+
+    pub fn is_shared(&self) -> bool {
+        self.members.len() > TAG_LENGTH
+    }
+
+    pub fn is_whole(&self) -> bool {
+        self.link.up && self.netem.is_some()
+    }
+
+    pub fn holds_packets(&self) -> bool {
+        self.link.up && self.netem.as_ref().is_some_and(|netem| netem.stats.queued > 0)
+    }
+}

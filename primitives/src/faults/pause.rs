@@ -1,0 +1,80 @@
+//! Freezes the target's cgroup.
+
+use std::time::Duration;
+
+use faultd_proto::v1::{PauseEvidence, PauseFault, evidence};
+use serde::{Deserialize, Serialize};
+
+use super::{Action, expendable_cgroup, mark, process_gone};
+use crate::error::error;
+use crate::linux::cgroup::Cgroup;
+use crate::linux::process::Process;
+use crate::plan::{Context, Fault, Planning};
+use crate::{Health, Observation, Result, Undo, clock, worker};
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Pause {
+    target: Process,
+    cgroup: Cgroup,
+}
+
+impl Pause {
+    pub fn plan(_fault: &PauseFault, planning: &mut Planning) -> Result<Self> {
+        let cgroup = expendable_cgroup(planning, "pause")?;
+        planning.claim(
+            worker::running_claim(&cgroup)?,
+            "the target's cgroup, because a paused target stops its workers",
+        )?;
+        if cgroup.is_freezing()? || cgroup.is_frozen()? {
+            return Err(error!(Refused, "someone else has frozen the target; thaw it first"));
+        }
+        Ok(Self { target: planning.target.process()?, cgroup })
+    }
+}
+
+impl Fault for Pause {
+    fn apply(&mut self, context: &Context) -> Result<()> {
+        mark(&self.cgroup, Action::Pause(self.clone()), context)?;
+        // On v1 a freeze can stall on a process that was busy, and must be asked for again.
+        let frozen = clock::wait_until(Duration::from_secs(5), || {
+            self.cgroup.set_frozen(true).and_then(|()| self.cgroup.is_frozen())
+        })?;
+        if frozen {
+            Ok(())
+        } else {
+            Err(error!(
+                System,
+                "the target did not freeze within 5s; a process may be stuck in I/O"
+            ))
+        }
+    }
+
+    fn observe(&self, _context: &Context) -> Result<Observation> {
+        if !self.target.is_alive()? || !self.cgroup.exists()? {
+            return Ok(process_gone(self.target).into());
+        }
+        if !self.cgroup.is_freezing()? {
+            return Ok(Health::Disturbed("someone else thawed the target".into()).into());
+        }
+        let frozen_processes = u32::try_from(self.cgroup.processes()?.len()).unwrap_or(u32::MAX);
+        let summary = format!("{frozen_processes} processes are frozen");
+        Ok(Observation::new(
+            Health::Working,
+            summary,
+            evidence::Kind::Pause(PauseEvidence { frozen_processes }),
+        ))
+    }
+
+    fn undo(&self, context: &Context) -> Result<Undo> {
+        // Without our mark, a freeze is someone else's.
+        if self.cgroup.exists()? && self.cgroup.is_marked(&context.tag())? {
+            self.cgroup.set_frozen(false)?;
+            if self.cgroup.is_freezing()? {
+                return Err(error!(System, "the target is still frozen"));
+            }
+            context.step("thawed")?;
+            self.cgroup.unmark(&context.tag())?;
+        }
+        Ok(Undo::default())
+    }
+}

@@ -1,0 +1,206 @@
+//! Signals chosen processes, through pidfds.
+
+mod select;
+
+use std::time::Duration;
+
+use faultd_proto::v1::{
+    ProcessEvidence, ProcessKillFault, ProcessStopFault, evidence, process_evidence,
+};
+use faultd_proto::values;
+use rustix::process::Signal;
+use serde::{Deserialize, Serialize};
+
+use super::{Action, mark};
+use crate::error::error;
+use crate::linux::cgroup::Cgroup;
+use crate::linux::process::{Description, Process};
+use crate::plan::{Context, Fault, Planning};
+use crate::{Health, Observation, Result, Undo, clock};
+
+const EXITED: &str = "exited";
+const STOPPED: &str = "stopped";
+const RUNNING: &str = "running";
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+struct Chosen(Vec<(Process, String)>);
+
+impl Chosen {
+    fn from(found: Vec<Description>) -> Self {
+        Self(found.into_iter().map(|found| (found.process, found.name)).collect())
+    }
+
+    /// Returns how many were still there to be signalled.
+    fn signal(&self, signal: Signal, context: &Context) -> Result<usize> {
+        let send = |(process, _): &(Process, String)| {
+            let sent = process.signal(signal)?;
+            context.step("signalled").map(|()| usize::from(sent))
+        };
+        // Every process gets its try before a failure is reported.
+        self.0.iter().map(send).collect::<Vec<_>>().into_iter().sum()
+    }
+
+    fn read(&self) -> Result<ProcessEvidence> {
+        let read = |(process, name): &(Process, String)| {
+            let state = process
+                .describe()?
+                .map_or(EXITED, |now| if now.stopped { STOPPED } else { RUNNING });
+            Ok(process_evidence::Process {
+                pid: process.pid,
+                name: name.clone(),
+                state: state.into(),
+            })
+        };
+        Ok(ProcessEvidence { processes: self.0.iter().map(read).collect::<Result<_>>()? })
+    }
+
+    fn count(&self, state: &str) -> Result<usize> {
+        Ok(count(&self.read()?, state))
+    }
+}
+
+fn count(evidence: &ProcessEvidence, state: &str) -> usize {
+    evidence.processes.iter().filter(|process| process.state == state).count()
+}
+
+fn all_gone() -> crate::Error {
+    error!(NotFound, "the chosen processes exited before they were signalled").before_acting()
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct ProcessKill {
+    chosen: Chosen,
+    signal: i32,
+    /// Known only to the process that sent it.
+    #[serde(default)]
+    sent: bool,
+}
+
+impl ProcessKill {
+    pub fn plan(fault: &ProcessKillFault, planning: &mut Planning) -> Result<Self> {
+        let signal = values::signal(if fault.signal.is_empty() { "KILL" } else { &fault.signal })?;
+        let chosen = select::choose(&fault.processes.clone().unwrap_or_default(), planning.target)?;
+        if [libc::SIGSTOP, libc::SIGTSTP, libc::SIGTTIN, libc::SIGTTOU].contains(&signal) {
+            planning.notes.push(
+                "nothing will continue a process that this signal stops; process-stop would".into(),
+            );
+        }
+        Ok(Self { chosen: Chosen::from(chosen), signal, sent: false })
+    }
+}
+
+impl Fault for ProcessKill {
+    #[allow(unsafe_code, reason = "rustix has no safe way to name a real-time signal")]
+    fn apply(&mut self, context: &Context) -> Result<()> {
+        // SAFETY: the number is from 1 to 64. Signals that libc reserves matter only in our own
+        // process, and that is never chosen.
+        let signal = unsafe { Signal::from_raw_unchecked(self.signal) };
+        if self.chosen.signal(signal, context)? == 0 {
+            return Err(all_gone());
+        }
+        self.sent = true;
+        // For the evidence only: many signals are not meant to end a process.
+        clock::wait_until(Duration::from_millis(500), || Ok(self.chosen.count(RUNNING)? == 0))
+            .map(drop)
+    }
+
+    fn observe(&self, _context: &Context) -> Result<Observation> {
+        let evidence = self.chosen.read()?;
+        let health = if self.sent {
+            Health::Working
+        } else {
+            Health::Disturbed("nothing shows whether the signal was sent".into())
+        };
+        let summary = format!(
+            "{} of {} chosen processes have exited",
+            count(&evidence, EXITED),
+            evidence.processes.len()
+        );
+        Ok(Observation::new(health, summary, evidence::Kind::Processes(evidence)))
+    }
+
+    fn undo(&self, _context: &Context) -> Result<Undo> {
+        Ok(Undo::default())
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct ProcessStop {
+    chosen: Chosen,
+    /// Carries the mark.
+    cgroup: Cgroup,
+}
+
+impl ProcessStop {
+    pub fn plan(fault: &ProcessStopFault, planning: &mut Planning) -> Result<Self> {
+        let chosen = select::choose(&fault.processes.clone().unwrap_or_default(), planning.target)?;
+        for Description { process, stopped, name, .. } in &chosen {
+            planning.claim(
+                format!("stop {} {}", process.pid, process.start_time),
+                &format!("PID {}", process.pid),
+            )?;
+            if *stopped {
+                return Err(error!(
+                    Refused,
+                    "someone else has stopped {name} (PID {}); exclude it", process.pid
+                ));
+            }
+        }
+        Ok(Self { chosen: Chosen::from(chosen), cgroup: planning.target.cgroup()? })
+    }
+}
+
+impl Fault for ProcessStop {
+    fn apply(&mut self, context: &Context) -> Result<()> {
+        mark(&self.cgroup, Action::ProcessStop(self.clone()), context)?;
+        if self.chosen.signal(Signal::STOP, context)? == 0 {
+            return Err(all_gone());
+        }
+        let stopped =
+            clock::wait_until(Duration::from_secs(5), || Ok(self.chosen.count(RUNNING)? == 0))?;
+        if stopped {
+            Ok(())
+        } else {
+            Err(error!(
+                System,
+                "a process did not stop within 5s; it may be frozen, or stuck in I/O"
+            ))
+        }
+    }
+
+    fn observe(&self, _context: &Context) -> Result<Observation> {
+        let evidence = self.chosen.read()?;
+        let health = match (count(&evidence, STOPPED), count(&evidence, RUNNING)) {
+            (0, 0) => Health::TargetGone("the stopped processes have exited".into()),
+            (_, 0) => Health::Working,
+            _ => Health::Disturbed("someone else continued a stopped process".into()),
+        };
+        let summary = format!(
+            "{} of {} chosen processes are stopped",
+            count(&evidence, STOPPED),
+            evidence.processes.len()
+        );
+        Ok(Observation::new(health, summary, evidence::Kind::Processes(evidence)))
+    }
+
+    fn undo(&self, context: &Context) -> Result<Undo> {
+        // Also to those that look to be running, because a SIGSTOP may still be pending.
+        self.chosen.signal(Signal::CONT, context)?;
+        let still_stopped = |(process, _): &(Process, String)| {
+            Ok(process.stat()?.is_some_and(|stat| stat.state == 'T'))
+        };
+        let continued = || {
+            Ok(!self
+                .chosen
+                .0
+                .iter()
+                .map(still_stopped)
+                .collect::<Result<Vec<_>>>()?
+                .contains(&true))
+        };
+        if !clock::wait_until(Duration::from_secs(1), continued)? {
+            return Err(error!(System, "a process is still stopped"));
+        }
+        self.cgroup.unmark(&context.tag()).map(|()| Undo::default())
+    }
+}

@@ -1,0 +1,83 @@
+//! Chooses processes inside a target.
+
+use faultd_proto::v1::ProcessSelector;
+use faultd_proto::values;
+
+use crate::error::error;
+use crate::linux::process::Description;
+use crate::linux::sockets;
+use crate::{Result, Target};
+
+const MAX_CHOSEN: usize = 1024;
+
+pub fn choose(selector: &ProcessSelector, target: &Target) -> Result<Vec<Description>> {
+    let ProcessSelector { names, command_lines, process_ids, listening_ports, exclusions, count } =
+        selector;
+    let ports = values::port_list(listening_ports)?;
+    let unspecific =
+        names.is_empty() && command_lines.is_empty() && process_ids.is_empty() && ports.is_empty();
+    if unspecific && !target.named_by_pid {
+        return Err(error!(
+            Invalid,
+            "say which processes: give name, command-line, process-id or listening-port"
+        ));
+    }
+    let own = target.process()?;
+    let depth = own.inner_pids().len().saturating_sub(1);
+    let matches = |found: &Description| {
+        let line = found.arguments.join(" ");
+        let listens = |socket: &sockets::Socket| {
+            socket.listening && ports.iter().any(|range| range.contains(&socket.local.port()))
+        };
+        (!unspecific || found.process == own)
+            && (names.is_empty() || names.iter().any(|name| found.is_named(name)))
+            // faultctl's own command line holds the text that it asks for.
+            && (command_lines.is_empty() || (command_lines.iter().any(|text| line.contains(text)) && !is_client(found)))
+            && !exclusions.iter().any(|text| line.contains(text) || found.name.contains(text))
+            && (process_ids.is_empty() || found.process.inner_pids().get(depth).is_some_and(|pid| process_ids.contains(pid)))
+            && (ports.is_empty() || sockets::of(found.process.pid).iter().any(listens))
+    };
+    let (vital, mut chosen): (Vec<_>, Vec<_>) = target
+        .cgroup()?
+        .processes()?
+        .into_iter()
+        .filter(|found| !is_in_a_pod(found, target) && matches(found))
+        .partition(Description::is_vital);
+    if chosen.is_empty() {
+        return Err(match vital.iter().find(|found| !found.is_worker()) {
+            Some(found) => error!(
+                Forbidden,
+                "{} (PID {}) keeps the node running, and no fault may signal it",
+                found.name,
+                found.process.pid
+            ),
+            None => error!(
+                NotFound,
+                "no process in the target matches; check the name, command line, PID or port"
+            ),
+        });
+    }
+    chosen.sort_by_key(|found| (found.process.start_time, found.process.pid));
+    if *count > 0 {
+        chosen.truncate(*count as usize);
+    }
+    if chosen.len() > MAX_CHOSEN {
+        return Err(error!(
+            Refused,
+            "{} processes match, and the limit is {MAX_CHOSEN}; give a count",
+            chosen.len()
+        ));
+    }
+    Ok(chosen)
+}
+
+fn is_client(found: &Description) -> bool {
+    found.is_named("faultctl") || found.is_named("blade")
+}
+
+/// A node target leaves pods' processes alone, or it would be a way round the protected namespaces.
+fn is_in_a_pod(found: &Description, target: &Target) -> bool {
+    target.identity.node
+        && crate::linux::cgroup::membership(found.process.pid)
+            .is_ok_and(|lines| lines.contains("kubepods"))
+}

@@ -1,0 +1,190 @@
+//! Scans the node for traces of faults. It reads the kernel, and knows nothing of any journal.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use faultd_proto::text::printable;
+use faultd_proto::v1::{Leftover, VerifyResponse};
+use rustix::fs::OFlags;
+
+use crate::error::Doing;
+use crate::faults::disk::{FILE_PREFIX, PLACES_DIR, remove_entry};
+use crate::faults::{Action, network};
+use crate::linux::cgroup::marks;
+use crate::linux::netns::OpenNetns;
+use crate::linux::{host, mounts, privileges, process};
+use crate::plan::{Planning, TAG_LENGTH, tag};
+use crate::{Node, Result, Target, worker};
+
+/// Entries read in one writable layer or emptyDir.
+const MAX_ENTRIES: usize = 1_000_000;
+
+const PODS_DIR: &str = "/var/lib/kubelet/pods";
+
+struct Scan<'a> {
+    node: &'a Node,
+    live_tags: BTreeSet<String>,
+    sweep: bool,
+    report: VerifyResponse,
+}
+
+impl Node {
+    /// The traces that none of `live_uids` owns. Blocks.
+    pub fn leftovers(&self, live_uids: &[String]) -> VerifyResponse {
+        Scan::run(self, live_uids, false)
+    }
+
+    /// Removes every trace, and returns what it found. No fault may be live. Blocks.
+    pub fn sweep(&self) -> VerifyResponse {
+        Scan::run(self, &[], true)
+    }
+}
+
+impl<'a> Scan<'a> {
+    fn run(node: &'a Node, live_uids: &[String], sweep: bool) -> VerifyResponse {
+        let mut scan = Self {
+            node,
+            live_tags: live_uids.iter().map(|uid| tag(uid)).collect(),
+            sweep,
+            report: VerifyResponse::default(),
+        };
+        if scan.note(privileges::check()).is_some() {
+            for part in [Self::workers, Self::cgroups, Self::networks, Self::files] {
+                let result = part(&mut scan);
+                scan.note(result);
+            }
+        }
+        let clean = scan.report.leftovers.is_empty() && scan.report.unscanned.is_empty();
+        VerifyResponse { clean, live_uids: live_uids.to_vec(), ..scan.report }
+    }
+
+    fn note<T>(&mut self, result: Result<T>) -> Option<T> {
+        result.map_err(|error| self.report.unscanned.push(error.message)).ok()
+    }
+
+    fn found(&mut self, kind: &str, description: &str, remove: impl FnOnce() -> Result<()>) {
+        self.report
+            .leftovers
+            .push(Leftover { kind: kind.to_owned(), description: printable(description) });
+        if self.sweep {
+            self.note(remove());
+        }
+    }
+
+    fn workers(&mut self) -> Result<()> {
+        for (process, tag) in process::helpers(worker::ROLE)? {
+            if !self.live_tags.contains(&tag) {
+                self.found("worker", &format!("PID {}", process.pid), || {
+                    process.kill(Duration::from_secs(5))
+                });
+            }
+        }
+        Ok(())
+    }
+
+    fn cgroups(&mut self) -> Result<()> {
+        let node = self.node;
+        for mark in marks::all()?
+            .into_iter()
+            .filter(|mark| !self.live_tags.contains(&mark.tag))
+            .collect::<Vec<_>>()
+        {
+            self.found(
+                "cgroup",
+                &format!("a pause, throttle or stop in {}", mark.folder.display()),
+                || {
+                    let (uid, action): (String, Action) =
+                        serde_json::from_slice(&mark.value).doing("decode a cgroup's mark")?;
+                    let (plan, _) =
+                        Planning::new(node, &uid, &Target::default(), &[]).finish(action);
+                    plan.undo(node, &[], None).map(drop)
+                },
+            );
+        }
+        Ok(())
+    }
+
+    fn networks(&mut self) -> Result<()> {
+        let mounted = mounts::of(1)?.into_iter().filter(|mount| {
+            mount.filesystem == "nsfs" && mount.root.to_string_lossy().starts_with("net:")
+        });
+        let of_processes = process::all_pids()?
+            .into_iter()
+            .map(|pid| (format!("PID {pid}"), OpenNetns::of_pid(pid)));
+        let mut seen = BTreeSet::new();
+        for (place, opened) in of_processes.chain(
+            mounted.map(|mount| (mount.point.display().to_string(), OpenNetns::at(&mount.point))),
+        ) {
+            let Some(netns) = self.note(opened).flatten().filter(|netns| seen.insert(netns.inode))
+            else {
+                continue;
+            };
+            let traces = network::traces(&netns, &|tag| self.live_tags.contains(tag), self.sweep);
+            for trace in self.note(traces).unwrap_or_default() {
+                self.found(
+                    trace.kind,
+                    &format!("{}, in the network of {place}", trace.description),
+                    || Ok(()),
+                );
+            }
+        }
+        Ok(())
+    }
+
+    fn files(&mut self) -> Result<()> {
+        let children = |folder: &Path| {
+            std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+        };
+        let recorded = children(&self.node.settings.scratch_dir.join(PLACES_DIR))
+            .filter_map(|link| link.read_link().ok());
+        let mut roots: BTreeMap<PathBuf, usize> = recorded.map(|folder| (folder, 1)).collect();
+        let layers = mounts::of(1)?.into_iter().filter_map(|mount| mount.upper_dir());
+        let empty_dirs = children(&host::reach(Path::new(PODS_DIR)))
+            .flat_map(|pod| children(&pod.join("volumes/kubernetes.io~empty-dir")));
+        roots.extend(
+            layers
+                .chain(empty_dirs.map(|folder| host::unreach(&folder)))
+                .map(|folder| (folder, usize::MAX)),
+        );
+
+        let mut fills = BTreeSet::new();
+        for (root, depth) in roots {
+            let Ok(opened) = host::open(&root, OFlags::PATH) else { continue };
+            let top = host::path_of(&opened);
+            let mut entries = walkdir::WalkDir::new(&top).min_depth(1).max_depth(depth).into_iter();
+            let mut budget = MAX_ENTRIES;
+            while let Some(entry) = entries.next() {
+                let Ok(entry) = entry else { continue };
+                let name = entry.file_name().to_string_lossy();
+                if let Some(tag) = name
+                    .strip_prefix(FILE_PREFIX)
+                    .filter(|tag| tag.len() == TAG_LENGTH && entry.file_type().is_dir())
+                {
+                    entries.skip_current_dir();
+                    if !self.live_tags.contains(tag) {
+                        fills.extend(
+                            entry.path().strip_prefix(&top).map(|inside| root.join(inside)),
+                        );
+                    }
+                }
+                budget -= 1;
+                if budget == 0 {
+                    self.report
+                        .unscanned
+                        .push(format!("{} has more than {MAX_ENTRIES} entries", root.display()));
+                    break;
+                }
+            }
+        }
+        for fill in fills {
+            self.found("file", &fill.to_string_lossy(), || {
+                let parent =
+                    host::open(&fill.with_file_name(""), OFlags::RDONLY | OFlags::DIRECTORY)
+                        .doing("open a fill's folder")?;
+                remove_entry(&parent, &fill.file_name().unwrap_or_default().to_string_lossy())
+            });
+        }
+        Ok(())
+    }
+}

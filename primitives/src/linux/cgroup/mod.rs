@@ -1,0 +1,209 @@
+//! A cgroup on any layout: v2, v1 or hybrid, under cgroupfs or systemd names.
+//!
+//! A cgroup is found from a process, never built from a naming rule, and none is ever created.
+
+mod freezer;
+mod layout;
+pub(crate) mod marks;
+mod usage;
+
+use std::collections::BTreeMap;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use rustix::fs::OFlags;
+use serde::{Deserialize, Serialize};
+
+pub use self::layout::layout_name;
+pub(crate) use self::usage::{MemoryLevel, NodeMemory};
+use super::host;
+use super::process::{Description, Process};
+use crate::Result;
+use crate::error::{Doing, error, unless_gone};
+
+/// The key of the v2 hierarchy.
+const UNIFIED: &str = "unified";
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Cgroup {
+    /// Its place in each hierarchy, by controller.
+    places: BTreeMap<String, Place>,
+    /// Tells it from a later cgroup of the same name.
+    inode: u64,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+struct Place {
+    mount: PathBuf,
+    folder: PathBuf,
+}
+
+/// The lines of `/proc/PID/cgroup`; empty once the process is gone.
+pub(crate) fn membership(pid: u32) -> Result<String> {
+    let read = unless_gone(std::fs::read_to_string(format!("/proc/{pid}/cgroup")));
+    Ok(read.doing(format_args!("read the cgroup of PID {pid}"))?.unwrap_or_default())
+}
+
+impl Cgroup {
+    pub(crate) fn of(process: Process) -> Result<Self> {
+        let membership = membership(process.pid)?;
+        if !process.is_alive()? {
+            return Err(error!(NotFound, "PID {} has exited; name a running target", process.pid));
+        }
+        Self::at(layout::places(layout::mounts()?, &membership)?)
+    }
+
+    /// The top of every hierarchy, which has no limits and which nobody removes.
+    pub fn root() -> Result<Self> {
+        let mut places = layout::places(layout::mounts()?, &membership(std::process::id())?)?;
+        places.values_mut().for_each(|place| place.folder = place.mount.clone());
+        Self::at(places)
+    }
+
+    /// Where a process can go to outlive every pod and service.
+    pub fn refuge() -> Result<Self> {
+        let root = Self::root()?;
+        // On a node that is itself a container, as under kind, the top is no real root and takes no processes.
+        let is_nested = root.is_v2() && read(&root.main_folder()?.join("cgroup.type"))?.is_some();
+        Process::find(1)?.filter(|_| is_nested).map_or(Ok(root), Self::of)
+    }
+
+    fn at(places: BTreeMap<String, Place>) -> Result<Self> {
+        let mut cgroup = Self { places, inode: 0 };
+        cgroup.inode = cgroup
+            .current_inode()?
+            .ok_or_else(|| error!(NotFound, "the target's cgroup is gone"))?;
+        Ok(cgroup)
+    }
+
+    /// The whole of a container, whose processes may sit in cgroups beneath its own.
+    pub(crate) fn enclosing(&self, container_id: &str) -> Result<Self> {
+        let mut places = self.places.clone();
+        for place in places.values_mut() {
+            let named = |folder: &&Path| {
+                folder.file_name().is_some_and(|name| name.to_string_lossy().contains(container_id))
+            };
+            place.folder =
+                place.folder.ancestors().filter(named).last().unwrap_or(&place.folder).to_owned();
+        }
+        Self::at(places)
+    }
+
+    /// On a hybrid node the controllers are in v1.
+    pub(crate) fn is_v2(&self) -> bool {
+        !self.places.contains_key("memory") && !self.places.contains_key("cpu")
+    }
+
+    fn place(&self, controller: &str) -> Result<&Place> {
+        self.places
+            .get(if self.is_v2() { UNIFIED } else { controller })
+            .ok_or_else(|| missing(controller))
+    }
+
+    /// Fails unless the controller works in this cgroup.
+    pub(crate) fn require(&self, controller: &str) -> Result<()> {
+        let folder = self.folder(controller)?;
+        // v2 always has a freezer, and does not list it.
+        if !self.is_v2() || controller == "freezer" {
+            return Ok(());
+        }
+        let enabled = read(&folder.join("cgroup.controllers"))?.unwrap_or_default();
+        if enabled.split(' ').any(|name| name == controller) {
+            Ok(())
+        } else {
+            Err(missing(controller))
+        }
+    }
+
+    pub(crate) fn folder(&self, controller: &str) -> Result<&Path> {
+        Ok(&self.place(controller)?.folder)
+    }
+
+    /// The folder that stands for the cgroup as a whole.
+    pub(crate) fn main_folder(&self) -> Result<&Path> {
+        self.folder("cpu")
+    }
+
+    /// Its folder and those above it.
+    pub(crate) fn lineage(&self, controller: &str) -> Result<Vec<&Path>> {
+        let place = self.place(controller)?;
+        // Inside a cgroup namespace, as on a kind node, the top of the mount can have limits too.
+        Ok(place.folder.ancestors().take_while(|folder| folder.starts_with(&place.mount)).collect())
+    }
+
+    pub(crate) fn is_root(&self) -> bool {
+        self.place("cpu").is_ok_and(|place| place.folder == place.mount)
+    }
+
+    fn current_inode(&self) -> Result<Option<u64>> {
+        let folder = self.main_folder()?;
+        let found =
+            unless_gone(host::open(folder, OFlags::PATH).and_then(|opened| opened.metadata()));
+        Ok(found.doing(format_args!("open {}", folder.display()))?.map(|metadata| metadata.ino()))
+    }
+
+    pub(crate) fn exists(&self) -> Result<bool> {
+        Ok(self.current_inode()? == Some(self.inode))
+    }
+
+    /// Moves a process here in every hierarchy. On v1, one that is left behind in any of them
+    /// is killed with its old container.
+    pub fn adopt(&self, pid: u32) -> Result<()> {
+        if !self.exists()? {
+            return Err(error!(NotFound, "the target's cgroup is gone"));
+        }
+        self.places
+            .values()
+            .try_for_each(|place| write(&place.folder.join("cgroup.procs"), &pid.to_string()))
+    }
+
+    /// The processes in it and beneath it.
+    pub(crate) fn processes(&self) -> Result<Vec<Description>> {
+        let mut found = Vec::new();
+        for folder in folders_beneath(self.main_folder()?) {
+            // A threaded cgroup cannot list processes; the one above it does.
+            let listed = host::read(&folder.join("cgroup.procs")).unwrap_or_default();
+            for pid in listed.lines().filter_map(|pid| pid.parse().ok()).filter(|pid| *pid != 0) {
+                found.extend(
+                    Process::find(pid)?.map(|process| process.describe()).transpose()?.flatten(),
+                );
+            }
+        }
+        Ok(found)
+    }
+}
+
+fn missing(controller: &str) -> crate::Error {
+    error!(
+        Unsupported,
+        "the {controller} cgroup controller is not enabled here; enable it in the kernel and for the runtime"
+    )
+}
+
+fn folders_beneath(top: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let walk = walkdir::WalkDir::new(host::reach(top))
+        .into_iter()
+        .filter_entry(|entry| entry.file_type().is_dir());
+    walk.flatten().map(|entry| host::unreach(entry.path()))
+}
+
+/// `None` where the cgroup or the file does not exist.
+pub(crate) fn read(file: &Path) -> Result<Option<String>> {
+    unless_gone(host::read(file)).doing(format_args!("read {}", file.display()))
+}
+
+pub(crate) fn write(file: &Path, value: &str) -> Result<()> {
+    host::write(file, value).doing(format_args!("write {value:?} to {}", file.display()))
+}
+
+/// `None` also for `max` and `-1`, which mean no limit.
+pub(crate) fn read_number(file: &Path) -> Result<Option<u64>> {
+    Ok(read(file)?.and_then(|text| text.parse().ok()))
+}
+
+/// One value of a file with lines of `key value`.
+pub(crate) fn read_keyed(file: &Path, key: &str) -> Result<Option<u64>> {
+    Ok(read(file)?.and_then(|text| {
+        text.lines().find_map(|line| line.strip_prefix(key)?.strip_prefix(' ')?.parse().ok())
+    }))
+}

@@ -1,0 +1,12 @@
+//! The kernel's interfaces, with no knowledge of faults.
+
+pub mod cgroup;
+pub(crate) mod host;
+pub(crate) mod links;
+pub(crate) mod mounts;
+pub(crate) mod netlink;
+pub(crate) mod netns;
+pub mod privileges;
+pub mod process;
+pub(crate) mod sockets;
+pub(crate) mod traffic;

@@ -1,0 +1,92 @@
+//! Mount tables.
+
+use std::ffi::OsString;
+use std::os::unix::ffi::OsStringExt;
+use std::path::{Path, PathBuf};
+
+use crate::Result;
+use crate::error::Doing;
+
+#[derive(Debug, Clone)]
+pub struct Mount {
+    pub id: u64,
+    /// `major:minor`.
+    pub device: String,
+    /// The folder of the filesystem that is mounted.
+    pub root: PathBuf,
+    pub point: PathBuf,
+    pub filesystem: String,
+    pub super_options: String,
+}
+
+impl Mount {
+    pub fn has_option(&self, name: &str) -> bool {
+        self.super_options.split(',').any(|option| option == name)
+    }
+
+    /// The writable layer of an overlay.
+    pub fn upper_dir(&self) -> Option<PathBuf> {
+        self.super_options
+            .split(',')
+            .find_map(|option| option.strip_prefix("upperdir="))
+            .map(|dir| unescape(dir.as_bytes()))
+    }
+
+    /// Where `inside`, a path from the root of the filesystem, appears under this mount.
+    pub fn locate(&self, inside: &Path) -> Option<PathBuf> {
+        Some(self.point.join(inside.strip_prefix(&self.root).ok()?).components().collect())
+    }
+}
+
+/// The mounts that a process sees, with paths from its own root.
+pub fn of(pid: u32) -> Result<Vec<Mount>> {
+    let table = std::fs::read(format!("/proc/{pid}/mountinfo"))
+        .doing(format_args!("read the mounts of PID {pid}"))?;
+    Ok(parse(&table))
+}
+
+pub fn parse(table: &[u8]) -> Vec<Mount> {
+    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+    let mount = |line: &[u8]| {
+        let fields: Vec<_> = line.split(|byte| *byte == b' ').collect();
+        let [id, _, device, root, point, .., filesystem, _, options] = fields[..] else {
+            return None;
+        };
+        Some(Mount {
+            id: text(id).parse().ok()?,
+            device: text(device),
+            root: unescape(root),
+            point: unescape(point),
+            filesystem: text(filesystem),
+            super_options: text(options),
+        })
+    };
+    table.split(|byte| *byte == b'\n').filter_map(mount).collect()
+}
+
+/// The kernel writes a space, a tab, a newline or a backslash as three octal digits.
+fn unescape(field: &[u8]) -> PathBuf {
+    let mut parts = field.split(|byte| *byte == b'\\');
+    let mut path = parts.next().unwrap_or_default().to_vec();
+    for part in parts {
+        let (digits, rest) = part.split_at(part.len().min(3));
+        path.extend(u8::from_str_radix(&String::from_utf8_lossy(digits), 8));
+        path.extend(rest);
+    }
+    OsString::from_vec(path).into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_path_with_spaces_is_located_through_a_bind_mount() {
+        let mounts = parse(
+            b"36 35 8:1 /my\\040data /mnt/a\\134b rw shared:1 master:2 - ext4 /dev/sda1 rw\n",
+        );
+        assert_eq!(mounts[0].filesystem, "ext4");
+        assert_eq!(mounts[0].locate(Path::new("/my data/x")), Some("/mnt/a\\b/x".into()));
+        assert_eq!(mounts[0].locate(Path::new("/my database")), None);
+    }
+}

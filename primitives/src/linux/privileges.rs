@@ -1,0 +1,58 @@
+//! The capabilities that the agent needs, and how a worker gives all of its own up.
+
+use caps::{CapSet, Capability};
+use rustix::process::{Gid, Uid};
+
+use crate::Result;
+use crate::error::{Doing, error};
+
+/// The user and group `nobody`.
+pub(crate) const NOBODY: u32 = 65534;
+
+const NEEDED: [Capability; 12] = [
+    Capability::CAP_SYS_ADMIN,
+    Capability::CAP_SYS_PTRACE,
+    Capability::CAP_SYS_RESOURCE,
+    Capability::CAP_NET_ADMIN,
+    Capability::CAP_NET_BIND_SERVICE,
+    Capability::CAP_KILL,
+    Capability::CAP_DAC_OVERRIDE,
+    Capability::CAP_FOWNER,
+    Capability::CAP_CHOWN,
+    Capability::CAP_SETUID,
+    Capability::CAP_SETGID,
+    Capability::CAP_SETPCAP,
+];
+
+/// Fails unless this process can see and act on the whole node.
+pub fn check() -> Result<()> {
+    let held = caps::read(None, CapSet::Effective).doing("read the agent's capabilities")?;
+    let missing: Vec<_> =
+        NEEDED.iter().filter(|needed| !held.contains(needed)).map(ToString::to_string).collect();
+    if !missing.is_empty() {
+        return Err(error!(
+            Unsupported,
+            "the agent lacks {}; run it as root, or privileged",
+            missing.join(", ")
+        ));
+    }
+    if std::process::id() == 1 {
+        return Err(error!(
+            Unsupported,
+            "the agent cannot see the node's processes; run it with hostPID"
+        ));
+    }
+    Ok(())
+}
+
+/// Becomes `nobody`, with no capability and no way back. Affects the calling thread and those it starts.
+pub(crate) fn drop_all() -> Result<()> {
+    let (user, group) = (Uid::from_raw(NOBODY), Gid::from_raw(NOBODY));
+    caps::clear(None, CapSet::Bounding).doing("clear the bounding capabilities")?;
+    caps::clear(None, CapSet::Inheritable).doing("clear the inheritable capabilities")?;
+    rustix::thread::set_no_new_privs(true).doing("forbid new privileges")?;
+    rustix::thread::set_thread_groups(&[]).doing("leave the supplementary groups")?;
+    rustix::thread::set_thread_res_gid(group, group, group).doing("change group")?;
+    // Leaving UID 0 clears the remaining sets.
+    rustix::thread::set_thread_res_uid(user, user, user).doing("change user")
+}
