@@ -1,8 +1,8 @@
 //! Step boundaries, at which the lab can kill, fail or hang the agent.
 //!
 //! Without the `failpoints` feature, [`step`] does nothing. With it, a file names the orders:
-//! `kill-at N` dies at the Nth step from now, and `fail STEP UID` or `hang STEP UID` act on one
-//! step of one experiment for as long as the file says so.
+//! `kill-at N` dies at the Nth step from now, and each line `fail STEP UID` or `hang STEP UID` acts
+//! on one step of one experiment for as long as the file says so.
 
 use crate::Result;
 
@@ -21,24 +21,21 @@ pub fn step(name: &str, uid: &str) -> Result<()> {
     const ORDERS: &str = "/run/faultd-failpoint";
     loop {
         let orders = std::fs::read_to_string(ORDERS).unwrap_or_default();
-        match orders.split_whitespace().collect::<Vec<_>>()[..] {
-            ["kill-at", "1"] => {
+        let has = |order: &str| orders.lines().any(|line| line == format!("{order} {name} {uid}"));
+        match orders.strip_prefix("kill-at ") {
+            Some("1") => {
                 std::fs::write(ORDERS, format!("killed-at {name}"))
                     .doing("write the failpoint file")?;
                 return kill_process(getpid(), Signal::KILL).doing("die");
             }
-            ["kill-at", count] => {
+            Some(count) => {
                 let left = count.parse::<u32>().doing("read the failpoint file")? - 1;
                 return std::fs::write(ORDERS, format!("kill-at {left}"))
                     .doing("write the failpoint file");
             }
-            ["fail", step, of] if (step, of) == (name, uid) => {
-                return Err(error!(System, "failpoint {name}"));
-            }
-            ["hang", step, of] if (step, of) == (name, uid) => {
-                std::thread::sleep(std::time::Duration::from_millis(200))
-            }
-            _ => return Ok(()),
+            None if has("fail") => return Err(error!(System, "failpoint {name}")),
+            None if has("hang") => std::thread::sleep(std::time::Duration::from_millis(200)),
+            None => return Ok(()),
         }
     }
 }

@@ -1,7 +1,6 @@
 //! This node: what runs on it, and which faults it can run.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use faultd_proto::catalogue;
 use faultd_proto::v1::{self, CheckResponse, FaultSupport, ListTargetsResponse};
@@ -11,6 +10,7 @@ use crate::faults::{self, Action};
 use crate::linux::{cgroup, privileges};
 use crate::plan::Planning;
 use crate::runtime::{Containerd, Cri};
+use crate::target::Scope;
 use crate::{Neighbour, Plan, Result, Target, clock, target};
 
 #[derive(Debug, Clone, Default)]
@@ -57,7 +57,8 @@ impl Node {
 
     pub async fn resolve(&self, target: &v1::Target, fault: &v1::Fault) -> Result<Target> {
         privileges::check()?;
-        target::resolve(&self.cri, target, faults::scope(kind_of(fault)?)).await
+        let scope = if fault.is_pod_wide() { Scope::Pod } else { Scope::Container };
+        Ok(Target { confined: target.confined, ..target::resolve(&self.cri, target, scope).await? })
     }
 
     /// The name of the lock to hold from [`Self::plan`] until the plan is among the neighbours.
@@ -93,6 +94,7 @@ impl Node {
         }
         faults::check_support(kind)?;
         let action = Action::plan(kind, &mut planning)?;
+        crate::failpoint::step("planned", uid)?;
         Ok(planning.finish(action))
     }
 
@@ -130,7 +132,7 @@ impl Node {
     }
 
     /// Fills in what the node itself knows.
-    pub async fn check(self: Arc<Self>) -> Result<CheckResponse> {
+    pub async fn check(&self) -> Result<CheckResponse> {
         let runtime = self.cri.version().await;
         let has_standalone = Containerd::running().await.is_ok_and(|running| !running.is_empty());
         let probe = move || {
@@ -152,7 +154,6 @@ impl Node {
                 kernel: rustix::system::uname().release().to_string_lossy().into_owned(),
                 cgroup: cgroup::layout_name().unwrap_or_default().to_owned(),
                 runtime: runtime.unwrap_or_default(),
-                node_faults_allowed: self.settings.allow_node_faults,
                 ..Default::default()
             }
         };

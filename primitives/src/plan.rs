@@ -135,6 +135,12 @@ impl<'a> Planning<'a> {
 
     /// Refuses unless the agent may touch the node itself.
     pub fn reach_node(&self, why: &str) -> Result<()> {
+        if self.target.confined {
+            return Err(error!(
+                Forbidden,
+                "{why}, and this request is confined to its target; choose another target"
+            ));
+        }
         if self.node.settings.allow_node_faults {
             return Ok(());
         }

@@ -26,6 +26,7 @@ pub struct Target {
     /// The container's first process, the process named, or PID 1 for the node.
     pub(crate) process: Option<Process>,
     pub(crate) named_by_pid: bool,
+    pub(crate) confined: bool,
     /// The sandbox's process, where the runtime keeps one.
     pub(crate) sandbox_process: Option<Process>,
     pub(crate) pod_network: Option<Netns>,

@@ -16,7 +16,8 @@ pub struct FaultKind {
     pub field: FieldDescriptor,
     pub message: MessageDescriptor,
     pub one_shot: bool,
-    pub examples: Vec<String>,
+    pub pod_wide: bool,
+    pub examples: &'static [String],
 }
 
 static KINDS: LazyLock<Vec<FaultKind>> = LazyLock::new(|| {
@@ -24,7 +25,14 @@ static KINDS: LazyLock<Vec<FaultKind>> = LazyLock::new(|| {
         let message = field.kind().as_message()?.clone();
         let rule = schema::message_rule(&message);
         let name = schema::human_name(&field);
-        Some(FaultKind { name, field, message, one_shot: rule.one_shot, examples: rule.examples })
+        Some(FaultKind {
+            name,
+            field,
+            message,
+            one_shot: rule.one_shot,
+            pod_wide: rule.pod_wide,
+            examples: &rule.examples,
+        })
     };
     schema::descriptor::<Fault>().fields().filter_map(kind).collect()
 });
@@ -52,6 +60,10 @@ impl Fault {
 
     pub fn name(&self) -> &'static str {
         self.catalogued().map_or("", |kind| &kind.name)
+    }
+
+    pub fn is_pod_wide(&self) -> bool {
+        self.catalogued().is_some_and(|kind| kind.pod_wide)
     }
 
     pub fn is_one_shot(&self) -> bool {

@@ -4,6 +4,7 @@
 //! spellings and the [`catalogue`] read those, so none of them names a fault.
 
 pub mod catalogue;
+pub mod chaosblade;
 mod codec;
 pub mod digest;
 pub mod human;

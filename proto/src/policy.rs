@@ -88,14 +88,19 @@ impl Policy {
         Ok(())
     }
 
-    /// An empty namespace stands for a container outside Kubernetes.
-    pub fn permit_namespace(&self, namespace: &str) -> Result<(), Invalid> {
+    pub fn refuse_protected(&self, namespace: &str) -> Result<(), Invalid> {
         if names(&self.protected_namespaces)
             .chain(names(self.own_namespace.as_slice()))
             .any(|protected| protected == namespace)
         {
-            return Err(invalid!("namespace {namespace} is protected; choose a pod in another"));
+            return Err(invalid!("namespace {namespace} is protected; choose another"));
         }
+        Ok(())
+    }
+
+    /// An empty namespace stands for a container outside Kubernetes.
+    pub fn permit_namespace(&self, namespace: &str) -> Result<(), Invalid> {
+        self.refuse_protected(namespace)?;
         let allowed: Vec<_> = names(&self.allowed_namespaces).collect();
         if !allowed.is_empty() && !allowed.contains(&namespace) {
             return Err(invalid!(

@@ -28,6 +28,17 @@ impl Experiment {
         })
     }
 
+    /// The most telling thing that is known of it: its error, its evidence or its cause.
+    pub fn findings(&self) -> &str {
+        let summary = self.evidence.as_ref().map_or("", |evidence| &evidence.summary);
+        let candidates = [
+            self.error.as_str(),
+            if self.miscarried() { &self.cause } else { summary },
+            &self.cause,
+        ];
+        candidates.into_iter().find(|text| !text.is_empty()).unwrap_or_default()
+    }
+
     /// Whether it ended without having run as asked.
     pub fn miscarried(&self) -> bool {
         matches!(self.outcome(), Outcome::Failed | Outcome::Interrupted | Outcome::Cancelled)

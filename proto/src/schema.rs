@@ -1,6 +1,7 @@
 //! The API's descriptors, and the rules and comments attached to them.
 
-use std::sync::LazyLock;
+use std::collections::BTreeMap;
+use std::sync::{LazyLock, Mutex, PoisonError};
 
 use prost::Name;
 use prost_reflect::{
@@ -34,18 +35,32 @@ fn option<R: prost::Message + Default>(options: &DynamicMessage, name: &str) -> 
     value.as_message().and_then(|rule| rule.transcode_to().ok()).unwrap_or_default()
 }
 
-pub fn field_rule(field: &FieldDescriptor) -> FieldRule {
-    option(&field.options(), "faultd.v1.field")
+/// Every request needs the rules of its fields, and decoding one is slow.
+pub fn field_rule(field: &FieldDescriptor) -> &'static FieldRule {
+    static RULES: Cache<FieldRule> = Mutex::new(BTreeMap::new());
+    cached(&RULES, field.full_name(), || option(&field.options(), "faultd.v1.field"))
 }
 
-pub fn message_rule(message: &MessageDescriptor) -> MessageRule {
-    option(&message.options(), "faultd.v1.message")
+pub fn message_rule(message: &MessageDescriptor) -> &'static MessageRule {
+    static RULES: Cache<MessageRule> = Mutex::new(BTreeMap::new());
+    cached(&RULES, message.full_name(), || option(&message.options(), "faultd.v1.message"))
+}
+
+type Cache<R> = Mutex<BTreeMap<String, &'static R>>;
+
+/// The API has a fixed number of names, so what is kept stays bounded.
+fn cached<R>(cache: &Cache<R>, name: &str, decode: impl FnOnce() -> R) -> &'static R {
+    let mut cache = cache.lock().unwrap_or_else(PoisonError::into_inner);
+    cache
+        .get(name)
+        .copied()
+        .unwrap_or_else(|| cache.entry(name.to_owned()).or_insert(Box::leak(Box::new(decode()))))
 }
 
 /// The field's name in flags and files, such as `peer-port`.
 pub fn human_name(field: &FieldDescriptor) -> String {
-    let name = field_rule(field).name;
-    if name.is_empty() { field.name().replace('_', "-") } else { name }
+    let name = &field_rule(field).name;
+    if name.is_empty() { field.name().replace('_', "-") } else { name.clone() }
 }
 
 /// The field's comment, as one line.

@@ -116,7 +116,7 @@ fn check_message(message: &DynamicMessage) -> Result<(), Invalid> {
             continue;
         }
         let place = if rule.inline { String::new() } else { name() };
-        check_field(&field, &rule, &message.get_field(&field)).map_err(|error| error.at(&place))?;
+        check_field(&field, rule, &message.get_field(&field)).map_err(|error| error.at(&place))?;
         if !says_something(message, &field) {
             continue;
         }
@@ -140,11 +140,11 @@ fn check_message(message: &DynamicMessage) -> Result<(), Invalid> {
             return Err(invalid!("give one of {}", choices.join(", ")));
         }
     }
-    let any_of = schema::message_rule(&descriptor).any_of;
+    let any_of = &schema::message_rule(&descriptor).any_of;
     if !any_of.is_empty() && !any_of.iter().any(is_set) {
         return Err(invalid!(
             "this would do nothing; give at least one of {}",
-            names(&descriptor, &any_of)
+            names(&descriptor, any_of)
         ));
     }
     Ok(())

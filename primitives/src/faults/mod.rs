@@ -18,7 +18,6 @@ use crate::error::error;
 use crate::linux::cgroup::Cgroup;
 use crate::linux::process::Process;
 use crate::plan::{Context, Fault, Planning};
-use crate::target::Scope;
 use crate::worker::Work;
 use crate::{Health, Result, Target};
 
@@ -76,7 +75,7 @@ pub enum Job {
     Memory(memory::Memory),
     DiskFill(disk::Fill),
     DiskBurn(disk::Burn),
-    PidExhaust,
+    PidExhaust(Option<u64>),
     PortHold(port_hold::PortHold),
 }
 
@@ -88,16 +87,11 @@ impl Job {
             Self::Memory(plan) => plan.prepare(),
             Self::DiskFill(plan) => plan.prepare(),
             Self::DiskBurn(plan) => plan.prepare(),
-            Self::PidExhaust => Ok(Box::new(pid_exhaust::work)),
+            Self::PidExhaust(most) => {
+                Ok(Box::new(move |reporter| pid_exhaust::work(most, reporter)))
+            }
             Self::PortHold(plan) => plan.prepare(),
         }
-    }
-}
-
-pub fn scope(kind: &Kind) -> Scope {
-    match kind {
-        Kind::Network(_) | Kind::PortHold(_) | Kind::PodKill(_) => Scope::Pod,
-        _ => Scope::Container,
     }
 }
 

@@ -26,8 +26,9 @@ const BYTES_PER_THREAD: u64 = 48 << 10;
 pub struct PidExhaust {
     target: Process,
     worker: Worker,
-    /// The folder whose limit is reached first.
-    limited: PathBuf,
+    /// The folder whose limit is reached first; `None` where a count is taken.
+    limited: Option<PathBuf>,
+    count: Option<u64>,
 }
 
 fn usage(folder: &std::path::Path) -> Result<Option<(u64, u64)>> {
@@ -35,8 +36,13 @@ fn usage(folder: &std::path::Path) -> Result<Option<(u64, u64)>> {
 }
 
 impl PidExhaust {
-    pub fn plan(_fault: &PidExhaustFault, planning: &mut Planning) -> Result<Self> {
-        let cgroup = expendable_cgroup(planning, "pid-exhaust")?;
+    pub fn plan(fault: &PidExhaustFault, planning: &mut Planning) -> Result<Self> {
+        let count = Some(u64::from(fault.count)).filter(|count| *count > 0);
+        let cgroup = if count.is_some() {
+            planning.target.cgroup()?
+        } else {
+            expendable_cgroup(planning, "pid-exhaust")?
+        };
         let own_levels = if planning.target.identity.sandbox_id.is_empty() { 1 } else { 2 };
         let mut limits = Vec::new();
         for (level, folder) in cgroup.lineage("pids")?.into_iter().enumerate() {
@@ -45,15 +51,24 @@ impl PidExhaust {
                     .map(|(current, limit)| (limit.saturating_sub(current), level, folder)),
             );
         }
-        let Some((room, _, folder)) =
-            limits.into_iter().min().filter(|(_, level, _)| *level < own_levels)
-        else {
-            return Err(error!(
-                Refused,
-                "the target has no pids.max of its own, so its neighbours would run out too; set the kubelet's podPidsLimit"
-            ));
+        let (room, limited) = match (count, limits.into_iter().min()) {
+            // The worker's own two threads need room as well.
+            (Some(count), nearest) if nearest.is_none_or(|(room, ..)| count + 2 < room) => {
+                (count, None)
+            }
+            (_, Some((room, level, folder))) if level < own_levels && !cgroup.is_root() => {
+                (room, Some(folder.to_owned()))
+            }
+            _ => {
+                return Err(error!(
+                    Refused,
+                    "the target has no pids.max of its own, so its neighbours would run out too; set the kubelet's podPidsLimit, or give a small count"
+                ));
+            }
         };
-        planning.claim(format!("pids {}", folder.display()), "the target's last PIDs")?;
+        if let Some(folder) = &limited {
+            planning.claim(format!("pids {}", folder.display()), "the target's last PIDs")?;
+        }
 
         let kernel = |name| read_number(&PathBuf::from("/proc/sys/kernel").join(name));
         let node_limit =
@@ -75,18 +90,27 @@ impl PidExhaust {
         }
         Ok(Self {
             target: planning.target.process()?,
-            limited: folder.to_owned(),
+            limited,
+            count,
             worker: Worker::inside_target(planning)?,
         })
     }
 }
 
-pub fn work(reporter: &Reporter) -> Result<()> {
+pub fn work(most: Option<u64>, reporter: &Reporter) -> Result<()> {
     let idle = || loop {
         std::thread::park();
     };
     let mut count = 0;
     loop {
+        if Some(count) == most {
+            return reporter.publish(&Report {
+                working: true,
+                settled: true,
+                count,
+                ..Default::default()
+            });
+        }
         match std::thread::Builder::new().stack_size(16 << 10).spawn(idle) {
             Ok(_) if count == MAX_THREADS => {
                 return Err(error!(System, "the target's pids.max was raised out of reach"));
@@ -109,7 +133,7 @@ pub fn work(reporter: &Reporter) -> Result<()> {
 
 impl Fault for PidExhaust {
     fn apply(&mut self, context: &Context) -> Result<()> {
-        self.worker.start(context, Job::PidExhaust)
+        self.worker.start(context, Job::PidExhaust(self.count))
     }
 
     fn observe(&self, _context: &Context) -> Result<Observation> {
@@ -117,7 +141,19 @@ impl Fault for PidExhaust {
             Ok((worker, _)) => worker,
             Err(health) => return Ok(health.into()),
         };
-        let Some((current, limit)) = usage(&self.limited)? else {
+        let Some(limited) = &self.limited else {
+            let current = worker
+                .stat()?
+                .and_then(|stat| stat.num_threads.try_into().ok())
+                .unwrap_or_default();
+            let evidence = PidExhaustEvidence { worker_pid: worker.pid, current, limit: 0 };
+            return Ok(Observation::new(
+                Health::Working,
+                format!("the worker holds {current} PIDs"),
+                evidence::Kind::PidExhaust(evidence),
+            ));
+        };
+        let Some((current, limit)) = usage(limited)? else {
             return Ok(Health::Disturbed("someone removed the target's pids.max".into()).into());
         };
         let evidence = PidExhaustEvidence { worker_pid: worker.pid, current, limit };

@@ -73,6 +73,8 @@ fn prepare(brief: Brief) -> Result<Work> {
     // Before any work, because memory stays charged where it was first touched.
     brief.cgroup.adopt(std::process::id())?;
     let work = brief.job.prepare()?;
+    // rustix reads this from /proc/self/auxv on first use, which before Linux 6.4 takes the privileges.
+    rustix::param::clock_ticks_per_second();
     privileges::drop_all()?;
 
     let end = brief.deadline + OWN_DEADLINE_SLACK;

@@ -76,6 +76,8 @@ struct Candidate<'a> {
 /// The candidates that still match, by position, once some fields are known.
 type Alive = Vec<usize>;
 
+type PortRules = Vec<(Masked<u16>, Next)>;
+
 struct Compiler<'a> {
     candidates: Vec<Candidate<'a>>,
     chains: BTreeMap<Vec<Rule>, usize>,
@@ -242,7 +244,7 @@ impl Compiler<'_> {
         alive: &Alive,
         field: impl Fn(&Matcher) -> &Choice<RangeInclusive<u16>>,
         mut decide: impl FnMut(&mut Self, &Alive) -> Result<Next>,
-    ) -> Result<(Next, Vec<(Masked<u16>, Next)>)> {
+    ) -> Result<(Next, PortRules)> {
         let ranges = alive.iter().flat_map(|index| field(self.candidates[*index].matcher).values());
         let starts: BTreeSet<u16> = ranges
             .flat_map(|range| [*range.start(), range.end().wrapping_add(1)])

@@ -94,6 +94,7 @@ pub fn widen(options: View, side: Side) -> Matcher {
         )
     };
     Matcher {
+        side: None,
         peers: Choice::only(peer.iter().map(IpNet::trunc).collect()),
         protocols: Choice::only(protocol.into_iter().collect()),
         local_ports: port(side == Side::In),

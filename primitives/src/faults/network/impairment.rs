@@ -47,6 +47,8 @@ pub struct Impairment {
     pub reorder: Option<Reorder>,
     pub bits_per_second: Option<u64>,
     pub seed: Option<u64>,
+    /// netem's own, for loss, duplication and corruption.
+    pub correlations: [f64; 3],
 }
 
 impl Impairment {
@@ -78,6 +80,12 @@ impl Impairment {
             reorder: chance(fault.reorder_percent).map(reorder),
             bits_per_second: Some(fault.rate_bits_per_second).filter(|rate| *rate > 0),
             seed: Some(fault.seed).filter(|seed| *seed > 0),
+            correlations: [
+                fault.loss_correlation_percent,
+                fault.duplicate_correlation_percent,
+                fault.corrupt_correlation_percent,
+            ]
+            .map(|percent| percent / 100.0),
         }
     }
 
@@ -96,7 +104,14 @@ impl Impairment {
             return None;
         }
         let overtakes = |one: &Self, other: &Self| one.reorder.is_some() && !other.delay.is_zero();
+        let entangles = |one: &Self, other: &Self| {
+            one.correlations[0] > 0.0 && (other.loss > 0.0 || other.bursts.is_some())
+        };
         let clashes = [
+            (
+                entangles(self, other) || entangles(other, self),
+                "both lose packets, one with a correlation",
+            ),
             (self.jitter.is_some() && other.jitter.is_some(), "both have jitter"),
             (self.bursts.is_some() && other.bursts.is_some(), "both have burst loss"),
             (self.duplicate.is_some() && other.duplicate.is_some(), "both duplicate"),
@@ -129,6 +144,8 @@ impl Impairment {
             reorder: self.reorder.or(other.reorder),
             bits_per_second: self.bits_per_second.or(other.bits_per_second),
             seed: self.seed.or(other.seed),
+            correlations: [0, 1, 2]
+                .map(|index| self.correlations[index].max(other.correlations[index])),
         }
     }
 }

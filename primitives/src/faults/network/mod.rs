@@ -79,6 +79,15 @@ fn side_name(side: Side) -> &'static str {
     if side == Side::In { "ingress" } else { "egress" }
 }
 
+fn delete_clsact_if_bare(netlink: &mut Netlink, qdiscs: &[Qdisc], link: u32) -> Result<()> {
+    let mut filters = |side| netlink.filters(Hook { link, side });
+    let is_bare = filters(Side::In)?.is_empty() && filters(Side::Out)?.is_empty();
+    if is_bare && qdiscs.iter().any(|qdisc| qdisc.link == link && qdisc.kind == "clsact") {
+        netlink.change(&[traffic::delete_clsact(link)]).doing("delete clsact")?;
+    }
+    Ok(())
+}
+
 /// The devices of the calling thread's namespace.
 struct Scene {
     netlink: Netlink,
@@ -130,7 +139,8 @@ impl Network {
     /// Must run inside the namespace.
     fn obstacle(&self, interface: &Interface, rules: &Rules) -> Option<String> {
         let tcx = (rules.hook.tcx_programs() > 0).then(|| "a tcx BPF program".to_owned());
-        let culprit = tcx.or_else(|| foreign::obstacle(rules, &self.selection))?;
+        let culprit =
+            tcx.or_else(|| foreign::obstacle(rules, &self.selection.on(rules.hook.side)))?;
         Some(format!(
             "{culprit} on the {} of {} can keep packets from this fault",
             side_name(rules.hook.side),
@@ -204,19 +214,7 @@ impl Network {
             scene.queues.iter().partition(|queue| queue.serves(&tag));
         hooks.iter().try_for_each(|rules| rules.delete_leaves(&mut scene.netlink, &kept))?;
         for interface in self.interfaces.iter().filter(|interface| interface.owns_clsact) {
-            let mut filters = |side| scene.netlink.filters(Hook { link: interface.index, side });
-            let is_bare = filters(Side::In)?.is_empty() && filters(Side::Out)?.is_empty();
-            if is_bare
-                && scene
-                    .qdiscs
-                    .iter()
-                    .any(|qdisc| qdisc.link == interface.index && qdisc.kind == "clsact")
-            {
-                scene
-                    .netlink
-                    .change(&[traffic::delete_clsact(interface.index)])
-                    .doing("delete clsact")?;
-            }
+            delete_clsact_if_bare(&mut scene.netlink, &scene.qdiscs, interface.index)?;
         }
         context.step("hooks-cleared")?;
 
@@ -288,8 +286,13 @@ impl Fault for Network {
             for (interface, hook) in self.hooks() {
                 // Its own queue comes first and goes last, so that any trace of it bears its tag. It
                 // has one even while others cover all of its packets, to keep its counts in.
-                let own =
-                    Queue::create(&mut scene.netlink, hook, &[&context.tag()], &self.impairment)?;
+                let own = Queue::create(
+                    &mut scene.netlink,
+                    hook,
+                    &[&context.tag()],
+                    interface.owns_clsact,
+                    &self.impairment,
+                )?;
                 if !scene.has_hooks(interface.index) {
                     scene
                         .netlink

@@ -35,6 +35,17 @@ fn chance(share: f64) -> u32 {
     word(share * f64::from(u32::MAX))
 }
 
+/// netem correlates a 32-bit number, but picks the delay by that number's remainder, which undoes
+/// any ordinary correlation. So the number's steps are scaled down to the table: with steps of up
+/// to a share `s` of it, successive delays have a rank correlation of about (1 - s)².
+fn delay_correlation(wanted: f64) -> u32 {
+    if wanted == 0.0 {
+        0
+    } else {
+        u32::MAX - word((1.0 - wanted.sqrt()) * f64::from(TABLE_ENTRIES))
+    }
+}
+
 fn queue_limit(impairment: &Impairment) -> u32 {
     let held_for = impairment.longest_delay().as_secs_f64();
     let packets = match impairment.bits_per_second.map(|bits| bits as f64 / 8.0) {
@@ -60,11 +71,18 @@ pub fn encode(impairment: &Impairment) -> Vec<u8> {
     ];
     let mut options =
         Attributes(netlink::words(&fixed)).bytes(DELAY_64, &nanoseconds(impairment.delay));
+    let [loss, duplicate, corrupt_correlation] = impairment.correlations.map(chance);
+    options = options.words(
+        CORRELATIONS,
+        &[
+            impairment.jitter.map_or(0, |jitter| delay_correlation(jitter.correlation)),
+            loss,
+            duplicate,
+        ],
+    );
     if let Some(jitter) = impairment.jitter {
-        options = options
-            .bytes(JITTER_64, &nanoseconds(jitter.amount))
-            .words(CORRELATIONS, &[chance(jitter.correlation), 0, 0]);
-        if jitter.spread != Spread::Uniform {
+        options = options.bytes(JITTER_64, &nanoseconds(jitter.amount));
+        if jitter.spread != Spread::Uniform || jitter.correlation > 0.0 {
             options = options.bytes(
                 DELAY_TABLE,
                 &table(jitter.spread).flat_map(i16::to_ne_bytes).collect::<Vec<_>>(),
@@ -83,7 +101,7 @@ pub fn encode(impairment: &Impairment) -> Vec<u8> {
         options = options.words(REORDER, &[chance(reorder.chance), chance(reorder.correlation)]);
     }
     if let Some(corrupt) = impairment.corrupt {
-        options = options.words(CORRUPT, &[chance(corrupt), 0]);
+        options = options.words(CORRUPT, &[chance(corrupt), corrupt_correlation]);
     }
     if let Some(bytes) = impairment.bits_per_second.map(|bits| bits / 8) {
         options = options
@@ -107,7 +125,7 @@ pub fn seed(shown: &[u8]) -> Option<u64> {
     View(shown).after(FIXED_BYTES).find(SEED).map(|seed| seed.u64_at(0))
 }
 
-/// The quantiles of a distribution with mean 0 and standard deviation 1, cut off at 4.
+/// The quantiles of a distribution with mean 0: from -1 to 1, or with standard deviation 1 and cut off at 4.
 fn table(spread: Spread) -> impl Iterator<Item = i16> {
     let (mut entry, mut below) = (i16::MIN, 0.0);
     (0..TABLE_ENTRIES).map(move |index| {
@@ -118,7 +136,10 @@ fn table(spread: Spread) -> impl Iterator<Item = i16> {
             below = match spread {
                 // With shape 3, whose mean is 1.5 and whose variance is 0.75.
                 Spread::Pareto => 1.0 - (x * 0.75f64.sqrt() + 1.5).max(1.0).powi(-3),
-                _ => below + (-x * x / 2.0).exp() / std::f64::consts::TAU.sqrt() / TABLE_SCALE,
+                Spread::Uniform => (x + 1.0) / 2.0,
+                Spread::Normal => {
+                    below + (-x * x / 2.0).exp() / std::f64::consts::TAU.sqrt() / TABLE_SCALE
+                }
             };
         }
         entry

@@ -32,11 +32,21 @@ impl Network {
         .into_iter()
         .unzip();
         let selection = select(fault, spared)?;
+        let mut matched = Vec::new();
+        for side in sides {
+            matched.extend((!compile(&[&selection.on(side)])?.queues.is_empty()).then_some(side));
+        }
+        if matched.is_empty() {
+            return Err(error!(
+                Invalid,
+                "no packet can match, because only-direction excludes the fault's direction; change one"
+            ));
+        }
 
         let mut plan = Self {
             netns,
             interfaces: Vec::new(),
-            sides,
+            sides: matched,
             selection,
             impairment: Impairment::from_api(fault),
             spared_words,
@@ -57,7 +67,7 @@ impl Network {
                 if let Some(obstacle) = plan.obstacle(interface, &rules) {
                     return Err(error!(Refused, "{obstacle}; remove that, or leave its traffic out with the except flags"));
                 }
-                Stack::in_effect(planning.neighbours, plan.netns.inode, &rules, &scene.queues).with(planning.uid, &plan).check()?;
+                Stack::in_effect(planning.neighbours, plan.netns.inode, &rules, &scene.queues).with(planning.uid, &plan).check(hook.side)?;
             }
             Ok(())
         })?;

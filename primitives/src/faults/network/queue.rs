@@ -38,6 +38,8 @@ pub struct Queue {
     pub hook: Hook,
     /// The tags of its faults, sorted and joined.
     members: String,
+    /// For a sweep, which has no plan to tell it.
+    pub owns_clsact: bool,
     /// On a fault's own queue: what its shared queues had counted when they were deleted.
     pub carried: Option<Counts>,
     /// Time since boot at which packets that are still queued are given up.
@@ -46,7 +48,7 @@ pub struct Queue {
 }
 
 /// A queue's alias holds this as JSON, in at most 255 bytes, for whichever process comes next.
-type Alias = (u32, Side, String, Option<Counts>, Option<u64>);
+type Alias = (u32, Side, String, bool, Option<Counts>, Option<u64>);
 
 pub fn is_ours(link: &Link) -> bool {
     link.kind == "ifb" && link.name.starts_with(NAME_PREFIX)
@@ -61,12 +63,13 @@ fn join(tags: &[&str]) -> String {
 impl Queue {
     /// `None` for a foreign device, and for one of ours that a crash left without its alias.
     pub fn read(link: &Link, qdiscs: &[Qdisc]) -> Option<Self> {
-        let (hooked, side, members, carried, drain_until): Alias =
+        let (hooked, side, members, owns_clsact, carried, drain_until): Alias =
             serde_json::from_str(&link.alias).ok().filter(|_| is_ours(link))?;
         Some(Self {
             link: link.clone(),
             hook: Hook { link: hooked, side },
             members,
+            owns_clsact,
             carried,
             drain_until: drain_until.map(Duration::from_secs),
             netem: qdiscs
@@ -81,9 +84,10 @@ impl Queue {
         netlink: &mut Netlink,
         hook: Hook,
         tags: &[&str],
+        owns_clsact: bool,
         impairment: &Impairment,
     ) -> Result<u32> {
-        let alias: Alias = (hook.link, hook.side, join(tags), None, None);
+        let alias: Alias = (hook.link, hook.side, join(tags), owns_clsact, None, None);
         let alias = serde_json::to_string(&alias).doing("encode a queue's alias")?;
         let index = netlink
             .add_ifb(&format!("{NAME_PREFIX}{:.9}", tag(&alias)))
@@ -102,6 +106,7 @@ impl Queue {
             self.hook.link,
             self.hook.side,
             self.members.clone(),
+            self.owns_clsact,
             self.carried,
             self.drain_until.map(|time| time.as_secs()),
         );

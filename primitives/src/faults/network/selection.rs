@@ -7,6 +7,7 @@ use ipnet::IpNet;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
+use crate::linux::traffic::Side;
 
 pub type Ports = Vec<RangeInclusive<u16>>;
 
@@ -67,6 +68,9 @@ impl<T> Choice<T> {
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Matcher {
+    /// Set when it matches in one direction only.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub side: Option<Side>,
     pub peers: Choice<IpNet>,
     pub protocols: Choice<Protocol>,
     pub local_ports: Choice<RangeInclusive<u16>>,
@@ -84,6 +88,11 @@ impl Matcher {
             Ok(Choice { only: values::port_list(only)?, except })
         };
         Ok(Self {
+            side: match matcher.only_direction() {
+                v1::Direction::In => Some(Side::In),
+                v1::Direction::Out => Some(Side::Out),
+                _ => None,
+            },
             peers: Choice { only: peers(&matcher.peers)?, except: peers(&matcher.except_peers)? },
             protocols: Choice {
                 only: matcher.protocols().map(Protocol::from_api).collect(),
@@ -106,4 +115,13 @@ impl Matcher {
 pub struct Selection {
     pub matchers: Vec<Matcher>,
     pub spared: Vec<Matcher>,
+}
+
+impl Selection {
+    /// What is left of it in one direction. The compiler knows no directions.
+    pub fn on(&self, side: Side) -> Self {
+        let matchers =
+            self.matchers.iter().filter(|matcher| matcher.side.is_none_or(|only| only == side));
+        Self { matchers: matchers.cloned().collect(), spared: self.spared.clone() }
+    }
 }

@@ -56,8 +56,10 @@ impl<'a> Stack<'a> {
         self
     }
 
-    fn compile(&self) -> Result<Tree> {
-        compile(&self.0.iter().map(|layer| &layer.fault.selection).collect::<Vec<_>>())
+    fn compile(&self, side: Side) -> Result<Tree> {
+        let selections: Vec<_> =
+            self.0.iter().map(|layer| layer.fault.selection.on(side)).collect();
+        compile(&selections.iter().collect::<Vec<_>>())
     }
 
     fn members(&self, members: Members) -> impl Iterator<Item = &Layer<'a>> {
@@ -70,9 +72,9 @@ impl<'a> Stack<'a> {
 
     /// Refuses the newest fault unless every packet would get exactly what its faults ask. Partitions
     /// are left out of account, because they may end first.
-    pub fn check(&self) -> Result<()> {
+    pub fn check(&self, side: Side) -> Result<()> {
         let Some((newest, others)) = self.0.split_last() else { return Ok(()) };
-        let tree = self.compile().map_err(|mut error| {
+        let tree = self.compile(side).map_err(|mut error| {
             if error.kind == ErrorKind::Conflict {
                 error.message += &format!(
                     "; recover one of {}",
@@ -131,7 +133,7 @@ impl<'a> Stack<'a> {
         if self.0.is_empty() {
             return rules.uninstall(netlink);
         }
-        let tree = self.compile()?;
+        let tree = self.compile(rules.hook.side)?;
         let mut devices = BTreeMap::new();
         for members in tree.queues.iter().copied() {
             devices.insert(members, self.ensure_queue(netlink, rules, queues, members)?);
@@ -156,7 +158,7 @@ impl<'a> Stack<'a> {
         let impairment = self
             .members(members)
             .fold(Impairment::default(), |all, layer| all.and(&layer.fault.impairment));
-        let index = Queue::create(netlink, rules.hook, &tags, &impairment)?;
+        let index = Queue::create(netlink, rules.hook, &tags, false, &impairment)?;
         connect(netlink, rules.hook, index, &impairment).map(|()| index)
     }
 }

@@ -54,6 +54,15 @@ pub fn traces(
                 }
             }
         }
+        let added: std::collections::BTreeSet<_> = scene
+            .queues
+            .iter()
+            .filter(|queue| sweep && queue.owns_clsact)
+            .map(|queue| queue.hook.link)
+            .collect();
+        added.into_iter().try_for_each(|link| {
+            super::delete_clsact_if_bare(&mut scene.netlink, &scene.qdiscs, link)
+        })?;
         for link in scene.links.iter().filter(|link| queue::is_ours(link)) {
             if !scene
                 .queues

@@ -26,7 +26,7 @@ fn reference(selection: &Selection, packet: &Packet) -> bool {
         (choice.only.is_empty() || among(&choice.only)) && !among(&choice.except)
     };
     let matches = |matcher: &Matcher| {
-        let Matcher { peers, protocols, local_ports, peer_ports } = matcher;
+        let Matcher { peers, protocols, local_ports, peer_ports, .. } = matcher;
         let among =
             |prefixes: &[IpNet]| prefixes.iter().any(|prefix| prefix.contains(&packet.peer));
         (peers.only.is_empty() || among(&peers.only))
@@ -98,6 +98,7 @@ fn matcher() -> impl Strategy<Value = Matcher> {
     let ports = || (port(), port()).prop_map(|(one, other)| one.min(other)..=one.max(other));
     (choice(prefix), choice(|| select(Protocol::NAMED.to_vec())), choice(ports), choice(ports))
         .prop_map(|(peers, protocols, local_ports, peer_ports)| Matcher {
+            side: None,
             peers,
             protocols,
             local_ports,

@@ -1,0 +1,90 @@
+//! Who is calling, and what they may do.
+
+use faultd_proto::policy::names;
+use tonic::transport::server::UdsConnectInfo;
+use tonic::{Request, Status};
+use x509_parser::extensions::GeneralName;
+
+use crate::refusal::refusal;
+use crate::telemetry::log;
+
+#[derive(Debug, Clone, clap::Args)]
+#[group(id = "clients", multiple = true)]
+pub struct Roles {
+    /// Names in client certificates (DNS, URI or else common name) that may do everything
+    #[arg(long, env = "FAULTD_INJECT_CLIENTS", value_name = "NAMES", value_delimiter = ',')]
+    inject_clients: Vec<String>,
+    /// Names in client certificates that may only read
+    #[arg(long, env = "FAULTD_READ_CLIENTS", value_name = "NAMES", value_delimiter = ',')]
+    read_clients: Vec<String>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Caller {
+    pub name: String,
+    pub may_inject: bool,
+}
+
+/// Empty for a certificate that has expired since its connection was made.
+fn names_in(certificate: &[u8]) -> Vec<String> {
+    let Some((_, parsed)) = x509_parser::parse_x509_certificate(certificate)
+        .ok()
+        .filter(|(_, parsed)| parsed.validity().is_valid())
+    else {
+        return Vec::new();
+    };
+    let alternatives = parsed
+        .subject_alternative_name()
+        .ok()
+        .flatten()
+        .into_iter()
+        .flat_map(|extension| &extension.value.general_names);
+    let found: Vec<_> = alternatives
+        .filter_map(|name| match name {
+            GeneralName::DNSName(name) | GeneralName::URI(name) => Some((*name).to_owned()),
+            _ => None,
+        })
+        .collect();
+    if found.is_empty() {
+        parsed
+            .subject()
+            .iter_common_name()
+            .filter_map(|name| name.as_str().ok())
+            .map(str::to_owned)
+            .collect()
+    } else {
+        found
+    }
+}
+
+impl Roles {
+    /// Runs before every call, health and reflection included.
+    pub fn identify(&self, mut request: Request<()>) -> Result<Request<()>, Status> {
+        let caller = match request.extensions().get::<UdsConnectInfo>() {
+            Some(UdsConnectInfo { peer_cred: Some(peer), .. }) => Caller {
+                name: format!("unix:uid={},pid={}", peer.uid(), peer.pid().unwrap_or_default()),
+                may_inject: true,
+            },
+            _ => self.by_certificate(&request)?,
+        };
+        request.extensions_mut().insert(caller);
+        Ok(request)
+    }
+
+    fn by_certificate(&self, request: &Request<()>) -> Result<Caller, Status> {
+        let presented = request
+            .peer_certs()
+            .and_then(|chain| chain.first().map(|leaf| names_in(leaf)))
+            .unwrap_or_default();
+        let listed = |allowed: &[String], may_inject| {
+            let name =
+                presented.iter().find(|name| names(allowed).any(|allowed| allowed == *name))?;
+            Some(Caller { name: format!("tls:{name}"), may_inject })
+        };
+        listed(&self.inject_clients, true).or_else(|| listed(&self.read_clients, false)).ok_or_else(|| {
+            let presented = presented.join(", ");
+            log::audit("connect", &format!("tls:{presented}"), "", "", "refused: not an allowed client");
+            refusal!(Role, "the certificate ({presented}) has expired or names no allowed client; add its name to --inject-clients or --read-clients").into()
+        })
+    }
+}

@@ -1,0 +1,171 @@
+//! `blade create`.
+
+use std::collections::BTreeMap;
+
+use faultd_proto::chaosblade::{self, Flags, MISSING, Mistake, UNSUPPORTED, mistake};
+use faultd_proto::v1::{
+    self, CheckRequest, Container, InjectRequest, ListTargetsRequest, RecoverRequest, fault, target,
+};
+use faultd_proto::{time, validate};
+
+use super::line::Subject;
+use super::record::Invocation;
+use super::{ACTION_FAILED, Blade, CONTAINER_ERROR, INVALID, UID_REUSED, UNKNOWN_UID};
+
+impl Blade {
+    /// Returns the UID.
+    pub async fn create(&self, subject: Subject, mut flags: Flags) -> Result<String, Mistake> {
+        let uid = flags.take("uid").unwrap_or_else(|| format!("{:016x}", fastrand::u64(..)));
+        let (command, subcommand) = subject.names();
+        let invocation = Invocation { command, subcommand, flags: flags.0.clone() };
+        let (timeout, may_be_absent) =
+            (flags.timeout()?, subject.target == "process" && flags.switch("ignore-not-found")?);
+        let choosers = subject.runtime.as_ref().map(|_| {
+            ["container-id", "container-name", "container-label-selector"]
+                .map(|name| flags.take(name))
+        });
+        // More CPUs than there are means all of them.
+        let cpus = std::thread::available_parallelism().map_or(usize::MAX, usize::from);
+        flags.0.retain(|name, value| {
+            name != "cpu-count" || value.parse().map_or(true, |count: usize| count < cpus)
+        });
+        let mut fault = chaosblade::fault(&subject.target, subject.action, flags)?;
+        if choosers.is_none() && subject.action == "drop" {
+            refuse_own_address(&fault)?;
+        }
+        validate::message(&v1::GetExperimentRequest { uid: uid.clone() })
+            .or_else(|error| mistake(chaosblade::ILLEGAL, error.0))?;
+
+        match self.get(&uid).await {
+            Ok(known) if known.labels.is_empty() && may_be_absent => return Ok(uid),
+            Ok(known) if Invocation::of(&known) != invocation && !known.pruned => {
+                return mistake(
+                    UID_REUSED,
+                    format!("the UID {uid} was used for another experiment; choose a new one"),
+                );
+            }
+            Ok(known) if !known.pruned => return outcome(known),
+            Err(unknown) if unknown.code != UNKNOWN_UID => return Err(unknown),
+            _ => {}
+        }
+        let agent =
+            self.client.call(self.client.api().check(CheckRequest { skip_probes: true })).await?;
+        if let Some(fault::Kind::DiskFill(fill)) = &mut fault.kind {
+            fill.allow_eviction = agent.node_faults_allowed;
+        }
+        let kind = match choosers {
+            Some(choosers) => self.container(choosers).await?,
+            None => target::Kind::Node(true),
+        };
+        let duration = timeout
+            .map(time::proto_duration)
+            .or(agent.max_duration)
+            .filter(|_| !fault.is_one_shot());
+        let target = Some(v1::Target { kind: Some(kind), ..Default::default() });
+        let request = InjectRequest {
+            uid: uid.clone(),
+            target,
+            fault: Some(fault),
+            duration,
+            labels: invocation.labels(),
+            ..Default::default()
+        };
+        match self.client.call(self.client.api().inject(request)).await {
+            Ok(reply) => outcome(reply.experiment.unwrap_or_default()),
+            Err(failure) if failure.message.starts_with("no process in the target matches") => {
+                if !may_be_absent {
+                    return mistake(INVALID, failure.message);
+                }
+                // So that the UID is known, and can never act later.
+                self.client
+                    .call(
+                        self.client
+                            .api()
+                            .recover(RecoverRequest { uid: uid.clone(), allow_missing: true }),
+                    )
+                    .await?;
+                Ok(uid)
+            }
+            Err(failure) => Err(failure.into()),
+        }
+    }
+
+    async fn container(
+        &self,
+        [id, name, selector]: [Option<String>; 3],
+    ) -> Result<target::Kind, Mistake> {
+        if id.is_none() && name.is_none() && selector.is_none() {
+            return mistake(
+                MISSING,
+                "less parameter: `container-id|container-name|container-label-selector`",
+            );
+        }
+        let targets =
+            self.client.call(self.client.api().list_targets(ListTargetsRequest {})).await?;
+        let mut all = targets.containers;
+        for pod in targets.pods {
+            all.extend(pod.containers.into_iter().map(|container| {
+                let labels = [
+                    ("pod.namespace", &pod.namespace),
+                    ("pod.name", &pod.name),
+                    ("pod.uid", &pod.uid),
+                    ("container.name", &container.name),
+                ];
+                let labels: BTreeMap<_, _> = labels
+                    .map(|(key, value)| (format!("io.kubernetes.{key}"), value.clone()))
+                    .into();
+                Container { labels, ..container }
+            }));
+        }
+        let has_label = |container: &Container, pair: &str| {
+            pair.trim().split_once('=').is_some_and(|(key, value)| {
+                container.labels.get(key).is_some_and(|own| own == value)
+            })
+        };
+        all.retain(|container| match (&id, &name) {
+            (Some(id), _) => container.id.starts_with(id),
+            (None, Some(name)) => container.name == *name,
+            (None, None) => selector
+                .iter()
+                .flat_map(|pairs| pairs.split(','))
+                .all(|pair| has_label(container, pair)),
+        });
+        match &all[..] {
+            [only] => Ok(target::Kind::ContainerId(only.id.clone())),
+            _ => mistake(
+                CONTAINER_ERROR,
+                format!(
+                    "{} running containers match, and one must; see `faultctl targets`",
+                    all.len()
+                ),
+            ),
+        }
+    }
+}
+
+fn outcome(record: v1::Experiment) -> Result<String, Mistake> {
+    if record.miscarried() {
+        mistake(ACTION_FAILED, format!("{} is {}: {}", record.uid, record.standing(), record.cause))
+    } else {
+        Ok(record.uid)
+    }
+}
+
+/// An address of the host would mean its own end of the traffic, which a matcher cannot name.
+fn refuse_own_address(fault: &v1::Fault) -> Result<(), Mistake> {
+    let Some(fault::Kind::Network(network)) = &fault.kind else { return Ok(()) };
+    let mut addresses = network
+        .matchers
+        .iter()
+        .flat_map(|matcher| &matcher.peers)
+        .filter_map(|peer| peer.parse::<std::net::IpAddr>().ok());
+    match addresses.find(|address| std::net::UdpSocket::bind((*address, 0)).is_ok()) {
+        Some(own) => mistake(
+            UNSUPPORTED,
+            format!(
+                "matching the host's own address ({own}) is not supported by faultd; give only the other end's"
+            ),
+        ),
+        None => Ok(()),
+    }
+}

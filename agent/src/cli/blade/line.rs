@@ -1,0 +1,95 @@
+//! ChaosBlade's command line, which takes flags anywhere and of any name.
+
+use faultd_proto::chaosblade::{self, Flags, MISSING, Mistake, SWITCHES, UNSUPPORTED, mistake};
+use faultd_proto::text::quoted;
+
+pub struct Line {
+    pub words: Vec<String>,
+    pub flags: Flags,
+}
+
+/// What an experiment is called in `status` and `destroy`.
+#[derive(Debug, PartialEq)]
+pub struct Subject {
+    /// `cri` or `docker`; `None` on the host.
+    pub runtime: Option<String>,
+    pub target: String,
+    pub action: &'static str,
+}
+
+impl Line {
+    pub fn parse(arguments: impl IntoIterator<Item = String>) -> Result<Self, Mistake> {
+        let (mut line, mut arguments) =
+            (Self { words: Vec::new(), flags: Flags::default() }, arguments.into_iter());
+        while let Some(argument) = arguments.next() {
+            let flag = match argument.as_str() {
+                "-d" => "debug",
+                "-h" => "help",
+                long if long.starts_with("--") => &long[2..],
+                short if short.starts_with('-') => {
+                    return mistake(
+                        UNSUPPORTED,
+                        format!("the flag {} is not supported by faultd", quoted(short)),
+                    );
+                }
+                _ => {
+                    line.words.push(argument);
+                    continue;
+                }
+            };
+            let (name, value) = match flag.split_once('=') {
+                Some((name, value)) => (name, value.to_owned()),
+                None if SWITCHES.contains(&flag) => (flag, "true".to_owned()),
+                None => (
+                    flag,
+                    arguments.next().map_or_else(
+                        || mistake(MISSING, format!("the flag {} needs a value", quoted(flag))),
+                        Ok,
+                    )?,
+                ),
+            };
+            line.flags.0.insert(name.to_owned(), value);
+        }
+        Ok(line)
+    }
+}
+
+impl Subject {
+    pub fn parse(words: &[&str]) -> Result<Self, Mistake> {
+        let (runtime, target, action) = match words {
+            ["k8s", ..] => {
+                return mistake(
+                    UNSUPPORTED,
+                    "`k8s` is not supported by faultd's blade; apply an Experiment resource, or run `kubectl faultd convert` on the ChaosBlade one",
+                );
+            }
+            [runtime @ ("cri" | "docker"), target, action] => {
+                (Some((*runtime).to_owned()), target, action)
+            }
+            [target, action] if *target != "container" => (None, target, action),
+            [] => return mistake(MISSING, "less target and action; see `blade help`"),
+            _ => {
+                return mistake(
+                    UNSUPPORTED,
+                    format!(
+                        "{} is not supported by faultd; see `blade help`",
+                        quoted(&words.join(" "))
+                    ),
+                );
+            }
+        };
+        Ok(Self {
+            runtime,
+            target: (*target).to_owned(),
+            action: chaosblade::action_name(target, action)?,
+        })
+    }
+
+    /// ChaosBlade's Command and SubCommand.
+    pub fn names(&self) -> (String, String) {
+        match &self.runtime {
+            Some(runtime) => (runtime.clone(), format!("{} {}", self.target, self.action)),
+            None => (self.target.clone(), self.action.to_owned()),
+        }
+    }
+}

@@ -1,0 +1,259 @@
+//! `blade`: ChaosBlade's command line, translated onto the agent's API.
+
+mod create;
+mod line;
+mod record;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use faultd_proto::chaosblade::{ACTIONS, Flags, ILLEGAL, MISSING, Mistake, UNSUPPORTED, mistake};
+use faultd_proto::output;
+use faultd_proto::text::{printable_json, quoted};
+use faultd_proto::v1::{
+    CheckRequest, Experiment, ExperimentFilter, GetExperimentRequest, RecoverRequest, State,
+};
+use serde_json::{Value, json};
+
+use self::line::{Line, Subject};
+use self::record::{Invocation, MARK};
+use super::connection::{Client, Connection, Failure};
+use super::render;
+
+const NOT_ROOT: u32 = 43000;
+const INVALID: u32 = 47000;
+const ACTION_FAILED: u32 = 63063;
+const CONTAINER_ERROR: u32 = 63067;
+const UID_REUSED: u32 = 67001;
+const UNKNOWN_UID: u32 = 67002;
+
+const HELP: &str = "ChaosBlade's command line, served by a faultd agent. FAULTD_SOCKET says where that is.
+
+Usage:
+  blade create [cri|docker] TARGET ACTION [flags] [--uid UID] [--timeout T]
+  blade destroy UID | [cri|docker] TARGET ACTION [flags]
+  blade status UID | --type create [--target T] [--action A] [--status S] [--flag-filter F] [--limit [OFFSET,]N] [--asc]
+  blade query disk mount-point | network interface
+  blade check | version | help
+
+Examples:
+  blade create cri network delay --container-id 3f2a --interface eth0 --time 100 --timeout 60
+
+Targets and actions, with ChaosBlade's flags:";
+
+enum Answer {
+    Result(Value),
+    Text(String),
+}
+
+struct Blade {
+    client: Client,
+}
+
+impl From<Failure> for Mistake {
+    fn from(failure: Failure) -> Self {
+        let code = match failure.reason.as_deref() {
+            None if failure.message.contains("Permission denied") => NOT_ROOT,
+            Some("INVALID_REQUEST") => ILLEGAL,
+            Some("TARGET_NOT_FOUND") => INVALID,
+            Some("UID_REUSED" | "JOURNAL") => UID_REUSED,
+            Some("UNKNOWN_UID") => UNKNOWN_UID,
+            _ => ACTION_FAILED,
+        };
+        Self { code, message: failure.message }
+    }
+}
+
+pub async fn main(arguments: impl IntoIterator<Item = String>) -> ExitCode {
+    match answer(arguments).await {
+        Ok(Answer::Text(text)) => drop(output::print(&text)),
+        Ok(Answer::Result(result)) => drop(output::print(&printable_json(
+            &json!({"code": 200, "success": true, "result": result}).to_string(),
+        ))),
+        Err(Mistake { code, message }) => {
+            eprintln!(
+                "{}",
+                printable_json(
+                    &json!({"code": code, "success": false, "error": message}).to_string()
+                )
+            );
+            return ExitCode::FAILURE;
+        }
+    }
+    ExitCode::SUCCESS
+}
+
+async fn answer(arguments: impl IntoIterator<Item = String>) -> Result<Answer, Mistake> {
+    /// The connection's settings come from the environment alone.
+    #[derive(Parser)]
+    struct Settings {
+        #[command(flatten)]
+        connection: Connection,
+    }
+    let Line { words, mut flags } = Line::parse(arguments)?;
+    flags.switch("debug")?;
+    let words: Vec<_> =
+        if flags.switch("help")? { Vec::new() } else { words.iter().map(String::as_str).collect() };
+    let blade = Blade {
+        client: Settings::parse_from(["blade"])
+            .connection
+            .client()
+            .or_else(|error| mistake(ACTION_FAILED, format!("{error:#}")))?,
+    };
+    Ok(match words[..] {
+        [] | ["help", ..] => {
+            let line = |(target, actions): &(&str, &[&[&str]])| {
+                format!(
+                    "\n  {target:10} {}",
+                    actions.iter().map(|names| names[0]).collect::<Vec<_>>().join(", ")
+                )
+            };
+            Answer::Text(format!("{HELP}{}", ACTIONS.iter().map(line).collect::<String>()))
+        }
+        ["version" | "v"] => Answer::Text(format!(
+            "version: {0}\nenv: faultd {0}, with the interface of ChaosBlade 1.8",
+            env!("CARGO_PKG_VERSION")
+        )),
+        ["check" | "k"] | ["check" | "k", "os"] => {
+            flags.finish("check")?;
+            Answer::Text(render::check(
+                &blade.client.call(blade.client.api().check(CheckRequest::default())).await?,
+            ))
+        }
+        ["create" | "c", ref subject @ ..] => {
+            Answer::Result(blade.create(Subject::parse(subject)?, flags).await?.into())
+        }
+        ["destroy" | "d", ref rest @ ..] => Answer::Result(blade.destroy(rest, flags).await?),
+        ["status" | "s", ref rest @ ..] if rest.len() < 2 => {
+            Answer::Result(blade.status(rest.first().copied(), flags).await?)
+        }
+        ["query" | "q", "disk", "mount-point"] => Answer::Result(from_node("mounts", |line| {
+            line.starts_with('/').then(|| line.split(' ').nth(1))?
+        })?),
+        ["query" | "q", "network", "interface"] => {
+            Answer::Result(from_node("net/dev", |line| Some(line.split_once(':')?.0.trim()))?)
+        }
+        _ => {
+            return mistake(
+                UNSUPPORTED,
+                format!(
+                    "{} is not supported by faultd; see `blade help`",
+                    quoted(&words.join(" "))
+                ),
+            );
+        }
+    })
+}
+
+/// Through PID 1, so that it is the node's also from inside the agent's pod.
+fn from_node(file: &str, pick: fn(&str) -> Option<&str>) -> Result<Value, Mistake> {
+    let bytes = std::fs::read(format!("/proc/1/{file}"))
+        .or_else(|error| mistake(ACTION_FAILED, format!("cannot read /proc/1/{file}: {error}")))?;
+    Ok(String::from_utf8_lossy(&bytes)
+        .lines()
+        .filter_map(pick)
+        .map(|name| name.replace("\\040", " "))
+        .collect())
+}
+
+impl Blade {
+    async fn get(&self, uid: &str) -> Result<Experiment, Mistake> {
+        Ok(self
+            .client
+            .call(self.client.api().get_experiment(GetExperimentRequest { uid: uid.to_owned() }))
+            .await?
+            .experiment
+            .unwrap_or_default())
+    }
+
+    /// Newest first.
+    async fn records(&self) -> Result<Vec<Experiment>, Mistake> {
+        Ok(self
+            .client
+            .records(
+                ExperimentFilter {
+                    labels: [(MARK.0.to_owned(), MARK.1.to_owned())].into(),
+                    ..Default::default()
+                },
+                None,
+            )
+            .await?)
+    }
+
+    async fn recover(&self, uid: String) -> Result<Experiment, Mistake> {
+        Ok(self
+            .client
+            .call(self.client.api().recover(RecoverRequest { uid, allow_missing: false }))
+            .await?
+            .experiment
+            .unwrap_or_default())
+    }
+
+    async fn destroy(&self, words: &[&str], mut flags: Flags) -> Result<Value, Mistake> {
+        if let Some(uid) =
+            flags.take("uid").or_else(|| (words.len() == 1).then(|| words[0].to_owned()))
+        {
+            if words.len() < 2 {
+                flags.finish("destroy")?;
+            }
+            return Ok(Invocation::of(&self.recover(uid).await?).model());
+        }
+        let (command, subcommand) = Subject::parse(words)?.names();
+        let wanted = Invocation { command, subcommand, flags: flags.0 };
+        for record in
+            self.records().await?.into_iter().filter(|record| record.state() != State::Ended)
+        {
+            let made = Invocation::of(&record);
+            if (&made.command, &made.subcommand) == (&wanted.command, &wanted.subcommand)
+                && wanted.flags.iter().all(|(name, value)| made.flags.get(name) == Some(value))
+            {
+                self.recover(record.uid).await?;
+            }
+        }
+        Ok(wanted.model())
+    }
+
+    async fn status(&self, uid: Option<&str>, mut flags: Flags) -> Result<Value, Mistake> {
+        let kind = flags.take("type");
+        if let Some(uid) = flags.take("uid").or(uid.map(str::to_owned)) {
+            flags.finish("status")?;
+            return Ok(record::status(&self.get(&uid).await?));
+        }
+        match kind.as_deref() {
+            Some("create" | "c" | "destroy" | "d") => {}
+            Some(other) => {
+                return mistake(
+                    UNSUPPORTED,
+                    format!("the type {} is not supported by faultd; use create", quoted(other)),
+                );
+            }
+            None => return mistake(MISSING, "less parameter: `type|uid`"),
+        }
+        let [target, action, word, flag, limit] =
+            ["target", "action", "status", "flag-filter", "limit"].map(|name| flags.take(name));
+        let ascending = flags.switch("asc")?;
+        flags.finish("status")?;
+        let window = limit.map_or(Some((0, usize::MAX)), |text| {
+            let (offset, count) = text.split_once(',').unwrap_or(("0", &text));
+            offset.trim().parse().ok().zip(count.trim().parse().ok())
+        });
+        let Some((offset, count)) = window else {
+            return mistake(ILLEGAL, "illegal `limit` parameter value; give N, or OFFSET,N");
+        };
+
+        let mut records = self.records().await?;
+        records.retain(|record| {
+            let made = Invocation::of(record);
+            target.as_ref().is_none_or(|target| *target == made.command)
+                && action.as_ref().is_none_or(|action| *action == made.subcommand)
+                && word
+                    .as_ref()
+                    .is_none_or(|word| word.eq_ignore_ascii_case(record::status_word(record)))
+                && flag.as_ref().is_none_or(|flag| made.flag_line().contains(flag))
+        });
+        if ascending {
+            records.reverse();
+        }
+        Ok(records.iter().skip(offset).take(count).map(record::status).collect())
+    }
+}

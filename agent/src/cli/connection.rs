@@ -1,0 +1,175 @@
+//! How to reach the agent, and what to say when that fails.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::Context;
+use faultd_proto::v1::agent_service_client::AgentServiceClient;
+use faultd_proto::v1::{Experiment, ExperimentFilter, ListExperimentsRequest};
+use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint, Identity};
+use tonic::{Code, Response, Status};
+use tonic_types::StatusExt;
+
+use super::DEFAULT_SOCKET;
+
+const CONNECT_PATIENCE: Duration = Duration::from_secs(10);
+
+/// A Halt's reply lists every live experiment.
+const MAX_REPLY_BYTES: usize = 64 << 20;
+
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Connection")]
+pub struct Connection {
+    /// The agent's Unix socket
+    #[arg(long, global = true, env = "FAULTD_SOCKET", default_value = DEFAULT_SOCKET, value_name = "PATH")]
+    socket: PathBuf,
+    /// An agent's TCP address, to use with mutual TLS instead of the socket
+    #[arg(long, global = true, env = "FAULTD_ADDRESS", value_name = "HOST:PORT")]
+    address: Option<String>,
+    /// The client's certificate chain (PEM)
+    #[arg(long, global = true, env = "FAULTD_TLS_CERT", value_name = "FILE")]
+    tls_cert: Option<PathBuf>,
+    /// Its private key (PEM)
+    #[arg(long, global = true, env = "FAULTD_TLS_KEY", value_name = "FILE")]
+    tls_key: Option<PathBuf>,
+    /// The authority that signed the agent's certificate (PEM)
+    #[arg(long, global = true, env = "FAULTD_TLS_CA", value_name = "FILE")]
+    tls_ca: Option<PathBuf>,
+    /// The name in the agent's certificate
+    #[arg(
+        long,
+        global = true,
+        env = "FAULTD_TLS_SERVER_NAME",
+        default_value = "faultd-agent",
+        value_name = "NAME"
+    )]
+    tls_server_name: String,
+}
+
+pub struct Client {
+    channel: Channel,
+    /// What to say if the agent cannot be reached.
+    place: String,
+    remedy: &'static str,
+}
+
+/// A call that did not succeed.
+#[derive(Debug, thiserror::Error)]
+#[error("{message} [{}]", code_name(*.code))]
+pub struct Failure {
+    pub code: Code,
+    pub message: String,
+    /// The agent's own word for the cause; `None` if it was not the agent that answered.
+    pub reason: Option<String>,
+}
+
+/// As the gRPC specification spells it: `NOT_FOUND`.
+fn code_name(code: Code) -> String {
+    let letters = format!("{code:?}")
+        .chars()
+        .map(|letter| if letter.is_uppercase() { format!("_{letter}") } else { letter.to_string() })
+        .collect::<String>();
+    letters.trim_start_matches('_').to_uppercase()
+}
+
+impl Failure {
+    pub fn is_unreachable(&self) -> bool {
+        self.code == Code::Unavailable && self.reason.is_none()
+    }
+}
+
+impl Connection {
+    /// Connects on first use, and again after the agent has restarted.
+    pub fn client(&self) -> anyhow::Result<Client> {
+        let Some(address) = &self.address else {
+            let place = self.socket.display().to_string();
+            let channel = Endpoint::from_shared(format!("unix://{place}"))?.connect_lazy();
+            return Ok(Client {
+                channel,
+                place,
+                remedy: "start one with `faultd serve`, and run as root",
+            });
+        };
+        let read = |flag: &str, path: &Option<PathBuf>| {
+            let path = path.as_ref().ok_or_else(|| {
+                super::Usage(faultd_proto::invalid!(
+                    "--address needs {flag}, because TCP is always mutual TLS"
+                ))
+            })?;
+            std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))
+        };
+        let tls = ClientTlsConfig::new()
+            .identity(Identity::from_pem(
+                read("--tls-cert", &self.tls_cert)?,
+                read("--tls-key", &self.tls_key)?,
+            ))
+            .ca_certificate(Certificate::from_pem(read("--tls-ca", &self.tls_ca)?))
+            .domain_name(&self.tls_server_name)
+            .timeout(CONNECT_PATIENCE);
+        let endpoint = Endpoint::from_shared(format!("https://{address}"))
+            .context("--address is not HOST:PORT")?;
+        let endpoint = endpoint
+            .tls_config(tls)
+            .context("cannot use the TLS files")?
+            .connect_timeout(CONNECT_PATIENCE);
+        // A fault on the node can cut this very connection.
+        let channel = endpoint.http2_keep_alive_interval(CONNECT_PATIENCE).connect_lazy();
+        Ok(Client {
+            channel,
+            place: address.clone(),
+            remedy: "check the address and the certificates",
+        })
+    }
+}
+
+impl Client {
+    pub fn api(&self) -> AgentServiceClient<Channel> {
+        AgentServiceClient::new(self.channel.clone()).max_decoding_message_size(MAX_REPLY_BYTES)
+    }
+
+    pub async fn call<T>(
+        &self,
+        reply: impl Future<Output = Result<Response<T>, Status>>,
+    ) -> Result<T, Failure> {
+        reply.await.map(Response::into_inner).map_err(|status| self.explain(&status))
+    }
+
+    pub async fn records(
+        &self,
+        filter: ExperimentFilter,
+        limit: Option<usize>,
+    ) -> Result<Vec<Experiment>, Failure> {
+        let (mut records, limit) = (Vec::new(), limit.unwrap_or(usize::MAX));
+        let mut request = ListExperimentsRequest {
+            filter: Some(filter),
+            page_size: limit.try_into().unwrap_or(u32::MAX),
+            page_token: String::new(),
+        };
+        loop {
+            let page = self.call(self.api().list_experiments(request.clone())).await?;
+            records.extend(page.experiments);
+            if page.next_page_token.is_empty() || records.len() >= limit {
+                records.truncate(limit);
+                return Ok(records);
+            }
+            request.page_token = page.next_page_token;
+        }
+    }
+
+    pub fn explain(&self, status: &Status) -> Failure {
+        match std::iter::successors(std::error::Error::source(status), |error| error.source())
+            .last()
+        {
+            Some(cause) => {
+                let message =
+                    format!("cannot reach the agent at {}: {cause}; {}", self.place, self.remedy);
+                Failure { code: Code::Unavailable, message, reason: None }
+            }
+            None => Failure {
+                code: status.code(),
+                message: status.message().to_owned(),
+                reason: status.get_details_error_info().map(|info| info.reason),
+            },
+        }
+    }
+}

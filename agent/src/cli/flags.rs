@@ -1,0 +1,143 @@
+//! The flags of `faultctl inject`, made from the API's own definition.
+
+use clap::builder::{PossibleValuesParser, StringValueParser};
+use clap::{Arg, ArgAction, ArgGroup, ArgMatches, Command};
+use faultd_proto::catalogue::{self, FaultKind};
+use faultd_proto::schema::{self, field_rule, human_name};
+use faultd_proto::v1::{InjectRequest, Target, Unit};
+use faultd_proto::{Invalid, human, invalid};
+use prost_reflect::{FieldDescriptor, Kind, MessageDescriptor};
+use serde_json::{Map, Value};
+
+pub const WAIT: &str = "wait";
+
+const DEFAULT_DURATION: &str = "1m";
+
+/// The fields of the request that only a lasting fault has.
+const LASTING: [&str; 3] = ["duration", "lease", "follow"];
+
+/// A message's fields, with those of its inline messages in their place.
+fn leaves(message: &MessageDescriptor) -> Vec<FieldDescriptor> {
+    let expand = |field: FieldDescriptor| match field.kind() {
+        Kind::Message(inner) if field_rule(&field).inline => leaves(&inner),
+        _ => vec![field],
+    };
+    message.fields().flat_map(expand).collect()
+}
+
+fn request_fields(kind: &FaultKind) -> Vec<FieldDescriptor> {
+    let is_offered = |field: &FieldDescriptor| {
+        !(field_rule(field).inline || (kind.one_shot && LASTING.contains(&field.name())))
+    };
+    schema::descriptor::<InjectRequest>().fields().filter(is_offered).collect()
+}
+
+fn value_name(field: &FieldDescriptor) -> &'static str {
+    match (field_rule(field).unit(), field.kind()) {
+        _ if field.is_map() => "KEY=VALUE",
+        (Unit::Bytes, _) => "SIZE",
+        (Unit::Percent, _) => "PERCENT",
+        (Unit::Cores, _) => "CORES",
+        (Unit::BitsPerSecond | Unit::BytesPerSecond, _) => "RATE",
+        (Unit::Peer, _) => "IP|CIDR",
+        (Unit::Ports, _) => "PORTS",
+        (Unit::CpuList, _) => "CPUS",
+        (Unit::Path, _) => "DIR",
+        (Unit::Signal, _) => "SIGNAL",
+        (Unit::Uid, _) => "UID",
+        (Unit::Pod, _) => "NAMESPACE/NAME",
+        (_, Kind::Message(inner)) if inner.full_name() == schema::DURATION => "DURATION",
+        (_, Kind::Message(_)) => "TIME",
+        (_, Kind::String) => "TEXT",
+        (_, Kind::Enum(_)) => "WORD",
+        _ => "N",
+    }
+}
+
+fn flag(field: &FieldDescriptor, heading: &'static str) -> Arg {
+    let name = human_name(field);
+    let help = schema::comment(field);
+    let arg = Arg::new(name.clone()).long(name).help_heading(heading);
+    if field.kind() == Kind::Bool {
+        return arg.action(ArgAction::SetTrue).help(help.replace(" Default: false.", ""));
+    }
+    let action = if field.is_list() || field.is_map() { ArgAction::Append } else { ArgAction::Set };
+    let arg =
+        arg.action(action).value_name(value_name(field)).allow_negative_numbers(true).help(help);
+    match field.kind() {
+        Kind::Enum(enumeration) => {
+            let words = PossibleValuesParser::new(
+                schema::choices(&enumeration).into_iter().map(|(_, word)| word),
+            );
+            arg.value_parser(words)
+                .ignore_case(true)
+                .value_delimiter(field.is_list().then_some(','))
+        }
+        _ => arg.value_parser(StringValueParser::new()),
+    }
+}
+
+fn subcommand(kind: &FaultKind) -> Command {
+    let targets = schema::descriptor::<Target>();
+    let alternatives = targets
+        .fields()
+        .filter(|field| field.containing_oneof().is_some())
+        .map(|field| human_name(&field));
+    let examples: String = kind
+        .examples
+        .iter()
+        .map(|flags| format!("\n  faultctl inject {} {flags}", kind.name))
+        .collect();
+    let wait = Arg::new(WAIT).long(WAIT).action(ArgAction::SetTrue).help_heading("Experiment");
+    let command = Command::new(kind.name.clone())
+        .args(leaves(&kind.message).iter().map(|field| flag(field, "Fault")))
+        .args(targets.fields().map(|field| flag(&field, "Target")))
+        .group(ArgGroup::new("target").args(alternatives).required(true))
+        .args(request_fields(kind).iter().map(|field| flag(field, "Experiment")))
+        .arg(
+            wait.help("Show progress until it ends, and keep its lease alive. Ctrl-C recovers it."),
+        )
+        .after_help(format!("Examples:{examples}"));
+    if kind.one_shot {
+        command
+    } else {
+        command.mut_arg("for", |duration| duration.default_value(DEFAULT_DURATION))
+    }
+}
+
+/// One for each fault. Only those that `wanted` picks have their flags.
+pub fn subcommands(wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = Command> {
+    let bare_or_whole = move |kind: &FaultKind| {
+        if wanted(&kind.name) { subcommand(kind) } else { Command::new(kind.name.clone()) }
+    };
+    catalogue::kinds()
+        .iter()
+        .map(move |kind| bare_or_whole(kind).about(schema::comment(&kind.field)))
+}
+
+/// The flags that were given, as a file would spell them.
+fn given(fields: Vec<FieldDescriptor>, matches: &ArgMatches) -> Map<String, Value> {
+    let entry = |field: FieldDescriptor| {
+        let name = human_name(&field);
+        let value = match field.kind() {
+            Kind::Bool => matches.get_flag(&name).then_some(Value::Bool(true))?,
+            _ if field.is_list() || field.is_map() => {
+                matches.get_many::<String>(&name)?.cloned().collect()
+            }
+            _ => matches.get_one::<String>(&name)?.as_str().into(),
+        };
+        Some((name, value))
+    };
+    fields.into_iter().filter_map(entry).collect()
+}
+
+pub fn request(fault: &str, matches: &ArgMatches) -> Result<InjectRequest, Invalid> {
+    let kind =
+        catalogue::named(fault).ok_or_else(|| invalid!("name a fault: {}", catalogue::names()))?;
+    let mut document = given(
+        [request_fields(kind), schema::descriptor::<Target>().fields().collect()].concat(),
+        matches,
+    );
+    document.insert(kind.name.clone(), given(leaves(&kind.message), matches).into());
+    human::parse(&document.into())
+}

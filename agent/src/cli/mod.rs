@@ -1,0 +1,139 @@
+//! `faultctl`: a client of the agent's API.
+
+mod args;
+mod blade;
+mod connection;
+mod flags;
+mod inject;
+mod inspect;
+mod recover;
+mod render;
+mod wait;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, FromArgMatches};
+use faultd_proto::output::{self, Format};
+use faultd_proto::text::printable;
+use faultd_proto::v1::Experiment;
+use faultd_proto::{Invalid, json};
+
+use self::args::{Args, Command};
+use self::connection::Client;
+
+pub const DEFAULT_SOCKET: &str = "/run/faultd/faultd.sock";
+
+/// A mistake on the command line.
+#[derive(Debug, thiserror::Error)]
+#[error(transparent)]
+struct Usage(#[from] Invalid);
+
+/// Whether a command got what it was after. If not, it has already said why.
+type Success = anyhow::Result<bool>;
+
+struct Session {
+    client: Client,
+    format: Format,
+}
+
+impl Session {
+    fn show<M: prost::Name>(
+        &self,
+        message: &M,
+        for_people: impl FnOnce(&M) -> String,
+    ) -> anyhow::Result<()> {
+        let value = if self.format == Format::Table {
+            serde_json::Value::Null
+        } else {
+            json::full(message)?
+        };
+        Ok(self.format.show(&value, || for_people(message))?)
+    }
+
+    fn show_record(&self, record: &Experiment) -> anyhow::Result<()> {
+        self.show(record, render::outline)
+    }
+}
+
+/// The whole command line, with a subcommand for each fault that `wanted` picks.
+pub fn command(wanted: impl Fn(&str) -> bool) -> clap::Command {
+    Args::command()
+        .mut_subcommand("inject", |inject| inject.subcommands(flags::subcommands(wanted)))
+}
+
+pub fn main() -> ExitCode {
+    let arguments: Vec<_> = std::env::args_os().collect();
+    let runtime = match tokio::runtime::Builder::new_current_thread().enable_all().build() {
+        Ok(runtime) => runtime,
+        Err(error) => return fail(&error.into()),
+    };
+    // As `blade …` through a link, or as `faultctl blade …`.
+    if let Some(position) =
+        arguments.iter().take(2).position(|word| std::path::Path::new(word).ends_with("blade"))
+    {
+        return runtime.block_on(blade::main(
+            arguments[position + 1..].iter().map(|word| word.to_string_lossy().into_owned()),
+        ));
+    }
+    // Flags are made from the API's descriptors, which takes time, so only for the faults that are named.
+    let matches = command(|fault| arguments.iter().any(|argument| argument == fault))
+        .get_matches_from(&arguments);
+    let args = Args::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    runtime
+        .block_on(run(args, &matches))
+        .map_or_else(|error| fail(&error), |succeeded| u8::from(!succeeded).into())
+}
+
+fn fail(error: &anyhow::Error) -> ExitCode {
+    if output::is_broken_pipe(error.as_ref()) {
+        return ExitCode::SUCCESS;
+    }
+    complain(error);
+    ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
+}
+
+fn complain(error: &anyhow::Error) {
+    eprintln!("error: {}", printable(&format!("{error:#}")));
+}
+
+async fn run(Args { connection, output, command }: Args, matches: &clap::ArgMatches) -> Success {
+    let session = Session { client: connection.client()?, format: output };
+    match command {
+        Command::Inject => {
+            let (fault, given) = matches
+                .subcommand()
+                .and_then(|(_, inject)| inject.subcommand())
+                .unwrap_or(("", matches));
+            session
+                .inject(
+                    vec![flags::request(fault, given).map_err(Usage)?],
+                    given.get_flag(flags::WAIT),
+                )
+                .await
+        }
+        Command::Apply { files, dry_run, wait } => session.apply(&files, dry_run, wait).await,
+        Command::Recover { uids, all, allow_missing } => {
+            session.recover(uids, all, allow_missing).await
+        }
+        Command::Renew { uid } => session.renew(uid).await,
+        Command::Halt { reason } => session.halt(reason.unwrap_or_default()).await,
+        Command::Resume => session.resume().await,
+        Command::Get { uid } => session.get(uid).await,
+        Command::List { filter, limit } => {
+            session.list(filter.parse().map_err(Usage)?, limit).await
+        }
+        Command::Watch { filter } => session.watch(filter.parse().map_err(Usage)?).await,
+        Command::Targets => session.targets().await,
+        Command::Check => session.check().await,
+        Command::Verify => session.verify().await,
+        Command::Blade { .. } => {
+            Err(Usage(faultd_proto::invalid!("blade must come first, as in `faultctl blade help`"))
+                .into())
+        }
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut self::command(|_| true), "faultctl", &mut script);
+            Ok(output::print(&String::from_utf8_lossy(&script)).map(|()| true)?)
+        }
+    }
+}

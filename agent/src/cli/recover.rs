@@ -1,0 +1,74 @@
+//! The commands that end or prolong experiments.
+
+use faultd_proto::v1::{
+    ExperimentFilter, HaltRequest, RecoverRequest, RenewLeaseRequest, ResumeRequest, State,
+};
+use futures_util::future::join_all;
+
+use super::{Session, Success, complain, render};
+
+impl Session {
+    pub async fn recover(&self, mut uids: Vec<String>, all: bool, allow_missing: bool) -> Success {
+        if all {
+            let states =
+                [State::Injecting, State::Active, State::Recovering].map(Into::into).to_vec();
+            let live = self
+                .client
+                .records(ExperimentFilter { states, ..Default::default() }, None)
+                .await?;
+            uids = live.into_iter().map(|record| record.uid).collect();
+            if uids.is_empty() {
+                eprintln!("no experiment is live");
+            }
+        }
+        let recover = async |uid| {
+            self.client.call(self.client.api().recover(RecoverRequest { uid, allow_missing })).await
+        };
+        let mut all_clean = true;
+        for reply in join_all(uids.into_iter().map(recover)).await {
+            all_clean &= reply.is_ok();
+            match reply {
+                Ok(reply) => self.show(&reply.experiment.unwrap_or_default(), render::line)?,
+                Err(failure) => complain(&failure.into()),
+            }
+        }
+        Ok(all_clean)
+    }
+
+    pub async fn renew(&self, uid: String) -> Success {
+        let record = self
+            .client
+            .call(self.client.api().renew_lease(RenewLeaseRequest { uid }))
+            .await?
+            .experiment
+            .unwrap_or_default();
+        self.show(&record, render::line)?;
+        anyhow::ensure!(
+            matches!(record.state(), State::Injecting | State::Active),
+            "it is too late to renew {}: {}",
+            record.uid,
+            record.cause
+        );
+        Ok(true)
+    }
+
+    pub async fn halt(&self, reason: String) -> Success {
+        let reply = self.client.call(self.client.api().halt(HaltRequest { reason })).await?;
+        self.show(&reply, |reply| {
+            let lines: String =
+                reply.experiments.iter().map(|record| render::line(record) + "\n").collect();
+            lines + "halted: new faults are refused until `faultctl resume`"
+        })?;
+        let left = reply.experiments.iter().filter(|record| record.state() != State::Ended).count();
+        anyhow::ensure!(left == 0, "{left} experiments have not ended yet; the agent keeps trying");
+        Ok(true)
+    }
+
+    pub async fn resume(&self) -> Success {
+        let reply = self.client.call(self.client.api().resume(ResumeRequest {})).await?;
+        self.show(&reply, |reply| {
+            if reply.was_halted { "resumed" } else { "the agent was not halted" }.to_owned()
+        })
+        .map(|()| true)
+    }
+}

@@ -1,0 +1,128 @@
+//! The real node, as the engine sees it.
+
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
+
+use faultd_primitives::{
+    Error, ErrorKind, Health, Neighbour, Node, NodeSettings, Observation, Plan, Result, Target,
+    Undo, clock,
+};
+use faultd_proto::v1::{self, Evidence, VerifyResponse};
+use tokio::sync::watch;
+use tokio::time::timeout;
+
+use crate::engine::{Now, Resolved, World};
+
+/// How long a new fault waits for a watchdog that is being replaced.
+const GUARD_PATIENCE: Duration = Duration::from_secs(5);
+
+/// How long an undo waits for its last reading.
+const LAST_READING_PATIENCE: Duration = Duration::from_millis(300);
+
+pub struct RealNode {
+    pub node: Arc<Node>,
+    /// Whether a watchdog stands by.
+    pub guarded: watch::Receiver<bool>,
+}
+
+impl RealNode {
+    pub fn new(settings: NodeSettings, guarded: watch::Receiver<bool>) -> Result<Self> {
+        Ok(Self { node: Arc::new(Node::new(settings)?), guarded })
+    }
+
+    async fn blocking<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Node) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let node = self.node.clone();
+        tokio::task::spawn_blocking(move || work(&node))
+            .await
+            .unwrap_or_else(|error| Err(Error::new(ErrorKind::System, error.to_string())))
+    }
+
+    pub async fn leftovers(&self, live_uids: Vec<String>) -> Result<VerifyResponse> {
+        self.blocking(move |node| Ok(node.leftovers(&live_uids))).await
+    }
+
+    pub async fn sweep(&self) -> Result<VerifyResponse> {
+        self.blocking(|node| Ok(node.sweep())).await
+    }
+}
+
+impl World for RealNode {
+    type Target = Target;
+    type Plan = Plan;
+
+    fn boot_id(&self) -> &str {
+        self.node.boot_id()
+    }
+
+    fn now(&self) -> Now {
+        Now { since_boot: clock::since_boot(), wall: SystemTime::now() }
+    }
+
+    fn shared_resource(plan: &Plan) -> Option<String> {
+        plan.shared_resource()
+    }
+
+    async fn resolve(&self, target: &v1::Target, fault: &v1::Fault) -> Result<Resolved<Target>> {
+        let target = self.node.resolve(target, fault).await?;
+        Ok(Resolved {
+            identity: target.identity.clone(),
+            resource: self.node.resource(&target, fault)?,
+            target,
+        })
+    }
+
+    async fn plan(
+        &self,
+        uid: &str,
+        target: Target,
+        fault: &v1::Fault,
+        neighbours: Vec<Neighbour>,
+    ) -> Result<(Plan, Vec<String>)> {
+        if !timeout(GUARD_PATIENCE, self.guarded.clone().wait_for(|ready| *ready))
+            .await
+            .is_ok_and(|ready| ready.is_ok())
+        {
+            return Err(Error::new(
+                ErrorKind::Unavailable,
+                "no watchdog stands by to end this fault, so it is not applied; see the agent's log",
+            ));
+        }
+        let (uid, fault) = (uid.to_owned(), fault.clone());
+        self.blocking(move |node| node.plan(&uid, &target, &fault, &neighbours)).await
+    }
+
+    async fn apply(
+        &self,
+        plan: Arc<Plan>,
+        deadline: Duration,
+        neighbours: Vec<Neighbour>,
+    ) -> Result<Plan> {
+        self.blocking(move |node| plan.apply(node, deadline, &neighbours)).await
+    }
+
+    async fn observe(&self, plan: Arc<Plan>, last: Option<Evidence>) -> Result<Observation> {
+        self.blocking(move |node| plan.observe(node, last.as_ref())).await
+    }
+
+    async fn undo(
+        &self,
+        plan: Arc<Plan>,
+        neighbours: Vec<Neighbour>,
+        mut last: Option<Evidence>,
+    ) -> Result<Undo> {
+        if plan.needs_last_reading()
+            && let Ok(Ok(Observation { health: Health::Working, evidence })) =
+                timeout(LAST_READING_PATIENCE, self.observe(plan.clone(), last.clone())).await
+        {
+            last = evidence.or(last);
+        }
+        self.blocking(move |node| {
+            plan.undo(node, &neighbours, last.as_ref())
+                .map(|undo| Undo { evidence: undo.evidence.or(last), ..undo })
+        })
+        .await
+    }
+}

@@ -1,0 +1,79 @@
+//! `faultd recover-all`.
+
+use std::time::Duration;
+
+use anyhow::ensure;
+use faultd_proto::policy::Policy;
+use faultd_proto::schema::short_name;
+use faultd_proto::text::printable;
+use faultd_proto::v1::{Outcome, State};
+
+use super::guard::Guard;
+use super::state_dir::StateDir;
+use crate::engine::Keeper;
+
+/// Long enough for the slowest queue to drain.
+const PATIENCE: Duration = Duration::from_secs(150);
+
+#[derive(clap::Args)]
+pub struct Settings {
+    #[command(flatten)]
+    state: StateDir,
+    /// Then scan the node and remove every trace of any fault, even if the journal is lost or damaged
+    #[arg(long, env = "FAULTD_SWEEP", value_parser = clap::builder::BoolishValueParser::new())]
+    sweep: bool,
+}
+
+pub async fn recover_all(Settings { state, sweep }: Settings) -> anyhow::Result<()> {
+    state.claim()?;
+    faultd_primitives::linux::privileges::check()?;
+    match state.check() {
+        Ok(()) => from_journal(&state).await?,
+        Err(error) if sweep => eprintln!("warning: {error:#}"),
+        Err(error) => return Err(error),
+    }
+    if sweep {
+        let node = state.unguarded_node()?;
+        for leftover in node.sweep().await?.leftovers {
+            println!("swept {}: {}", leftover.kind, leftover.description);
+        }
+        let after = node.leftovers(Vec::new()).await?;
+        let remaining: Vec<_> = after
+            .leftovers
+            .into_iter()
+            .map(|leftover| leftover.description)
+            .chain(after.unscanned)
+            .collect();
+        ensure!(after.clean, "the node is not clean: {}", remaining.join("; "));
+        println!("the node is clean");
+    }
+    Ok(())
+}
+
+async fn from_journal(state: &StateDir) -> anyhow::Result<()> {
+    let mut guard = Guard::take_over(state, Duration::ZERO).await?;
+    let engine = state.start_engine(
+        state.unguarded_node()?,
+        Policy::default(),
+        Keeper::StandIn("recover-all"),
+    )?;
+    let records = tokio::select! {
+        records = engine.end_all(Outcome::Recovered, "faultd recover-all was run", "recover-all", PATIENCE) => records,
+        () = guard.keep() => Vec::new(),
+    };
+    engine.store.flush().await?;
+    for record in &records {
+        match record.state() {
+            State::Ended => {
+                println!("{} {}", record.uid, short_name(record.outcome().as_str_name()))
+            }
+            _ => println!("{} is not undone: {}", record.uid, printable(&record.error)),
+        }
+    }
+    ensure!(
+        records.iter().all(|record| record.state() == State::Ended),
+        "some faults are not undone; a watchdog keeps trying"
+    );
+    println!("no fault is live");
+    Ok(guard.dismiss().await?)
+}

@@ -1,0 +1,118 @@
+//! `faultd serve`.
+
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::Context;
+use faultd_primitives::NodeSettings;
+use faultd_primitives::linux::privileges;
+use faultd_proto::policy::Policy;
+use faultd_proto::quantity;
+use tokio::net::TcpListener;
+use tokio::signal::unix::{SignalKind, signal};
+use tokio::time::timeout;
+
+use super::RealNode;
+use super::guard::Guard;
+use super::state_dir::StateDir;
+use crate::api::{self, Roles, Service, TlsSettings};
+use crate::engine::Keeper;
+use crate::telemetry::metrics::{self, Readings, Requests};
+
+/// How long a stopping agent waits for injections under way, and then for its journal.
+const SHUTDOWN_PATIENCE: Duration = Duration::from_secs(4);
+
+#[derive(clap::Args)]
+pub struct Settings {
+    /// The Unix socket to serve on
+    #[arg(long, env = "FAULTD_SOCKET", default_value = crate::cli::DEFAULT_SOCKET, value_name = "PATH")]
+    socket: PathBuf,
+    #[command(flatten)]
+    state: StateDir,
+    /// How long faults go on without an agent before the watchdog ends them
+    #[arg(long, env = "FAULTD_ORPHAN_GRACE", default_value = "60s", value_name = "DURATION", value_parser = quantity::duration)]
+    orphan_grace: Duration,
+    /// Serve /metrics and /healthz on this address, such as 0.0.0.0:9443
+    #[arg(long, env = "FAULTD_METRICS_LISTEN", value_name = "ADDRESS")]
+    metrics_listen: Option<SocketAddr>,
+    /// error, warn, info or debug. Audit lines are always written
+    #[arg(long, env = "FAULTD_LOG_LEVEL", default_value = "info", value_name = "LEVEL")]
+    log_level: tracing::Level,
+    #[command(flatten)]
+    policy: Policy,
+    #[command(flatten)]
+    tls: TlsSettings,
+    #[command(flatten)]
+    roles: Roles,
+}
+
+pub async fn serve(settings: Settings) -> anyhow::Result<()> {
+    let Settings { socket, state, orphan_grace, metrics_listen, log_level, policy, tls, roles } =
+        settings;
+    faultd_telemetry::start_logs(log_level);
+    let (mut terminate, mut interrupt) =
+        (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    if let Err(lack) = privileges::check() {
+        tracing::error!(target: "faultd", error = lack.message, "every fault will be refused");
+    }
+
+    // Whatever can refuse to start does so while the old watchdog is still in charge.
+    state.claim()?;
+    api::check_vacant(&socket)?;
+    state.check()?;
+    let listener = tls.bind().await?;
+    let metrics_listener = match metrics_listen {
+        Some(address) => Some(
+            TcpListener::bind(address)
+                .await
+                .with_context(|| format!("cannot listen on {address}"))?,
+        ),
+        None => None,
+    };
+    let unix = api::bind(&socket)?;
+
+    let mut guard = Guard::take_over(&state, orphan_grace).await?;
+    let agent_ports = tls.listen.iter().chain(&metrics_listen).map(SocketAddr::port).collect();
+    let node = RealNode::new(
+        NodeSettings {
+            allow_node_faults: policy.allow_node_faults,
+            agent_ports,
+            ..state.node_settings()
+        },
+        guard.readiness(),
+    )?;
+    let engine = state.start_engine(node, policy, Keeper::Agent)?;
+
+    let requests = Requests::default();
+    if let Some(listener) = metrics_listener {
+        let (engine, requests) = (engine.clone(), requests.clone());
+        tokio::spawn(faultd_telemetry::serve_metrics(listener, move || {
+            metrics::gather(Readings {
+                census: engine.census(),
+                requests: requests.clone(),
+                journal_writable: engine.store.is_writable(),
+                watchdog_ready: *engine.world.guarded.borrow(),
+            })
+        }));
+    }
+    tracing::info!(target: "faultd", version = env!("CARGO_PKG_VERSION"), socket = %socket.display(), adopted = engine.live_uids().len(), "serving");
+    let stopped = async {
+        tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {} }
+        let _ = timeout(SHUTDOWN_PATIENCE, engine.quiesce()).await;
+        let _ = timeout(SHUTDOWN_PATIENCE, engine.store.flush()).await;
+    };
+    tokio::select! {
+        result = api::serve(Service::new(engine.clone(), requests), unix, listener, roles) => result?,
+        () = guard.keep() => {}
+        () = stopped => {}
+    }
+
+    let _ = std::fs::remove_file(&socket);
+    let live = engine.live_uids().len();
+    tracing::info!(target: "faultd", left_to_watchdog = live, "stopping");
+    if live == 0 {
+        guard.dismiss().await?;
+    }
+    Ok(())
+}

@@ -1,0 +1,396 @@
+//! ChaosBlade's actions and flags as faults, by their meaning. `blade` and `kubectl faultd convert` share it.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use crate::text::quoted;
+use crate::v1::Fault;
+use crate::{human, quantity, validate};
+
+pub const UNSUPPORTED: u32 = 44000;
+pub const MISSING: u32 = 45000;
+pub const ILLEGAL: u32 = 46000;
+
+/// Each target, with its actions. An action's first name is its main one.
+pub const ACTIONS: [(&str, &[&[&str]]); 6] = [
+    ("cpu", &[&["fullload", "fl", "load"]]),
+    ("mem", &[&["load"]]),
+    ("disk", &[&["fill"], &["burn"]]),
+    (
+        "network",
+        &[
+            &["delay"],
+            &["loss"],
+            &["duplicate"],
+            &["corrupt"],
+            &["reorder"],
+            &["drop"],
+            &["dns_down"],
+            &["occupy"],
+        ],
+    ),
+    ("process", &[&["kill", "k"], &["stop", "f"], &["load", "l"]]),
+    ("container", &[&["remove", "rm"]]),
+];
+
+/// The flags that take no value.
+pub const SWITCHES: [&str; 11] = [
+    "read",
+    "write",
+    "force",
+    "retain-handle",
+    "include-buffer-cache",
+    "avoid-being-killed",
+    "ignore-peer-port",
+    "ignore-not-found",
+    "debug",
+    "asc",
+    "help",
+];
+
+/// Flags that tell ChaosBlade where to find things, which the agent knows by itself.
+const LOCATORS: [&str; 4] =
+    ["cgroup-root", "cri-endpoint", "container-runtime", "container-namespace"];
+
+/// An error with ChaosBlade's code for it.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[error("{message}")]
+pub struct Mistake {
+    pub code: u32,
+    pub message: String,
+}
+
+pub fn mistake<T>(code: u32, message: impl Into<String>) -> Result<T, Mistake> {
+    Err(Mistake { code, message: message.into() })
+}
+
+/// The flags that have not been understood yet.
+#[derive(Debug, Clone, Default)]
+pub struct Flags(pub BTreeMap<String, String>);
+
+impl Flags {
+    /// An empty value counts as none.
+    pub fn take(&mut self, name: &str) -> Option<String> {
+        self.0.remove(name).filter(|value| !value.is_empty())
+    }
+
+    pub fn switch(&mut self, name: &str) -> Result<bool, Mistake> {
+        match self.take(name).as_deref() {
+            None | Some("false") => Ok(false),
+            Some("true") => Ok(true),
+            Some(other) => mistake(
+                ILLEGAL,
+                format!("illegal `{name}` parameter value: {}; give true or false", quoted(other)),
+            ),
+        }
+    }
+
+    pub fn number(&mut self, name: &str) -> Result<Option<u64>, Mistake> {
+        let parse = |text: String| {
+            text.trim().parse().or_else(|_| {
+                mistake(
+                    ILLEGAL,
+                    format!(
+                        "illegal `{name}` parameter value: {}; give a whole number",
+                        quoted(&text)
+                    ),
+                )
+            })
+        };
+        self.take(name).map(parse).transpose()
+    }
+
+    pub fn list(&mut self, name: &str) -> Vec<String> {
+        self.take(name)
+            .iter()
+            .flat_map(|text| text.split(','))
+            .map(|item| item.trim().to_owned())
+            .filter(|item| !item.is_empty())
+            .collect()
+    }
+
+    /// Seconds, or a Go duration. Zero counts as none.
+    pub fn timeout(&mut self) -> Result<Option<Duration>, Mistake> {
+        let parse = |text: String| {
+            text.parse().map(Duration::from_secs).or_else(|_| quantity::duration(&text)).or_else(
+                |error| mistake(ILLEGAL, format!("illegal `timeout` parameter value: {error}")),
+            )
+        };
+        Ok(self.take("timeout").map(parse).transpose()?.filter(|timeout| !timeout.is_zero()))
+    }
+
+    /// Fails if any flag is left. One that is off or empty asks for nothing.
+    pub fn finish(self, command: &str) -> Result<(), Mistake> {
+        match self.0.iter().find(|(name, value)| {
+            !(LOCATORS.contains(&name.as_str())
+                || value.is_empty()
+                || (SWITCHES.contains(&name.as_str()) && *value == "false"))
+        }) {
+            Some((name, _)) => mistake(
+                UNSUPPORTED,
+                format!("the flag {} of `{command}` is not supported by faultd", quoted(name)),
+            ),
+            None => Ok(()),
+        }
+    }
+
+    fn required(&mut self, name: &str) -> Result<String, Mistake> {
+        self.take(name).map_or_else(|| missing(name), Ok)
+    }
+
+    fn with_unit(&mut self, name: &str, unit: &str) -> Result<Option<String>, Mistake> {
+        Ok(self.number(name)?.map(|number| format!("{number}{unit}")))
+    }
+
+    /// ChaosBlade takes 10.0.0.5/24 for its network.
+    fn networks(&mut self, name: &str) -> Vec<String> {
+        self.list(name)
+            .into_iter()
+            .map(|text| {
+                text.parse::<ipnet::IpNet>().map_or(text, |network| network.trunc().to_string())
+            })
+            .collect()
+    }
+}
+
+fn missing<T>(names: &str) -> Result<T, Mistake> {
+    mistake(MISSING, format!("less parameter: `{names}`"))
+}
+
+/// The main name of an action that is supported.
+pub fn action_name(target: &str, action: &str) -> Result<&'static str, Mistake> {
+    let actions =
+        ACTIONS.iter().filter(|(name, _)| *name == target).flat_map(|(_, actions)| actions.iter());
+    match { actions }.find(|names| names.contains(&action)) {
+        Some(names) => Ok(names[0]),
+        None => mistake(
+            UNSUPPORTED,
+            format!(
+                "{} is not supported by faultd; see `blade help`",
+                quoted(format!("{target} {action}").trim())
+            ),
+        ),
+    }
+}
+
+fn without_nulls(value: &mut Value) {
+    if let Value::Object(entries) = value {
+        entries.retain(|_, value| !value.is_null());
+        entries.values_mut().for_each(without_nulls);
+    }
+}
+
+/// `flags` must hold only those of the action itself.
+pub fn fault(target: &str, action: &str, mut flags: Flags) -> Result<Fault, Mistake> {
+    let action = action_name(target, action)?;
+    let mut spelled = match (target, action) {
+        ("cpu", _) => cpu(&mut flags)?,
+        ("mem", _) => memory(&mut flags)?,
+        ("disk", _) => disk(action, &mut flags)?,
+        ("network", "occupy") => json!({"port-hold": {"port": flags.required("port")?}}),
+        ("network", "dns_down") => {
+            json!({"network": {"partition": true, "direction": "out", "peer-port": 53, "protocol": "tcp,udp", "include-node-traffic": true}})
+        }
+        ("network", "drop") => drop_packets(&mut flags)?,
+        ("network", _) => netem(action, &mut flags)?,
+        ("process", "load") => json!({"pid-exhaust": {"count": flags.number("count")?}}),
+        ("process", _) => signal(action, &mut flags)?,
+        _ => flags.switch("force").map(|_| json!({"container-kill": {}}))?,
+    };
+    flags.finish(&format!("{target} {action}"))?;
+    without_nulls(&mut spelled);
+    let fault = human::parse(&spelled).and_then(|fault| validate::fault(&fault).map(|()| fault));
+    fault.or_else(|error| mistake(ILLEGAL, format!("illegal parameter value: {error}")))
+}
+
+fn cpu(flags: &mut Flags) -> Result<Value, Mistake> {
+    let counted = flags
+        .number("cpu-count")?
+        .filter(|count| *count > 0)
+        .map(|count| format!("0-{}", count - 1));
+    let percent = flags.with_unit("cpu-percent", "%")?.unwrap_or("100%".into());
+    Ok(
+        json!({"cpu": {"percent": percent, "cpus": flags.take("cpu-list").or(counted), "ramp": flags.with_unit("climb-time", "s")?}}),
+    )
+}
+
+fn memory(flags: &mut Flags) -> Result<Value, Mistake> {
+    // Ours gives way before the kernel would kill it.
+    flags.switch("avoid-being-killed")?;
+    let (percent, reserve) =
+        (flags.with_unit("mem-percent", "%")?, flags.with_unit("reserve", "Mi")?);
+    let leave = reserve.filter(|_| percent.is_none());
+    let percent = percent.or(leave.is_none().then(|| "100%".into()));
+    let rate = flags.with_unit("rate", "Mi")?.unwrap_or("100Mi".into());
+    match flags.take("mode").as_deref() {
+        None | Some("ram") => {
+            Ok(json!({"memory": {"percent": percent, "leave": leave, "rate": rate}}))
+        }
+        Some("cache") => flags
+            .switch("include-buffer-cache")
+            .map(|_| json!({"memory": {"percent": percent, "leave": leave, "mode": "cache"}})),
+        Some(other) => mistake(
+            ILLEGAL,
+            format!("illegal `mode` parameter value: {}; give ram or cache", quoted(other)),
+        ),
+    }
+}
+
+fn disk(action: &str, flags: &mut Flags) -> Result<Value, Mistake> {
+    let (path, size) = (flags.take("path").unwrap_or("/".into()), flags.with_unit("size", "Mi")?);
+    if action == "burn" {
+        return match (flags.switch("read")?, flags.switch("write")?) {
+            (false, false) => missing("read|write"),
+            (read, write) => Ok(
+                json!({"disk-burn": {"path": path, "read": read, "write": write, "block": size.unwrap_or("10Mi".into())}}),
+            ),
+        };
+    }
+    let levels = [
+        ("percent", flags.with_unit("percent", "%")?),
+        ("leave", flags.with_unit("reserve", "Mi")?),
+        ("size", size),
+    ];
+    match levels.into_iter().find(|(_, level)| level.is_some()) {
+        Some((key, level)) => Ok(json!({"disk-fill": {"path": path, key: level}})),
+        None => missing("size|percent|reserve"),
+    }
+}
+
+fn netem(action: &str, flags: &mut Flags) -> Result<Value, Mistake> {
+    // Faults stack, so there is nothing to force; and an excluded port is spared at both ends.
+    flags.switch("force").and(flags.switch("ignore-peer-port"))?;
+    let shared = json!({"peer": flags.networks("destination-ip"), "except-peer": flags.networks("exclude-ip"), "except-port": flags.list("exclude-port"), "protocol": flags.list("protocol")});
+    let with_ports = |(key, ports): (&str, Vec<String>)| {
+        let mut matcher = shared.clone();
+        (!ports.is_empty()).then(|| matcher[key] = ports.into()).map(|()| matcher)
+    };
+    let mut matchers: Vec<_> =
+        [("local-port", flags.list("local-port")), ("peer-port", flags.list("remote-port"))]
+            .into_iter()
+            .filter_map(with_ports)
+            .collect();
+    matchers.resize(matchers.len().max(1), shared);
+
+    let mut network = json!({"interface": flags.required("interface")?, "matchers": matchers, "include-node-traffic": true});
+    if action == "delay" {
+        network["delay"] =
+            flags.with_unit("time", "ms")?.map_or_else(|| missing("time"), Ok)?.into();
+        network["jitter"] = flags.with_unit("offset", "ms")?.into();
+    } else {
+        network[action] = format!("{}%", flags.required("percent")?).into();
+    }
+    if action == "reorder" {
+        network["reorder-correlation"] = format!("{}%", flags.required("correlation")?).into();
+        network["reorder-gap"] = flags.number("gap")?.into();
+        network["delay"] = flags.with_unit("time", "ms")?.unwrap_or("10ms".into()).into();
+    }
+    Ok(json!({"network": network}))
+}
+
+/// A source is the peer on the way in, and a destination is the peer on the way out.
+fn drop_packets(flags: &mut Flags) -> Result<Value, Mistake> {
+    let (source, destination) = (flags.networks("source-ip"), flags.networks("destination-ip"));
+    let [source_ports, destination_ports] = ["source-port", "destination-port"].map(|name| {
+        flags.list(name).iter().map(|ports| ports.replace(':', "-")).collect::<Vec<_>>()
+    });
+    if [&source, &destination, &source_ports, &destination_ports].iter().all(|list| list.is_empty())
+        && !flags.0.contains_key("string-pattern")
+    {
+        return missing("source-ip|destination-ip|source-port|destination-port");
+    }
+    let traffic = flags.take("network-traffic");
+    if let Some(other) = traffic.as_deref().filter(|way| !["in", "out"].contains(way)) {
+        return mistake(
+            ILLEGAL,
+            format!("illegal `network-traffic` parameter value: {}; give in or out", quoted(other)),
+        );
+    }
+    let ways = [
+        ("in", &source, &destination, &source_ports, &destination_ports),
+        ("out", &destination, &source, &destination_ports, &source_ports),
+    ];
+    let possible = ways.into_iter().filter(|(way, _, own_address, ..)| {
+        own_address.is_empty() && traffic.as_deref().is_none_or(|only| only == *way)
+    });
+    let matchers: Vec<_> = possible
+        .map(|(way, peers, _, peer_ports, local_ports)| json!({"only-direction": way, "peer": peers, "peer-port": peer_ports, "local-port": local_ports, "protocol": "tcp,udp"}))
+        .collect();
+    if matchers.is_empty() {
+        return mistake(
+            UNSUPPORTED,
+            "matching the target's own address is not supported by faultd; give only the other end's",
+        );
+    }
+    Ok(json!({"network": {"partition": true, "matchers": matchers, "include-node-traffic": true}}))
+}
+
+fn signal(action: &str, flags: &mut Flags) -> Result<Value, Mistake> {
+    let ways = [
+        ("command-line", Vec::from_iter(flags.take("process"))),
+        ("name", Vec::from_iter(flags.take("process-cmd"))),
+        ("listening-port", flags.list("local-port")),
+        ("process-id", flags.list("pid")),
+    ];
+    let Some((key, values)) = ways.into_iter().find(|(_, values)| !values.is_empty()) else {
+        return missing("pid|process|process-cmd|local-port");
+    };
+    let mut settings = json!({key: values, "count": flags.number("count")?, "exclude": flags.list("exclude-process")});
+    if action == "kill" {
+        settings["signal"] = flags.take("signal").into();
+    }
+    Ok(json!({format!("process-{action}"): settings}))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn translate(line: &str) -> Result<String, u32> {
+        let mut words = line.split(' ');
+        let (target, action) = (words.next().unwrap(), words.next().unwrap());
+        let flags = words
+            .map(|flag| flag.split_once('=').unwrap_or((flag, "true")))
+            .map(|(name, value)| (name.to_owned(), value.to_owned()));
+        fault(target, action, Flags(flags.collect()))
+            .map(|fault| human::describe(&fault))
+            .map_err(|mistake| mistake.code)
+    }
+
+    #[test]
+    fn units_defaults_and_precedence_are_chaosblades() {
+        for (line, expected) in [
+            ("cpu fl", "cpu percent=100%"),
+            (
+                "cpu load cpu-percent=60 cpu-count=4 cpu-list=1,3 climb-time=90",
+                "cpu percent=60% cpus=1,3 ramp=1m30s",
+            ),
+            ("mem load reserve=200", "memory leave=200Mi rate=100Mi"),
+            ("disk fill size=1024 reserve=10", "diskFill path=/ leave=10Mi"),
+            ("disk burn read", "diskBurn path=/ read block=10Mi"),
+            ("process k process=java pid=7 count=0", "processKill processes commandLines=java"),
+            (
+                "network loss interface=eth0 percent=5 local-port=80 remote-port=443 destination-ip=10.0.0.5/24",
+                "network loss=5% interfaces=eth0 peers=10.0.0.0/24 localPorts=80 or peers=10.0.0.0/24 peerPorts=443 includeNodeTraffic",
+            ),
+        ] {
+            assert_eq!(translate(line).as_deref(), Ok(expected));
+        }
+    }
+
+    #[test]
+    fn what_is_wrong_or_would_be_ignored_gets_its_code() {
+        for (line, code) in [
+            ("network dns domain=a ip=b", UNSUPPORTED),
+            ("network drop string-pattern=x", UNSUPPORTED),
+            ("network occupy port=80 force", UNSUPPORTED),
+            ("mem load include-buffer-cache", UNSUPPORTED),
+            ("network delay time=100", MISSING),
+            ("cpu fullload cpu-percent=101", ILLEGAL),
+        ] {
+            assert_eq!(translate(line), Err(code), "{line}");
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! The log format and the metrics endpoint that the agent and the operator share.
+
+mod newcomers;
+
+use std::convert::Infallible;
+use std::sync::Arc;
+use std::time::Duration;
+
+use hyper::{Response, StatusCode, header};
+use hyper_util::rt::TokioIo;
+use prometheus_client::registry::Registry;
+use tokio::net::TcpListener;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::layer::SubscriberExt;
+use tracing_subscriber::util::SubscriberInitExt;
+
+pub use self::newcomers::Newcomers;
+
+const REQUEST_PATIENCE: Duration = Duration::from_secs(10);
+
+/// JSON lines on standard error: our own from `level` up, and every audit line.
+pub fn start_logs(level: tracing::Level) {
+    let lines = tracing_subscriber::fmt::layer()
+        .json()
+        .flatten_event(true)
+        .with_writer(std::io::stderr)
+        .log_internal_errors(false);
+    let ours = Targets::new().with_targets([("faultd", level), ("audit", tracing::Level::INFO)]);
+    tracing_subscriber::registry().with(lines).with(ours).init();
+}
+
+/// Serves `/metrics` and `/healthz` over plain HTTP, for ever.
+pub async fn serve_metrics(
+    listener: TcpListener,
+    gather: impl Fn() -> Registry + Send + Sync + 'static,
+) {
+    let gather = Arc::new(gather);
+    let mut newcomers = Newcomers::new(listener, REQUEST_PATIENCE);
+    loop {
+        let gather = gather.clone();
+        let answer = move |request: hyper::Request<_>| {
+            let (status, kind, body) = match request.uri().path() {
+                "/metrics" => {
+                    let mut text = String::new();
+                    let _ = prometheus_client::encoding::text::encode(&mut text, &gather());
+                    (
+                        StatusCode::OK,
+                        "application/openmetrics-text; version=1.0.0; charset=utf-8",
+                        text,
+                    )
+                }
+                "/healthz" => (StatusCode::OK, "text/plain", "ok\n".to_owned()),
+                _ => (StatusCode::NOT_FOUND, "text/plain", "try /metrics or /healthz\n".to_owned()),
+            };
+            let mut response = Response::new(body);
+            *response.status_mut() = status;
+            response
+                .headers_mut()
+                .insert(header::CONTENT_TYPE, header::HeaderValue::from_static(kind));
+            std::future::ready(Ok::<_, Infallible>(response))
+        };
+        let mut http = hyper::server::conn::http1::Builder::new();
+        http.keep_alive(false).max_buf_size(16 << 10);
+        newcomers
+            .admit(async move |stream| {
+                drop(
+                    http.serve_connection(TokioIo::new(stream), hyper::service::service_fn(answer))
+                        .await,
+                )
+            })
+            .await;
+    }
+}
