@@ -1,0 +1,262 @@
+//! The Kubernetes API, with only the fields that faultd reads.
+
+mod objects;
+
+use std::time::Duration;
+
+use futures_util::Stream;
+use kube::api::{
+    ApiResource, DeleteParams, DynamicObject, GetParams, ListParams, LogParams, Patch, PatchParams,
+    PostParams, Preconditions,
+};
+use kube::core::{GroupVersionKind, Request};
+use kube::runtime::{WatchStreamExt, watcher};
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+pub use self::objects::{Meta, Node, Pod, Service};
+
+const CALL_PATIENCE: Duration = Duration::from_secs(15);
+const PAGE: u32 = 250;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Kind {
+    pub name: &'static str,
+    group: &'static str,
+    version: &'static str,
+    pub plural: &'static str,
+}
+
+const fn core(name: &'static str, plural: &'static str) -> Kind {
+    Kind { name, group: "", version: "v1", plural }
+}
+
+const fn ours(name: &'static str, plural: &'static str) -> Kind {
+    Kind { name, group: "faultd.io", version: "v1alpha1", plural }
+}
+
+pub const POD: Kind = core("Pod", "pods");
+pub const NODE: Kind = core("Node", "nodes");
+pub const SERVICE: Kind = core("Service", "services");
+pub const EVENT: Kind = core("Event", "events");
+pub const LEASE: Kind =
+    Kind { name: "Lease", group: "coordination.k8s.io", version: "v1", plural: "leases" };
+pub const EXPERIMENT: Kind = ours("Experiment", "experiments");
+pub const WORKFLOW: Kind = ours("Workflow", "workflows");
+pub const SCHEDULE: Kind = ours("Schedule", "schedules");
+pub const CONTROL: Kind = ours("Control", "controls");
+
+impl Kind {
+    fn resource(self) -> ApiResource {
+        ApiResource::from_gvk_with_plural(
+            &GroupVersionKind::gvk(self.group, self.version, self.name),
+            self.plural,
+        )
+    }
+
+    pub fn api_version(self) -> String {
+        self.resource().api_version
+    }
+
+    /// An empty namespace stands for all of them, or for the cluster's scope.
+    fn within(self, namespace: &str) -> Request {
+        Request::new(<DynamicObject as kube::Resource>::url_path(
+            &self.resource(),
+            Some(namespace).filter(|name| !name.is_empty()),
+        ))
+    }
+}
+
+/// The API server's refusal.
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct Rejection {
+    pub code: u16,
+    pub message: String,
+}
+
+pub fn code_of(error: &anyhow::Error) -> Option<u16> {
+    error.downcast_ref::<Rejection>().map(|rejection| rejection.code)
+}
+
+/// Turns the refusals with these codes into `None`.
+pub fn unless<T>(codes: &[u16], result: anyhow::Result<T>) -> anyhow::Result<Option<T>> {
+    match result {
+        Err(error) if code_of(&error).is_some_and(|code| codes.contains(&code)) => Ok(None),
+        result => result.map(Some),
+    }
+}
+
+#[derive(Clone)]
+pub struct Cluster(pub kube::Client);
+
+impl Cluster {
+    async fn text(&self, request: http::Request<Vec<u8>>) -> anyhow::Result<String> {
+        match tokio::time::timeout(CALL_PATIENCE, self.0.request_text(request)).await {
+            Ok(Ok(body)) => Ok(body),
+            Ok(Err(kube::Error::Api(status))) => {
+                Err(Rejection { code: status.code, message: status.message }.into())
+            }
+            Ok(Err(error)) => anyhow::bail!("cannot reach the Kubernetes API: {error}"),
+            Err(_) => anyhow::bail!("the Kubernetes API did not answer within {CALL_PATIENCE:?}"),
+        }
+    }
+
+    async fn send<T: DeserializeOwned>(
+        &self,
+        request: http::Request<Vec<u8>>,
+    ) -> anyhow::Result<T> {
+        Ok(serde_json::from_str(&self.text(request).await?)?)
+    }
+
+    /// Always from the API server, never from a cache.
+    pub async fn get<T: DeserializeOwned>(
+        &self,
+        kind: Kind,
+        namespace: &str,
+        name: &str,
+    ) -> anyhow::Result<Option<T>> {
+        unless(&[404], self.send(kind.within(namespace).get(name, &GetParams::default())?).await)
+    }
+
+    pub async fn list<T: DeserializeOwned>(
+        &self,
+        kind: Kind,
+        namespace: &str,
+        labels: &str,
+    ) -> anyhow::Result<Vec<T>> {
+        #[derive(Deserialize)]
+        struct Page<T> {
+            items: Vec<T>,
+            metadata: Value,
+        }
+        let (mut items, mut params) =
+            (Vec::new(), ListParams::default().labels(labels).limit(PAGE));
+        loop {
+            let page: Page<T> = self.send(kind.within(namespace).list(&params)?).await?;
+            items.extend(page.items);
+            match page.metadata["continue"].as_str().filter(|token| !token.is_empty()) {
+                Some(token) => params = params.continue_token(token),
+                None => return Ok(items),
+            }
+        }
+    }
+
+    pub async fn create(
+        &self,
+        kind: Kind,
+        namespace: &str,
+        mut object: Value,
+    ) -> anyhow::Result<Value> {
+        (object["apiVersion"], object["kind"]) = (kind.api_version().into(), kind.name.into());
+        self.send(
+            kind.within(namespace).create(&PostParams::default(), serde_json::to_vec(&object)?)?,
+        )
+        .await
+    }
+
+    /// A merge patch. A UID or a resource version in its metadata is a precondition.
+    pub async fn patch<T: DeserializeOwned>(
+        &self,
+        kind: Kind,
+        namespace: &str,
+        name: &str,
+        patch: Value,
+    ) -> anyhow::Result<T> {
+        self.send(kind.within(namespace).patch(
+            name,
+            &PatchParams::default(),
+            &Patch::Merge(patch),
+        )?)
+        .await
+    }
+
+    /// As [`Self::patch`], for a built-in kind whose lists merge by key.
+    pub async fn patch_strategically<T: DeserializeOwned>(
+        &self,
+        kind: Kind,
+        namespace: &str,
+        name: &str,
+        patch: Value,
+    ) -> anyhow::Result<T> {
+        self.send(kind.within(namespace).patch(
+            name,
+            &PatchParams::default(),
+            &Patch::Strategic(patch),
+        )?)
+        .await
+    }
+
+    /// Fails with 409 unless the object still has the version that was read. Returns its new metadata.
+    pub async fn replace_status(
+        &self,
+        kind: Kind,
+        meta: &Meta,
+        status: &impl Serialize,
+    ) -> anyhow::Result<Meta> {
+        #[derive(Deserialize)]
+        struct Stored {
+            metadata: Meta,
+        }
+        let metadata = serde_json::json!({"name": meta.name, "uid": meta.uid, "resourceVersion": meta.resource_version});
+        let object = serde_json::json!({"apiVersion": kind.api_version(), "kind": kind.name, "metadata": metadata, "status": status});
+        let request = kind.within(&meta.namespace).replace_subresource(
+            "status",
+            &meta.name,
+            &PostParams::default(),
+            serde_json::to_vec(&object)?,
+        )?;
+        Ok(self.send::<Stored>(request).await?.metadata)
+    }
+
+    /// Deletes that very object. Returns false if it was gone, or another has its name.
+    pub async fn delete(
+        &self,
+        kind: Kind,
+        meta: &Meta,
+        grace_period_seconds: Option<u32>,
+    ) -> anyhow::Result<bool> {
+        let preconditions =
+            Some(Preconditions { uid: Some(meta.uid.clone()), resource_version: None });
+        let params =
+            DeleteParams { preconditions, grace_period_seconds, ..DeleteParams::default() };
+        Ok(unless(
+            &[404, 409],
+            self.send::<IgnoredAny>(kind.within(&meta.namespace).delete(&meta.name, &params)?)
+                .await,
+        )?
+        .is_some())
+    }
+
+    pub async fn logs(&self, pod: &Meta, container: &str, most: usize) -> anyhow::Result<String> {
+        let params = LogParams {
+            container: Some(container.to_owned()),
+            limit_bytes: most.try_into().ok(),
+            ..LogParams::default()
+        };
+        let read = async {
+            let (stream, mut bytes) = (
+                self.0.request_stream(POD.within(&pod.namespace).logs(&pod.name, &params)?).await?,
+                Vec::new(),
+            );
+            futures_util::AsyncReadExt::read_to_end(&mut std::pin::pin!(stream), &mut bytes)
+                .await?;
+            Ok(String::from_utf8_lossy(&bytes).into_owned())
+        };
+        tokio::time::timeout(CALL_PATIENCE, read).await?
+    }
+
+    pub fn watch(
+        &self,
+        kind: Kind,
+        namespace: &str,
+        labels: &str,
+    ) -> impl Stream<Item = watcher::Result<watcher::Event<DynamicObject>>> + use<> {
+        let api = match namespace {
+            "" => kube::Api::all_with(self.0.clone(), &kind.resource()),
+            _ => kube::Api::namespaced_with(self.0.clone(), namespace, &kind.resource()),
+        };
+        watcher(api, watcher::Config::default().labels(labels).page_size(50)).default_backoff()
+    }
+}

@@ -1,0 +1,139 @@
+//! Kubernetes' own objects, cut down so that thousands take little memory.
+
+use std::collections::BTreeMap;
+use std::net::IpAddr;
+
+use jiff::Timestamp;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::Kind;
+
+const ZONE_LABEL: &str = "topology.kubernetes.io/zone";
+
+/// Declares structs whose every field may be missing from the JSON.
+macro_rules! lenient {
+    ($($(#[$outer:meta])* pub struct $name:ident $fields:tt)*) => {
+        $(#[derive(Debug, Clone, Default, Deserialize)] #[serde(default, rename_all = "camelCase")] $(#[$outer])* pub struct $name $fields)*
+    };
+}
+
+lenient! {
+    pub struct Meta {
+        pub name: String,
+        pub namespace: String,
+        pub uid: String,
+        pub resource_version: String,
+        pub generation: i64,
+        pub creation_timestamp: Timestamp,
+        pub deletion_timestamp: Option<Timestamp>,
+        pub labels: BTreeMap<String, String>,
+        pub annotations: BTreeMap<String, String>,
+        pub finalizers: Vec<String>,
+    }
+
+    pub struct Pod {
+        pub metadata: Meta,
+        pub spec: PodSpec,
+        pub status: PodStatus,
+    }
+
+    pub struct PodSpec {
+        pub node_name: String,
+        pub host_network: bool,
+        pub containers: Vec<Named>,
+        pub init_containers: Vec<Named>,
+        pub scheduling_gates: Vec<Named>,
+    }
+
+    pub struct Named {
+        pub name: String,
+    }
+
+    pub struct PodStatus {
+        pub phase: String,
+        pub message: String,
+        #[serde(rename = "podIPs")]
+        pub addresses: Vec<PodAddress>,
+        pub container_statuses: Vec<ContainerStatus>,
+    }
+
+    pub struct PodAddress {
+        pub ip: String,
+    }
+
+    pub struct ContainerStatus {
+        pub name: String,
+        pub state: ContainerState,
+    }
+
+    pub struct ContainerState {
+        pub terminated: Option<Termination>,
+    }
+
+    pub struct Termination {
+        pub exit_code: i32,
+        pub reason: String,
+        pub message: String,
+    }
+
+    pub struct Node {
+        pub metadata: Meta,
+    }
+
+    pub struct Service {
+        pub spec: ServiceSpec,
+    }
+
+    pub struct ServiceSpec {
+        pub selector: BTreeMap<String, String>,
+        #[serde(rename = "clusterIPs")]
+        pub cluster_ips: Vec<String>,
+    }
+}
+
+impl Meta {
+    pub fn full_name(&self) -> String {
+        if self.namespace.is_empty() {
+            self.name.clone()
+        } else {
+            format!("{}/{}", self.namespace, self.name)
+        }
+    }
+
+    pub fn has_labels(&self, wanted: &BTreeMap<String, String>) -> bool {
+        wanted.iter().all(|(key, value)| self.labels.get(key) == Some(value))
+    }
+
+    /// The owner references of a child of this object.
+    pub fn as_owner(&self, kind: Kind) -> Value {
+        json!([{"apiVersion": kind.api_version(), "kind": kind.name, "name": self.name, "uid": self.uid, "controller": true}])
+    }
+}
+
+impl Pod {
+    pub fn is_running(&self) -> bool {
+        self.status.phase == "Running" && self.metadata.deletion_timestamp.is_none()
+    }
+
+    pub fn addresses(&self) -> impl Iterator<Item = IpAddr> {
+        self.status.addresses.iter().filter_map(|address| address.ip.parse().ok())
+    }
+}
+
+impl Node {
+    pub fn zone(&self) -> Option<&String> {
+        self.metadata.labels.get(ZONE_LABEL)
+    }
+}
+
+impl Service {
+    /// None for a headless Service or an external name.
+    pub fn addresses(&self) -> impl Iterator<Item = IpAddr> {
+        self.spec.cluster_ips.iter().filter_map(|address| address.parse().ok())
+    }
+
+    pub fn fronts(&self, pod: &Pod) -> bool {
+        !self.spec.selector.is_empty() && pod.metadata.has_labels(&self.spec.selector)
+    }
+}

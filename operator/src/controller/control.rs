@@ -1,0 +1,150 @@
+//! The Control controller: halts and resumes every agent, and scans every node.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use faultd_proto::v1::{CheckRequest, HaltRequest, ResumeRequest, VerifyRequest, VerifyResponse};
+use futures_util::future::join_all;
+
+use super::agents::CallError;
+use super::{Again, Context};
+use crate::cluster::{CONTROL, EXPERIMENT, Meta, WORKFLOW};
+use crate::resources::control::{Spec, Status, Verdict};
+use crate::resources::{GATE, Progress, Resource, clipped, parse};
+use crate::selection;
+
+/// How an agent's reason for its halt shows that the halt is the cluster's, and not someone's own.
+const MARK: &str = "cluster halt";
+
+const CALL_PATIENCE: Duration = Duration::from_secs(5);
+const SCAN_PATIENCE: Duration = Duration::from_secs(45);
+const BUSY_POLL: Duration = Duration::from_secs(1);
+const MAX_LISTED: usize = 100;
+
+pub async fn reconcile(context: Arc<Context>, named: Meta) -> Again {
+    let Some(Resource { metadata, spec, status: stored }) =
+        context.cluster.get::<Resource<Status>>(CONTROL, "", &named.name).await?
+    else {
+        return Ok(None);
+    };
+    let spec: Spec = parse(&spec)?;
+    let halted = spec.halted == Some(true);
+    context.metrics.halted.set(halted.into());
+
+    let nodes: Vec<_> = context.agents.all().into_keys().collect();
+    let replies = join_all(nodes.iter().map(|node| align(&context, node, &spec))).await;
+    let mut unconfirmed: Vec<_> = nodes
+        .iter()
+        .zip(replies)
+        .filter(|(_, reply)| reply.is_err())
+        .map(|(node, _)| node.clone())
+        .collect();
+    unconfirmed.sort();
+    unconfirmed.truncate(MAX_LISTED);
+    let stopping = if halted { unfinished(&context).await? } else { Vec::new() };
+    let mut status = Status {
+        observed_generation: metadata.generation,
+        agents: nodes.len(),
+        unconfirmed,
+        stopping,
+        ..stored.clone()
+    };
+    if status.verified != spec.verify {
+        (status.verified, status.nodes) = (spec.verify, verify(&context).await?);
+    }
+    if status != stored {
+        context.cluster.replace_status(CONTROL, &metadata, &status).await?;
+    }
+    // The passes go on, for agents that join or come back later.
+    let is_settled = status.stopping.is_empty() && status.unconfirmed.is_empty();
+    Ok(Some(if !is_settled {
+        BUSY_POLL
+    } else if halted {
+        5 * BUSY_POLL
+    } else {
+        60 * BUSY_POLL
+    }))
+}
+
+/// Brings one agent into line with the spec.
+async fn align(context: &Context, node: &str, spec: &Spec) -> Result<(), CallError> {
+    let Some(halted) = spec.halted else { return Ok(()) };
+    let now = context
+        .agents
+        .call(node, CALL_PATIENCE, |mut agent| async move {
+            agent.check(CheckRequest { skip_probes: true }).await
+        })
+        .await?;
+    if halted && !now.halted {
+        let reason = format!("{MARK} {}", spec.reason);
+        context
+            .agents
+            .call(node, CALL_PATIENCE, |mut agent| async move {
+                agent.halt(HaltRequest { reason }).await
+            })
+            .await?;
+    } else if !halted && now.halt_reason.contains(&format!(": {MARK}")) {
+        context
+            .agents
+            .call(
+                node,
+                CALL_PATIENCE,
+                |mut agent| async move { agent.resume(ResumeRequest {}).await },
+            )
+            .await?;
+    }
+    Ok(())
+}
+
+async fn unfinished(context: &Context) -> anyhow::Result<Vec<String>> {
+    let mut names = Vec::new();
+    for kind in [EXPERIMENT, WORKFLOW] {
+        let runs = context.cluster.list::<Resource<Progress>>(kind, "", "").await?;
+        let open = runs.iter().filter(|run| {
+            !run.status.phase.is_final() && !run.metadata.annotations.contains_key(GATE)
+        });
+        names.extend(
+            open.map(|run| format!("{} {}", kind.name, run.metadata.full_name())).take(MAX_LISTED),
+        );
+    }
+    Ok(names)
+}
+
+/// A node with a live fault is not clean, though nothing is wrong with it.
+fn judge(reply: Result<VerifyResponse, CallError>) -> (&'static str, String) {
+    match reply {
+        Err(error) => ("unknown", error.message().to_owned()),
+        Ok(report) if !report.leftovers.is_empty() => (
+            "dirty",
+            report
+                .leftovers
+                .iter()
+                .map(|found| format!("{} {}", found.kind, found.description))
+                .collect::<Vec<_>>()
+                .join("; "),
+        ),
+        Ok(report) if !report.live_uids.is_empty() => {
+            ("dirty", format!("live: {}", report.live_uids.join(", ")))
+        }
+        Ok(report) if !report.clean => ("unknown", report.unscanned.join("; ")),
+        Ok(_) => ("clean", String::new()),
+    }
+}
+
+async fn verify(context: &Context) -> anyhow::Result<Vec<Verdict>> {
+    let mut nodes: Vec<_> = selection::nodes(&context.cluster).await?.into_keys().collect();
+    nodes.sort();
+    let room = (500_000 / nodes.len().max(1)).min(1000);
+    let scan = |node: String| async move {
+        let (state, detail) = judge(
+            context
+                .agents
+                .call(&node, SCAN_PATIENCE, |mut agent| async move {
+                    agent.verify(VerifyRequest {}).await
+                })
+                .await,
+        );
+        Verdict { node, state: state.to_owned(), detail: clipped(&detail, room) }
+    };
+    Ok(join_all(nodes.into_iter().map(scan)).await)
+}

@@ -1,0 +1,351 @@
+//! An experiment's decisions, with no I/O.
+
+use std::time::Duration;
+
+use faultd_proto::time;
+use faultd_proto::v1::{self, Acted, InjectRequest, State, evidence, target};
+use jiff::Timestamp;
+use sha2::{Digest, Sha256};
+
+use super::super::agents::CallError;
+use crate::cluster::Meta;
+use crate::resources::experiment::{Experiment, Status, Victim, VictimState};
+use crate::resources::{Ending, Phase, after, clipped, set_condition};
+use crate::selection::Candidate;
+
+/// How long after it was chosen a victim may still be hit.
+pub const START_WINDOW: Duration = Duration::from_secs(30);
+
+/// For a call in flight, and for clocks that differ.
+pub const MARGIN: Duration = Duration::from_secs(10);
+
+/// How long faults get to expire by themselves before they are recovered.
+const EXPIRY_PATIENCE: Duration = Duration::from_secs(5);
+
+/// Bytes of the status for all the victims' names, and for all their evidence. The rest takes under
+/// 270 bytes a victim with node names of 63 bytes, and the API server takes 1.5 MiB.
+const NAME_BUDGET: usize = 100_000;
+const EVIDENCE_BUDGET: usize = 75_000;
+
+/// The outcomes of a fault that ran its course, or that its own target outlived.
+const FULL_OUTCOMES: [&str; 4] = ["COMPLETED", "EXPIRED", "RECOVERED", "TARGET_GONE"];
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Call {
+    Inject,
+    Renew,
+    Recover,
+}
+
+/// The same for one resource and one victim, whichever process asks.
+pub fn agent_uid(resource: &Meta, victim: &Victim) -> String {
+    format!(
+        "k8s-{}",
+        hex::encode(&Sha256::digest(format!("{}/{}", resource.uid, victim.uid))[..16])
+    )
+}
+
+pub fn start(
+    status: &mut Status,
+    experiment: &Experiment,
+    chosen: Vec<Candidate>,
+    peers: Vec<String>,
+    now: Timestamp,
+) {
+    (status.progress.start_time, status.peers) = (Some(now), peers);
+    status.deadline = experiment.spec.duration.map(|span| after(now, span.0));
+    add_victims(status, chosen, None);
+}
+
+pub fn add_victims(status: &mut Status, chosen: Vec<Candidate>, joined: Option<Timestamp>) {
+    let mut named: usize = status.victims.iter().map(|victim| victim.name.len()).sum();
+    for Candidate { mut victim, zone } in chosen {
+        named += victim.name.len();
+        if named > NAME_BUDGET {
+            victim.name.clear();
+        }
+        status.victims.push(Victim { joined, ..victim });
+        status.zones.extend(zone.filter(|zone| !status.zones.contains(zone)));
+    }
+    status.zones.sort();
+}
+
+pub fn takes_newcomers(status: &Status, experiment: &Experiment, now: Timestamp) -> bool {
+    experiment.spec.include_new_pods
+        && status.progress.ending.is_none()
+        && status.deadline > Some(after(now, Duration::from_secs(1)))
+}
+
+fn chosen_at(status: &Status, victim: &Victim) -> Timestamp {
+    victim.joined.or(status.progress.start_time).unwrap_or_default()
+}
+
+pub fn start_by(status: &Status, experiment: &Experiment, victim: &Victim) -> Timestamp {
+    let own = experiment.spec.start_by.filter(|_| victim.joined.is_none());
+    own.into_iter()
+        .chain(status.deadline)
+        .fold(after(chosen_at(status, victim), START_WINDOW), Timestamp::min)
+}
+
+/// Depends only on what is stored, so that a repeat is the same request.
+pub fn request(
+    resource: &Meta,
+    status: &Status,
+    experiment: &Experiment,
+    victim: &Victim,
+    lease: Duration,
+    confined: bool,
+) -> InjectRequest {
+    let spec = &experiment.spec;
+    let kind = if spec.selector.nodes.is_some() {
+        target::Kind::Node(true)
+    } else {
+        target::Kind::Pod(victim.uid.clone())
+    };
+    let container = if experiment.action.needs_container() {
+        format!("{}{}", spec.container, victim.container)
+    } else {
+        String::new()
+    };
+    let duration = status.deadline.map(|deadline| {
+        time::proto_duration(deadline.duration_since(chosen_at(status, victim)).unsigned_abs())
+    });
+    let latest = start_by(status, experiment, victim);
+    InjectRequest {
+        uid: agent_uid(resource, victim),
+        target: Some(v1::Target { kind: Some(kind), container, confined }),
+        fault: experiment.action.on_agent(&status.peers),
+        lease: duration.map(|_| time::proto_duration(lease)),
+        duration,
+        start_by: Some(prost_types::Timestamp {
+            seconds: latest.as_second(),
+            nanos: latest.subsec_nanosecond(),
+        }),
+        follow: spec.follow,
+        labels: [("faultd.io/experiment".to_owned(), resource.full_name())].into(),
+        dry_run: false,
+    }
+}
+
+pub fn natural_end(status: &Status, experiment: &Experiment, now: Timestamp) -> Option<Ending> {
+    let start = status.progress.start_time?;
+    let latest = status
+        .deadline
+        .map_or(after(start, START_WINDOW + experiment.action.grace() + MARGIN), |deadline| {
+            after(deadline, EXPIRY_PATIENCE)
+        });
+    let is_spent = status.victims.iter().all(|victim| victim.state == VictimState::Ended)
+        && !takes_newcomers(status, experiment, now);
+    (is_spent || now >= latest).then(|| Ending::new(Phase::Completed, "", now))
+}
+
+pub fn next_call(status: &Status, victim: &Victim) -> Option<Call> {
+    match victim.state {
+        VictimState::Ended => None,
+        _ if status.progress.ending.is_some() => Some(Call::Recover),
+        VictimState::Chosen => Some(Call::Inject),
+        VictimState::Active => Some(Call::Renew),
+    }
+}
+
+pub fn end(victim: &mut Victim, outcome: &str, evidence: &str) {
+    (victim.state, victim.outcome, victim.evidence) =
+        (VictimState::Ended, outcome.to_owned(), evidence.to_owned());
+}
+
+pub fn note(
+    status: &mut Status,
+    index: usize,
+    call: Call,
+    reply: Result<v1::Experiment, CallError>,
+    lease: Duration,
+    now: Timestamp,
+) {
+    // Nothing is renewed once the ending is stored, and nothing starts after its window.
+    let window_end = after(chosen_at(status, &status.victims[index]), START_WINDOW);
+    let surely_over = status
+        .progress
+        .ending
+        .as_ref()
+        .is_some_and(|ending| now > after(ending.time.max(window_end), lease + MARGIN));
+    let room = (EVIDENCE_BUDGET / status.victims.len()).min(300);
+    let victim = &mut status.victims[index];
+    match reply {
+        Ok(record) => {
+            victim.acted |= record.acted() == Acted::Yes;
+            let network = record.evidence.as_ref().and_then(|evidence| evidence.kind.as_ref());
+            victim.no_packets = matches!(network, Some(evidence::Kind::Network(counted)) if counted.matched_packets == 0);
+            victim.evidence = record.findings().to_owned();
+            match record.state() {
+                State::Ended => end(victim, record.standing(), record.findings()),
+                _ if record.lease.is_some() => victim.state = VictimState::Active,
+                _ => {}
+            }
+        }
+        Err(CallError::Refused { reason, message })
+            if call == Call::Inject && reason != "UID_REUSED" =>
+        {
+            end(victim, if reason == "HALTED" { "HALTED" } else { "REFUSED" }, &message);
+        }
+        Err(CallError::Refused { reason, .. }) if reason == "UNKNOWN_UID" => {
+            end(victim, "LOST", "the agent has lost its journal; run `kubectl faultd verify`")
+        }
+        // An agent that says that it cannot undo the fault is waited for.
+        Err(error) if surely_over && !error.message().contains("is not undone yet") => {
+            end(victim, "UNREACHABLE", error.message())
+        }
+        Err(error) => victim.evidence = error.message().to_owned(),
+    }
+    victim.evidence = clipped(&victim.evidence, room);
+}
+
+/// Brings the phase, the counts and the conditions up to date with the victims.
+pub fn conclude(status: &mut Status, now: Timestamp) {
+    let Status { progress, victims, outcomes, victim_count, .. } = status;
+    let count =
+        |holds: &dyn Fn(&Victim) -> bool| victims.iter().filter(|victim| holds(victim)).count();
+    let is_ended = |victim: &Victim| victim.state == VictimState::Ended;
+    let fell_short = |victim: &Victim| {
+        is_ended(victim) && !(victim.acted && FULL_OUTCOMES.contains(&victim.outcome.as_str()))
+    };
+    let (all, acted, ended, short) =
+        (victims.len(), count(&|victim| victim.acted), count(&is_ended), count(&fell_short));
+    let (waiting, idle) = (
+        count(&|victim| victim.state == VictimState::Chosen),
+        count(&|victim| victim.acted && victim.no_packets),
+    );
+    *victim_count = all;
+    outcomes.clear();
+    victims
+        .iter()
+        .filter(|victim| is_ended(victim))
+        .for_each(|victim| *outcomes.entry(victim.outcome.clone()).or_default() += 1);
+
+    let hit = format!("{acted} of {all} victims were hit");
+    let example = victims
+        .iter()
+        .find(|victim| fell_short(victim))
+        .map(|victim| format!("{} {}: {}", victim.name, victim.outcome, victim.evidence))
+        .unwrap_or_default();
+    let is_injected = progress.holds("Injected") || (acted > 0 && waiting == 0);
+    set_condition(
+        &mut progress.conditions,
+        "Injected",
+        is_injected,
+        if is_injected { "Acted" } else { "NotYet" },
+        &hit,
+        now,
+    );
+    set_condition(
+        &mut progress.conditions,
+        "PartiallyInjected",
+        acted > 0 && short > 0,
+        "Counted",
+        &example,
+        now,
+    );
+    set_condition(
+        &mut progress.conditions,
+        "NoPacketsMatched",
+        idle > 0,
+        "Counted",
+        &format!("no packet has matched on {idle} of {all} victims"),
+        now,
+    );
+    match progress.ending.clone() {
+        None => progress.enter(Phase::Running, &hit, now),
+        Some(ending) if ended < all => progress.enter(
+            Phase::Recovering,
+            &format!("{} victims have yet to end. {}", all - ended, ending.message),
+            now,
+        ),
+        Some(ending) if ending.phase != Phase::Completed => {
+            progress.enter(ending.phase, &ending.message, now)
+        }
+        // A kill that the runtime proves has done its work, though its agent died meanwhile.
+        Some(_) if short < all || (acted > 0 && status.deadline.is_none()) => {
+            progress.enter(Phase::Completed, &hit, now)
+        }
+        Some(_) => progress.enter(
+            Phase::Failed,
+            &format!("the fault ran its course on no victim; {example}"),
+            now,
+        ),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn started(victims: usize) -> Status {
+        let experiment = Experiment::parse(&json!({"selector": {"pods": {}}, "duration": "1h", "fault": {"network": {"delay": "1s"}}})).unwrap();
+        let victim = Victim {
+            uid: "u".repeat(36),
+            name: "n".repeat(317),
+            node: "n".repeat(63),
+            container: "container".into(),
+            ..Victim::default()
+        };
+        let mut status = Status::default();
+        start(
+            &mut status,
+            &experiment,
+            vec![Candidate { victim, zone: None }; victims],
+            Vec::new(),
+            Timestamp::UNIX_EPOCH,
+        );
+        status
+    }
+
+    #[test]
+    fn five_thousand_victims_fit_in_one_object() {
+        let mut status = started(5000);
+        let evidence = v1::Evidence {
+            summary: "e".repeat(500),
+            kind: Some(evidence::Kind::Network(Default::default())),
+        };
+        let record = v1::Experiment {
+            state: State::Ended.into(),
+            outcome: v1::Outcome::TargetGone.into(),
+            acted: Acted::Yes.into(),
+            evidence: Some(evidence),
+            ..Default::default()
+        };
+        (0..5000).for_each(|index| {
+            note(
+                &mut status,
+                index,
+                Call::Renew,
+                Ok(record.clone()),
+                Duration::ZERO,
+                Timestamp::UNIX_EPOCH,
+            )
+        });
+        conclude(&mut status, Timestamp::UNIX_EPOCH);
+        let bytes = serde_json::to_vec(&status).unwrap().len();
+        assert!(bytes < 1_500_000 && status.progress.holds("NoPacketsMatched"), "{bytes} bytes");
+    }
+
+    #[test]
+    fn an_unreachable_victim_is_given_up_only_after_its_window_and_its_lease() {
+        let (mut status, lease) = (started(1), Duration::from_secs(30));
+        let at = |second| Timestamp::from_second(second).unwrap();
+        status.progress.ending = Some(Ending::new(Phase::Aborted, "deleted", at(5)));
+        for (second, phase) in [(70, Phase::Recovering), (71, Phase::Aborted)] {
+            note(
+                &mut status,
+                0,
+                Call::Recover,
+                Err(CallError::Unsettled("down".into())),
+                lease,
+                at(second),
+            );
+            conclude(&mut status, at(second));
+            assert_eq!(status.progress.phase, phase);
+        }
+        assert_eq!(status.victims[0].outcome, "UNREACHABLE");
+    }
+}

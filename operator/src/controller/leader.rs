@@ -1,0 +1,99 @@
+//! Leader election. Nothing's safety rests on it: a stalled leader is held back by locks and gates.
+
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use tokio::time::{Instant, sleep};
+
+use crate::cluster::{Cluster, LEASE, unless};
+use crate::resources::now;
+
+const NAME: &str = "faultd-operator";
+const TERM: Duration = Duration::from_secs(12);
+const RENEW_EVERY: Duration = Duration::from_secs(2);
+
+pub struct Leadership {
+    pub cluster: Cluster,
+    pub namespace: String,
+    pub identity: String,
+}
+
+pub fn holder(lease: &Value) -> &str {
+    lease["spec"]["holderIdentity"].as_str().unwrap_or_default()
+}
+
+/// Sets a Lease's holder, if the Lease is still as it was read. Returns whether it was.
+pub async fn swap(
+    cluster: &Cluster,
+    namespace: &str,
+    name: &str,
+    read: Option<&Value>,
+    holder: &str,
+    annotations: Value,
+) -> anyhow::Result<bool> {
+    let spec = json!({"holderIdentity": holder, "renewTime": now().strftime("%Y-%m-%dT%H:%M:%S%.6fZ").to_string()});
+    let written = match read {
+        Some(lease) => {
+            let metadata = json!({"resourceVersion": lease["metadata"]["resourceVersion"], "annotations": annotations});
+            cluster
+                .patch::<Value>(LEASE, namespace, name, json!({"metadata": metadata, "spec": spec}))
+                .await
+        }
+        None => {
+            cluster
+                .create(LEASE, namespace, json!({"metadata": {"name": name}, "spec": spec}))
+                .await
+        }
+    };
+    Ok(unless(&[409], written)?.is_some())
+}
+
+impl Leadership {
+    /// Hands the lease to `to`, if `may` says so of it as it is now.
+    async fn hand(&self, to: &str, may: impl FnOnce(&Value) -> bool) -> anyhow::Result<bool> {
+        let lease = self.cluster.get(LEASE, &self.namespace, NAME).await?;
+        Ok(lease.as_ref().is_none_or(may)
+            && swap(&self.cluster, &self.namespace, NAME, lease.as_ref(), to, Value::Null).await?)
+    }
+
+    pub async fn acquire(&self) {
+        // The holder is timed by our own clock, from when its lease last changed.
+        let mut seen = (Value::Null, Instant::now());
+        loop {
+            let is_free = |lease: &Value| {
+                if lease["spec"] != seen.0 {
+                    seen = (lease["spec"].clone(), Instant::now());
+                }
+                ["", self.identity.as_str()].contains(&holder(lease)) || seen.1.elapsed() > TERM
+            };
+            match self.hand(&self.identity, is_free).await {
+                Ok(true) => return,
+                Ok(false) => {}
+                Err(error) => {
+                    tracing::warn!(target: "faultd", error = format!("{error:#}"), "cannot take part in the election")
+                }
+            }
+            sleep(RENEW_EVERY / 2).await;
+        }
+    }
+
+    /// Returns when the lead is lost.
+    pub async fn keep(&self) -> anyhow::Error {
+        let mut renewed = Instant::now();
+        loop {
+            sleep(RENEW_EVERY).await;
+            match self.hand(&self.identity, |lease| holder(lease) == self.identity).await {
+                Ok(true) => renewed = Instant::now(),
+                Ok(false) => return anyhow::anyhow!("another replica has taken the lead"),
+                Err(error) if renewed.elapsed() > TERM => {
+                    return error.context("cannot keep the lead");
+                }
+                Err(_) => {}
+            }
+        }
+    }
+
+    pub async fn resign(&self) -> anyhow::Result<()> {
+        self.hand("", |lease| holder(lease) == self.identity).await.map(drop)
+    }
+}

@@ -1,0 +1,188 @@
+//! `faultd-operator`.
+
+mod agents;
+mod checks;
+mod control;
+mod dispatch;
+mod experiment;
+mod failpoint;
+mod groups;
+mod leader;
+mod metrics;
+mod run;
+mod schedule;
+mod workflow;
+
+use std::net::SocketAddr;
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Context as _;
+use clap::Parser;
+use faultd_proto::text::printable;
+use faultd_proto::{output, quantity};
+use serde_json::json;
+use tokio::signal::unix::{SignalKind, signal};
+
+use self::agents::Agents;
+use self::leader::Leadership;
+use self::metrics::Metrics;
+pub(crate) use self::workflow::{STEP_LABEL, WORKFLOW_LABEL};
+use crate::cluster::{CONTROL, Cluster, EVENT, EXPERIMENT, Kind, Meta, SCHEDULE, WORKFLOW};
+use crate::resources::{clipped, now};
+use crate::tenancy::Tenancy;
+
+/// Runs faultd's experiments, workflows and schedules across a cluster
+#[derive(Parser)]
+#[command(name = "faultd-operator", version)]
+pub enum Command {
+    /// Run the operator
+    Run(Box<Settings>),
+    /// Print the CustomResourceDefinitions
+    Crds,
+}
+
+#[derive(clap::Args)]
+pub struct Settings {
+    /// This replica's name, for leader election
+    #[arg(long, env = "FAULTD_IDENTITY")]
+    identity: String,
+    /// How long a fault outlives the operator, from 10s
+    #[arg(long, env = "FAULTD_LEASE", default_value = "30s", value_name = "DURATION", value_parser = lease)]
+    lease: Duration,
+    /// Serve /metrics and /healthz on this address
+    #[arg(long, env = "FAULTD_METRICS_LISTEN", value_name = "ADDRESS")]
+    metrics_listen: Option<SocketAddr>,
+    /// error, warn, info or debug
+    #[arg(long, env = "FAULTD_LOG_LEVEL", default_value = "info", value_name = "LEVEL")]
+    log_level: tracing::Level,
+    #[command(flatten)]
+    agents: agents::Settings,
+    #[command(flatten)]
+    tenancy: Tenancy,
+}
+
+fn lease(text: &str) -> Result<Duration, faultd_proto::Invalid> {
+    Some(quantity::duration(text)?)
+        .filter(|lease| (10..=3600).contains(&lease.as_secs()))
+        .ok_or_else(|| faultd_proto::invalid!("give 10s to 1h"))
+}
+
+struct Context {
+    cluster: Cluster,
+    agents: Agents,
+    tenancy: Tenancy,
+    metrics: Metrics,
+    /// Where the agents and the operator's Leases are.
+    namespace: String,
+    lease: Duration,
+}
+
+/// When to look at an object again; `None` for only when it changes.
+type Again = anyhow::Result<Option<Duration>>;
+
+impl Context {
+    /// How long after anyone last acted for a run its faults are over, whatever the agents did.
+    fn quiet_period(&self) -> Duration {
+        experiment::START_WINDOW + self.lease + experiment::MARGIN
+    }
+
+    /// An Event that cannot be made is no reason to stop.
+    async fn announce(
+        &self,
+        kind: Kind,
+        about: &Meta,
+        is_warning: bool,
+        reason: &str,
+        message: &str,
+    ) {
+        let message = printable(&clipped(message, 1000));
+        tracing::info!(target: "faultd", kind = kind.name, name = about.full_name(), uid = about.uid, reason, "{message}");
+        let time = now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string();
+        let event = json!({
+            "metadata": {"generateName": format!("{}.", about.name).replace('.', "-")},
+            "involvedObject": {"apiVersion": kind.api_version(), "kind": kind.name, "namespace": about.namespace, "name": about.name, "uid": about.uid},
+            "type": if is_warning { "Warning" } else { "Normal" },
+            "reason": reason, "message": message, "count": 1, "firstTimestamp": time, "lastTimestamp": time,
+            "source": {"component": "faultd-operator"},
+        });
+        if let Err(error) = self.cluster.create(EVENT, &about.namespace, event).await {
+            tracing::warn!(target: "faultd", error = printable(&format!("{error:#}")), "cannot record an event");
+        }
+    }
+}
+
+pub fn main() -> ExitCode {
+    crate::run(async {
+        match Command::parse() {
+            Command::Run(settings) => operate(*settings).await?,
+            Command::Crds => crate::crd::definitions()
+                .iter()
+                .try_for_each(|definition| output::print(&output::yaml(definition)?))?,
+        }
+        Ok(true)
+    })
+}
+
+async fn operate(settings: Settings) -> anyhow::Result<()> {
+    faultd_telemetry::start_logs(settings.log_level);
+    let namespace = settings
+        .tenancy
+        .policy
+        .own_namespace
+        .clone()
+        .context("give --own-namespace, where the agents run")?;
+    let cluster = Cluster(
+        kube::Client::try_default()
+            .await
+            .context("cannot find a cluster; run in a pod, or set KUBECONFIG")?,
+    );
+    let metrics = Metrics::default();
+    if let Some(address) = settings.metrics_listen {
+        let (listener, metrics) = (
+            tokio::net::TcpListener::bind(address)
+                .await
+                .with_context(|| format!("cannot listen on {address}"))?,
+            metrics.clone(),
+        );
+        tokio::spawn(faultd_telemetry::serve_metrics(listener, move || metrics.registry()));
+    }
+    let leadership = Leadership {
+        cluster: cluster.clone(),
+        namespace: namespace.clone(),
+        identity: settings.identity,
+    };
+    let context = Arc::new(Context {
+        agents: Agents::new(settings.agents)?,
+        cluster,
+        tenancy: settings.tenancy,
+        metrics,
+        namespace,
+        lease: settings.lease,
+    });
+
+    let control_everything = async {
+        context.agents.are_listed().await;
+        tokio::join!(
+            dispatch::each(&context, EXPERIMENT, run::reconcile::<experiment::Kind>),
+            dispatch::each(&context, WORKFLOW, run::reconcile::<workflow::Kind>),
+            dispatch::each(&context, SCHEDULE, schedule::reconcile),
+            dispatch::each(&context, CONTROL, control::reconcile),
+        )
+    };
+    let lead = async {
+        leadership.acquire().await;
+        tracing::info!(target: "faultd", version = env!("CARGO_PKG_VERSION"), "leading");
+        context.metrics.leader.set(1);
+        tokio::select! {
+            error = leadership.keep() => error,
+            _ = async { tokio::join!(context.agents.track(&context.cluster, &context.namespace), control_everything) } => anyhow::anyhow!("a watch has ended"),
+        }
+    };
+    let mut terminate = signal(SignalKind::terminate())?;
+    tokio::select! {
+        error = lead => Err(error),
+        _ = terminate.recv() => leadership.resign().await,
+    }
+}

@@ -1,0 +1,256 @@
+//! What an Experiment and a Workflow have in common: the gate, the finalizer, the reasons to stop,
+//! and the conditions for a start.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use serde::Serialize;
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde_json::{Value, json};
+
+use super::{Again, Context, failpoint};
+use crate::cluster::{CONTROL, Kind, Meta, unless};
+use crate::resources::check::Check;
+use crate::resources::{Ending, GATE, Phase, Progress, Resource, STOP, control, now, parse};
+
+const FINALIZER: &str = "faultd.io/recover";
+
+/// How often a run that waits for its group or its checks looks again.
+pub const WAITING_POLL: Duration = Duration::from_secs(1);
+
+pub trait RunKind: Sized {
+    const KIND: Kind;
+    type Status: Default + Clone + PartialEq + Serialize + DeserializeOwned + Send + Sync;
+
+    fn progress(status: &mut Self::Status) -> &mut Progress;
+
+    /// One pass over a run that has not finished.
+    fn advance(run: &mut Run<Self>) -> impl Future<Output = anyhow::Result<Duration>> + Send;
+
+    /// Removes what a finished run no longer needs.
+    fn tidy(_run: &Run<Self>) -> impl Future<Output = anyhow::Result<()>> + Send {
+        async { Ok(()) }
+    }
+}
+
+pub struct Run<K: RunKind> {
+    pub context: Arc<Context>,
+    pub meta: Meta,
+    pub spec: Value,
+    pub status: K::Status,
+    stored: K::Status,
+}
+
+/// A spec's conditions for starting and for going on.
+pub struct Terms<'a> {
+    pub start_by: Option<Timestamp>,
+    pub group: Option<&'a str>,
+    pub checks: &'a [Check],
+}
+
+pub async fn reconcile<K: RunKind>(context: Arc<Context>, named: Meta) -> Again {
+    let found =
+        context.cluster.get::<Resource<K::Status>>(K::KIND, &named.namespace, &named.name).await?;
+    let Some(Resource { metadata: meta, spec, status }) =
+        found.filter(|found| found.metadata.uid == named.uid)
+    else {
+        return Ok(None);
+    };
+    let mut run = Run::<K> { context, meta, spec, stored: status.clone(), status };
+    let is_held = run.meta.finalizers.iter().any(|name| name == FINALIZER);
+    if !run.progress().phase.is_final() {
+        let is_gated =
+            run.meta.annotations.contains_key(GATE) && !run.meta.annotations.contains_key(STOP);
+        if !is_held && (is_gated || run.meta.deletion_timestamp.is_some()) {
+            return Ok(None);
+        }
+        if !is_held {
+            run.set_finalizer(true).await?;
+        }
+        let pause = K::advance(&mut run).await?;
+        run.save().await?;
+        if !run.progress().phase.is_final() {
+            return Ok(Some(pause));
+        }
+    } else if !is_held {
+        return Ok(None);
+    }
+    K::tidy(&run).await?;
+    if let Some(group) = run.spec["exclusionGroup"].as_str() {
+        run.context.release_group(group, K::KIND, &run.meta).await?;
+    }
+    // A finished run needs no operator to be deleted.
+    run.set_finalizer(false).await.map(|()| None)
+}
+
+impl Context {
+    /// The reason, while the cluster is halted.
+    pub async fn halt_reason(&self) -> anyhow::Result<Option<String>> {
+        let found = self.cluster.get::<Resource<IgnoredAny>>(CONTROL, "", control::NAME).await?;
+        let spec: control::Spec =
+            found.map(|found| parse(&found.spec)).transpose()?.unwrap_or_default();
+        Ok((spec.halted == Some(true)).then(|| {
+            format!("the cluster was halted: {}", spec.reason)
+                .trim_end_matches([':', ' '])
+                .to_owned()
+        }))
+    }
+
+    /// Changes the annotations of the child with this very UID, if it is still there.
+    pub async fn annotate(
+        &self,
+        kind: Kind,
+        namespace: &str,
+        name: &str,
+        uid: &str,
+        annotations: Value,
+    ) -> anyhow::Result<()> {
+        let patch = json!({"metadata": {"uid": uid, "annotations": annotations}});
+        unless(
+            &[404, 409, 422],
+            self.cluster.patch::<IgnoredAny>(kind, namespace, name, patch).await,
+        )
+        .map(drop)
+    }
+}
+
+impl<K: RunKind> Run<K> {
+    pub fn progress(&mut self) -> &mut Progress {
+        K::progress(&mut self.status)
+    }
+
+    async fn set_finalizer(&mut self, wanted: bool) -> anyhow::Result<()> {
+        let finalizers: Vec<_> = self
+            .meta
+            .finalizers
+            .iter()
+            .map(String::as_str)
+            .filter(|name| *name != FINALIZER)
+            .chain(wanted.then_some(FINALIZER))
+            .collect();
+        let patch = json!({"metadata": {"resourceVersion": self.meta.resource_version, "finalizers": finalizers}});
+        self.meta = self
+            .context
+            .cluster
+            .patch::<Resource<IgnoredAny>>(K::KIND, &self.meta.namespace, &self.meta.name, patch)
+            .await?
+            .metadata;
+        Ok(())
+    }
+
+    /// Stores the status. Only what it says once this has succeeded may be acted on.
+    pub async fn save(&mut self) -> anyhow::Result<()> {
+        if self.status == self.stored {
+            return Ok(());
+        }
+        self.meta = self.context.cluster.replace_status(K::KIND, &self.meta, &self.status).await?;
+        let mut before = std::mem::replace(&mut self.stored, self.status.clone());
+        let (before, after) = (K::progress(&mut before), K::progress(&mut self.status));
+        if before.phase != after.phase {
+            let (phase, is_final) = (format!("{:?}", after.phase), after.phase.is_final());
+            self.context
+                .announce(
+                    K::KIND,
+                    &self.meta,
+                    is_final && after.phase != Phase::Completed,
+                    &phase,
+                    &after.message,
+                )
+                .await;
+            if is_final {
+                self.context
+                    .metrics
+                    .finished
+                    .get_or_create(&[("kind", K::KIND.name.to_owned()), ("phase", phase)])
+                    .inc();
+            }
+        }
+        if after.holds("FinallyFailed") && !before.holds("FinallyFailed") {
+            self.context.metrics.finally_failures.inc();
+            self.context
+                .announce(
+                    K::KIND,
+                    &self.meta,
+                    true,
+                    "FinallyFailed",
+                    "a finally step failed, so what it should undo may still be in place",
+                )
+                .await;
+        }
+        failpoint::reach("saved");
+        Ok(())
+    }
+
+    /// Whether someone has asked for its end.
+    pub async fn interruption(&self) -> anyhow::Result<Option<Ending>> {
+        let asked = self
+            .meta
+            .annotations
+            .get(STOP)
+            .map(|why| format!("it was stopped: {why}"))
+            .or(self.meta.deletion_timestamp.map(|_| "it was deleted".into()));
+        let halted = self
+            .context
+            .halt_reason()
+            .await?
+            .map(|reason| Ending::new(Phase::Halted, reason, now()));
+        Ok(halted.or(asked.map(|why| Ending::new(Phase::Aborted, why, now()))))
+    }
+
+    /// Takes the checks' readings, and makes sure of the group. Returns why a started run must end.
+    pub async fn breach(&mut self, terms: &Terms<'_>) -> anyhow::Result<Option<Ending>> {
+        let context = self.context.clone();
+        if let Some(group) = terms.group
+            && let Some(rival) = context.hold_group(group, K::KIND, &self.meta).await?
+        {
+            return Ok(Some(Ending::new(
+                Phase::Aborted,
+                format!("{rival} has taken the exclusion group {group}"),
+                now(),
+            )));
+        }
+        let namespace = self.meta.namespace.clone();
+        Ok(context
+            .take_readings(terms.checks, &namespace, &mut self.progress().checks)
+            .await
+            .map(|why| Ending::new(Phase::Aborted, why, now())))
+    }
+
+    /// If it may not start now, its status is set to say why.
+    pub async fn may_start(&mut self, terms: &Terms<'_>) -> anyhow::Result<bool> {
+        let is_late = || {
+            terms.start_by.filter(|limit| now() > *limit).map(|limit| {
+                Ending::new(Phase::Failed, format!("it could not start by {limit}"), now())
+            })
+        };
+        let mut ending = self.interruption().await?.or_else(is_late);
+        if ending.is_none()
+            && let Some(group) = terms.group
+            && let Some(rival) = self.context.hold_group(group, K::KIND, &self.meta).await?
+        {
+            self.progress().enter(
+                Phase::Pending,
+                &format!("waiting for {rival}, which holds the exclusion group {group}"),
+                now(),
+            );
+            return Ok(false);
+        }
+        if ending.is_none() {
+            ending = self.breach(terms).await?.or_else(is_late);
+        }
+        match ending {
+            Some(ending) => self.progress().finish(ending, now()),
+            None if self.progress().checks.iter().any(|reading| reading.failures > 0) => {
+                self.progress().enter(Phase::Pending, "waiting for its checks to pass", now())
+            }
+            None => return Ok(true),
+        }
+        Ok(false)
+    }
+
+    /// For a run that has not started, and never can.
+    pub fn reject(&mut self, why: impl std::fmt::Display) {
+        self.progress().finish(Ending::new(Phase::Failed, why.to_string(), now()), now());
+    }
+}

@@ -1,0 +1,181 @@
+//! The Schedule controller.
+
+mod decide;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde_json::json;
+
+use self::decide::{Child, Facts};
+use super::{Again, Context, failpoint};
+use crate::cluster::{EXPERIMENT, Kind, Meta, SCHEDULE, WORKFLOW, code_of, unless};
+use crate::resources::schedule::{Schedule, Status};
+use crate::resources::workflow::Summary;
+use crate::resources::{
+    GATE, PARENT_LABEL, Progress, Resource, clipped, experiment, now, set_condition, workflow,
+};
+
+const BUSY_POLL: Duration = Duration::from_secs(1);
+const IDLE_POLL: Duration = Duration::from_secs(60);
+
+pub async fn reconcile(context: Arc<Context>, named: Meta) -> Again {
+    let found =
+        context.cluster.get::<Resource<Status>>(SCHEDULE, &named.namespace, &named.name).await?;
+    let Some(Resource { metadata: meta, spec, status: stored }) = found.filter(|found| {
+        found.metadata.uid == named.uid && found.metadata.deletion_timestamp.is_none()
+    }) else {
+        return Ok(None);
+    };
+    let (schedule, mut status) = (Schedule::parse(&spec, meta.creation_timestamp), stored.clone());
+    let mistake = schedule.as_ref().err().map_or("", |mistake| &mistake.0);
+    set_condition(&mut status.conditions, "Valid", schedule.is_ok(), "Checked", mistake, now());
+    let (children, objects) = list_children(&context, &meta).await?;
+    if let Ok(schedule) = &schedule {
+        let halted = context.halt_reason().await?.is_some();
+        decide::advance(
+            schedule,
+            &mut status,
+            &Facts {
+                name: &meta.name,
+                created: meta.creation_timestamp,
+                now: now(),
+                halted,
+                children: &children,
+            },
+        );
+    }
+    let meta = save(&context, meta, &stored, &status).await?;
+    let Ok(schedule) = schedule else { return Ok(None) };
+
+    for (kind, object) in objects.values() {
+        let child = &children[&object.name];
+        match status.runs.iter().find(|run| run.name == object.name && run.skipped.is_empty()) {
+            Some(run) if child.gated && run.uid == child.uid => {
+                context
+                    .annotate(*kind, &meta.namespace, &run.name, &run.uid, json!({GATE: null}))
+                    .await?
+            }
+            Some(run) if ["", child.uid.as_str()].contains(&run.uid.as_str()) => {}
+            // Past the history limit, or made by a stalled leader.
+            _ if child.gated || child.progress.phase.is_final() => {
+                _ = context.cluster.delete(*kind, object, None).await?
+            }
+            _ => {}
+        }
+    }
+    let decided = status.clone();
+    for run in status.runs.iter_mut().filter(|run| {
+        decide::is_open(run) && run.uid.is_empty() && !children.contains_key(&run.name)
+    }) {
+        let (kind, spec) = schedule.run_at(run.tick);
+        let labels = json!({PARENT_LABEL: meta.uid, "faultd.io/schedule": meta.name});
+        let metadata = json!({"name": run.name, "labels": labels, "annotations": {GATE: ""}, "ownerReferences": meta.as_owner(SCHEDULE)});
+        match unless(
+            &[409],
+            context
+                .cluster
+                .create(kind, &meta.namespace, json!({"metadata": metadata, "spec": spec}))
+                .await,
+        ) {
+            Err(error) if matches!(code_of(&error), Some(400 | 403 | 422)) => {
+                run.skipped = clipped(&error.to_string(), 300)
+            }
+            result => drop(result?),
+        }
+        failpoint::reach("acted");
+    }
+    save(&context, meta, &decided, &status).await?;
+
+    let until_tick = status.next_tick.map_or(IDLE_POLL, |tick| {
+        Duration::try_from(tick.duration_since(now())).unwrap_or_default()
+    });
+    let is_starting = status.runs.iter().any(|run| decide::is_open(run) && run.uid.is_empty());
+    let poll = if is_starting {
+        BUSY_POLL / 10
+    } else if status.runs.iter().any(decide::is_open) {
+        BUSY_POLL
+    } else {
+        IDLE_POLL
+    };
+    Ok(Some(until_tick.min(poll)))
+}
+
+async fn save(
+    context: &Context,
+    meta: Meta,
+    before: &Status,
+    status: &Status,
+) -> anyhow::Result<Meta> {
+    if before == status {
+        return Ok(meta);
+    }
+    let meta = context.cluster.replace_status(SCHEDULE, &meta, status).await?;
+    for run in
+        status.runs.iter().filter(|run| !run.skipped.is_empty() && !before.runs.contains(run))
+    {
+        context.metrics.skipped_ticks.inc();
+        context
+            .announce(
+                SCHEDULE,
+                &meta,
+                true,
+                "Skipped",
+                &format!("the tick at {} is skipped: {}", run.tick, run.skipped),
+            )
+            .await;
+    }
+    if before.last_tick != status.last_tick
+        || before.runs.iter().map(|run| &run.uid).ne(status.runs.iter().map(|run| &run.uid))
+    {
+        failpoint::reach("saved");
+    }
+    Ok(meta)
+}
+
+/// Both kinds, because the schedule's spec may have changed from one to the other.
+async fn list_children(
+    context: &Context,
+    schedule: &Meta,
+) -> anyhow::Result<(HashMap<String, Child>, HashMap<String, (Kind, Meta)>)> {
+    let (mut children, mut objects) = (HashMap::new(), HashMap::new());
+    let mut add = |kind, meta: Meta, progress: Progress, result| {
+        children.insert(
+            meta.name.clone(),
+            Child {
+                uid: meta.uid.clone(),
+                gated: meta.annotations.contains_key(GATE),
+                progress,
+                result,
+            },
+        );
+        objects.insert(meta.name.clone(), (kind, meta));
+    };
+    let selector = format!("{PARENT_LABEL}={}", schedule.uid);
+    for found in context
+        .cluster
+        .list::<Resource<experiment::Status>>(EXPERIMENT, &schedule.namespace, &selector)
+        .await?
+    {
+        add(
+            EXPERIMENT,
+            found.metadata,
+            found.status.progress.clone(),
+            Summary::of_experiment(&found.status),
+        );
+    }
+    for found in context
+        .cluster
+        .list::<Resource<workflow::Status>>(WORKFLOW, &schedule.namespace, &selector)
+        .await?
+    {
+        add(
+            WORKFLOW,
+            found.metadata,
+            found.status.progress.clone(),
+            Summary::of_workflow(&found.status),
+        );
+    }
+    Ok((children, objects))
+}

@@ -1,0 +1,418 @@
+//! A workflow's decisions, with no I/O.
+//!
+//! [`advance`] moves the status on, and [`actions`] says what a stored status asks for. A pod or an
+//! Experiment is made behind a gate, and only the one whose UID is on record is let through; so
+//! whatever is made twice, late or by a stalled leader does nothing.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use jiff::Timestamp;
+
+use crate::resources::check::Reading;
+use crate::resources::workflow::{MAX_STDOUT, Spec, Status, Step, Summary, Template, TemplateType};
+use crate::resources::{Ending, Phase, after, clipped, set_condition};
+
+const TASK_DEADLINE: Duration = Duration::from_secs(3600);
+const RETRIES: u32 = 3;
+const RETRY_PAUSE: Duration = Duration::from_secs(2);
+
+/// How long a stopped Task's pod may take to go, as on a dead node, before the workflow moves on.
+const STOP_PATIENCE: Duration = Duration::from_secs(120);
+
+/// A step's pod or Experiment, as it is now.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Child {
+    pub uid: String,
+    pub state: ChildState,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum ChildState {
+    Gated,
+    Running(Summary),
+    Exited { code: i32, stdout: String },
+    Finished(Phase, String, Summary),
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Facts {
+    pub now: Timestamp,
+    /// What children's names start with.
+    pub prefix: String,
+    /// By name.
+    pub children: HashMap<String, Child>,
+    /// Children that the API server refused to make, by name.
+    pub refused: HashMap<String, String>,
+    /// The readings of Check steps, by index.
+    pub readings: HashMap<usize, Reading>,
+    pub interruption: Option<Ending>,
+    /// How long an Experiment's faults can outlast its object.
+    pub quiet_period: Duration,
+}
+
+/// Each names a step by its index.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Action {
+    Create(usize),
+    Ungate(usize),
+    StopExperiment(usize),
+}
+
+struct Pass<'a> {
+    spec: &'a Spec,
+    steps: &'a mut Vec<Step>,
+    facts: &'a Facts,
+    random: &'a mut fastrand::Rng,
+}
+
+pub fn is_in_finally(steps: &[Step], index: usize) -> bool {
+    std::iter::successors(Some(index), |index| steps[*index].parent).last() != Some(0)
+}
+
+/// Whether it has a pod or an Experiment whose end is not on record yet.
+fn awaits_child(step: &Step) -> bool {
+    step.phase == Phase::Running && !step.child.is_empty() && step.exit_code.is_none()
+}
+
+fn recorded_child<'a>(step: &Step, facts: &'a Facts) -> Option<&'a ChildState> {
+    facts
+        .children
+        .get(&step.child)
+        .filter(|child| child.uid == step.child_uid)
+        .map(|child| &child.state)
+}
+
+pub fn advance(spec: &Spec, status: &mut Status, facts: &Facts, random: &mut fastrand::Rng) {
+    let (Status { progress, steps }, now) = (status, facts.now);
+    let mut pass = Pass { spec, steps, facts, random };
+    if pass.steps.is_empty() {
+        progress.start_time = Some(now);
+        pass.start(&spec.entry, None);
+    }
+    loop {
+        let before = (pass.steps.clone(), progress.ending.clone());
+        let entry = &mut pass.steps[0];
+        if entry.phase.is_final() {
+            progress.ending.get_or_insert(Ending::new(entry.phase, &entry.message, now));
+        } else if let Some(interruption) = &facts.interruption {
+            entry.stop.get_or_insert(Ending {
+                phase: Phase::Aborted,
+                ..progress.ending.get_or_insert(interruption.clone()).clone()
+            });
+        }
+        (0..pass.steps.len()).for_each(|index| pass.visit(index));
+        let roots = pass.children_of(None);
+        if let (true, Some(next)) = (pass.are_over(&roots), spec.finally.get(roots.len() - 1)) {
+            pass.start(next, None);
+        }
+        if before == (pass.steps.clone(), progress.ending.clone()) {
+            break;
+        }
+    }
+
+    let roots = pass.children_of(None);
+    let failed = roots[1..]
+        .iter()
+        .map(|index| &pass.steps[*index])
+        .find(|step| pass.counts_as_failure(step));
+    let failure = failed
+        .map(|step| format!("finally step {} failed: {}", step.template, step.message))
+        .unwrap_or_default();
+    set_condition(
+        &mut progress.conditions,
+        "FinallyFailed",
+        failed.is_some(),
+        "Observed",
+        &failure,
+        now,
+    );
+    match progress.ending.clone() {
+        None => progress.enter(Phase::Running, "", now),
+        Some(ending) if !pass.are_over(&roots) => {
+            progress.enter(Phase::Recovering, &ending.message, now)
+        }
+        Some(ending) if ending.phase == Phase::Completed && failed.is_some() => {
+            progress.enter(Phase::Failed, &failure, now)
+        }
+        Some(ending) => progress.enter(ending.phase, &ending.message, now),
+    }
+}
+
+/// Only for a status that is stored.
+pub fn actions(spec: &Spec, status: &Status, facts: &Facts) -> Vec<Action> {
+    let action = |(index, step): (usize, &Step)| match (&step.stop, recorded_child(step, facts)) {
+        _ if !awaits_child(step) => None,
+        (Some(_), Some(_))
+            if spec
+                .template(&step.template)
+                .is_ok_and(|template| template.experiment.is_some()) =>
+        {
+            Some(Action::StopExperiment(index))
+        }
+        (Some(_), _) => None,
+        (None, Some(ChildState::Gated)) => Some(Action::Ungate(index)),
+        (None, _) => {
+            let is_due = facts.now >= after(step.start_time, RETRY_PAUSE * step.retries.pow(2));
+            (step.child_uid.is_empty() && !facts.children.contains_key(&step.child) && is_due)
+                .then_some(Action::Create(index))
+        }
+    };
+    status.steps.iter().enumerate().filter_map(action).collect()
+}
+
+/// Whether a stored status still needs this pod. Any other is deleted.
+pub fn needs_pod(status: &Status, name: &str, uid: &str) -> bool {
+    status.steps.iter().any(|step| {
+        awaits_child(step)
+            && step.stop.is_none()
+            && step.child == name
+            && ["", uid].contains(&step.child_uid.as_str())
+    })
+}
+
+impl Pass<'_> {
+    fn children_of(&self, parent: Option<usize>) -> Vec<usize> {
+        (0..self.steps.len()).filter(|index| self.steps[*index].parent == parent).collect()
+    }
+
+    fn are_over(&self, indexes: &[usize]) -> bool {
+        indexes.iter().all(|index| self.steps[*index].phase.is_final())
+    }
+
+    /// A step that is still stopping its own children counts already, so that its siblings stop at once.
+    fn counts_as_failure(&self, step: &Step) -> bool {
+        let fate = step
+            .stop
+            .as_ref()
+            .filter(|_| !step.phase.is_final())
+            .map_or(step.phase, |stop| stop.phase);
+        fate == Phase::Failed
+            && !self
+                .spec
+                .template(&step.template)
+                .is_ok_and(|template| template.continue_on_failure)
+    }
+
+    fn start(&mut self, name: &str, parent: Option<usize>) {
+        let mut step = Step {
+            template: name.to_owned(),
+            parent,
+            phase: Phase::Running,
+            start_time: self.facts.now,
+            ..Step::default()
+        };
+        match self.spec.template(name).map(|template| (template.template_type, &template.children))
+        {
+            Ok((TemplateType::Task | TemplateType::Experiment, _)) => {
+                step.child = format!("{}-{}", self.facts.prefix, self.steps.len())
+            }
+            Ok((TemplateType::Pick, children)) => {
+                step.chosen = Some(self.random.choice(children).into_iter().cloned().collect())
+            }
+            _ => {}
+        }
+        self.steps.push(step);
+    }
+
+    fn finish(&mut self, index: usize, phase: Phase, message: &str) {
+        let step = &mut self.steps[index];
+        (step.phase, step.message, step.end_time) =
+            (phase, clipped(message, 500), Some(self.facts.now));
+    }
+
+    /// With the ending that its stop gave it, or else as completed.
+    fn close(&mut self, index: usize) {
+        let Ending { phase, message, .. } = self.steps[index].stop.clone().unwrap_or(Ending::new(
+            Phase::Completed,
+            "",
+            self.facts.now,
+        ));
+        self.finish(index, phase, &message);
+    }
+
+    fn reason_to_stop(&self, index: usize, template: &Template) -> Option<Ending> {
+        let (step, now) = (&self.steps[index], self.facts.now);
+        if let Some(failed) = self
+            .children_of(Some(index))
+            .into_iter()
+            .map(|child| &self.steps[child])
+            .find(|child| self.counts_as_failure(child))
+        {
+            let why = failed
+                .stop
+                .as_ref()
+                .filter(|_| !failed.phase.is_final())
+                .map_or(&failed.message, |stop| &stop.message);
+            return Some(Ending::new(
+                Phase::Failed,
+                clipped(&format!("{}: {why}", failed.template), 500),
+                now,
+            ));
+        }
+        if step.parent.is_some_and(|parent| self.steps[parent].stop.is_some()) {
+            return Some(Ending::new(Phase::Aborted, "its parent stopped it", now));
+        }
+        let is_waiting_task = template.task.is_some() && awaits_child(step);
+        // An Experiment whose duration is the deadline ends by itself, and gets its full length.
+        let times_itself =
+            template.experiment.as_ref().is_some_and(|given| *given != template.experiment_spec());
+        let deadline = template
+            .deadline
+            .map(|span| span.0)
+            .filter(|_| !times_itself)
+            .or(is_waiting_task.then_some(TASK_DEADLINE));
+        let fails = is_waiting_task || (template.check.is_some() && !template.continuous);
+        let ending = if fails {
+            Ending::new(Phase::Failed, "it had not succeeded by its deadline", now)
+        } else {
+            Ending::new(Phase::Completed, "", now)
+        };
+        deadline.filter(|deadline| now >= after(step.start_time, *deadline)).map(|_| ending)
+    }
+
+    fn visit(&mut self, index: usize) {
+        let spec = self.spec;
+        let (Phase::Running, Ok(template)) =
+            (self.steps[index].phase, spec.template(&self.steps[index].template))
+        else {
+            return;
+        };
+        if awaits_child(&self.steps[index]) {
+            self.observe_child(index, template);
+        }
+        if self.steps[index].stop.is_none() && !self.steps[index].phase.is_final() {
+            self.steps[index].stop = self.reason_to_stop(index, template);
+        }
+        let step = &self.steps[index];
+        match template.template_type {
+            _ if step.phase.is_final() || awaits_child(step) => {}
+            TemplateType::Suspend | TemplateType::Check if step.stop.is_some() => self.close(index),
+            TemplateType::Suspend => {}
+            TemplateType::Check => self.observe_check(index, template),
+            _ => self.run_children(index, template),
+        }
+    }
+
+    fn run_children(&mut self, index: usize, template: &Template) {
+        let (started, step) = (self.children_of(Some(index)), &self.steps[index]);
+        let next = step
+            .chosen
+            .as_ref()
+            .unwrap_or(&template.children)
+            .get(started.len())
+            .filter(|_| step.stop.is_none())
+            .cloned();
+        match next {
+            Some(next)
+                if template.template_type != TemplateType::Serial || self.are_over(&started) =>
+            {
+                self.start(&next, Some(index))
+            }
+            None if self.are_over(&started) => self.close(index),
+            _ => {}
+        }
+    }
+
+    fn observe_check(&mut self, index: usize, template: &Template) {
+        let (Some(reading), Some(check)) = (self.facts.readings.get(&index), &template.check)
+        else {
+            return;
+        };
+        self.steps[index].result.checks =
+            vec![Reading { name: template.name.clone(), ..reading.clone() }];
+        if check.is_breached(reading) {
+            self.finish(index, Phase::Failed, &reading.reading);
+        } else if reading.failures == 0 && !template.continuous {
+            self.close(index);
+        }
+    }
+
+    fn observe_child(&mut self, index: usize, template: &Template) {
+        let (facts, step) = (self.facts, &mut self.steps[index]);
+        if step.child_uid.is_empty() {
+            return match (facts.children.get(&step.child), facts.refused.get(&step.child)) {
+                _ if step.stop.is_some() => self.close(index),
+                (Some(Child { uid, state: ChildState::Gated }), _) => step.child_uid = uid.clone(),
+                (Some(_), _) => {
+                    self.fail(index, template, "someone else started its pod or Experiment")
+                }
+                (None, Some(why)) => self.fail(index, template, why),
+                (None, None) => {}
+            };
+        }
+        match (recorded_child(step, facts), &step.stop) {
+            (Some(ChildState::Exited { code, stdout }), _) => {
+                (step.stdout, step.truncated) =
+                    (clipped(stdout, MAX_STDOUT), stdout.len() > MAX_STDOUT);
+                self.exited(index, template, *code);
+            }
+            (Some(ChildState::Finished(phase, message, summary)), stop) => {
+                let is_stopped = stop.is_some();
+                step.result = summary.clone();
+                match phase {
+                    Phase::Completed => self.finish(index, Phase::Completed, message),
+                    _ if is_stopped => self.close(index),
+                    _ => self.fail(index, template, message),
+                }
+            }
+            (Some(_), Some(stop))
+                if template.task.is_some() && facts.now > after(stop.time, STOP_PATIENCE) =>
+            {
+                self.close(index)
+            }
+            (Some(ChildState::Running(summary)), _) => step.result = summary.clone(),
+            (Some(ChildState::Gated), _) => {}
+            (None, Some(_)) if template.task.is_some() => self.close(index),
+            (None, _) if template.task.is_some() => self.fail(
+                index,
+                template,
+                "its pod vanished before its result was stored, and is not made again",
+            ),
+            // Its finalizer may have been taken off by hand, so its faults count as over only once their leases are.
+            (None, _) => {
+                let since = *step.vanished.get_or_insert(facts.now);
+                step.stop.get_or_insert(Ending::new(
+                    Phase::Failed,
+                    "its Experiment was deleted before it finished",
+                    facts.now,
+                ));
+                if facts.now >= after(since, facts.quiet_period) {
+                    self.close(index);
+                }
+            }
+        }
+    }
+
+    fn exited(&mut self, index: usize, template: &Template, code: i32) {
+        let step = &mut self.steps[index];
+        step.exit_code = Some(code);
+        if code != 0 && template.conditional_branches.is_empty() {
+            return if step.stop.is_some() {
+                self.close(index)
+            } else {
+                self.fail(index, template, &format!("it exited with code {code}"))
+            };
+        }
+        let taken = template.conditional_branches.iter().map(|branch| {
+            branch.is_taken(&step.stdout, code).map(|taken| taken.then(|| branch.target.clone()))
+        });
+        match taken.collect::<Result<Vec<_>, _>>() {
+            Ok(taken) => step.chosen = Some(taken.into_iter().flatten().collect()),
+            Err(mistake) => self.finish(index, Phase::Failed, &mistake.0),
+        }
+    }
+
+    fn fail(&mut self, index: usize, template: &Template, why: &str) {
+        if !(template.idempotent
+            && is_in_finally(self.steps, index)
+            && self.steps[index].retries < RETRIES)
+        {
+            return self.finish(index, Phase::Failed, why);
+        }
+        let step = &mut self.steps[index];
+        (step.retries, step.exit_code, step.message) = (step.retries + 1, None, clipped(why, 500));
+        (step.child, step.child_uid) =
+            (format!("{}-{index}-{}", self.facts.prefix, step.retries), String::new());
+    }
+}

@@ -1,0 +1,94 @@
+//! From an experiment's peers to addresses.
+
+use std::collections::BTreeSet;
+use std::net::IpAddr;
+
+use faultd_proto::text::quoted;
+use faultd_proto::{invalid, validate};
+
+use crate::cluster::{Cluster, Pod, SERVICE, Service};
+use crate::resources::experiment::{Experiment, Peer};
+use crate::resources::selector::Pods;
+use crate::selection::{self, NodesByName};
+
+/// Fails with an `Invalid` if any peer has no address, because a fault with no peers hits everyone.
+pub async fn resolve(
+    cluster: &Cluster,
+    experiment: &Experiment,
+    namespace: &str,
+    nodes: &NodesByName,
+) -> anyhow::Result<Vec<String>> {
+    let Some(peers) = &experiment.spec.peers else { return Ok(Vec::new()) };
+    let mut all = BTreeSet::new();
+    for (number, peer) in (1..).zip(peers) {
+        let addresses = addresses_of(cluster, peer, namespace, nodes).await?;
+        if addresses.is_empty() {
+            let what = peer
+                .service
+                .as_ref()
+                .or(peer.host.as_ref())
+                .map_or_else(|| format!("number {number}"), |name| quoted(name));
+            return Err(
+                invalid!("peer {what} has no address; check that it exists and runs").into()
+            );
+        }
+        all.extend(addresses);
+    }
+    if all.is_empty() {
+        return Err(invalid!("peers is empty; give one, or leave it out to hit all traffic").into());
+    }
+    let all: Vec<_> = all.iter().map(ToString::to_string).collect();
+    experiment.action.on_agent(&all).iter().try_for_each(validate::fault)?;
+    Ok(all)
+}
+
+/// A client sends to a Service's address, and a server hears from pods, so both belong.
+async fn addresses_of(
+    cluster: &Cluster,
+    peer: &Peer,
+    own: &str,
+    nodes: &NodesByName,
+) -> anyhow::Result<Vec<IpAddr>> {
+    let mut addresses = Vec::new();
+    if let Some(host) = &peer.host {
+        addresses.extend(
+            tokio::net::lookup_host((host.as_str(), 0))
+                .await
+                .into_iter()
+                .flatten()
+                .map(|found| found.ip()),
+        );
+    }
+    if let Some(selector) = &peer.pods {
+        let mut pods = selection::pods(cluster, selector, own, nodes).await?;
+        fastrand::shuffle(&mut pods);
+        let drawn = peer.count.or(peer.percent.map(|percent| (pods.len() * percent).div_ceil(100)));
+        let passed_over = pods.split_off(drawn.unwrap_or(usize::MAX).min(pods.len()));
+        for namespace in selector.namespaces(own) {
+            for service in cluster.list::<Service>(SERVICE, namespace, "").await? {
+                let fronts = |pods: &[Pod]| {
+                    pods.iter()
+                        .any(|pod| pod.metadata.namespace == namespace && service.fronts(pod))
+                };
+                // Through the Service, the pods that were not drawn would be hit too.
+                if fronts(&pods) && !fronts(&passed_over) {
+                    addresses.extend(service.addresses());
+                }
+            }
+        }
+        addresses.extend(pods.iter().flat_map(|pod| pod.addresses()));
+    }
+    if let Some((namespace, name)) =
+        peer.service.as_deref().map(|given| given.split_once('/').unwrap_or((own, given)))
+        && let Some(service) = cluster.get::<Service>(SERVICE, namespace, name).await?
+    {
+        let behind = Pods { labels: service.spec.selector.clone(), ..Pods::default() };
+        let pods = if behind.labels.is_empty() {
+            Vec::new()
+        } else {
+            selection::pods(cluster, &behind, namespace, nodes).await?
+        };
+        addresses.extend(service.addresses().chain(pods.iter().flat_map(|pod| pod.addresses())));
+    }
+    Ok(addresses)
+}

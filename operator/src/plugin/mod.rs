@@ -1,0 +1,143 @@
+//! `kubectl faultd`.
+
+mod control;
+pub mod convert;
+mod files;
+mod preview;
+mod report;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::Context as _;
+use clap::Parser;
+use faultd_proto::output::Format;
+use faultd_proto::quantity;
+use kube::config::{KubeConfigOptions, Kubeconfig};
+
+use crate::cluster::Cluster;
+
+/// Works faultd across a cluster
+#[derive(Parser)]
+#[command(name = "kubectl-faultd", bin_name = "kubectl faultd", version)]
+#[command(
+    after_help = "Examples:\n  kubectl faultd preview -f drill.yaml\n  kubectl faultd halt --reason 'checkout is down'"
+)]
+pub struct Args {
+    /// The kubeconfig file [default: as kubectl finds it]
+    #[arg(long, global = true, value_name = "FILE")]
+    kubeconfig: Option<PathBuf>,
+    /// The kubeconfig context
+    #[arg(long, global = true)]
+    context: Option<String>,
+    /// The namespace [default: the context's]
+    #[arg(short, long, global = true)]
+    namespace: Option<String>,
+    /// How to print
+    #[arg(short, long, global = true, default_value = "table", value_name = "FORMAT")]
+    output: Format,
+    /// How long halt, resume and verify wait for the operator
+    #[arg(long, global = true, default_value = "90s", value_name = "DURATION", value_parser = quantity::duration)]
+    timeout: Duration,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// List the victims and peers that a manifest would get
+    #[command(after_help = "Examples:\n  kubectl faultd preview -f drill.yaml")]
+    Preview {
+        /// A file, a folder, or - for standard input
+        #[arg(short, long = "filename", required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+    },
+    /// Stop everything in the cluster, and start nothing until resume
+    #[command(after_help = "Examples:\n  kubectl faultd halt --reason 'checkout is down'")]
+    Halt {
+        /// Why; it goes on every record
+        #[arg(long, default_value = "")]
+        reason: String,
+    },
+    /// Lift a halt. Nothing is replayed
+    #[command(after_help = "Examples:\n  kubectl faultd resume")]
+    Resume,
+    /// Report each node as clean, dirty or unknown. Exits 0 only if all are clean
+    #[command(after_help = "Examples:\n  kubectl faultd verify")]
+    Verify,
+    /// Show a workflow's steps, a schedule's runs or an experiment's victims
+    #[command(
+        after_help = "Examples:\n  kubectl faultd report schedule/zone-drill\n  kubectl faultd report workflow/zone-drill-1790000000 -o json"
+    )]
+    Report {
+        /// KIND/NAME, KIND NAME, or a name that only one kind has
+        #[arg(required = true, num_args = 1..=2, value_name = "RESOURCE")]
+        resource: Vec<String>,
+    },
+    /// Print Chaos Mesh and ChaosBlade resources as faultd's. Needs no cluster
+    #[command(
+        after_help = "Examples:\n  kubectl faultd convert -f chaos/ | kubectl apply -f -\n  kubectl get networkchaos -o yaml | kubectl faultd convert"
+    )]
+    Convert {
+        /// A file, a folder, or - for standard input [default: standard input]
+        #[arg(short, long = "filename", value_name = "FILE")]
+        files: Vec<PathBuf>,
+        /// More files and folders
+        #[arg(value_name = "FILE")]
+        more: Vec<PathBuf>,
+        /// The duration of a fault that has none, and so would last until it is deleted
+        #[arg(long, default_value = "24h", value_name = "DURATION", value_parser = quantity::duration)]
+        default_duration: Duration,
+    },
+}
+
+struct Session {
+    cluster: Cluster,
+    namespace: String,
+    format: Format,
+    timeout: Duration,
+}
+
+impl Args {
+    async fn connect(&self) -> anyhow::Result<Session> {
+        let options =
+            KubeConfigOptions { context: self.context.clone(), ..KubeConfigOptions::default() };
+        let config = async {
+            anyhow::Ok(match (&self.kubeconfig, &self.context) {
+                (Some(file), _) => {
+                    kube::Config::from_custom_kubeconfig(Kubeconfig::read_from(file)?, &options)
+                        .await?
+                }
+                (None, Some(_)) => kube::Config::from_kubeconfig(&options).await?,
+                (None, None) => kube::Config::infer().await?,
+            })
+        };
+        let config =
+            config.await.context("cannot find a cluster; set KUBECONFIG, or give --kubeconfig")?;
+        let namespace = self.namespace.clone().unwrap_or_else(|| config.default_namespace.clone());
+        crate::resources::check_label("namespace", &namespace)?;
+        Ok(Session {
+            cluster: Cluster(config.try_into()?),
+            namespace,
+            format: self.output,
+            timeout: self.timeout,
+        })
+    }
+}
+
+pub fn main() -> ExitCode {
+    let args = Args::parse();
+    crate::run(async {
+        match &args.command {
+            Command::Convert { files, more, default_duration } => {
+                convert::run(&[&files[..], more].concat(), *default_duration, args.output)
+            }
+            Command::Preview { files } => args.connect().await?.preview(files).await,
+            Command::Halt { reason } => args.connect().await?.halt(reason).await,
+            Command::Resume => args.connect().await?.resume().await,
+            Command::Verify => args.connect().await?.verify().await,
+            Command::Report { resource } => args.connect().await?.report(&resource.join("/")).await,
+        }
+    })
+}

@@ -1,0 +1,38 @@
+//! The cluster's stop button: one object, named `cluster`.
+
+use serde::Deserialize;
+
+use super::status;
+
+pub const NAME: &str = "cluster";
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Spec {
+    /// Agents are resumed only when this is false, never because the object is missing.
+    pub halted: Option<bool>,
+    pub reason: String,
+    /// A new value asks for a scan of every node.
+    pub verify: String,
+}
+
+status! {
+    pub struct Status {
+        pub observed_generation: i64,
+        /// Runs that a halt has not finished yet.
+        pub stopping: Vec<String>,
+        pub agents: usize,
+        /// Nodes whose agent has not confirmed the latest halt or resume.
+        pub unconfirmed: Vec<String>,
+        /// The value of `verify` that `nodes` answers.
+        pub verified: String,
+        pub nodes: Vec<Verdict>,
+    }
+
+    pub struct Verdict {
+        pub node: String,
+        /// clean, dirty or unknown.
+        pub state: String,
+        pub detail: String,
+    }
+}

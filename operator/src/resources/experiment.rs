@@ -1,0 +1,279 @@
+//! Experiment: one fault on the pods or nodes that a selector picks.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use faultd_proto::v1::{self, InjectRequest, NetworkFault, fault, target};
+use faultd_proto::{Invalid, human, invalid, time, validate};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::check::{self, Check};
+use super::selector::{Pods, Selector};
+use super::{Progress, Span, check_label, parse, spec, status};
+
+pub const MAX_VICTIMS: usize = 5000;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Mode {
+    #[default]
+    One,
+    All,
+    Count,
+    Percent,
+    UpToPercent,
+}
+
+spec! {
+    pub struct Spec {
+        pub selector: Selector,
+        pub mode: Mode,
+        pub count: Option<usize>,
+        pub percent: Option<usize>,
+        pub max_victims: Option<usize>,
+        pub include_new_pods: bool,
+        pub container: String,
+        pub follow: bool,
+        pub fault: Value,
+        pub peers: Option<Vec<Peer>>,
+        pub duration: Option<Span>,
+        pub start_by: Option<Timestamp>,
+        pub checks: Vec<Check>,
+        pub exclusion_group: Option<String>,
+    }
+
+    pub struct Peer {
+        pub pods: Option<Pods>,
+        /// Of `pods`, only so many, drawn at random.
+        pub count: Option<usize>,
+        pub percent: Option<usize>,
+        /// `name`, or `namespace/name`.
+        pub service: Option<String>,
+        pub host: Option<String>,
+    }
+
+    pub struct PodDelete {
+        pub grace: Option<Span>,
+    }
+
+    pub struct PodFailure {}
+}
+
+#[derive(Debug, Clone)]
+pub enum Action {
+    Agent(v1::Fault),
+    /// With the pod's own grace period, unless one is given.
+    PodDelete(Option<Duration>),
+    PodFailure,
+}
+
+/// A spec that has been read and checked.
+#[derive(Debug, Clone)]
+pub struct Experiment {
+    pub spec: Spec,
+    pub action: Action,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum VictimState {
+    #[default]
+    Chosen,
+    Active,
+    Ended,
+}
+
+status! {
+    pub struct Status {
+        #[serde(flatten)]
+        pub progress: Progress,
+        pub fault: String,
+        pub deadline: Option<Timestamp>,
+        pub zones: Vec<String>,
+        pub peers: Vec<String>,
+        pub victim_count: usize,
+        pub outcomes: BTreeMap<String, usize>,
+        pub victims: Vec<Victim>,
+    }
+
+    pub struct Victim {
+        pub uid: String,
+        /// Left out where there are too many victims to fit.
+        pub name: String,
+        pub node: String,
+        /// Set where the pod has several and the spec names none.
+        pub container: String,
+        /// Set for one that came after the start.
+        pub joined: Option<Timestamp>,
+        pub state: VictimState,
+        pub outcome: String,
+        pub acted: bool,
+        pub no_packets: bool,
+        pub evidence: String,
+    }
+}
+
+impl Action {
+    fn parse(fault: &Value) -> Result<Self, Invalid> {
+        let only = fault
+            .as_object()
+            .filter(|entries| entries.len() == 1)
+            .and_then(|entries| entries.iter().next());
+        let (key, settings) = only.ok_or_else(|| {
+            invalid!(
+                "give exactly one of {}, pod-delete, pod-failure",
+                faultd_proto::catalogue::names()
+            )
+        })?;
+        let settings =
+            if settings.is_null() { &Value::Object(Default::default()) } else { settings };
+        match key.as_str() {
+            "podDelete" | "pod-delete" => {
+                Ok(Self::PodDelete(parse::<PodDelete>(settings)?.grace.map(|span| span.0)))
+            }
+            "podFailure" | "pod-failure" => parse::<PodFailure>(settings).map(|_| Self::PodFailure),
+            _ => human::parse(fault).map(Self::Agent),
+        }
+    }
+
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Agent(fault) => fault.name(),
+            Self::PodDelete(_) => "pod-delete",
+            Self::PodFailure => "pod-failure",
+        }
+    }
+
+    /// What an agent is asked for; `None` where no agent is involved.
+    pub fn on_agent(&self, peers: &[String]) -> Option<v1::Fault> {
+        let mut fault = match self {
+            Self::Agent(fault) => fault.clone(),
+            Self::PodDelete(_) => return None,
+            Self::PodFailure => v1::Fault {
+                kind: Some(fault::Kind::Network(NetworkFault {
+                    partition: true,
+                    include_node_traffic: true,
+                    ..Default::default()
+                })),
+            },
+        };
+        if let Some(fault::Kind::Network(network)) =
+            fault.kind.as_mut().filter(|_| !peers.is_empty())
+        {
+            network.matchers.resize_with(network.matchers.len().max(1), Default::default);
+            network.matchers.iter_mut().for_each(|matcher| matcher.peers.extend_from_slice(peers));
+        }
+        Some(fault)
+    }
+
+    pub fn is_one_shot(&self) -> bool {
+        self.on_agent(&[]).is_none_or(|fault| fault.is_one_shot())
+    }
+
+    pub fn needs_container(&self) -> bool {
+        matches!(self, Self::Agent(fault) if !fault.is_pod_wide())
+    }
+
+    /// How long a kill may take.
+    pub fn grace(&self) -> Duration {
+        match self.on_agent(&[]).and_then(|fault| fault.kind) {
+            Some(fault::Kind::ContainerKill(kill)) => time::duration(kill.grace),
+            Some(fault::Kind::PodKill(kill)) => time::duration(kill.grace),
+            _ => Duration::ZERO,
+        }
+    }
+}
+
+impl Experiment {
+    pub fn parse(spec: &Value) -> Result<Self, Invalid> {
+        let spec: Spec = parse(spec)?;
+        let experiment =
+            Self { action: Action::parse(&spec.fault).map_err(|error| error.at("fault"))?, spec };
+        experiment.validate().map(|()| experiment)
+    }
+
+    pub fn duration(&self) -> Duration {
+        self.spec.duration.map_or(Duration::ZERO, |span| span.0)
+    }
+
+    fn validate(&self) -> Result<(), Invalid> {
+        let (spec, name) = (&self.spec, self.action.name());
+        spec.selector.validate().map_err(|error| error.at("selector"))?;
+        let is_network = matches!(
+            &self.action,
+            Action::Agent(v1::Fault { kind: Some(fault::Kind::Network(_)) })
+        );
+        let on_nodes = spec.selector.nodes.is_some();
+        let mistakes = [
+            (
+                (spec.mode == Mode::Count) != spec.count.is_some_and(|count| count > 0),
+                "mode count and a count of 1 or more go together".to_owned(),
+            ),
+            (
+                matches!(spec.mode, Mode::Percent | Mode::UpToPercent)
+                    != spec.percent.is_some_and(|percent| (1..=100).contains(&percent)),
+                "the modes percent and upToPercent and a percent from 1 to 100 go together".into(),
+            ),
+            (spec.max_victims == Some(0), "maxVictims must be 1 or more".into()),
+            (
+                spec.include_new_pods
+                    && (spec.mode != Mode::All || on_nodes || self.action.is_one_shot()),
+                "includeNewPods needs pods, mode all and a lasting fault".into(),
+            ),
+            (
+                on_nodes
+                    && (spec.follow
+                        || !spec.container.is_empty()
+                        || name.starts_with("pod-")
+                        || name == "container-kill"),
+                "this needs pods, not nodes".into(),
+            ),
+            (spec.peers.is_some() && !is_network, format!("{name} takes no peers")),
+            (
+                name == "pod-delete" && (spec.duration.is_some() || spec.follow),
+                "pod-delete acts once and takes no duration or follow".into(),
+            ),
+        ];
+        if let Some((_, mistake)) = mistakes.into_iter().find(|(holds, _)| *holds) {
+            return Err(Invalid(mistake));
+        }
+        spec.peers
+            .iter()
+            .flatten()
+            .try_for_each(|peer| peer.validate().map_err(|error| error.at("peers")))?;
+        spec.exclusion_group.iter().try_for_each(|group| check_label("exclusionGroup", group))?;
+        check::validate_all(&spec.checks)?;
+        let Some(fault) = self.action.on_agent(&[]) else { return Ok(()) };
+        let target = Some(v1::Target {
+            kind: Some(target::Kind::Pod("any".into())),
+            container: spec.container.clone(),
+            confined: false,
+        });
+        let duration = spec.duration.map(|span| time::proto_duration(span.0));
+        validate::inject(&InjectRequest {
+            uid: "any".into(),
+            target,
+            fault: Some(fault),
+            duration,
+            follow: spec.follow,
+            ..Default::default()
+        })
+    }
+}
+
+impl Peer {
+    fn validate(&self) -> Result<(), Invalid> {
+        match (&self.pods, &self.service, &self.host) {
+            (Some(pods), None, None) if self.count.and(self.percent).is_none() => pods.validate(),
+            _ if self.count.or(self.percent).is_some() => {
+                Err(invalid!("count or percent goes with pods alone"))
+            }
+            (None, Some(service), None) => {
+                service.splitn(2, '/').try_for_each(|part| check_label("service", part))
+            }
+            (None, None, Some(_)) => Ok(()),
+            _ => Err(invalid!("give each one of pods, service, host")),
+        }
+    }
+}

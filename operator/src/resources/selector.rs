@@ -1,0 +1,125 @@
+//! Which pods or nodes.
+
+use std::collections::BTreeMap;
+
+use faultd_proto::{Invalid, invalid};
+use serde::Deserialize;
+
+use super::{check_label, spec};
+use crate::cluster::{Meta, Node, Pod};
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
+pub enum Operator {
+    #[default]
+    In,
+    NotIn,
+    Exists,
+    DoesNotExist,
+}
+
+spec! {
+    pub struct Selector {
+        pub pods: Option<Pods>,
+        pub nodes: Option<Nodes>,
+    }
+
+    /// A list that is given but empty matches nothing.
+    pub struct Pods {
+        pub namespaces: Option<Vec<String>>,
+        pub labels: BTreeMap<String, String>,
+        pub expressions: Vec<Expression>,
+        /// `name`, or `namespace/name`.
+        pub names: Option<Vec<String>>,
+        pub nodes: Option<Vec<String>>,
+        pub node_labels: BTreeMap<String, String>,
+        pub zones: Option<Vec<String>>,
+    }
+
+    pub struct Nodes {
+        pub labels: BTreeMap<String, String>,
+        pub expressions: Vec<Expression>,
+        pub names: Option<Vec<String>>,
+        pub zones: Option<Vec<String>>,
+    }
+
+    pub struct Expression {
+        pub key: String,
+        pub operator: Operator,
+        pub values: Vec<String>,
+    }
+}
+
+fn allows(list: &Option<Vec<String>>, value: Option<&String>) -> bool {
+    list.as_ref().is_none_or(|list| value.is_some_and(|value| list.contains(value)))
+}
+
+fn satisfies(meta: &Meta, labels: &BTreeMap<String, String>, expressions: &[Expression]) -> bool {
+    let holds = |Expression { key, operator, values }: &Expression| match (
+        operator,
+        meta.labels.get(key),
+    ) {
+        (Operator::In, value) => value.is_some_and(|value| values.contains(value)),
+        (Operator::NotIn, value) => value.is_none_or(|value| !values.contains(value)),
+        (Operator::Exists, value) => value.is_some(),
+        (Operator::DoesNotExist, value) => value.is_none(),
+    };
+    meta.has_labels(labels) && expressions.iter().all(holds)
+}
+
+fn validate_expressions(expressions: &[Expression]) -> Result<(), Invalid> {
+    match expressions.iter().find(|expression| {
+        expression.values.is_empty()
+            == matches!(expression.operator, Operator::In | Operator::NotIn)
+    }) {
+        Some(wrong) => Err(invalid!(
+            "the expression on {}: In and NotIn need values, and the others take none",
+            wrong.key
+        )),
+        None => Ok(()),
+    }
+}
+
+impl Selector {
+    pub fn validate(&self) -> Result<(), Invalid> {
+        match (&self.pods, &self.nodes) {
+            (Some(pods), None) => pods.validate(),
+            (None, Some(nodes)) => validate_expressions(&nodes.expressions),
+            _ => Err(invalid!("give either pods or nodes")),
+        }
+    }
+}
+
+impl Pods {
+    pub fn validate(&self) -> Result<(), Invalid> {
+        self.namespaces
+            .iter()
+            .flatten()
+            .try_for_each(|namespace| check_label("namespace", namespace))?;
+        validate_expressions(&self.expressions)
+    }
+
+    pub fn namespaces<'a>(&'a self, own: &'a str) -> std::collections::BTreeSet<&'a str> {
+        self.namespaces
+            .as_ref()
+            .map_or([own].into(), |given| given.iter().map(String::as_str).collect())
+    }
+
+    pub(crate) fn matches(&self, pod: &Pod, node: Option<&Node>) -> bool {
+        let meta = &pod.metadata;
+        satisfies(meta, &self.labels, &self.expressions)
+            && (allows(&self.names, Some(&meta.name))
+                || allows(&self.names, Some(&meta.full_name())))
+            && allows(&self.nodes, Some(&pod.spec.node_name))
+            && allows(&self.zones, node.and_then(Node::zone))
+            && (self.node_labels.is_empty()
+                || node.is_some_and(|node| node.metadata.has_labels(&self.node_labels)))
+    }
+}
+
+impl Nodes {
+    pub(crate) fn matches(&self, node: &Node) -> bool {
+        satisfies(&node.metadata, &self.labels, &self.expressions)
+            && allows(&self.names, Some(&node.metadata.name))
+            && allows(&self.zones, node.zone())
+    }
+}

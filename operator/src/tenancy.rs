@@ -1,0 +1,97 @@
+//! What the resources in a namespace may reach.
+
+use faultd_proto::policy::{Policy, names};
+use faultd_proto::{Invalid, invalid};
+
+use crate::resources::experiment::Experiment;
+
+/// In a drill namespace's list: the right to target nodes, and whatever else reaches one.
+const NODES: &str = "@nodes";
+
+#[derive(Debug, Clone, Default, clap::Args)]
+pub struct Tenancy {
+    #[command(flatten)]
+    pub policy: Policy,
+    /// What a drill namespace may target beyond itself, as FROM=TO. TO is a namespace, * for all, or @nodes
+    #[arg(long, env = "FAULTD_DRILL_TARGETS", value_name = "FROM=TO", value_delimiter = ',')]
+    drill_targets: Vec<String>,
+    /// Hosts that checks may reach besides the Services of their own namespace. *.example.com is a pattern
+    #[arg(long, env = "FAULTD_CHECK_HOSTS", value_name = "HOSTS", value_delimiter = ',')]
+    check_hosts: Vec<String>,
+}
+
+impl Tenancy {
+    fn grants(&self, from: &str, to: &str) -> bool {
+        names(&self.drill_targets).any(|grant| grant.split_once('=') == Some((from, to)))
+    }
+
+    pub fn may_reach_nodes(&self, from: &str) -> bool {
+        self.policy.allow_node_faults && self.grants(from, NODES)
+    }
+
+    pub fn may_call(&self, host: &str) -> bool {
+        names(&self.check_hosts).any(|allowed| {
+            allowed == host || (allowed.starts_with("*.") && host.ends_with(&allowed[1..]))
+        })
+    }
+
+    pub fn permit(&self, experiment: &Experiment, from: &str) -> Result<(), Invalid> {
+        self.policy.permit_fault(experiment.action.name(), experiment.duration())?;
+        let spec = &experiment.spec;
+        if spec.selector.nodes.is_some() && !self.may_reach_nodes(from) {
+            return Err(invalid!(
+                "resources in {from} may not target nodes; the chart's policy.allowNodeFaults and drillNamespaces grant that"
+            ));
+        }
+        let peers = spec.peers.iter().flatten().filter_map(|peer| peer.pods.as_ref());
+        for to in spec.selector.pods.iter().chain(peers).flat_map(|pods| pods.namespaces(from)) {
+            if to != from && !self.grants(from, to) && !self.grants(from, "*") {
+                return Err(invalid!(
+                    "resources in {from} may not reach pods in {to}; the chart's drillNamespaces grant that"
+                ));
+            }
+        }
+        spec.selector
+            .pods
+            .iter()
+            .flat_map(|pods| pods.namespaces(from))
+            .try_for_each(|to| self.policy.permit_namespace(to))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_namespace_reaches_itself_and_what_it_was_granted() {
+        let policy = Policy { allow_node_faults: true, ..Policy::default() };
+        let tenancy = Tenancy {
+            policy,
+            drill_targets: ["drills=shop", "sre=*", "sre=@nodes"].map(Into::into).to_vec(),
+            check_hosts: vec!["*.example.com".into()],
+        };
+        let permits = |from, selector| {
+            tenancy.permit(&Experiment::parse(&json!({"selector": selector, "duration": "1m", "fault": {"cpu": {"cores": 1}}})).unwrap(), from).is_ok()
+        };
+        let pods_in = |namespace| json!({"pods": {"namespaces": [namespace]}});
+        assert!(
+            permits("shop", json!({"pods": {}}))
+                && permits("drills", pods_in("shop"))
+                && permits("sre", pods_in("bank"))
+                && permits("sre", json!({"nodes": {}}))
+        );
+        assert!(
+            !permits("shop", pods_in("drills"))
+                && !permits("drills", json!({"nodes": {}}))
+                && !permits("sre", pods_in("kube-system"))
+        );
+        assert!(
+            tenancy.may_call("a.example.com")
+                && !tenancy.may_call("badexample.com")
+                && !tenancy.may_call("a.example.com.evil")
+        );
+    }
+}
