@@ -1,0 +1,13 @@
+# For those who have a container engine. `make dist` builds the same image without one.
+FROM rust:1.95-bookworm AS build
+WORKDIR /src
+COPY . .
+RUN scripts/cargo-static build --locked --release -p faultd -p faultd-operator \
+ && mkdir /out \
+ && for name in faultd faultctl faultd-operator; do cp "$(scripts/cargo-static --folder)/release/$name" /out/; done \
+ && ln -s faultctl /out/blade
+
+FROM scratch
+COPY --from=build /out/ /usr/bin/
+ENV PATH=/usr/bin
+ENTRYPOINT ["/usr/bin/faultd"]

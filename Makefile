@@ -1,0 +1,49 @@
+# Every target installs what it needs, and says so first. Faults run only inside the lab VM.
+.PHONY: demo shell test test-unit test-node test-cluster soak bench lint generate fixture dist
+
+# `make test-node T=watchdog::` runs the tests whose names contain T.
+T ?=
+KILLS ?= 1000
+
+demo:
+	@tests/lab/run 'lab demo'
+
+shell:
+	@tests/lab/run --tty 'lab shell'
+
+test: test-unit test-node
+
+test-unit:
+	@tests/lab/test-unit $(T)
+
+test-node:
+	@tests/lab/test-node $(T)
+
+test-cluster:
+	@tests/lab/cluster cluster-tests --test-threads 1 --color never $(T)
+
+soak:
+	@LAB_TIMEOUT=14400 tests/lab/run 'lab soak $(KILLS)'
+
+bench:
+	@tests/lab/bench
+
+lint:
+	@scripts/install-packages shellcheck
+	cargo fmt --all --check
+	scripts/cargo-static clippy --locked --profile lab --workspace --all-targets --all-features -- --deny warnings
+	shellcheck $$(git grep -lE '^#!.*/(env )?bash$$')
+	cd proto && "$$(../scripts/tools)/buf" lint
+	"$$(scripts/tools)/helm" lint --quiet --strict deploy/chart
+	scripts/generate --check
+
+generate:
+	@scripts/generate
+
+# For a release that adds a fault or a journal format. The earlier fixtures stay as they are.
+fixture:
+	@test -n "$(NAME)" || { echo "error: give NAME, such as the release's version" >&2; exit 2; }
+	tests/lab/run 'lab fixture' | base64 --decode >tests/fixtures/journal-$(NAME).db
+
+dist:
+	@scripts/dist

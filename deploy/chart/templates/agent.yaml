@@ -1,0 +1,60 @@
+apiVersion: apps/v1
+kind: DaemonSet
+metadata:
+  name: faultd-agent
+  namespace: {{ .Release.Namespace }}
+  labels: {{ include "faultd.labels" "agent" }}
+spec:
+  selector:
+    matchLabels: {{ include "faultd.labels" "agent" }}
+  # No surge: a state folder takes one agent, and the watchdog covers the gap.
+  updateStrategy: {rollingUpdate: {maxUnavailable: {{ .Values.agent.maxUnavailable }}, maxSurge: 0}}
+  template:
+    metadata:
+      labels: {{ include "faultd.labels" "agent" }}
+    spec:
+      # It reaches the node's network, files and runtime through PID 1, so a restarted runtime is found again.
+      hostPID: true
+      # The agent has no rights in the Kubernetes API.
+      automountServiceAccountToken: false
+      enableServiceLinks: false
+      terminationGracePeriodSeconds: 15
+      imagePullSecrets: {{ toJson .Values.image.pullSecrets }}
+      {{- include "faultd.placement" .Values.agent | nindent 6 }}
+      containers:
+        - name: agent
+          {{- include "faultd.image" . | nindent 10 }}
+          command: [faultd, serve]
+          args:
+            - --listen={{ .Values.listenHost }}:7443
+            - --tls-cert=/tls/tls.crt
+            - --tls-key=/tls/tls.key
+            - --tls-ca=/tls/ca.crt
+            - {{ printf "--inject-clients=%s" (prepend .Values.tls.injectClients "faultd-operator" | join ",") | quote }}
+            - {{ printf "--read-clients=%s" (join "," .Values.tls.readClients) | quote }}
+          env:
+            {{- include "faultd.policy" . | nindent 12 }}
+            {{- with .Values.agent }}
+            - {name: FAULTD_ORPHAN_GRACE, value: {{ quote .orphanGrace }}}
+            - {name: FAULTD_HISTORY_COUNT, value: {{ int .historyCount | quote }}}
+            - {name: FAULTD_HISTORY_AGE, value: {{ quote .historyAge }}}
+            - {name: FAULTD_LOG_LEVEL, value: {{ .logLevel }}}
+            {{- with .criEndpoint }}
+            - {name: FAULTD_CRI_ENDPOINT, value: {{ quote . }}}
+            {{- end }}
+            {{- end }}
+          ports:
+            - {name: api, containerPort: 7443}
+            - {name: metrics, containerPort: 9443}
+          {{- include "faultd.probes" . | nindent 10 }}
+          resources: {{ toJson .Values.agent.resources }}
+          securityContext: {privileged: true, readOnlyRootFilesystem: true}
+          terminationMessagePolicy: FallbackToLogsOnError
+          volumeMounts:
+            - {name: state, mountPath: /var/lib/faultd}
+            - {name: socket, mountPath: /run/faultd}
+            - {name: tls, mountPath: /tls, readOnly: true}
+      volumes:
+        - {name: state, hostPath: {path: {{ quote .Values.agent.stateDir }}, type: DirectoryOrCreate}}
+        - {name: socket, hostPath: {path: /run/faultd, type: DirectoryOrCreate}}
+        - {name: tls, secret: {secretName: {{ .Values.tls.agentSecret }}, defaultMode: 256}}

@@ -1,0 +1,52 @@
+{{- if .Values.operator.enabled }}
+apiVersion: v1
+kind: ServiceAccount
+metadata: {name: faultd-operator, namespace: {{ .Release.Namespace }}}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: faultd-operator}
+rules:
+  - {apiGroups: [faultd.io], resources: [experiments, workflows], verbs: [get, list, watch, create, patch, delete]}
+  - {apiGroups: [faultd.io], resources: [schedules, controls], verbs: [get, list, watch]}
+  - {apiGroups: [faultd.io], resources: [experiments/status, workflows/status, schedules/status, controls/status], verbs: [update]}
+  # Listing finds victims. The rest is for Tasks, and deleting is for pod-delete too.
+  - {apiGroups: [""], resources: [pods], verbs: [list, create, patch, delete]}
+  - {apiGroups: [""], resources: [pods/log], verbs: [get]}
+  - {apiGroups: [""], resources: [nodes], verbs: [list]}
+  - {apiGroups: [""], resources: [services], verbs: [get, list]}
+  - {apiGroups: [""], resources: [events], verbs: [create]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: {name: faultd-operator}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: faultd-operator}
+subjects: [{kind: ServiceAccount, name: faultd-operator, namespace: {{ .Release.Namespace }}}]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata: {name: faultd-operator, namespace: {{ .Release.Namespace }}}
+rules:
+  - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, create, patch]}
+  - {apiGroups: [""], resources: [pods], verbs: [watch]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {name: faultd-operator, namespace: {{ .Release.Namespace }}}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: faultd-operator}
+subjects: [{kind: ServiceAccount, name: faultd-operator, namespace: {{ .Release.Namespace }}}]
+---
+# Bind it in a namespace, to those who may run drills there.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: faultd-user}
+rules:
+  - {apiGroups: [faultd.io], resources: [experiments, workflows, schedules], verbs: [get, list, watch, create, update, patch, delete]}
+---
+# Bind it cluster-wide, to those who may halt, resume and verify.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: faultd-stop-button}
+rules:
+  - {apiGroups: [faultd.io], resources: [controls], verbs: [get, create, patch]}
+{{- end }}

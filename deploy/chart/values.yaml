@@ -1,0 +1,89 @@
+image:
+  # Load or push the image that `make dist` builds, and name it here.
+  repository: localhost/faultd
+  # Default: the chart's appVersion.
+  tag: ""
+  pullPolicy: IfNotPresent
+  pullSecrets: []
+
+# Both families. Use 0.0.0.0 on nodes whose kernel has IPv6 turned off.
+listenHost: "[::]"
+
+# The agents and the operator both enforce this.
+policy:
+  # The release's own namespace is always protected too.
+  protectedNamespaces: [kube-system]
+  # If any are listed, only pods in these can be hit.
+  allowedNamespaces: []
+  # Such as [disk-fill, pod-delete].
+  disabledFaults: []
+  # Allows faults that reach a node itself.
+  allowNodeFaults: false
+  maxDuration: 24h
+
+# A resource reaches only its own namespace, unless that is listed here:
+#   drills: {namespaces: [shop, payments], nodes: false}
+# The namespace "*" stands for all that the policy allows.
+drillNamespaces: {}
+
+agent:
+  # The journal's folder on each node. It must outlast upgrades and reboots.
+  stateDir: /var/lib/faultd
+  # Default: the usual places.
+  criEndpoint: ""
+  # How long faults go on without an agent. Keep it above the time that an upgrade takes.
+  orphanGrace: 60s
+  historyCount: 10000
+  historyAge: 90d
+  logLevel: info
+  priorityClassName: system-node-critical
+  maxUnavailable: 10%
+  nodeSelector: {kubernetes.io/os: linux}
+  tolerations: [{operator: Exists}]
+  # From the benchmark: the memory covers 250 network faults. There is no CPU limit, which could make an undo late.
+  resources:
+    requests: {cpu: 5m, memory: 32Mi}
+    limits: {memory: 512Mi}
+
+operator:
+  enabled: true
+  replicas: 2
+  # How long a fault outlives the operator.
+  lease: 30s
+  # Hosts that checks may reach besides the Services of their own namespace,
+  # such as [prometheus.monitoring.svc, "*.example.com"].
+  checkHosts: []
+  logLevel: info
+  priorityClassName: system-cluster-critical
+  nodeSelector: {}
+  tolerations: []
+  resources:
+    requests: {cpu: 10m, memory: 64Mi}
+    limits: {memory: 1Gi}
+
+tls:
+  # generate: the chart makes an authority and certificates, and keeps them through upgrades.
+  # certManager: cert-manager issues and rotates them.
+  # existing: you provide the Secrets named below, each with tls.crt, tls.key and ca.crt.
+  mode: generate
+  # For certManager. Default: a self-signed authority of the chart's own.
+  issuerRef: {}
+  # The agents' certificate must name faultd-agent, and the operator's faultd-operator.
+  agentSecret: faultd-agent-tls
+  operatorSecret: faultd-operator-tls
+  # Other callers, by the name in their certificate. Unless the mode is existing, each gets a Secret NAME-tls.
+  injectClients: [faultd-admin]
+  readClients: [faultd-viewer]
+
+networkPolicy:
+  enabled: true
+  # NetworkPolicy peers that may reach the agents' API, besides the operator.
+  apiClients: []
+  # Peers that may read metrics. Default: anyone.
+  metricsClients: []
+
+# These need the Prometheus operator's resources.
+monitoring:
+  podMonitor: false
+  alertRules: false
+  labels: {}

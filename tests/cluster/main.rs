@@ -1,0 +1,15 @@
+//! Black-box tests of the chart, the image and the operator, on a real control plane with the lab
+//! VM as its node. They run beside the VM, one at a time, in the order of their names.
+
+#![cfg(test)]
+
+mod agent;
+mod cluster;
+mod experiments;
+mod hooks;
+mod migration;
+mod operator;
+mod operator_crashes;
+mod scale;
+mod schedules;
+mod uninstall;

@@ -1,0 +1,110 @@
+//! `faultctl`, as people and scripts use it.
+
+use std::process::Stdio;
+
+use faultd_tests::agent::Agent;
+use faultd_tests::command::{Finished, read, signal, write};
+use faultd_tests::pod::{DB, WEB};
+use faultd_tests::traffic::{IPV4, round_trip};
+use faultd_tests::{eventually, pause};
+use rustix::process::Signal;
+
+use crate::assert_delay;
+
+#[test]
+fn apply_takes_a_file_as_people_save_it_and_is_safe_to_repeat() {
+    let agent = Agent::start();
+    let file = format!(
+        "\u{feff}# a drill\n---\nuid: first\npod: {}\nfor: 1m30s\nnetwork:\n  delay: 0.05s  # each way\n---\n{}\n---\n",
+        WEB.name,
+        serde_json::json!({"uid": "second", "target": {"pod": DB.name}, "fault": {"network": {"delay": "0.03s"}}, "duration": "90s"})
+    );
+    write("/tmp/drill.yaml", file.replace('\n', "\r\n"));
+    agent.ctl("apply -f /tmp/drill.yaml").success();
+    assert_eq!(agent.ctl("apply -f /tmp/drill.yaml").stderr.matches("already known").count(), 2);
+    assert_delay("the round trip", round_trip(&WEB, &DB, IPV4), 80.0);
+    assert!(agent.ctl("get first -o yaml").success().contains("\nstate: STATE_ACTIVE\n"));
+    assert_eq!(agent.ctl("list --state active --pod default/db").success().lines().count(), 2);
+}
+
+#[test]
+fn one_bad_document_keeps_the_whole_file_from_running() {
+    let agent = Agent::start();
+    let good = format!("{{uid: good, pod: {}, for: 1m, network: {{delay: 1ms}}}}\n---\n", WEB.name);
+    for (bad, words) in [
+        (
+            "{pod: default/web, for: 1m, network: {dealy: 1ms}}",
+            "document 2: network: unknown field \"dealy\"",
+        ),
+        ("{pod: default/web, for: 1m, network: {delay: 100}}", "unit"),
+        ("{pod: default/nope, for: 1m, pause: {}}", "no pod default/nope"),
+        ("{uid: good, pod: default/web, for: 1m, pause: {}}", "another document has the UID"),
+    ] {
+        write("/tmp/drill.yaml", format!("{good}{bad}"));
+        agent.ctl("apply -f /tmp/drill.yaml").fails_saying(words);
+    }
+    assert_eq!(agent.ok("list")["experiments"], serde_json::json!([]));
+}
+
+#[test]
+fn wait_keeps_a_lease_alive_and_shows_progress_on_a_terminal() {
+    let agent = Agent::start();
+    let inject = format!(
+        "faultctl --socket {} inject cpu --pod {} --cores 100m --for 5s --lease 2s --wait",
+        agent.socket.display(),
+        WEB.name
+    );
+    let shown = faultd_tests::command::shell(&format!(
+        "TERM=xterm script -qec 'stty cols 150 rows 40; {inject}' /dev/null </dev/null"
+    ));
+    assert!(
+        shown.contains('█')
+            && shown.contains("left, the worker uses")
+            && shown.contains("ENDED, EXPIRED"),
+        "{shown}"
+    );
+}
+
+#[test]
+fn ctrl_c_recovers_the_fault_and_watch_shows_each_state() {
+    let agent = Agent::start();
+    let mut watch = agent
+        .command("watch -o json")
+        .stdout(std::fs::File::create("/tmp/watched").unwrap())
+        .spawn()
+        .unwrap();
+    pause(1.0);
+    let mut waiting = agent.command(&format!(
+        "inject network --pod {} --delay 100ms --uid held --wait -o json",
+        WEB.name
+    ));
+    let waiting = waiting.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    eventually(10, "the delay starts", || round_trip(&WEB, &DB, IPV4) > 90.0);
+    signal(waiting.id(), Signal::INT);
+    assert_eq!(
+        Finished::from(waiting.wait_with_output().unwrap()).json()["outcome"],
+        "OUTCOME_RECOVERED"
+    );
+    assert_delay("the round trip", round_trip(&WEB, &DB, IPV4), 0.0);
+    watch.kill().and_then(|()| watch.wait()).unwrap();
+    let states: Vec<_> = read("/tmp/watched")
+        .lines()
+        .map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap()["state"].clone())
+        .collect();
+    assert_eq!(states, ["STATE_INJECTING", "STATE_ACTIVE", "STATE_RECOVERING", "STATE_ENDED"]);
+}
+
+#[test]
+fn targets_lists_pods_with_their_containers() {
+    let id = &WEB.app.id[..12];
+    let shown = Agent::with("--protected-namespaces default").ctl("targets").success();
+    assert!(
+        shown.lines().any(|line| line.split_whitespace().eq([
+            "default/web",
+            "app",
+            id,
+            "protected"
+        ])),
+        "{shown}"
+    );
+}

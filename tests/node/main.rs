@@ -1,0 +1,33 @@
+//! Black-box tests of one node. They run inside the lab VM, one at a time, in one boot.
+
+#![cfg(test)]
+
+mod api;
+mod bad_disk;
+mod blade;
+mod cli;
+mod cpu;
+mod crash_matrix;
+mod disk;
+mod fences;
+mod fixture;
+mod follow;
+mod impairments;
+mod kills;
+mod matching;
+mod memory;
+mod network_safety;
+mod processes;
+mod reconciler;
+mod security;
+mod stacking;
+mod targets;
+mod watchdog;
+
+use faultd_tests::assert_near;
+
+/// Emulation adds a few milliseconds to any packet, and a delay can never be short.
+#[track_caller]
+fn assert_delay(what: &str, measured: f64, expected: f64) {
+    assert_near(what, measured, expected + 7.0, 8.0);
+}

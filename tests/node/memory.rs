@@ -1,0 +1,101 @@
+//! Memory pressure, as the cgroup's own counters show it.
+
+use faultd_tests::agent::Agent;
+use faultd_tests::command::keyed;
+use faultd_tests::pod::{Pod, Spec, WEB, is_cgroup_v2};
+use faultd_tests::{assert_near, eventually, number, pause};
+
+/// The promised 2% of the 256 MiB limit.
+const TOLERANCE: f64 = 5.2;
+
+#[test]
+fn each_kind_of_level_is_reached_and_held_idle() {
+    let (agent, idle) = (Agent::start(), WEB.app.memory_mib());
+    for (flags, expected) in [
+        ("--size 100Mi", idle + 100.0),
+        ("--percent 75", 192.0),
+        ("--leave 96Mi", 160.0),
+        ("--size 100Mi --mode cache", idle + 100.0),
+    ] {
+        let uid = agent.inject(&format!("memory --pod {} {flags}", WEB.name));
+        assert_near(flags, WEB.app.memory_mib(), expected, TOLERANCE);
+        let kind = [["rss", "anon"], ["cache", "file"]][usize::from(flags.contains("cache"))]
+            [usize::from(is_cgroup_v2())];
+        assert!(
+            keyed(WEB.app.cgroup("memory").join("memory.stat"), kind) > 95e6,
+            "{flags} takes {kind}"
+        );
+        assert!(WEB.app.cores(1.0) < 0.1, "{flags} is idle while it holds");
+        assert!(number(&agent.recover(&uid)["memory"]["heldBytes"]) > 95e6);
+        assert_near("afterwards", WEB.app.memory_mib(), idle, TOLERANCE);
+    }
+}
+
+#[test]
+fn a_rate_paces_the_climb() {
+    let (agent, idle) = (Agent::start(), WEB.app.memory_mib());
+    agent.inject(&format!("memory --pod {} --size 60Mi --rate 20Mi", WEB.name));
+    pause(1.0);
+    assert_near("after a second", WEB.app.memory_mib() - idle, 28.0, 14.0);
+    eventually(5, "the level is reached", || WEB.app.memory_mib() - idle > 58.0);
+}
+
+#[test]
+fn it_gives_way_to_a_growing_workload_and_kills_only_when_allowed() {
+    let (agent, pod) = (Agent::start(), Pod::start("growing"));
+    let uid = agent.inject(&format!("memory --pod {} --percent 100", pod.name));
+    assert!(pod.app.memory_mib() > 235.0);
+    for _ in 0..25 {
+        pod.order("grow 4");
+        pause(0.15);
+    }
+    let evidence = agent.recover(&uid)["memory"].clone();
+    assert!(
+        evidence["givingWay"] == true
+            && number(&evidence["heldBytes"]) < 160e6
+            && number(&evidence["oomKills"]) == 0.0,
+        "{evidence}"
+    );
+    assert_eq!(pod.app.exit_code(), None);
+
+    agent.ok(&format!("inject memory --pod {} --size 400Mi --allow-oom --uid oom", pod.name));
+    let record = agent.ends("oom", "COMPLETED", 15);
+    assert!(
+        record["acted"] == "ACTED_YES" && number(&record["evidence"]["memory"]["oomKills"]) >= 1.0,
+        "{record:#}"
+    );
+    // Only cgroup v2 can kill a container as a whole.
+    eventually(10, "the container's fate", || pod.app.exit_code() == is_cgroup_v2().then_some(137));
+}
+
+#[test]
+fn a_target_with_no_limit_never_takes_the_nodes_last_memory() {
+    let (agent, pod) = (
+        Agent::start(),
+        Pod::with("boundless", Spec { unlimited: true, systemd_names: true, ..Spec::default() }),
+    );
+    agent.refuses(
+        &format!("inject memory --pod {} --size 64Gi", pod.name),
+        "FAILED_PRECONDITION",
+        "has room for",
+    );
+    agent.refuses(
+        &format!("inject memory --pod {} --size 1Mi --allow-oom", pod.name),
+        "FAILED_PRECONDITION",
+        "no memory limit",
+    );
+    // Most of the node is taken first, and quickly, so that the worker has little to touch.
+    let available = || keyed("/proc/meminfo", "MemAvailable") / 1024.0;
+    faultd_tests::command::shell(&format!(
+        "mkdir -p /mnt/hog; mount -t tmpfs -o size=99% hog /mnt/hog; fallocate -l {:.0}M /mnt/hog/file",
+        available() - 500.0
+    ));
+    let injected = agent.ctl(&format!("inject memory --pod {} --percent 100", pod.name));
+    let (left, taken) = (available(), pod.app.memory_mib());
+    agent.ctl("recover --all");
+    faultd_tests::command::shell("umount /mnt/hog");
+    assert!(
+        injected.code == 0 && taken > 100.0 && left > 200.0,
+        "{taken} MiB taken, {left} left: {injected:?}"
+    );
+}

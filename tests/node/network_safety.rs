@@ -1,0 +1,182 @@
+//! What a network fault must leave alone.
+
+use std::net::{TcpListener, TcpStream};
+use std::time::Duration;
+
+use faultd_tests::agent::Agent;
+use faultd_tests::command::{shell, try_shell};
+use faultd_tests::pod::{DB, Pod, Spec, WEB};
+use faultd_tests::traffic::{IPV4, IPV6, Stream, in_network, round_trip};
+use faultd_tests::{snapshot, text};
+
+use crate::assert_delay;
+
+#[test]
+fn foreign_qdiscs_and_filters_come_first_and_stay_as_they_were() {
+    let (agent, pod) = (Agent::start(), Pod::start("tuned"));
+    pod.run("tc qdisc add dev eth0 root fq maxrate 900mbit");
+    pod.run("tc qdisc add dev eth0 clsact");
+    for side in ["ingress", "egress"] {
+        pod.run(&format!("tc filter add dev eth0 {side} prio 50000 protocol ip flower ip_proto udp dst_port 999 action drop"));
+        pod.run(&format!("tc filter add dev eth0 {side} prio 7 protocol ip u32 match ip dst 192.0.2.1/32 action drop"));
+    }
+    let before = snapshot::network(pod.sandbox_pid);
+    let delay = format!("network --pod {} --delay 50ms --direction both", pod.name);
+    let uid = agent.inject(&delay);
+    for family in [IPV4, IPV6] {
+        assert_delay("there and back", round_trip(&pod, &DB, family), 100.0);
+    }
+    for (from, to) in [(&pod, &*DB), (&*DB, &pod)] {
+        assert!(
+            Stream::between_ports(from, 0, to, 999, IPV4).delay().is_nan(),
+            "the policy's drop holds"
+        );
+    }
+    agent.recover(&uid);
+    assert_eq!(snapshot::network(pod.sandbox_pid), before);
+
+    let uid = agent.inject(&delay);
+    pod.run("tc filter add dev eth0 egress prio 9 protocol ip flower ip_proto tcp dst_port 443 action pass");
+    assert!(
+        text(&agent.ends(&uid, "DISTURBED", 6)["cause"]).contains("flower filter at priority 9")
+    );
+    agent.refuses(
+        &format!("inject {delay}"),
+        "FAILED_PRECONDITION",
+        "the flower filter at priority 9 on the egress of eth0",
+    );
+    agent.recover(&agent.inject(&format!("{delay} --except-port 443")));
+    pod.run("tc filter add dev eth0 ingress prio 8 matchall classid 1:1");
+    agent.refuses(
+        &format!("inject {delay} --except-port 443"),
+        "FAILED_PRECONDITION",
+        "the matchall filter at priority 8",
+    );
+
+    pod.run("tc qdisc del dev eth0 clsact");
+    pod.run("tc qdisc add dev eth0 ingress");
+    agent.refuses(&format!("inject {delay}"), "FAILED_PRECONDITION", "ingress qdisc");
+    agent.inject(&format!("network --pod {} --delay 50ms --direction in", pod.name));
+    assert_delay("through an ingress qdisc", round_trip(&pod, &DB, IPV4), 50.0);
+    agent.ctl("recover --all").success();
+}
+
+#[test]
+fn exceptions_hold_after_the_neighbour_caches_are_flushed() {
+    let agent = Agent::start();
+    agent.inject(&format!("network --pod {} --partition --except-port 53", WEB.name));
+    for pod in [&*WEB, &*DB] {
+        pod.run("ip neigh flush all");
+    }
+    for family in [IPV4, IPV6] {
+        assert_eq!(
+            Stream::between_ports(&WEB, 0, &DB, 53, family).send(5, 0.02, 0.2).list.len(),
+            5
+        );
+        assert!(Stream::new(&WEB, &DB, family).send(5, 0.001, 0.05).list.is_empty());
+    }
+}
+
+#[test]
+fn the_nodes_traffic_with_a_pod_is_spared_unless_it_is_asked_for() {
+    let agent = Agent::start();
+    let probes = || {
+        WEB.addresses
+            .iter()
+            .map(|address| {
+                TcpStream::connect_timeout(&(*address, 7).into(), Duration::from_millis(700))
+                    .is_ok()
+            })
+            .collect::<Vec<_>>()
+    };
+    let uid = agent.inject(&format!("network --pod {} --partition", WEB.name));
+    assert_eq!(probes(), [true, true]);
+    assert!(text(&agent.recover(&uid)["network"]["spared"][0]).contains("10.244.0.1"));
+    agent.refuses(
+        &format!("inject network --pod {} --partition --peer 10.244.0.1", WEB.name),
+        "FAILED_PRECONDITION",
+        "--include-node-traffic",
+    );
+    agent.inject(&format!("network --pod {} --partition --include-node-traffic", WEB.name));
+    assert_eq!(probes(), [false, false]);
+}
+
+#[test]
+fn a_partitioned_node_keeps_ssh_the_kubelet_and_the_agent_and_the_local_cli_ends_it() {
+    // The far end of the node's eth0 becomes a host of its own.
+    let mut outside = faultd_tests::command::words("unshare --net workload").spawn().unwrap();
+    let pid = outside.id();
+    faultd_tests::eventually(5, "its namespace", || {
+        std::fs::read_link(format!("/proc/{pid}/ns/net")).ok()
+            != std::fs::read_link("/proc/1/ns/net").ok()
+    });
+    shell(&format!(
+        "ip link set uplink netns {pid}; nsenter -t {pid} -n sh -c 'ip addr add 10.200.0.1/24 dev uplink; ip link set uplink up'"
+    ));
+    let _listeners = [22, 10250, 8080].map(|port| TcpListener::bind(("0.0.0.0", port)).unwrap());
+    let _api_server = in_network(pid, || TcpListener::bind("0.0.0.0:6443").unwrap());
+    let connects = |address: String| {
+        TcpStream::connect_timeout(&address.parse().unwrap(), Duration::from_millis(1500)).is_ok()
+    };
+    let reachable = || {
+        (
+            in_network(pid, || {
+                [22, 10250, 9443, 8080].map(|port| connects(format!("10.200.0.2:{port}")))
+            }),
+            connects("10.200.0.1:6443".into()),
+        )
+    };
+
+    let (agent, before) = (
+        Agent::with("--allow-node-faults --metrics-listen 0.0.0.0:9443"),
+        (reachable(), snapshot::network(1)),
+    );
+    let uid = agent.inject("network --node --partition");
+    let during = reachable();
+    agent.recover(&uid);
+    let after = (reachable(), snapshot::network(1));
+    try_shell(&format!("nsenter -t {pid} -n ip link set uplink netns 1"));
+    outside.kill().and_then(|()| outside.wait()).unwrap();
+    assert_eq!((before.0, during), (([true; 4], true), ([true, true, true, false], true)));
+    assert_eq!(after, before);
+}
+
+#[test]
+fn a_host_network_pod_needs_node_faults() {
+    let pod = Pod::with("host", Spec { host_network: true, ..Spec::default() });
+    Agent::start().refuses(
+        &format!("inject network --pod {} --delay 1s", pod.name),
+        "PERMISSION_DENIED",
+        "--allow-node-faults",
+    );
+}
+
+#[test]
+fn packets_that_are_queued_at_recovery_are_delivered() {
+    let agent = Agent::start();
+    let uid = agent.inject(&format!("network --pod {} --delay 1500ms", WEB.name));
+    let arrivals = Stream::new(&WEB, &DB, IPV4).during(0.05, || {
+        faultd_tests::pause(0.3);
+        agent.recover(&uid);
+    });
+    assert!(
+        arrivals.lost().is_empty() && arrivals.delays().iter().any(|delay| *delay >= 1500.0),
+        "{arrivals:?}"
+    );
+}
+
+#[test]
+fn a_kernel_without_netem_is_refused_by_name() {
+    let before = snapshot::network(WEB.sandbox_pid);
+    faultd_tests::eventually(10, "netem unloads", || {
+        try_shell("mkdir -p /etc/modprobe.d; modprobe -r sch_netem").code == 0
+    });
+    shell("echo 'install sch_netem /bin/false' >/etc/modprobe.d/no-netem.conf");
+    let agent = Agent::start();
+    let (refused, report) =
+        (agent.ctl(&format!("inject network --pod {} --delay 1s", WEB.name)), agent.ok("check"));
+    shell("rm /etc/modprobe.d/no-netem.conf");
+    refused.fails_saying("cannot load sch_netem");
+    assert!(text(&report["faults"][0]["reason"]).contains("kernel-modules-extra"));
+    assert_eq!(snapshot::network(WEB.sandbox_pid), before);
+}

@@ -1,0 +1,146 @@
+//! Every kind of target, and the policy on each.
+
+use std::process::Stdio;
+
+use faultd_tests::agent::Agent;
+use faultd_tests::command::{is_alive, keyed, run, signal, state_of, try_shell, words};
+use faultd_tests::pod::{Container, DB, IMAGE, Pod, Spec, WEB};
+use faultd_tests::traffic::{IPV4, ping_from, round_trip};
+use faultd_tests::{assert_near, eventually, median};
+use rustix::process::Signal;
+
+use crate::assert_delay;
+
+#[test]
+fn policy_judges_the_pod_however_it_is_addressed() {
+    let agent = Agent::with("--own-namespace chaos --allow-node-faults");
+    let system = Pod::with("dns", Spec { namespace: Some("kube-system"), ..Spec::default() });
+    let names = [
+        format!("--pod {}", system.name),
+        format!("--pod {}", system.uid),
+        format!("--container-id {}", system.app.id),
+        format!("--pid {}", system.app.pid),
+        format!("--pid {}", system.sandbox_pid),
+    ];
+    for target in names {
+        agent.refuses(
+            &format!("inject network --delay 1s {target}"),
+            "PERMISSION_DENIED",
+            "kube-system is protected",
+        );
+    }
+    agent.refuses("inject process-kill --node --name workload", "NOT_FOUND", "no process");
+    drop(agent);
+    for (flags, words) in [
+        ("--own-namespace default", "default is protected"),
+        ("--allowed-namespaces shop,drills", "only in the namespaces shop, drills"),
+    ] {
+        Agent::with(flags).refuses(
+            &format!("inject pause --pod {}", WEB.name),
+            "PERMISSION_DENIED",
+            words,
+        );
+    }
+}
+
+#[test]
+fn a_pid_stands_for_its_container_and_one_outside_needs_node_faults() {
+    let mut outside = words("workload").spawn().unwrap();
+    let agent = Agent::start();
+    let uid = agent.inject(&format!("network --pid {} --delay 50ms", WEB.app.pid));
+    assert_delay("the pod", round_trip(&WEB, &DB, IPV4), 50.0);
+    assert_eq!(agent.get(&uid)["resolvedTarget"]["podUid"], WEB.uid);
+    for target in [format!("--pid {}", outside.id()), "--node".into()] {
+        agent.refuses(
+            &format!("inject cpu --cores 0.1 {target}"),
+            "PERMISSION_DENIED",
+            "--allow-node-faults",
+        );
+    }
+    drop(agent);
+
+    // It has no runtime, and serves PIDs and the node all the same.
+    let agent = Agent::with("--allow-node-faults --cri-endpoint unix:///run/late.sock");
+    agent.inject(&format!("process-stop --pid {}", outside.id()));
+    let (state, available) = (state_of(outside.id()), keyed("/proc/meminfo", "AnonPages"));
+    agent.inject("memory --node --size 200Mi");
+    assert_near(
+        "the node's memory",
+        (keyed("/proc/meminfo", "AnonPages") - available) / 1024.0,
+        200.0,
+        30.0,
+    );
+    outside.kill().and_then(|()| outside.wait()).unwrap();
+    assert_eq!(state, Some('T'));
+    agent.refuses(&format!("inject pause --pod {}", WEB.name), "UNAVAILABLE", "/run/late.sock");
+    std::os::unix::fs::symlink("containerd/containerd.sock", "/run/late.sock").unwrap();
+    agent.inject(&format!("pause --pod {}", WEB.name));
+}
+
+#[test]
+fn a_sandboxed_runtime_is_refused_where_a_fault_would_not_reach() {
+    let (agent, pod) =
+        (Agent::start(), Pod::with("boxed", Spec { handler: "runsc", ..Spec::default() }));
+    for fault in ["cpu --cores 0.1", "network --delay 1s"] {
+        agent.refuses(
+            &format!("inject {fault} --pod {}", pod.name),
+            "FAILED_PRECONDITION",
+            "runs under runsc",
+        );
+    }
+    agent.ok(&format!("inject container-kill --pod {}", pod.name));
+    assert_eq!(pod.app.exit_code(), Some(137));
+}
+
+fn hit_by_name_and_id(agent: &Agent, name: &str) {
+    let uid = agent.inject(&format!("cpu --container-name {name} --cores 0.3"));
+    let container = Container::of(&agent.get(&uid));
+    assert_near("cores", container.cores(2.0), 0.3, 0.06);
+    agent.recover(&uid);
+    let uid = agent.inject(&format!(
+        "network --container-id {} --interface lo --delay 25ms",
+        &container.id[..12]
+    ));
+    assert_delay(
+        "its loopback",
+        median(&ping_from(container.pid, [127, 0, 0, 1].into(), 5).times),
+        50.0,
+    );
+    agent.recover(&uid);
+    assert!(agent.ctl("targets").success().contains(name));
+    let record = agent.ok(&format!("inject container-kill --container-name {name}"));
+    assert!(
+        record["evidence"]["kill"]["exits"][0]["exitCode"] == 137 && !is_alive(container.pid),
+        "{record:#}"
+    );
+}
+
+#[test]
+fn a_docker_container_is_hit_by_name_and_id() {
+    let mut dockerd = words("dockerd --bridge none --iptables=false --ip-forward=false")
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
+    eventually(90, "Docker starts", || {
+        try_shell("docker load -i /job/images/workload.tar").code == 0
+    });
+    run(&format!(
+        "docker run --detach --name legacy --network none --security-opt apparmor=unconfined {IMAGE}"
+    ));
+    hit_by_name_and_id(&Agent::start(), "legacy");
+    eventually(20, "Docker sees the exit", || {
+        run("docker inspect --format {{.State.ExitCode}} legacy") == "137\n"
+    });
+    signal(dockerd.id(), Signal::TERM);
+    dockerd.wait().unwrap();
+}
+
+#[test]
+fn a_container_labelled_as_nerdctl_does_is_hit_by_name_and_id() {
+    run("ctr images import /job/images/workload.tar");
+    run(&format!(
+        "ctr run --detach --null-io --label nerdctl/name=plain {IMAGE} {}",
+        "ab".repeat(32)
+    ));
+    hit_by_name_and_id(&Agent::start(), "plain");
+}

@@ -1,0 +1,91 @@
+//! `make bench`. Each measure is one row: ours, the baseline from the same run, and the goal.
+
+mod accuracy;
+mod fleet;
+mod latency;
+pub mod native;
+
+use std::os::fd::OwnedFd;
+use std::time::{Instant, SystemTime};
+
+use faultd_tests::agent::Agent;
+use faultd_tests::command::keyed;
+use faultd_tests::pod::{DB, WEB};
+use faultd_tests::traffic::in_network;
+use faultd_tests::{median, quantile};
+use rustix::net::{AddressFamily, RecvFlags, SocketType, netlink::SocketAddrNetlink};
+
+pub fn in_lab() {
+    let (mut agent, pods) = (Agent::with("--allow-node-faults"), (&*WEB, &*DB));
+    println!("| In the lab | faultd | baseline | result | goal | |\n|---|---|---|---|---|---|");
+    latency::one_pod(&agent, pods.0);
+    accuracy::all(&agent, pods.0, pods.1);
+    fleet::all(&mut agent);
+}
+
+fn milliseconds(work: impl FnOnce()) -> f64 {
+    let start = Instant::now();
+    work();
+    start.elapsed().as_secs_f64() * 1e3
+}
+
+fn row(measure: &str, ours: &str, baseline: &str, result: &str, goal: &str, is_met: bool) {
+    println!(
+        "| {measure} | {ours} | {baseline} | {result} | {goal} | {} |",
+        if is_met { "met" } else { "**missed**" }
+    );
+}
+
+fn spread(times: &[f64]) -> String {
+    let digits = if median(times) < 10.0 { 2 } else { 0 };
+    let p99 = if times.len() >= 100 {
+        format!(", p99 {:.digits$}", quantile(times, 0.99))
+    } else {
+        String::new()
+    };
+    format!("{:.digits$} ms{p99}", median(times))
+}
+
+/// Compares medians.
+fn compare(measure: &str, ours: &[f64], baseline: &[f64], most: f64) {
+    let ratio = median(ours) / median(baseline);
+    row(
+        measure,
+        &spread(ours),
+        &spread(baseline),
+        &format!("{ratio:.2} ×"),
+        &format!("≤ {most} ×"),
+        ratio <= most,
+    );
+}
+
+fn pss_mib(pids: impl IntoIterator<Item = u32>) -> f64 {
+    pids.into_iter().map(|pid| keyed(format!("/proc/{pid}/smaps_rollup"), "Pss")).sum::<f64>()
+        / 1024.0
+}
+
+/// Hears from the kernel when a namespace's traffic is freed, without sending any to find out.
+struct FilterWatch(OwnedFd);
+
+impl FilterWatch {
+    fn new(pid: u32) -> Self {
+        const TRAFFIC_CONTROL_GROUP: u32 = 8;
+        let socket = in_network(pid, || {
+            rustix::net::socket(AddressFamily::NETLINK, SocketType::RAW, None)
+                .expect("a netlink socket")
+        });
+        rustix::net::bind(&socket, &SocketAddrNetlink::new(0, TRAFFIC_CONTROL_GROUP))
+            .expect("a subscription");
+        Self(socket)
+    }
+
+    /// The first filter to be deleted is the one that all traffic enters by.
+    fn freed(&self) -> SystemTime {
+        const DELETED_FILTER: [u8; 2] = 45u16.to_ne_bytes();
+        let mut message = [0; 64];
+        while message[4..6] != DELETED_FILTER {
+            rustix::net::recv(&self.0, &mut message, RecvFlags::empty()).expect("an event");
+        }
+        SystemTime::now()
+    }
+}

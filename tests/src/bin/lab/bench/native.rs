@@ -1,0 +1,145 @@
+//! What needs no fault is measured on this machine, with an agent that has no privileges and so can apply none.
+
+use std::path::Path;
+use std::process::Child;
+
+use faultd_proto::v1::RecoverRequest;
+use faultd_proto::v1::agent_service_client::AgentServiceClient;
+use faultd_tests::agent::request;
+use faultd_tests::command::{processes, read, signal, words};
+use faultd_tests::{block_on, pause};
+use serde_json::json;
+use tonic::transport::{Channel, Endpoint};
+use tonic_health::pb::HealthCheckRequest;
+use tonic_health::pb::health_client::HealthClient;
+
+use super::{compare, milliseconds, pss_mib, row, spread};
+
+const FENCES: u32 = 1_000_000;
+const IDLE_SECONDS: f64 = 60.0;
+
+struct Unprivileged(Child, Channel);
+
+impl Unprivileged {
+    /// Returns once it has answered a health check.
+    fn start(folder: &Path) -> Self {
+        let drop_privileges = if rustix::process::geteuid().is_root() {
+            "setpriv --bounding-set -all --inh-caps -all"
+        } else {
+            ""
+        };
+        let mut serve = words(&format!(
+            "{drop_privileges} faultd serve --state-dir {0} --socket {0}/socket",
+            folder.display()
+        ));
+        let child = serve
+            .stderr(std::fs::File::create(folder.join("log")).expect("a log"))
+            .spawn()
+            .expect("faultd");
+        let endpoint =
+            Endpoint::from_shared(format!("unix://{}/socket", folder.display())).expect("a URL");
+        let connect = |_| block_on(endpoint.connect()).inspect_err(|_| pause(0.0002)).ok();
+        let agent = Self(child, (0..50_000).find_map(connect).expect("the agent listens"));
+        agent.check_health();
+        agent
+    }
+
+    fn check_health(&self) {
+        block_on(HealthClient::new(self.1.clone()).check(HealthCheckRequest::default()))
+            .expect("health");
+    }
+}
+
+impl Drop for Unprivileged {
+    fn drop(&mut self) {
+        signal(self.0.id(), rustix::process::Signal::TERM);
+        let _ = self.0.wait();
+    }
+}
+
+fn cpu_seconds(pids: &[u32]) -> f64 {
+    let threads = pids
+        .iter()
+        .flat_map(|pid| std::fs::read_dir(format!("/proc/{pid}/task")).expect("threads").flatten());
+    threads
+        .filter_map(|thread| {
+            read(thread.path().join("schedstat")).split(' ').next()?.parse::<f64>().ok()
+        })
+        .sum::<f64>()
+        / 1e9
+}
+
+pub fn run() {
+    println!(
+        "| On this machine | faultd | baseline | result | goal | |\n|---|---|---|---|---|---|"
+    );
+    let [empty, full] = [(); 2].map(|()| tempfile::tempdir().expect("a folder"));
+    {
+        let agent = Unprivileged::start(empty.path());
+        let pids = [processes("faultd watchdog"), vec![agent.0.id()]].concat();
+        pause(2.0);
+        let before = cpu_seconds(&pids);
+        pause(IDLE_SECONDS);
+        let (share, pss) = (100.0 * (cpu_seconds(&pids) - before) / IDLE_SECONDS, pss_mib(pids));
+        row(
+            "PSS of agent and watchdog, idle",
+            &format!("{pss:.1} MiB"),
+            "",
+            "",
+            "≤ 12 MiB",
+            pss <= 12.0,
+        );
+        row("Their CPU, idle", &format!("{share:.3}% of a core"), "", "", "≤ 0.1%", share <= 0.1);
+    }
+
+    drop(Unprivileged::start(full.path()));
+    let fill = "WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i + 1 < ?) INSERT INTO fences SELECT printf('drill-%016x', i), ?, 2, 1 FROM n";
+    let known = |number: u32| {
+        request(
+            json!({"uid": format!("drill-{number:016x}"), "pod": "default/web", "for": "1m", "network": {"delay": "100ms"}}),
+        )
+    };
+    let journal = rusqlite::Connection::open(full.path().join("journal.db")).expect("the journal");
+    journal
+        .execute(fill, (FENCES, faultd_proto::digest::digest(&known(0))))
+        .expect("a million fences");
+    drop(journal);
+
+    let start_up = |folder: &Path| {
+        let mut agent = None;
+        milliseconds(|| agent = Some(Unprivileged::start(folder)))
+    };
+    let (with_none, with_million): (Vec<_>, Vec<_>) =
+        (0..100).map(|_| (start_up(empty.path()), start_up(full.path()))).unzip();
+    compare("Start-up with 1,000,000 UIDs, against none", &with_million, &with_none, 1.5);
+
+    let agent = Unprivileged::start(full.path());
+    let mut api = AgentServiceClient::new(agent.1.clone());
+    let mut ask = |_| {
+        let again = known(fastrand::u32(..FENCES));
+        (
+            milliseconds(|| agent.check_health()),
+            milliseconds(|| {
+                assert!(block_on(api.inject(again)).expect("a known UID").get_ref().already_known)
+            }),
+        )
+    };
+    let (health, lookups): (Vec<_>, Vec<_>) = (0..5000).map(&mut ask).unzip();
+    compare("A known UID among 1,000,000, against a health check", &lookups, &health, 2.0);
+    let mut fence =
+        |number| {
+            milliseconds(|| {
+                drop(
+                    block_on(api.recover(RecoverRequest {
+                        uid: format!("new-{number}"),
+                        allow_missing: true,
+                    }))
+                    .expect("a fence"),
+                )
+            })
+        };
+    println!(
+        "| One synced write to the journal, through the API | {} | | | | |",
+        spread(&(0..500).map(&mut fence).collect::<Vec<_>>())
+    );
+}

@@ -1,0 +1,55 @@
+//! Prints, in base64, a journal that has each fault live and each state.
+
+use std::process::Stdio;
+
+use faultd_tests::agent::{Agent, failpoint};
+use faultd_tests::command::run;
+use faultd_tests::faults::{EVERY_FAULT, VICTIM, injection, is_one_shot};
+use faultd_tests::pod::Pod;
+use faultd_tests::{eventually, pause};
+
+pub fn print() {
+    let mut agent = Agent::with("--history-count 2");
+    let pods = ["busy", "frozen", "killed", "stopped"].map(Pod::start);
+    pods.iter().for_each(|pod| _ = pod.spawn(VICTIM.0, VICTIM.1));
+    let delay = |uid: &str| {
+        agent.inject(&format!("network --pod default/busy --delay 1ms --for 10m --lease 10m --follow --label team=sre --uid {uid}"))
+    };
+    for uid in ["pruned", "ended"] {
+        agent.recover(&delay(uid));
+    }
+    agent.ok("recover cancelled --allow-missing");
+    delay("recovering");
+
+    let mut waiting = Vec::new();
+    let mut orders = "fail before-undo recovering".to_owned();
+    for (fault, _) in EVERY_FAULT {
+        let pod = match fault {
+            "pause" => &pods[1],
+            "container-kill" => &pods[2],
+            "pod-kill" => &pods[3],
+            _ => &pods[0],
+        };
+        if is_one_shot(fault) {
+            orders += &format!("\nhang before-apply {fault}");
+            failpoint(&orders);
+            waiting.push(
+                agent
+                    .command(&injection(fault, pod, fault))
+                    .stderr(Stdio::null())
+                    .spawn()
+                    .expect("faultctl"),
+            );
+            eventually(20, "it is journalled", || agent.ctl(&format!("get {fault}")).code == 0);
+        } else {
+            agent.ok(&injection(fault, pod, fault));
+        }
+    }
+    agent.ctl("recover recovering").fails_saying("keeps trying");
+    // Time for the journal to prune, and to move its log into the main file.
+    pause(3.0);
+    agent.kill_with_watchdog();
+    waiting.iter_mut().for_each(|child| drop(child.wait()));
+    print!("{}", run(&format!("base64 {}/journal.db", agent.state.display())));
+    std::process::exit(0)
+}

@@ -1,0 +1,24 @@
+//! What runs in the lab besides the tests. The Makefile has a target for each.
+
+mod bench;
+mod demo;
+mod fixture;
+mod power_cut;
+mod remote;
+mod soak;
+
+fn main() {
+    let arguments: Vec<_> = std::env::args().skip(1).collect();
+    match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["bench"] => bench::in_lab(),
+        ["bench-native"] => bench::native::run(),
+        ["demo"] => demo::demo(),
+        ["shell"] => demo::shell(),
+        ["remote"] => remote::serve(),
+        ["fixture"] => fixture::print(),
+        ["before-power-cut"] => power_cut::before(),
+        ["after-power-cut"] => power_cut::after(),
+        ["soak", kills] => soak::run(kills.parse().expect("a number of kills")),
+        _ => panic!("unknown command {arguments:?}"),
+    }
+}

@@ -1,0 +1,130 @@
+//! The only file in the lab's image, which has no shell.
+//!
+//!   workload                    sleeps, as a sandbox does
+//!   workload app PORT           takes orders over UDP, and answers HTTP on the same port
+//!   workload call ADDRESS PATH  makes an HTTP request and prints the answer; $NAME in PATH is expanded
+//!   workload time ADDRESS       prints how many milliseconds a TCP connection takes
+//!   workload exit CODE TEXT...  prints the text and exits
+
+use std::io::{Read, Result, Write};
+use std::net::{TcpListener, TcpStream, UdpSocket};
+use std::os::unix::process::CommandExt;
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use tokio::signal::unix::{SignalKind, signal};
+
+/// What it exits with on SIGTERM.
+const GRACEFUL: i32 = 42;
+
+static SPINNING: AtomicBool = AtomicBool::new(false);
+static STUBBORN: AtomicBool = AtomicBool::new(false);
+static SIGNALS: AtomicU32 = AtomicU32::new(0);
+
+fn main() -> Result<()> {
+    let arguments: Vec<_> = std::env::args().skip(1).collect();
+    match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["app", port] => app(port),
+        ["call", address, path] => {
+            let path = std::env::vars().fold(path.to_owned(), |path, (name, value)| {
+                path.replace(&format!("${name}"), value.trim())
+            });
+            let (mut stream, mut answer) = (TcpStream::connect(address)?, String::new());
+            stream.write_all(format!("GET {path} HTTP/1.0\r\n\r\n").as_bytes())?;
+            stream.read_to_string(&mut answer)?;
+            writeln!(std::io::stdout(), "{}", answer.rsplit("\r\n").next().unwrap_or_default())
+        }
+        ["time", address] => {
+            let start = Instant::now();
+            TcpStream::connect_timeout(
+                &address.parse().map_err(std::io::Error::other)?,
+                Duration::from_secs(2),
+            )?;
+            writeln!(std::io::stdout(), "{}", start.elapsed().as_millis())
+        }
+        ["exit", code, ref text @ ..] => {
+            println!("{}", text.join(" "));
+            std::process::exit(code.parse().map_err(std::io::Error::other)?)
+        }
+        _ => loop {
+            thread::park();
+        },
+    }
+}
+
+fn app(port: &str) -> Result<()> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let (mut counted, mut terminate) = runtime.block_on(async {
+        Result::Ok((signal(SignalKind::user_defined1())?, signal(SignalKind::terminate())?))
+    })?;
+    let (socket, listener) =
+        (UdpSocket::bind(format!("[::]:{port}"))?, TcpListener::bind(format!("[::]:{port}"))?);
+    thread::spawn(move || {
+        for mut stream in listener.incoming().flatten() {
+            let _ = stream.set_read_timeout(Some(Duration::from_secs(1)));
+            let _ = stream
+                .read(&mut [0; 1024])
+                .and_then(|_| stream.write_all(b"HTTP/1.0 200 OK\r\n\r\nok"));
+        }
+    });
+    thread::spawn(move || {
+        let mut order = [0; 256];
+        while let Ok((length, sender)) = socket.recv_from(&mut order) {
+            let answer = obey(&String::from_utf8_lossy(&order[..length]))
+                .unwrap_or_else(|error| format!("error: {error}"));
+            let _ = socket.send_to(answer.as_bytes(), sender);
+        }
+    });
+    runtime.block_on(async {
+        loop {
+            tokio::select! {
+                _ = counted.recv() => drop(SIGNALS.fetch_add(1, Relaxed)),
+                _ = terminate.recv() => if !STUBBORN.load(Relaxed) { std::process::exit(GRACEFUL) },
+            }
+        }
+    })
+}
+
+fn obey(order: &str) -> Result<String> {
+    let amount = |text: &str| text.parse::<usize>().map_err(std::io::Error::other);
+    match order.split(' ').collect::<Vec<_>>()[..] {
+        ["signals"] => return Ok(SIGNALS.load(Relaxed).to_string()),
+        ["ignore-term"] => STUBBORN.store(true, Relaxed),
+        ["spin", percent] => {
+            let busy = Duration::from_micros(200 * amount(percent)? as u64);
+            SPINNING.store(true, Relaxed);
+            thread::spawn(move || spin(busy));
+        }
+        ["rest"] => SPINNING.store(false, Relaxed),
+        ["grow", mebibytes] => _ = std::hint::black_box(vec![1u8; amount(mebibytes)? << 20].leak()),
+        ["thread"] => drop(thread::Builder::new().spawn(|| {})?.join()),
+        ["spawn", name, port] => {
+            let mut child =
+                std::process::Command::new("/workload").arg0(name).args(["app", port]).spawn()?;
+            thread::spawn(move || child.wait());
+        }
+        ["write", path, mebibytes] => {
+            let (start, mut file) = (Instant::now(), std::fs::File::create(path)?);
+            let written =
+                file.write_all(&vec![1; amount(mebibytes)? << 20]).and_then(|()| file.sync_all());
+            std::fs::remove_file(path)?;
+            return written.map(|()| start.elapsed().as_secs_f64().to_string());
+        }
+        _ => {}
+    }
+    Ok("ok".into())
+}
+
+/// Uses `busy` of CPU time in every 20 ms.
+fn spin(busy: Duration) {
+    let used = || {
+        Duration::try_from(rustix::time::clock_gettime(rustix::time::ClockId::ThreadCPUTime))
+            .unwrap_or_default()
+    };
+    while SPINNING.load(Relaxed) {
+        let (end, enough) = (Instant::now() + Duration::from_millis(20), used() + busy);
+        while used() < enough {}
+        thread::sleep(end.saturating_duration_since(Instant::now()));
+    }
+}

@@ -1,0 +1,374 @@
+//! Pods, made through CRI the way a kubelet makes them.
+
+use std::net::{IpAddr, SocketAddr, UdpSocket};
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+use std::time::{Duration, Instant};
+
+use k8s_cri::v1 as cri;
+use k8s_cri::v1::runtime_service_client::RuntimeServiceClient;
+use serde_json::Value;
+use tonic::transport::{Channel, Endpoint};
+
+use crate::command::{self, keyed, read, shell};
+use crate::{MIB, block_on, eventually, number, pause, text};
+
+pub const IMAGE: &str = "lab.invalid/workload:1";
+pub const CPU_LIMIT: f64 = 0.5;
+pub const MEMORY_LIMIT: u64 = 256 * MIB;
+pub const PID_LIMIT: u64 = 60;
+
+/// The UDP port on which a pod's first container takes orders; see the `workload` binary.
+pub const APP_PORT: u16 = 7;
+
+/// Pods take seconds to start here, so tests that leave them as they found them share these two.
+pub static WEB: LazyLock<Pod> = LazyLock::new(|| Pod::start("web"));
+pub static DB: LazyLock<Pod> = LazyLock::new(|| Pod::start("db"));
+
+#[derive(Clone, Default)]
+pub struct Spec {
+    pub namespace: Option<&'static str>,
+    pub host_network: bool,
+    pub handler: &'static str,
+    pub unlimited: bool,
+    /// Its containers' cgroups are named `SLICE:cri-containerd:ID`. It must be unlimited.
+    pub systemd_names: bool,
+    /// A 64 MiB persistent volume at /data.
+    pub volume: bool,
+}
+
+pub struct Pod {
+    /// `namespace/name`.
+    pub name: String,
+    pub uid: String,
+    pub sandbox: String,
+    pub sandbox_pid: u32,
+    pub addresses: Vec<IpAddr>,
+    pub app: Container,
+    spec: Spec,
+    config: cri::PodSandboxConfig,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Container {
+    pub id: String,
+    pub pid: u32,
+}
+
+fn runtime() -> RuntimeServiceClient<Channel> {
+    static CHANNEL: LazyLock<Channel> = LazyLock::new(|| {
+        block_on(async {
+            Endpoint::from_static("unix:///run/containerd/containerd.sock").connect_lazy()
+        })
+    });
+    RuntimeServiceClient::new(CHANNEL.clone())
+}
+
+#[track_caller]
+fn ask<T>(reply: impl Future<Output = Result<tonic::Response<T>, tonic::Status>>) -> T {
+    block_on(reply).expect("the runtime agrees").into_inner()
+}
+
+fn pid_in(info: &std::collections::HashMap<String, String>) -> u32 {
+    let info: Value = serde_json::from_str(&info["info"]).expect("verbose status");
+    info["pid"].as_u64().and_then(|pid| pid.try_into().ok()).expect("a PID")
+}
+
+pub fn is_cgroup_v2() -> bool {
+    Path::new("/sys/fs/cgroup/cgroup.controllers").exists()
+}
+
+impl Pod {
+    pub fn start(name: &str) -> Self {
+        Self::with(name, Spec::default())
+    }
+
+    pub fn with(name: &str, spec: Spec) -> Self {
+        crate::require_lab();
+        let (uid, namespace) =
+            (format!("{:08x}-lab", fastrand::u32(..)), spec.namespace.unwrap_or("default"));
+        let config = cri::PodSandboxConfig {
+            metadata: Some(cri::PodSandboxMetadata {
+                name: name.into(),
+                uid: uid.clone(),
+                namespace: namespace.into(),
+                attempt: 0,
+            }),
+            linux: Some(cri::LinuxPodSandboxConfig {
+                cgroup_parent: if spec.systemd_names {
+                    format!("/kubepods.slice/kubepods-pod{uid}.slice")
+                } else {
+                    format!("/kubepods/pod{uid}")
+                },
+                security_context: Some(cri::LinuxSandboxSecurityContext {
+                    namespace_options: namespaces(&spec),
+                    ..Default::default()
+                }),
+                ..Default::default()
+            }),
+            ..Default::default()
+        };
+        let request = cri::RunPodSandboxRequest {
+            config: Some(config.clone()),
+            runtime_handler: spec.handler.into(),
+        };
+        let sandbox = ask(runtime().run_pod_sandbox(request)).pod_sandbox_id;
+        let status = ask(runtime().pod_sandbox_status(cri::PodSandboxStatusRequest {
+            pod_sandbox_id: sandbox.clone(),
+            verbose: true,
+        }));
+        let network = status.status.and_then(|status| status.network).unwrap_or_default();
+        let addresses = std::iter::once(network.ip)
+            .chain(network.additional_ips.into_iter().map(|more| more.ip))
+            .filter_map(|ip| ip.parse().ok());
+        let (name, sandbox_pid) = (format!("{namespace}/{name}"), pid_in(&status.info));
+        let mut pod = Self {
+            name,
+            uid,
+            sandbox,
+            sandbox_pid,
+            addresses: addresses.collect(),
+            app: Container::default(),
+            spec,
+            config,
+        };
+
+        let [scratch, memory, data] =
+            ["/scratch", "/memory", "/data"].map(|path| pod.on_node(path).display().to_string());
+        let mut script = format!(
+            "mkdir -p {scratch} {memory} {data} /srv/host; mount -t tmpfs -o size=512m tmpfs {memory}"
+        );
+        if pod.spec.volume {
+            script += &format!(
+                "; modprobe loop; mke2fs -q -t ext4 -b 4096 -N 4096 {data}.img 64M; mount -o loop {data}.img {data}"
+            );
+        }
+        shell(&script);
+        pod.restart_app();
+        if !pod.spec.unlimited {
+            command::write(
+                pod.app.cgroup("pids").with_file_name("pids.max"),
+                PID_LIMIT.to_string(),
+            );
+        }
+        pod
+    }
+
+    /// Where the node has a volume of the pod.
+    pub fn on_node(&self, mount: &str) -> PathBuf {
+        let volumes = Path::new("/var/lib/kubelet/pods").join(&self.uid).join("volumes");
+        match mount {
+            "/data" => volumes.join("kubernetes.io~csi/data/mount"),
+            "/host" => "/srv/host".into(),
+            _ => volumes.join(format!("kubernetes.io~empty-dir{mount}")),
+        }
+    }
+
+    /// Starts a new container named `app`, as the kubelet would after its death.
+    pub fn restart_app(&mut self) {
+        self.app = self.add_container("app", APP_PORT);
+    }
+
+    pub fn add_container(&self, name: &str, port: u16) -> Container {
+        let mount = |path: &str| cri::Mount {
+            container_path: path.into(),
+            host_path: self.on_node(path).display().to_string(),
+            ..Default::default()
+        };
+        let limits = cri::LinuxContainerResources {
+            cpu_period: 100_000,
+            cpu_quota: 50_000,
+            memory_limit_in_bytes: MEMORY_LIMIT.cast_signed(),
+            unified: is_cgroup_v2()
+                .then(|| ("memory.oom.group".into(), "1".into()))
+                .into_iter()
+                .collect(),
+            ..Default::default()
+        };
+        let config = cri::ContainerConfig {
+            metadata: Some(cri::ContainerMetadata {
+                name: name.into(),
+                attempt: fastrand::u32(..),
+            }),
+            image: Some(cri::ImageSpec { image: IMAGE.into(), ..Default::default() }),
+            args: vec!["app".into(), port.to_string()],
+            mounts: ["/scratch", "/memory", "/host"]
+                .into_iter()
+                .chain(self.spec.volume.then_some("/data"))
+                .map(mount)
+                .collect(),
+            linux: Some(cri::LinuxContainerConfig {
+                resources: (!self.spec.unlimited).then_some(limits),
+                security_context: Some(cri::LinuxContainerSecurityContext {
+                    namespace_options: namespaces(&self.spec),
+                    ..Default::default()
+                }),
+            }),
+            ..Default::default()
+        };
+        let request = cri::CreateContainerRequest {
+            pod_sandbox_id: self.sandbox.clone(),
+            config: Some(config),
+            sandbox_config: Some(self.config.clone()),
+        };
+        let id = ask(runtime().create_container(request)).container_id;
+        ask(runtime().start_container(cri::StartContainerRequest { container_id: id.clone() }));
+        let status = ask(runtime().container_status(cri::ContainerStatusRequest {
+            container_id: id.clone(),
+            verbose: true,
+        }));
+        eventually(20, "the workload answers", || self.try_order(port, "hello", 0.2).is_some());
+        Container { id, pid: pid_in(&status.info) }
+    }
+
+    pub fn try_order(&self, port: u16, order: &str, patience: f64) -> Option<String> {
+        let socket = UdpSocket::bind("0.0.0.0:0").expect("a socket");
+        socket.set_read_timeout(Some(Duration::from_secs_f64(patience))).expect("a timeout");
+        let address = self.addresses.first().copied().unwrap_or([127, 0, 0, 1].into());
+        socket.send_to(order.as_bytes(), SocketAddr::new(address, port)).ok()?;
+        let mut answer = [0; 256];
+        socket
+            .recv(&mut answer)
+            .ok()
+            .map(|length| String::from_utf8_lossy(&answer[..length]).into_owned())
+    }
+
+    #[track_caller]
+    pub fn order(&self, order: &str) -> String {
+        self.try_order(APP_PORT, order, 30.0)
+            .unwrap_or_else(|| panic!("{} does not answer {order:?}", self.name))
+    }
+
+    /// Starts a process in the container, which takes orders on `port`. Returns its PID on the node.
+    pub fn spawn(&self, name: &str, port: u16) -> u32 {
+        self.order(&format!("spawn {name} {port}"));
+        eventually(20, "the child answers", || self.try_order(port, "hello", 0.2).is_some());
+        *command::processes(&format!("{name} app {port} ")).last().expect("the child")
+    }
+
+    /// Runs a program of the node in the pod's network.
+    #[track_caller]
+    pub fn run(&self, line: &str) -> String {
+        command::run(&format!("nsenter -t {} -n {line}", self.sandbox_pid))
+    }
+
+    pub fn is_ready(&self) -> bool {
+        let status = ask(runtime().pod_sandbox_status(cri::PodSandboxStatusRequest {
+            pod_sandbox_id: self.sandbox.clone(),
+            verbose: false,
+        }));
+        status.status.is_some_and(|status| status.state() == cri::PodSandboxState::SandboxReady)
+    }
+
+    pub fn delete(&self) {
+        let _ =
+            block_on(runtime().stop_pod_sandbox(cri::StopPodSandboxRequest {
+                pod_sandbox_id: self.sandbox.clone(),
+            }));
+        let _ = block_on(runtime().remove_pod_sandbox(cri::RemovePodSandboxRequest {
+            pod_sandbox_id: self.sandbox.clone(),
+        }));
+    }
+
+    /// Bytes or inodes as `df` shows them: used, available, and the percentage.
+    pub fn df(&self, path: &str, of_inodes: bool) -> [f64; 3] {
+        let columns = if of_inodes { "iused,iavail,ipcent" } else { "used,avail,pcent" };
+        let shown =
+            command::run(&format!("df -B1 --output={columns} {}", self.on_node(path).display()));
+        let numbers: Vec<_> = shown
+            .split_whitespace()
+            .skip(3)
+            .map(|word| number(&word.trim_end_matches('%').into()))
+            .collect();
+        numbers.try_into().expect("three columns")
+    }
+}
+
+impl Drop for Pod {
+    fn drop(&mut self) {
+        self.delete();
+        let _ = command::try_shell(&format!(
+            "umount -q {} {}",
+            self.on_node("/memory").display(),
+            self.on_node("/data").display()
+        ));
+    }
+}
+
+fn namespaces(spec: &Spec) -> Option<cri::NamespaceOption> {
+    let network =
+        if spec.host_network { cri::NamespaceMode::Node } else { cri::NamespaceMode::Pod };
+    Some(cri::NamespaceOption {
+        network: network.into(),
+        pid: cri::NamespaceMode::Container.into(),
+        ..Default::default()
+    })
+}
+
+impl Container {
+    pub fn stop(&self) {
+        ask(runtime().stop_container(cri::StopContainerRequest {
+            container_id: self.id.clone(),
+            timeout: 0,
+        }));
+    }
+
+    /// `None` while it runs.
+    pub fn exit_code(&self) -> Option<i32> {
+        let status = ask(runtime().container_status(cri::ContainerStatusRequest {
+            container_id: self.id.clone(),
+            verbose: false,
+        }))
+        .status?;
+        (status.state() == cri::ContainerState::ContainerExited).then_some(status.exit_code)
+    }
+
+    pub fn cgroup(&self, controller: &str) -> PathBuf {
+        let lines = read(format!("/proc/{}/cgroup", self.pid));
+        let path = |wanted: &str| {
+            let mut fields = lines.lines().map(|line| line.splitn(3, ':').collect::<Vec<_>>());
+            fields.find(|fields| fields[1].split(',').any(|name| name == wanted)).expect("a cgroup")
+                [2]
+            .to_owned()
+        };
+        (if is_cgroup_v2() {
+            format!("/sys/fs/cgroup{}", path(""))
+        } else {
+            format!("/sys/fs/cgroup/{controller}{}", path(controller))
+        })
+        .into()
+    }
+
+    fn cpu_seconds(&self) -> f64 {
+        match is_cgroup_v2() {
+            true => keyed(self.cgroup("cpu").join("cpu.stat"), "usage_usec") / 1e6,
+            false => number(&read(self.cgroup("cpuacct").join("cpuacct.usage")).into()) / 1e9,
+        }
+    }
+
+    /// The cores that it uses over the next `seconds`.
+    pub fn cores(&self, seconds: f64) -> f64 {
+        let (start, before) = (Instant::now(), self.cpu_seconds());
+        pause(seconds);
+        (self.cpu_seconds() - before) / start.elapsed().as_secs_f64()
+    }
+
+    pub fn memory_mib(&self) -> f64 {
+        let file = if is_cgroup_v2() { "memory.current" } else { "memory.usage_in_bytes" };
+        number(&read(self.cgroup("memory").join(file)).into()) / MIB as f64
+    }
+
+    /// A path as the container sees it.
+    pub fn path(&self, inside: &str) -> PathBuf {
+        format!("/proc/{}/root{inside}", self.pid).into()
+    }
+
+    /// The container that a record names.
+    pub fn of(record: &Value) -> Self {
+        let target = &record["resolvedTarget"];
+        Self {
+            id: text(&target["containerId"]).into(),
+            pid: target["pid"].as_u64().and_then(|pid| pid.try_into().ok()).expect("a PID"),
+        }
+    }
+}

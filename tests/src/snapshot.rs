@@ -1,0 +1,57 @@
+//! Everything that a fault could leave behind, read with tools that know nothing of faultd.
+
+use std::path::Path;
+
+use crate::command::{processes, shell, state_of};
+use crate::pod::Pod;
+
+const SETTINGS: [(&str, &str); 8] = [
+    ("cpu", "cpu.max"),
+    ("cpu", "cpu.cfs_quota_us"),
+    ("blkio", "io.max"),
+    ("blkio", "blkio.throttle.write_bps_device"),
+    ("blkio", "blkio.throttle.read_bps_device"),
+    ("freezer", "cgroup.freeze"),
+    ("freezer", "freezer.state"),
+    ("pids", "cgroup.procs"),
+];
+
+/// Links, qdiscs and filters in the network of a process.
+pub fn network(pid: u32) -> String {
+    let tc = "qdisc show\\nfilter show dev eth0 ingress\\nfilter show dev eth0 egress\\n";
+    shell(&format!(
+        "nsenter -t {pid} -n ip -br link; printf '{tc}' | nsenter -t {pid} -n tc -batch -"
+    ))
+}
+
+fn files(folder: &Path, found: &mut Vec<String>) {
+    for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
+        found.push(entry.path().display().to_string());
+        if !["proc", "sys", "dev"].iter().any(|name| entry.file_name() == *name)
+            && entry.file_type().is_ok_and(|kind| kind.is_dir())
+        {
+            files(&entry.path(), found);
+        }
+    }
+}
+
+/// The pod's network, its container's cgroup, processes and files, and any worker on the node.
+pub fn of(pod: &Pod) -> Vec<String> {
+    let mut lines: Vec<_> = network(pod.sandbox_pid).lines().map(str::to_owned).collect();
+    for (controller, file) in SETTINGS {
+        let value =
+            std::fs::read_to_string(pod.app.cgroup(controller).join(file)).unwrap_or_default();
+        let stopped = value.lines().filter(|pid| {
+            file == "cgroup.procs" && pid.parse().is_ok_and(|pid| state_of(pid) == Some('T'))
+        });
+        lines.push(format!("{file}: {value} stopped: {}", stopped.count()));
+    }
+    let mut marks = [0; 1024];
+    let length = rustix::fs::listxattr(pod.app.cgroup("cpu"), &mut marks[..])
+        .expect("the cgroup's attributes");
+    lines.push(format!("attributes: {}", String::from_utf8_lossy(&marks[..length])));
+    lines.push(format!("workers: {:?}", processes("faultd worker")));
+    files(&pod.app.path("/"), &mut lines);
+    lines.sort();
+    lines
+}
