@@ -13,6 +13,8 @@ spec:
     templates:
       - name: drill
         templateType: Serial
+        # Nothing starts after this, however long the operator was away.
+        deadline: 20m
         children: [notify-start, mute, one-zone]
       - name: one-zone
         templateType: Pick

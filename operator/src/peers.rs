@@ -83,7 +83,8 @@ async fn addresses_of(
         && let Some(service) = cluster.get::<Service>(SERVICE, namespace, name).await?
     {
         let behind = Pods { labels: service.spec.selector.clone(), ..Pods::default() };
-        let pods = if behind.labels.is_empty() {
+        // Another namespace's pods are not for this one to list.
+        let pods = if behind.labels.is_empty() || namespace != own {
             Vec::new()
         } else {
             selection::pods(cluster, &behind, namespace, nodes).await?

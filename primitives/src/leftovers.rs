@@ -8,7 +8,7 @@ use faultd_proto::text::printable;
 use faultd_proto::v1::{Leftover, VerifyResponse};
 use rustix::fs::OFlags;
 
-use crate::error::Doing;
+use crate::error::{Doing, unless_gone};
 use crate::faults::disk::{FILE_PREFIX, PLACES_DIR, remove_entry};
 use crate::faults::{Action, network};
 use crate::linux::cgroup::marks;
@@ -132,30 +132,58 @@ impl<'a> Scan<'a> {
         Ok(())
     }
 
-    fn files(&mut self) -> Result<()> {
-        let children = |folder: &Path| {
-            std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+    /// The names in a folder of the node; none if it does not exist.
+    fn names_in(&mut self, folder: &Path) -> Vec<PathBuf> {
+        let list = || {
+            let opened = host::open(folder, OFlags::PATH)?;
+            std::fs::read_dir(host::path_of(&opened))?
+                .map(|entry| Ok(folder.join(entry?.file_name())))
+                .collect()
         };
-        let recorded = children(&self.node.settings.scratch_dir.join(PLACES_DIR))
-            .filter_map(|link| link.read_link().ok());
+        let listed: std::io::Result<Vec<_>> = list();
+        self.note(unless_gone(listed).doing(format_args!("list {}", folder.display())))
+            .flatten()
+            .unwrap_or_default()
+    }
+
+    fn files(&mut self) -> Result<()> {
+        let links = unless_gone(std::fs::read_dir(self.node.settings.scratch_dir.join(PLACES_DIR)))
+            .doing("list the fills in the state folder");
+        let recorded = self
+            .note(links)
+            .flatten()
+            .into_iter()
+            .flatten()
+            .flatten()
+            .filter_map(|link| link.path().read_link().ok());
         let mut roots: BTreeMap<PathBuf, usize> = recorded.map(|folder| (folder, 1)).collect();
-        let layers = mounts::of(1)?.into_iter().filter_map(|mount| mount.upper_dir());
-        let empty_dirs = children(&host::reach(Path::new(PODS_DIR)))
-            .flat_map(|pod| children(&pod.join("volumes/kubernetes.io~empty-dir")));
         roots.extend(
-            layers
-                .chain(empty_dirs.map(|folder| host::unreach(&folder)))
-                .map(|folder| (folder, usize::MAX)),
+            mounts::of(1)?.into_iter().filter_map(|mount| Some((mount.upper_dir()?, usize::MAX))),
         );
+        for pod in self.names_in(Path::new(PODS_DIR)) {
+            roots.extend(
+                self.names_in(&pod.join("volumes/kubernetes.io~empty-dir"))
+                    .into_iter()
+                    .map(|folder| (folder, usize::MAX)),
+            );
+        }
 
         let mut fills = BTreeSet::new();
         for (root, depth) in roots {
-            let Ok(opened) = host::open(&root, OFlags::PATH) else { continue };
+            let what = format!("scan {}", root.display());
+            let Some(opened) =
+                self.note(unless_gone(host::open(&root, OFlags::PATH)).doing(&what)).flatten()
+            else {
+                continue;
+            };
             let top = host::path_of(&opened);
             let mut entries = walkdir::WalkDir::new(&top).min_depth(1).max_depth(depth).into_iter();
             let mut budget = MAX_ENTRIES;
             while let Some(entry) = entries.next() {
-                let Ok(entry) = entry else { continue };
+                let entry = unless_gone(entry.map_err(|error| {
+                    error.into_io_error().unwrap_or(std::io::ErrorKind::Other.into())
+                }));
+                let Some(entry) = self.note(entry.doing(&what)).flatten() else { continue };
                 let name = entry.file_name().to_string_lossy();
                 if let Some(tag) = name
                     .strip_prefix(FILE_PREFIX)

@@ -57,7 +57,11 @@ impl Node {
 
     pub async fn resolve(&self, target: &v1::Target, fault: &v1::Fault) -> Result<Target> {
         privileges::check()?;
-        let scope = if fault.is_pod_wide() { Scope::Pod } else { Scope::Container };
+        let scope = match fault.is_pod_wide() {
+            true if faults::goes_through_runtime(kind_of(fault)?) => Scope::Pod,
+            true => Scope::Network,
+            false => Scope::Container,
+        };
         Ok(Target { confined: target.confined, ..target::resolve(&self.cri, target, scope).await? })
     }
 

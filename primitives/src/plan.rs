@@ -1,6 +1,7 @@
 //! The interface that every fault implements: plan, apply, observe, undo.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use faultd_proto::v1::{Evidence, evidence};
@@ -92,6 +93,8 @@ pub(crate) struct Context<'a> {
     pub uid: &'a str,
     /// Time since boot.
     pub deadline: Duration,
+    /// Set during an apply once the fault is to end.
+    pub hurry: Option<&'a AtomicBool>,
     pub neighbours: &'a [Neighbour],
     pub last_evidence: Option<&'a evidence::Kind>,
 }
@@ -206,7 +209,14 @@ impl Plan {
         last: Option<&'a Evidence>,
     ) -> Context<'a> {
         let last_evidence = last.and_then(|evidence| evidence.kind.as_ref());
-        Context { node, uid: &self.uid, deadline: Duration::ZERO, neighbours, last_evidence }
+        Context {
+            node,
+            uid: &self.uid,
+            deadline: Duration::ZERO,
+            hurry: None,
+            neighbours,
+            last_evidence,
+        }
     }
 
     /// If set, apply, observe and undo must run under a lock on this name.
@@ -219,8 +229,15 @@ impl Plan {
     }
 
     /// Returns the plan with what applying it has added. Blocks.
-    pub fn apply(&self, node: &Node, deadline: Duration, neighbours: &[Neighbour]) -> Result<Self> {
-        let context = Context { deadline, ..self.context(node, neighbours, None) };
+    pub fn apply(
+        &self,
+        node: &Node,
+        deadline: Duration,
+        hurry: &AtomicBool,
+        neighbours: &[Neighbour],
+    ) -> Result<Self> {
+        let context =
+            Context { deadline, hurry: Some(hurry), ..self.context(node, neighbours, None) };
         let mut applied = self.clone();
         context.step("before-apply").map_err(crate::Error::before_acting)?;
         applied.action.fault_mut().apply(&context)?;

@@ -16,6 +16,7 @@ const SANDBOXED_RUNTIMES: [&str; 4] = ["kata", "runsc", "gvisor", "firecracker"]
 /// How much of a pod a fault needs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Scope {
+    Network,
     Pod,
     Container,
 }
@@ -139,8 +140,9 @@ async fn by_pod(cri: &Cri, pod: &str, container: &str, scope: Scope) -> Result<T
     let sandbox = sandboxes.into_iter().find(|sandbox| sandbox.ready);
     let sandbox =
         sandbox.ok_or_else(|| error!(Refused, "pod {pod} is not running; try again once it is"))?;
-    let mut target = in_sandbox(cri, sandbox).await?;
-    if scope == Scope::Pod && container.is_empty() {
+    let mut target =
+        in_sandbox(cri, sandbox, scope != Scope::Network || !container.is_empty()).await?;
+    if scope != Scope::Container && container.is_empty() {
         return Ok(target);
     }
 
@@ -172,17 +174,25 @@ async fn by_pod(cri: &Cri, pod: &str, container: &str, scope: Scope) -> Result<T
     Ok(target)
 }
 
-async fn in_sandbox(cri: &Cri, sandbox: crate::runtime::Sandbox) -> Result<Target> {
+async fn in_sandbox(
+    cri: &Cri,
+    sandbox: crate::runtime::Sandbox,
+    needs_containers: bool,
+) -> Result<Target> {
     if sandbox.namespace.is_empty() {
         return Err(unknown_namespace());
     }
-    let (details, containers) =
-        tokio::try_join!(cri.sandbox_details(&sandbox.id), cri.containers(&sandbox.id))?;
+    let details = cri.sandbox_details(&sandbox.id).await?;
     let details = details.ok_or_else(|| {
         error!(Refused, "pod {} has stopped; try again once it runs", sandbox.name)
     })?;
     let sandbox_process = member(details.pid, &sandbox.id)?;
     let mut pod_network = Netns::find(sandbox_process, details.netns_path)?;
+    let containers = if needs_containers || pod_network.is_none() {
+        cri.containers(&sandbox.id).await?
+    } else {
+        Vec::new()
+    };
     if pod_network.is_none()
         && let Some(first) = containers.first()
     {
@@ -231,7 +241,7 @@ async fn enter_container(cri: &Cri, target: &mut Target, id: String, name: Strin
 async fn in_pod(cri: &Cri, container: crate::runtime::Container) -> Result<Target> {
     let sandbox =
         cri.sandboxes().await?.into_iter().find(|sandbox| sandbox.id == container.sandbox_id);
-    let mut target = in_sandbox(cri, sandbox.ok_or_else(unknown_namespace)?).await?;
+    let mut target = in_sandbox(cri, sandbox.ok_or_else(unknown_namespace)?, true).await?;
     enter_container(cri, &mut target, container.id, container.name).await?;
     Ok(target)
 }
@@ -305,7 +315,7 @@ async fn owner_of(cri: &Cri, membership: &str) -> Result<Option<Target>> {
         return in_pod(cri, container).await.map(Some);
     }
     match cri.sandboxes().await?.into_iter().find(|sandbox| membership.contains(&sandbox.id)) {
-        Some(sandbox) => in_sandbox(cri, sandbox).await.map(Some),
+        Some(sandbox) => in_sandbox(cri, sandbox, true).await.map(Some),
         None if in_kubernetes => Err(unknown_namespace()),
         None => Ok(None),
     }

@@ -8,6 +8,14 @@ use crate::{Invalid, invalid};
 
 /// Parses `0.5s`, `100ms` or `1m30s`.
 pub fn duration(text: &str) -> Result<Duration, Invalid> {
+    // humantime can panic on a sum that just overflows.
+    if text.len() > 64
+        || text
+            .split(|c: char| !c.is_ascii_digit() && !c.is_whitespace())
+            .any(|digits| digits.len() > 10)
+    {
+        return Err(invalid!("{} is too long for a duration; write it as in 1m30s", quoted(text)));
+    }
     let text = text.trim();
     let remedy = "write it as in 100ms, 0.5s or 1m30s";
     if text.parse::<f64>().is_ok_and(|number| number != 0.0) {

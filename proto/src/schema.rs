@@ -8,6 +8,8 @@ use prost_reflect::{
     DescriptorPool, DynamicMessage, EnumDescriptor, FieldDescriptor, MessageDescriptor,
 };
 
+use prost_types::FileDescriptorSet;
+
 use crate::v1::{FieldRule, MessageRule};
 
 /// The encoded `FileDescriptorSet` of the API, comments included.
@@ -16,8 +18,10 @@ pub const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descrip
 pub const DURATION: &str = "google.protobuf.Duration";
 pub const TIMESTAMP: &str = "google.protobuf.Timestamp";
 
-static POOL: LazyLock<DescriptorPool> =
-    LazyLock::new(|| DescriptorPool::decode(DESCRIPTORS).expect("protoc wrote these descriptors"));
+static POOL: LazyLock<DescriptorPool> = LazyLock::new(|| {
+    DescriptorPool::decode(&include_bytes!(concat!(env!("OUT_DIR"), "/bare.bin"))[..])
+        .expect("protoc wrote these descriptors")
+});
 
 pub fn descriptor<M: Name>() -> MessageDescriptor {
     POOL.get_message_by_name(&M::full_name()).expect("every generated message has a descriptor")
@@ -65,9 +69,13 @@ pub fn human_name(field: &FieldDescriptor) -> String {
 
 /// The field's comment, as one line.
 pub fn comment(field: &FieldDescriptor) -> String {
-    let file = field.parent_message().parent_file();
+    static COMMENTED: LazyLock<FileDescriptorSet> = LazyLock::new(|| {
+        prost::Message::decode(DESCRIPTORS).expect("protoc wrote these descriptors")
+    });
+    let own = field.parent_message().parent_file();
+    let files = COMMENTED.file.iter().filter(|file| file.name() == own.name());
     let mut locations =
-        file.file_descriptor_proto().source_code_info.iter().flat_map(|info| &info.location);
+        files.flat_map(|file| &file.source_code_info).flat_map(|info| &info.location);
     let text = locations
         .find(|location| location.path == field.path())
         .map(|found| found.leading_comments());

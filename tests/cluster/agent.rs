@@ -84,7 +84,7 @@ fn callers_without_the_right_certificate_are_refused() {
     shell(&format!(
         "cd {}; mkdir -p expired; cp faultd-admin-tls/* expired/
          for part in crt key; do kubectl -n faultd get secret faultd-ca -o json | jq -r \".data[\\\"tls.$part\\\"]\" | base64 -d >authority.$part; done
-         openssl x509 -in faultd-admin-tls/tls.crt -CA authority.crt -CAkey authority.key -days -1 -out expired/tls.crt",
+         openssl req -new -key expired/tls.key -subj /CN=faultd-admin | openssl x509 -req -CA authority.crt -CAkey authority.key -days -1 -extfile <(echo subjectAltName=DNS:faultd-admin) -out expired/tls.crt",
         folder.display()
     ));
     let address = agent_address();

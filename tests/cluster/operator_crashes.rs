@@ -209,7 +209,8 @@ fn a_task_pod_that_is_evicted_after_it_ran_fails_its_step_and_does_not_run_again
     let _operator = Operator::start();
     let status = finishes("workflow/evicted", "Failed", 120);
     assert!(
-        hooks::calls("evicted") == ["mute", "unmute"] && status["steps"][1]["retries"] == 3,
+        hooks::calls("evicted") == ["mute", "unmute"]
+            && status["steps"][1]["earlier"].as_array().unwrap().len() == 3,
         "{status:#}"
     );
     assert!(

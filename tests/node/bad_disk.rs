@@ -102,3 +102,30 @@ fn an_agent_that_cannot_start_leaves_the_old_watchdog_in_charge() {
     eventually(12, "the watchdog ends the fault", || agent.watchdogs().is_empty());
     assert_delay("the round trip", round_trip(&WEB, &DB, IPV4), 0.0);
 }
+
+#[test]
+fn a_stalled_disk_holds_up_no_deadline_for_long() {
+    let (agent, delay) =
+        (agent_on_small_disk("stalled"), format!("network --pod {} --delay 100ms", WEB.name));
+    agent.inject(&format!("{delay} --for 5s"));
+    pause(1.0);
+    shell("fsfreeze --freeze /mnt/stalled");
+    let second = agent.ctl(&format!("inject {delay} -o json"));
+    let time = round_trip(&WEB, &DB, IPV4);
+    shell("fsfreeze --unfreeze /mnt/stalled");
+    assert_eq!(
+        [&second.json()["outcome"], &second.json()["acted"]],
+        ["OUTCOME_FAILED", "ACTED_NO"]
+    );
+    assert_delay("with the disk still frozen", time, 0.0);
+}
+
+#[test]
+fn with_the_journal_deleted_the_watchdog_sweeps() {
+    let (mut agent, before) = (Agent::start(), snapshot::of(&WEB));
+    agent.inject(&format!("network --pod {} --partition --for 1h", WEB.name));
+    shell(&format!("rm -r {}/*", agent.state.display()));
+    agent.kill();
+    eventually(15, "the watchdog is done", || agent.watchdogs().is_empty());
+    assert_eq!(snapshot::of(&WEB), before);
+}

@@ -188,3 +188,14 @@ fn a_throttle_limits_disk_bandwidth_and_iops() {
     }
     assert!(mib_per_second() > 3.0);
 }
+
+#[test]
+fn a_fill_is_removed_from_a_folder_that_the_workload_has_renamed() {
+    let (agent, scratch) = (Agent::start(), WEB.on_node("/scratch").display().to_string());
+    shell(&format!("mkdir {scratch}/logs"));
+    let uid =
+        agent.inject(&format!("disk-fill --pod {} --path /scratch/logs --size 8Mi", WEB.name));
+    shell(&format!("cd {scratch}; mv logs logs.1; mkdir logs"));
+    agent.ends(&uid, "DISTURBED", 6);
+    shell(&format!("cd {scratch}; rmdir logs logs.1"));
+}

@@ -54,9 +54,9 @@ fn value_name(field: &FieldDescriptor) -> &'static str {
     }
 }
 
-fn flag(field: &FieldDescriptor, heading: &'static str) -> Arg {
+fn flag(field: &FieldDescriptor, heading: &'static str, explained: bool) -> Arg {
     let name = human_name(field);
-    let help = schema::comment(field);
+    let help = if explained { schema::comment(field) } else { String::new() };
     let arg = Arg::new(name.clone()).long(name).help_heading(heading);
     if field.kind() == Kind::Bool {
         return arg.action(ArgAction::SetTrue).help(help.replace(" Default: false.", ""));
@@ -77,7 +77,7 @@ fn flag(field: &FieldDescriptor, heading: &'static str) -> Arg {
     }
 }
 
-fn subcommand(kind: &FaultKind) -> Command {
+fn subcommand(kind: &FaultKind, explained: bool) -> Command {
     let targets = schema::descriptor::<Target>();
     let alternatives = targets
         .fields()
@@ -90,10 +90,10 @@ fn subcommand(kind: &FaultKind) -> Command {
         .collect();
     let wait = Arg::new(WAIT).long(WAIT).action(ArgAction::SetTrue).help_heading("Experiment");
     let command = Command::new(kind.name.clone())
-        .args(leaves(&kind.message).iter().map(|field| flag(field, "Fault")))
-        .args(targets.fields().map(|field| flag(&field, "Target")))
+        .args(leaves(&kind.message).iter().map(|field| flag(field, "Fault", explained)))
+        .args(targets.fields().map(|field| flag(&field, "Target", explained)))
         .group(ArgGroup::new("target").args(alternatives).required(true))
-        .args(request_fields(kind).iter().map(|field| flag(field, "Experiment")))
+        .args(request_fields(kind).iter().map(|field| flag(field, "Experiment", explained)))
         .arg(
             wait.help("Show progress until it ends, and keep its lease alive. Ctrl-C recovers it."),
         )
@@ -105,14 +105,13 @@ fn subcommand(kind: &FaultKind) -> Command {
     }
 }
 
-/// One for each fault. Only those that `wanted` picks have their flags.
-pub fn subcommands(wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = Command> {
-    let bare_or_whole = move |kind: &FaultKind| {
-        if wanted(&kind.name) { subcommand(kind) } else { Command::new(kind.name.clone()) }
-    };
-    catalogue::kinds()
-        .iter()
-        .map(move |kind| bare_or_whole(kind).about(schema::comment(&kind.field)))
+/// Every fault with its help; or, because those take time to make, only the one that is named, without.
+pub fn subcommands(only: Option<&'static FaultKind>) -> Vec<Command> {
+    let explained = |kind: &FaultKind| subcommand(kind, true).about(schema::comment(&kind.field));
+    only.map_or_else(
+        || catalogue::kinds().iter().map(explained).collect(),
+        |kind| vec![subcommand(kind, false)],
+    )
 }
 
 /// The flags that were given, as a file would spell them.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use faultd_proto::v1::{Experiment, InjectRequest, State};
-use faultd_proto::{digest, human, validate};
+use faultd_proto::{digest, human, time, validate};
 
 use super::wait::Interrupt;
 use super::{Session, Success};
@@ -81,6 +81,11 @@ impl Session {
         }
         let mut interrupt = Interrupt::listen()?;
         let mut sent = Vec::new();
+        let leases: Vec<_> = requests
+            .iter()
+            .filter(|request| request.lease.is_some())
+            .map(|request| (request.uid.clone(), time::duration(request.lease)))
+            .collect();
         let run = async {
             let mut records = Vec::new();
             for request in requests {
@@ -91,6 +96,7 @@ impl Session {
         };
         let records = tokio::select! {
             records = run => records?,
+            never = self.keep_alive(leases) => match never {},
             () = interrupt.arrives() => return self.recover_interrupted(sent, interrupt).await,
         };
         records.iter().try_for_each(|record| self.show_record(record))?;

@@ -42,7 +42,9 @@ impl Session {
                 Some(record) if self.format == Format::Json => {
                     output::print(&text::printable_json(&json::full(&record)?.to_string()))?
                 }
-                Some(record) => self.show(&record, render::change)?,
+                Some(record) => {
+                    self.format.show(&json::full(&record)?, || render::change(&record))?
+                }
                 None => eprintln!(
                     "warning: {} changes were missed; run `faultctl list` to catch up",
                     change.missed

@@ -10,13 +10,14 @@ mod recover;
 mod render;
 mod wait;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches};
 use faultd_proto::output::{self, Format};
 use faultd_proto::text::printable;
 use faultd_proto::v1::Experiment;
-use faultd_proto::{Invalid, json};
+use faultd_proto::{Invalid, catalogue, json};
 
 use self::args::{Args, Command};
 use self::connection::Client;
@@ -47,7 +48,11 @@ impl Session {
         } else {
             json::full(message)?
         };
-        Ok(self.format.show(&value, || for_people(message))?)
+        // With no reader left, the command still does all that it was asked, and says how that went.
+        match self.format.show(&value, || for_people(message)) {
+            Err(error) if !output::is_broken_pipe(&error) => Err(error.into()),
+            _ => Ok(()),
+        }
     }
 
     fn show_record(&self, record: &Experiment) -> anyhow::Result<()> {
@@ -55,10 +60,21 @@ impl Session {
     }
 }
 
-/// The whole command line, with a subcommand for each fault that `wanted` picks.
-pub fn command(wanted: impl Fn(&str) -> bool) -> clap::Command {
-    Args::command()
-        .mut_subcommand("inject", |inject| inject.subcommands(flags::subcommands(wanted)))
+/// The whole command line, with all of its help.
+pub fn command() -> clap::Command {
+    with_faults(flags::subcommands(None))
+}
+
+fn with_faults(faults: Vec<clap::Command>) -> clap::Command {
+    Args::command().mut_subcommand("inject", |inject| inject.subcommands(faults))
+}
+
+/// Tries the least that the arguments need, and leaves help and mistakes to the whole.
+fn parse(arguments: &[OsString]) -> clap::ArgMatches {
+    let after_inject = arguments.iter().skip_while(|argument| *argument != "inject").nth(1);
+    let named = after_inject.and_then(|word| catalogue::named(word.to_str()?));
+    let least = with_faults(named.map(|kind| flags::subcommands(Some(kind))).unwrap_or_default());
+    least.try_get_matches_from(arguments).unwrap_or_else(|_| command().get_matches_from(arguments))
 }
 
 pub fn main() -> ExitCode {
@@ -75,9 +91,7 @@ pub fn main() -> ExitCode {
             arguments[position + 1..].iter().map(|word| word.to_string_lossy().into_owned()),
         ));
     }
-    // Flags are made from the API's descriptors, which takes time, so only for the faults that are named.
-    let matches = command(|fault| arguments.iter().any(|argument| argument == fault))
-        .get_matches_from(&arguments);
+    let matches = parse(&arguments);
     let args = Args::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     runtime
         .block_on(run(args, &matches))
@@ -132,7 +146,7 @@ async fn run(Args { connection, output, command }: Args, matches: &clap::ArgMatc
         }
         Command::Completions { shell } => {
             let mut script = Vec::new();
-            clap_complete::generate(shell, &mut self::command(|_| true), "faultctl", &mut script);
+            clap_complete::generate(shell, &mut self::command(), "faultctl", &mut script);
             Ok(output::print(&String::from_utf8_lossy(&script)).map(|()| true)?)
         }
     }

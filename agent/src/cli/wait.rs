@@ -49,7 +49,7 @@ impl Session {
         mut record: Experiment,
         bar: ProgressBar,
     ) -> Result<Experiment, Failure> {
-        let (mut heard, mut renewed) = (Instant::now(), None::<Instant>);
+        let mut heard = Instant::now();
         if bar.is_hidden() && record.state() == State::Active {
             eprintln!("{} is ACTIVE; waiting for its end", record.uid);
         }
@@ -64,25 +64,18 @@ impl Session {
             )));
             tokio::time::sleep(POLL).await;
 
-            let uid = record.uid.clone();
-            let reply = if record.lease.is_some()
-                && renewed
-                    .is_none_or(|renewed| renewed.elapsed() > time::duration(record.lease) / 4)
+            match self
+                .client
+                .call(
+                    self.client
+                        .api()
+                        .get_experiment(GetExperimentRequest { uid: record.uid.clone() }),
+                )
+                .await
             {
-                let reply = self
-                    .client
-                    .call(self.client.api().renew_lease(RenewLeaseRequest { uid }))
-                    .await;
-                renewed = reply.is_ok().then(Instant::now);
-                reply.map(|reply| reply.experiment)
-            } else {
-                self.client
-                    .call(self.client.api().get_experiment(GetExperimentRequest { uid }))
-                    .await
-                    .map(|reply| reply.experiment)
-            };
-            match reply {
-                Ok(latest) => (record, heard) = (latest.unwrap_or_default(), Instant::now()),
+                Ok(reply) => {
+                    (record, heard) = (reply.experiment.unwrap_or_default(), Instant::now())
+                }
                 Err(failure)
                     if failure.code == tonic::Code::Unavailable
                         && heard.elapsed() < OUTAGE_PATIENCE =>
@@ -93,6 +86,16 @@ impl Session {
             }
         }
         Ok(record)
+    }
+
+    /// Renews each lease four times a term, from before its Inject has returned. A renewal that fails shows in the record.
+    pub async fn keep_alive(&self, leases: Vec<(String, Duration)>) -> std::convert::Infallible {
+        let renew = async |(uid, term): (String, Duration)| loop {
+            tokio::time::sleep(term / 4).await;
+            let _ = self.client.api().renew_lease(RenewLeaseRequest { uid: uid.clone() }).await;
+        };
+        futures_util::future::join_all(leases.into_iter().map(renew)).await;
+        std::future::pending().await
     }
 
     /// An Inject may still be on its way, so an unknown UID is cancelled.

@@ -1,6 +1,7 @@
 //! The real node, as the engine sees it.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::{Duration, SystemTime};
 
 use faultd_primitives::{
@@ -98,9 +99,10 @@ impl World for RealNode {
         &self,
         plan: Arc<Plan>,
         deadline: Duration,
+        hurry: Arc<AtomicBool>,
         neighbours: Vec<Neighbour>,
     ) -> Result<Plan> {
-        self.blocking(move |node| plan.apply(node, deadline, &neighbours)).await
+        self.blocking(move |node| plan.apply(node, deadline, &hurry, &neighbours)).await
     }
 
     async fn observe(&self, plan: Arc<Plan>, last: Option<Evidence>) -> Result<Observation> {

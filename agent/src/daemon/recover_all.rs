@@ -53,6 +53,7 @@ pub async fn recover_all(Settings { state, sweep }: Settings) -> anyhow::Result<
 async fn from_journal(state: &StateDir) -> anyhow::Result<()> {
     let mut guard = Guard::take_over(state, Duration::ZERO).await?;
     let engine = state.start_engine(
+        state.open_journal()?,
         state.unguarded_node()?,
         Policy::default(),
         Keeper::StandIn("recover-all"),

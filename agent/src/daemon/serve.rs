@@ -82,7 +82,7 @@ pub async fn serve(settings: Settings) -> anyhow::Result<()> {
         },
         guard.readiness(),
     )?;
-    let engine = state.start_engine(node, policy, Keeper::Agent)?;
+    let engine = state.start_engine(state.open_journal()?, node, policy, Keeper::Agent)?;
 
     let requests = Requests::default();
     if let Some(listener) = metrics_listener {

@@ -14,7 +14,7 @@ use faultd_proto::policy::Policy;
 use tokio::sync::watch;
 
 use super::{NodeEngine, RealNode};
-use crate::engine::Keeper;
+use crate::engine::{Inheritance, Keeper};
 use crate::journal::{self, History, Journal};
 
 #[derive(Debug, Clone, clap::Args, serde::Serialize, serde::Deserialize)]
@@ -99,13 +99,17 @@ impl StateDir {
     }
 
     /// The caller must own the journal.
+    pub fn open_journal(&self) -> anyhow::Result<(Journal, Inheritance)> {
+        Journal::open(&self.path, self.history)
+    }
+
     pub fn start_engine(
         &self,
+        (journal, inheritance): (Journal, Inheritance),
         node: RealNode,
         policy: Policy,
         keeper: Keeper,
     ) -> anyhow::Result<Arc<NodeEngine>> {
-        let (journal, inheritance) = Journal::open(&self.path, self.history)?;
         NodeEngine::start(node, journal, policy, keeper, inheritance)
             .map_err(|error| journal::unusable(&self.path, error))
     }

@@ -3,6 +3,7 @@
 use std::io::{BufRead, BufReader, ErrorKind, Read, Write};
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
+use std::sync::Arc;
 use std::time::Duration;
 
 use faultd_primitives::linux::cgroup::Cgroup;
@@ -14,14 +15,18 @@ use faultd_proto::v1::Outcome;
 use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, timeout, timeout_at};
 
+use super::NodeEngine;
 use super::state_dir::StateDir;
 use crate::engine::Keeper;
+use crate::journal;
 
 /// The first argument of a watchdog. The second is its state folder's identity.
 pub const ROLE: &str = "watchdog";
 
 /// Either side kills the other after this much silence.
 pub const SILENCE: Duration = Duration::from_secs(10);
+
+const JOURNAL_PATIENCE: Duration = Duration::from_secs(20);
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Orders {
@@ -65,19 +70,37 @@ fn detach() -> anyhow::Result<()> {
     Ok(())
 }
 
+async fn take_over(state: &StateDir) -> anyhow::Result<Arc<NodeEngine>> {
+    let folder = state.clone();
+    let open = move || {
+        folder.own_journal()?;
+        anyhow::ensure!(folder.path.join(journal::FILE).try_exists()?, "the journal is gone");
+        folder.open_journal()
+    };
+    let opened = tokio::task::spawn_blocking(open).await??;
+    state.start_engine(
+        opened,
+        state.unguarded_node()?,
+        Policy::default(),
+        Keeper::StandIn("the watchdog"),
+    )
+}
+
+async fn sweep(state: &StateDir) -> anyhow::Result<()> {
+    let node = state.unguarded_node()?;
+    // A sweep returns what it found, so the last one finds nothing.
+    while !node.sweep().await?.leftovers.is_empty() {
+        tokio::time::sleep(Duration::from_secs(1)).await;
+    }
+    Ok(())
+}
+
 async fn stand_in(Orders { state, orphan_grace, .. }: Orders) -> anyhow::Result<()> {
     let orphaned = Instant::now() + orphan_grace;
-    let take_over = || {
-        state.own_journal()?;
-        state.start_engine(
-            state.unguarded_node()?,
-            Policy::default(),
-            Keeper::StandIn("the watchdog"),
-        )
-    };
-    // With the disk dead, no deadline is known. A fault that ends early is better than one that never does.
-    let Ok(engine) = take_over() else {
-        return Ok(state.unguarded_node()?.sweep().await.map(drop)?);
+    // With the journal deleted, or its disk dead or stalled, no deadline is known. A fault that ends
+    // early is better than one that never does.
+    let Ok(Ok(engine)) = timeout(JOURNAL_PATIENCE, take_over(&state)).await else {
+        return sweep(&state).await;
     };
     if timeout_at(orphaned, engine.idle()).await.is_err() {
         let cause = format!("the agent stayed away for {}", time::show(orphan_grace));

@@ -4,12 +4,12 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use faultd_proto::v1::{
-    Acted, Experiment, InjectRequest, InjectResponse, ResolvedTarget, State, target,
+    Acted, Experiment, InjectRequest, InjectResponse, Outcome, ResolvedTarget, State, target,
 };
 use faultd_proto::{Invalid, digest, human, time, validate};
-use tokio::sync::TryAcquireError;
+use tokio::time::timeout;
 
-use super::drive::Fresh;
+use super::drive::{Fresh, STALL_PATIENCE, STALLED};
 use super::lifecycle::Entry;
 use super::{Change, Engine, Live, MAX_ACTIVE, Row, Store, World, until};
 use crate::Refusal;
@@ -71,14 +71,11 @@ impl<W: World, S: Store> Engine<W, S> {
         self.policy
             .permit_fault(fault.name(), time::duration(request.duration))
             .map_err(forbidden)?;
-        let slot = self.slots.clone().try_acquire_owned().map_err(|error| match error {
-            TryAcquireError::Closed => {
-                refusal!(Unavailable, "the agent is shutting down; send the request again")
-            }
-            TryAcquireError::NoPermits => refusal!(
+        let slot = self.slots.clone().try_acquire_owned().map_err(|_| {
+            refusal!(
                 Limit,
                 "{MAX_ACTIVE} experiments are live, which is the limit; recover some first"
-            ),
+            )
         })?;
 
         let resolved = self.world.resolve(&target, &fault).await?;
@@ -105,18 +102,27 @@ impl<W: World, S: Store> Engine<W, S> {
             ));
         }
         entry.planned(plan, resolved.identity, notes, now);
-        self.write(&entry, Change::Begin).await?;
+        // The write may yet land, so the UID is used up; but the resource must be freed for others' undos.
+        let fresh = match timeout(STALL_PATIENCE, self.write(&entry, Change::Begin)).await {
+            Ok(written) => written.map(|()| Some(Fresh { resource, start_by }))?,
+            Err(_) => {
+                entry.withdrawn(Outcome::Failed, STALLED, self.world.now());
+                None
+            }
+        };
         self.announce(&entry.record);
         let (record, live) = (entry.record.clone(), self.enlist(entry));
-        tokio::spawn(self.clone().drive(
-            live.clone(),
-            Some(Fresh { resource, start_by }),
-            Some(slot),
-        ));
+        tokio::spawn(self.clone().drive(live.clone(), fresh, Some(slot)));
         Ok((record, Some(live)))
     }
 
     pub(super) fn may_start(&self, start_by: Option<SystemTime>) -> Result<(), Refusal> {
+        if self.slots.is_closed() {
+            return Err(refusal!(
+                Unavailable,
+                "the agent is shutting down; send the request again"
+            ));
+        }
         if let Some(reason) = self.halt_reason() {
             return Err(refusal!(
                 Halted,

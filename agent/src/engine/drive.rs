@@ -1,6 +1,7 @@
 //! The task that takes one experiment from its plan to its end.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, SystemTime};
 
 use faultd_primitives::{Error, ErrorKind};
@@ -22,10 +23,20 @@ const RETRY_PAUSES: (Duration, Duration) = (Duration::from_millis(250), Duration
 /// How long a fault's end waits for a journal that does not answer.
 pub(super) const JOURNAL_PATIENCE: Duration = Duration::from_secs(2);
 
+/// How long an injection, which holds its resource's lock, waits for the journal.
+pub(super) const STALL_PATIENCE: Duration = Duration::from_secs(10);
+pub(super) const STALLED: &str = "the journal does not answer; check its disk";
+
 /// A plan that has just been journalled, and may be applied this once.
 pub(super) struct Fresh {
     pub resource: Held,
     pub start_by: Option<SystemTime>,
+}
+
+async fn in_time(written: super::Written) -> Result<(), String> {
+    timeout(STALL_PATIENCE, written)
+        .await
+        .map_or(Err(STALLED.into()), |written| written.map_err(|refusal| refusal.message))
 }
 
 fn pause_after(failures: u32) -> Duration {
@@ -125,11 +136,27 @@ impl<W: World, S: Store> Engine<W, S> {
         };
         let _resource = W::shared_resource(&plan).map(|_| resource);
 
+        let hurry = Arc::new(AtomicBool::new(false));
+        let mut applying = std::pin::pin!(self.world.apply(
+            plan,
+            custody.deadline.unwrap_or_default(),
+            hurry.clone(),
+            self.neighbours(&record.uid)
+        ));
+        let is_called_off = until(live, |entry| entry.ending().is_some());
         let applied = match self
-            .world
-            .apply(plan, custody.deadline.unwrap_or_default(), self.neighbours(&record.uid))
+            .unless_ending(live, async {
+                tokio::select! { result = &mut applying => Some(result), _ = is_called_off => None }
+            })
             .await
         {
+            Some(Some(result)) => result,
+            _ => {
+                hurry.store(true, Ordering::Relaxed);
+                applying.await
+            }
+        };
+        let applied = match applied {
             Ok(applied) => applied,
             Err(error) => {
                 self.update(live, |entry, now| entry.apply_failed(&error, now));
@@ -143,14 +170,7 @@ impl<W: World, S: Store> Engine<W, S> {
         let mut outlook = live.borrow().clone();
         outlook.applied(applied.clone(), reading.clone(), now);
         let written = self.write(&outlook, Change::Update);
-        let patience = outlook
-            .due()
-            .map_or(Duration::MAX, |due| due.saturating_sub(now.since_boot))
-            .max(JOURNAL_PATIENCE);
-        let stored = timeout(patience.min(UNDO_PATIENCE), written)
-            .await
-            .map_err(|_| "the journal does not answer".to_owned());
-        let stored = stored.and_then(|stored| stored.map_err(|refusal| refusal.message));
+        let stored = in_time(written).await;
         self.update(live, |entry, _| {
             let renewed = entry.custody.lease_until != outlook.custody.lease_until;
             if let Err(cause) = &stored {
@@ -303,10 +323,11 @@ impl<W: World, S: Store> Engine<W, S> {
         };
         self.update(live, |entry, now| entry.planned(plan, identity, notes, now));
         let written = self.write(&live.borrow(), Change::Begin);
-        match written.await {
+        match in_time(written).await {
             Ok(()) => drop(self.apply(live, Fresh { resource, start_by: None }).await),
-            Err(refusal) => self
-                .update(live, |entry, now| entry.withdrawn(Outcome::Failed, &refusal.message, now)),
+            Err(cause) => {
+                self.update(live, |entry, now| entry.withdrawn(Outcome::Failed, &cause, now))
+            }
         }
     }
 

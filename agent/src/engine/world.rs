@@ -2,6 +2,7 @@
 
 use std::future::Future;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::{Duration, SystemTime};
 
 use faultd_primitives::{Neighbour, Observation, Result, Undo};
@@ -51,10 +52,12 @@ pub trait World: Send + Sync + 'static {
         neighbours: Vec<Neighbour<Self::Plan>>,
     ) -> impl Future<Output = Result<(Self::Plan, Vec<String>)>> + Send;
 
+    /// Once `hurry` is set, the fault is to end, so it need not wait to reach its level.
     fn apply(
         &self,
         plan: Arc<Self::Plan>,
         deadline: Duration,
+        hurry: Arc<AtomicBool>,
         neighbours: Vec<Neighbour<Self::Plan>>,
     ) -> impl Future<Output = Result<Self::Plan>> + Send;
 

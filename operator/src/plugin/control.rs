@@ -82,18 +82,18 @@ impl Session {
     }
 
     pub async fn resume(&self) -> anyhow::Result<bool> {
-        let Some(control) = self.control().await?.filter(|control| control.spec["halted"] == true)
-        else {
-            self.format.show(&json!({}), || "the cluster is not halted".into())?;
-            return Ok(true);
-        };
         // A run that the halt has not reached yet would otherwise carry on.
-        let stopped =
-            self.wait(control.metadata.generation, |status| status.stopping.is_empty()).await?;
-        ensure!(
-            stopped.is_some_and(|status| status.stopping.is_empty()),
-            "the halt has not stopped everything yet, so it stands; check that the operator runs"
-        );
+        if let Some(control) =
+            self.control().await?.filter(|control| control.spec["halted"] == true)
+        {
+            let stopped =
+                self.wait(control.metadata.generation, |status| status.stopping.is_empty()).await?;
+            ensure!(
+                stopped.is_some_and(|status| status.stopping.is_empty()),
+                "the halt has not stopped everything yet, so it stands; check that the operator runs"
+            );
+        }
+        // Also with no halt on record: agents stay halted if the object was deleted.
         let generation = self.change(json!({"spec": {"halted": false, "reason": null}})).await?;
         let status = self
             .wait(generation, |status| status.unconfirmed.is_empty())

@@ -82,6 +82,15 @@ pub fn after(time: Timestamp, span: Duration) -> Timestamp {
     time.checked_add(span).unwrap_or(Timestamp::MAX)
 }
 
+/// A run's spec, which cannot start after `limit` or its own `startBy`.
+pub fn starting_by(mut spec: Value, limit: Timestamp) -> Value {
+    if let Some(fields) = spec.as_object_mut() {
+        let own = fields.get("startBy").and_then(|text| text.as_str()?.parse().ok());
+        fields.insert("startBy".into(), own.unwrap_or(limit).min(limit).to_string().into());
+    }
+    spec
+}
+
 /// To the millisecond, which keeps statuses short.
 pub fn now() -> Timestamp {
     Timestamp::from_millisecond(Timestamp::now().as_millisecond()).unwrap_or_default()

@@ -13,7 +13,7 @@ use serde_json::Value;
 
 use super::experiment::Experiment;
 use super::workflow::{self, Summary};
-use super::{Condition, Phase, after, parse, spec, status};
+use super::{Condition, Phase, after, parse, spec, starting_by, status};
 use crate::cluster::{EXPERIMENT, Kind, WORKFLOW};
 
 pub const MAX_HISTORY: usize = 100;
@@ -155,19 +155,13 @@ impl Schedule {
 
     /// The kind and the spec of the run for `tick`, which cannot start after its window.
     pub(crate) fn run_at(&self, tick: Timestamp) -> (Kind, Value) {
-        let (kind, mut spec) = self
+        let (kind, spec) = self
             .spec
             .workflow
             .clone()
             .map_or((EXPERIMENT, self.spec.experiment.clone().unwrap_or_default()), |spec| {
                 (WORKFLOW, spec)
             });
-        let own = spec["startBy"].as_str().and_then(|text| text.parse().ok());
-        spec["startBy"] = own
-            .unwrap_or(Timestamp::MAX)
-            .min(after(tick, self.starting_deadline()))
-            .to_string()
-            .into();
-        (kind, spec)
+        (kind, starting_by(spec, after(tick, self.starting_deadline())))
     }
 }

@@ -93,7 +93,8 @@ status! {
         pub child_uid: String,
         /// When its Experiment was found to be gone.
         pub vanished: Option<Timestamp>,
-        pub retries: u32,
+        /// The pods of its earlier tries.
+        pub earlier: Vec<String>,
         pub exit_code: Option<i32>,
         pub stdout: String,
         pub truncated: bool,
@@ -171,6 +172,13 @@ impl Branch {
                 error.to_string().lines().next().unwrap_or_default()
             )
         })?;
+        // Nested loops can take hours, and the library has no visitor to find them with.
+        if format!("{:?}", program.expression()).contains("Comprehension(") {
+            return Err(invalid!(
+                "{} has a loop such as all or exists; compare stdout and exitCode directly",
+                quoted(source)
+            ));
+        }
         match program
             .references()
             .variables()
@@ -333,6 +341,11 @@ mod tests {
             (json!([{"name": "a", "templateType": "Suspend"}]), "needs deadline"),
             (json!([branching("stdout ==")]), "is not CEL"),
             (json!([branching("stderr == ''")]), "uses stderr"),
+            (json!([branching("[1, 2].all(stdout, true)")]), "has a loop"),
+            (
+                json!([{"name": "a", "templateType": "Suspend", "deadline": "18446744073709551615s 1000ms"}]),
+                "too long",
+            ),
         ];
         for (templates, words) in cases {
             let error = Spec::parse(&json!({"entry": "a", "templates": templates})).unwrap_err().0;

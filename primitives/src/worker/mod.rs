@@ -13,6 +13,7 @@ use std::os::unix::fs::FileExt;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -106,12 +107,28 @@ impl Worker {
     /// Returns once the job works.
     pub fn start(&mut self, context: &Context, job: Job) -> Result<()> {
         // A plan that failed to apply is not kept, so only here is it known which child to reap.
-        self.launch(context, job).or_else(|error| self.stop(context).and(Err(error)))
+        let Err(error) = self.launch(context, job) else { return Ok(()) };
+        self.stop(context)?;
+        // A container that dies takes its worker along, and that is no failure of the fault's.
+        let is_deserted = || {
+            Ok(!self.cgroup.is_root()
+                && (!self.cgroup.exists()? || self.cgroup.processes()?.is_empty()))
+        };
+        if clock::wait_until(Duration::from_millis(200), is_deserted)? {
+            return Err(Error {
+                nothing_done: error.nothing_done,
+                ..error!(NotFound, "the target exited as the fault began")
+            });
+        }
+        Err(error)
     }
 
     fn launch(&mut self, context: &Context, job: Job) -> Result<()> {
+        let acts_early = matches!(&job, Job::DiskFill(fill) if fill.holds_inodes());
         let brief = Brief { cgroup: self.cgroup.clone(), deadline: context.deadline, job };
-        let mut channel = self.prepare(context, &brief).map_err(Error::before_acting)?;
+        let mut channel = self
+            .prepare(context, &brief)
+            .map_err(|error| Error { nothing_done: !acts_early, ..error })?;
         context.step("worker-prepared")?;
         channel.write_all(b"go\n").doing("start the worker")?;
         context.step("worker-started")?;
@@ -120,7 +137,8 @@ impl Worker {
         clock::wait_until(LEVEL_PATIENCE, || match self.status()? {
             Status::Running(_, latest) => {
                 report = latest;
-                Ok(report.settled || clock::since_boot() > context.deadline)
+                Ok(report.settled
+                    || context.hurry.is_some_and(|hurry| hurry.load(Ordering::Relaxed)))
             }
             // Observing it says why, and an intended OOM kill is no failure.
             Status::Stopped(_) => {

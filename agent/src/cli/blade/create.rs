@@ -25,7 +25,9 @@ impl Blade {
                 .map(|name| flags.take(name))
         });
         // More CPUs than there are means all of them.
-        let cpus = std::thread::available_parallelism().map_or(usize::MAX, usize::from);
+        let online = std::fs::read_to_string("/sys/devices/system/cpu/online").unwrap_or_default();
+        let cpus =
+            faultd_proto::values::cpu_list(online.trim()).map_or(usize::MAX, |cpus| cpus.len());
         flags.0.retain(|name, value| {
             name != "cpu-count" || value.parse().map_or(true, |count: usize| count < cpus)
         });

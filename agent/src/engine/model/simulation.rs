@@ -1,6 +1,7 @@
 //! A node and a journal in memory, which are slow, fail and crash as a seed decides.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, SystemTime};
 
@@ -215,6 +216,7 @@ impl World for Shared {
         &self,
         plan: Arc<Plan>,
         deadline: Duration,
+        _: Arc<AtomicBool>,
         _: Vec<Neighbour<Plan>>,
     ) -> Result<Plan> {
         {

@@ -82,9 +82,8 @@ fn chosen_at(status: &Status, victim: &Victim) -> Timestamp {
 
 pub fn start_by(status: &Status, experiment: &Experiment, victim: &Victim) -> Timestamp {
     let own = experiment.spec.start_by.filter(|_| victim.joined.is_none());
-    own.into_iter()
-        .chain(status.deadline)
-        .fold(after(chosen_at(status, victim), START_WINDOW), Timestamp::min)
+    let end = status.deadline.map(|deadline| after(deadline, EXPIRY_PATIENCE));
+    own.into_iter().chain(end).fold(after(chosen_at(status, victim), START_WINDOW), Timestamp::min)
 }
 
 /// Depends only on what is stored, so that a repeat is the same request.
@@ -190,10 +189,7 @@ pub fn note(
         Err(CallError::Refused { reason, .. }) if reason == "UNKNOWN_UID" => {
             end(victim, "LOST", "the agent has lost its journal; run `kubectl faultd verify`")
         }
-        // An agent that says that it cannot undo the fault is waited for.
-        Err(error) if surely_over && !error.message().contains("is not undone yet") => {
-            end(victim, "UNREACHABLE", error.message())
-        }
+        Err(error) if surely_over => end(victim, "UNREACHABLE", error.message()),
         Err(error) => victim.evidence = error.message().to_owned(),
     }
     victim.evidence = clipped(&victim.evidence, room);

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use faultd_proto::Invalid;
-use faultd_proto::v1::{self, RecoverRequest, RenewLeaseRequest};
+use faultd_proto::v1::{self, GetExperimentRequest, RecoverRequest, RenewLeaseRequest};
 use futures_util::future::join_all;
 use futures_util::{StreamExt, stream};
 
@@ -180,14 +180,27 @@ impl Run<Kind> {
                     .experiment
             }
             _ => {
-                let request = RecoverRequest { uid, allow_missing: true };
-                context
+                let request = RecoverRequest { uid: uid.clone(), allow_missing: true };
+                match context
                     .agents
                     .call(&victim.node, CALL_PATIENCE, |mut agent| async move {
                         agent.recover(request).await
                     })
-                    .await?
-                    .experiment
+                    .await
+                {
+                    // An agent whose undo is slow or stuck is not unreachable, and is waited for.
+                    Err(unsettled @ CallError::Unsettled(_)) => {
+                        let read = context.agents.call(
+                            &victim.node,
+                            CALL_PATIENCE,
+                            |mut agent| async move {
+                                agent.get_experiment(GetExperimentRequest { uid }).await
+                            },
+                        );
+                        read.await.map_err(|_| unsettled)?.experiment
+                    }
+                    reply => reply?.experiment,
+                }
             }
         };
         Ok(v1::Experiment { fault: None, events: Vec::new(), ..record.unwrap_or_default() })

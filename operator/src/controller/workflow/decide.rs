@@ -14,8 +14,8 @@ use crate::resources::workflow::{MAX_STDOUT, Spec, Status, Step, Summary, Templa
 use crate::resources::{Ending, Phase, after, clipped, set_condition};
 
 const TASK_DEADLINE: Duration = Duration::from_secs(3600);
-const RETRIES: u32 = 3;
-const RETRY_PAUSE: Duration = Duration::from_secs(2);
+const RETRIES: usize = 3;
+const RETRY_PAUSE: Duration = Duration::from_secs(3);
 
 /// How long a stopped Task's pod may take to go, as on a dead node, before the workflow moves on.
 const STOP_PATIENCE: Duration = Duration::from_secs(120);
@@ -153,7 +153,8 @@ pub fn actions(spec: &Spec, status: &Status, facts: &Facts) -> Vec<Action> {
         (Some(_), _) => None,
         (None, Some(ChildState::Gated)) => Some(Action::Ungate(index)),
         (None, _) => {
-            let is_due = facts.now >= after(step.start_time, RETRY_PAUSE * step.retries.pow(2));
+            let is_due =
+                step.earlier.is_empty() || facts.now >= after(step.start_time, RETRY_PAUSE);
             (step.child_uid.is_empty() && !facts.children.contains_key(&step.child) && is_due)
                 .then_some(Action::Create(index))
         }
@@ -161,13 +162,15 @@ pub fn actions(spec: &Spec, status: &Status, facts: &Facts) -> Vec<Action> {
     status.steps.iter().enumerate().filter_map(action).collect()
 }
 
-/// Whether a stored status still needs this pod. Any other is deleted.
-pub fn needs_pod(status: &Status, name: &str, uid: &str) -> bool {
+/// Whether a stored status is done with this pod. One that it has not named is left alone, because a
+/// stalled leader's status may be older than the pod.
+pub fn is_spent(status: &Status, name: &str, uid: &str) -> bool {
+    let is_needed = |step: &Step| {
+        awaits_child(step) && step.stop.is_none() && ["", uid].contains(&step.child_uid.as_str())
+    };
     status.steps.iter().any(|step| {
-        awaits_child(step)
-            && step.stop.is_none()
-            && step.child == name
-            && ["", uid].contains(&step.child_uid.as_str())
+        (step.child == name && !is_needed(step))
+            || step.earlier.iter().any(|earlier| earlier == name)
     })
 }
 
@@ -281,8 +284,27 @@ impl Pass<'_> {
         if awaits_child(&self.steps[index]) {
             self.observe_child(index, template);
         }
+        // A finally Task is better late than never, so its deadline runs from when its pod may start.
+        let step = &self.steps[index];
+        let is_gated = recorded_child(step, self.facts) == Some(&ChildState::Gated);
+        let is_held_back = is_in_finally(self.steps, index)
+            && awaits_child(step)
+            && (is_gated || step.child_uid.is_empty());
+        if is_held_back && is_gated {
+            self.steps[index].start_time = self.facts.now;
+        }
         if self.steps[index].stop.is_none() && !self.steps[index].phase.is_final() {
-            self.steps[index].stop = self.reason_to_stop(index, template);
+            match self.reason_to_stop(index, template) {
+                Some(stop) if stop.phase == Phase::Failed && is_held_back => {}
+                Some(stop)
+                    if stop.phase == Phase::Failed
+                        && awaits_child(&self.steps[index])
+                        && self.may_retry(index, template) =>
+                {
+                    self.fail(index, template, &stop.message)
+                }
+                stop => self.steps[index].stop = stop,
+            }
         }
         let step = &self.steps[index];
         match template.template_type {
@@ -403,16 +425,20 @@ impl Pass<'_> {
         }
     }
 
-    fn fail(&mut self, index: usize, template: &Template, why: &str) {
-        if !(template.idempotent
+    fn may_retry(&self, index: usize, template: &Template) -> bool {
+        template.idempotent
             && is_in_finally(self.steps, index)
-            && self.steps[index].retries < RETRIES)
-        {
+            && self.steps[index].earlier.len() < RETRIES
+    }
+
+    fn fail(&mut self, index: usize, template: &Template, why: &str) {
+        if !self.may_retry(index, template) {
             return self.finish(index, Phase::Failed, why);
         }
         let step = &mut self.steps[index];
-        (step.retries, step.exit_code, step.message) = (step.retries + 1, None, clipped(why, 500));
-        (step.child, step.child_uid) =
-            (format!("{}-{index}-{}", self.facts.prefix, step.retries), String::new());
+        let next = format!("{}-{index}-{}", self.facts.prefix, step.earlier.len() + 1);
+        step.earlier.push(std::mem::replace(&mut step.child, next));
+        (step.child_uid, step.exit_code, step.message, step.start_time) =
+            (String::new(), None, clipped(why, 500), self.facts.now);
     }
 }

@@ -17,7 +17,12 @@ use super::run::{Run, RunKind, Terms, WAITING_POLL};
 use crate::cluster::{self, EXPERIMENT, POD, Pod, WORKFLOW, unless};
 use crate::resources::experiment::{self, Experiment};
 use crate::resources::workflow::{MAX_STDOUT, Spec, Status, Summary};
-use crate::resources::{GATE, PARENT_LABEL, Phase, Progress, Resource, STOP, clipped, now};
+use crate::resources::{
+    GATE, PARENT_LABEL, Phase, Progress, Resource, STOP, after, clipped, now, starting_by,
+};
+
+/// A step's Experiment that has not started this soon, as with the operator away, never does.
+const START_WINDOW: Duration = Duration::from_secs(60);
 
 const POLL: Duration = Duration::from_millis(750);
 
@@ -212,8 +217,7 @@ impl Run<Kind> {
 
     async fn delete_spent(&self, pods: &[Pod]) -> anyhow::Result<()> {
         for pod in pods.iter().map(|pod| &pod.metadata).filter(|pod| {
-            pod.deletion_timestamp.is_none()
-                && !decide::needs_pod(&self.status, &pod.name, &pod.uid)
+            pod.deletion_timestamp.is_none() && decide::is_spent(&self.status, &pod.name, &pod.uid)
         }) {
             self.context.cluster.delete(POD, pod, None).await?;
         }
@@ -238,7 +242,7 @@ impl Run<Kind> {
                         metadata["annotations"] = json!({GATE: ""});
                         (
                             EXPERIMENT,
-                            json!({"metadata": metadata, "spec": template.experiment_spec()}),
+                            json!({"metadata": metadata, "spec": starting_by(template.experiment_spec(), after(step.start_time, START_WINDOW))}),
                         )
                     }
                 };

@@ -130,7 +130,7 @@ impl Model {
         self.status = status;
 
         let spent = self.facts.children.iter().filter(|(name, child)| {
-            !self.is_zone(name) && !decide::needs_pod(&self.status, name, &child.uid)
+            !self.is_zone(name) && decide::is_spent(&self.status, name, &child.uid)
         });
         let mut writes: Vec<_> = spent
             .collect::<BTreeMap<_, _>>()
@@ -159,6 +159,10 @@ impl Model {
 
     fn let_time_pass(&mut self) {
         self.facts.now = after(self.facts.now, Duration::from_millis(self.random.u64(..2000)));
+        if self.mishap(0.02) {
+            // The operator is away for longer than any Task's deadline.
+            self.facts.now = after(self.facts.now, Duration::from_secs(7200));
+        }
         let mut names: Vec<_> = self.facts.children.keys().cloned().collect();
         names.sort();
         for name in names {
@@ -226,10 +230,10 @@ fn every_step_acts_at_most_once_in_one_zone_and_finally_runs() {
             "seed {seed}: {runs:?}"
         );
         assert!(!(runs.contains_key("yes") && runs.contains_key("no")), "seed {seed}: {runs:?}");
-        assert!(
-            runs.contains_key("unmute") || status.progress.holds("FinallyFailed"),
-            "seed {seed}: {status:#?}"
-        );
+        // Only four deletions in a row, each before its pod started, can keep it from running.
+        let is_used_up = status.steps.iter().any(|step| step.earlier.len() == 3)
+            && status.progress.holds("FinallyFailed");
+        assert!(runs.contains_key("unmute") || is_used_up, "seed {seed}: {status:#?}");
         *endings.entry(format!("{:?}", status.progress.phase)).or_default() += 1;
     }
     assert!(

@@ -65,9 +65,12 @@ fn template(mut given: Fields, fallback: Fallback) -> Vec<Value> {
         "Task" | "EphemeralTask" => {
             let settings =
                 given.object("ephemeralTask").unwrap_or_else(|| given.required_object("task"));
-            (made["templateType"], made["continueOnFailure"], made["task"]) =
-                ("Task".into(), true.into(), task(settings));
-            made["conditionalBranches"] = given.take("conditionalBranches").into();
+            (made["templateType"], made["task"]) = ("Task".into(), task(settings));
+            // With branches no exit code is a failure, and a check among them must be able to abort.
+            match given.take("conditionalBranches") {
+                Some(branches) => made["conditionalBranches"] = branches,
+                None => made["continueOnFailure"] = true.into(),
+            }
         }
         "StatusCheck" => {
             (made["templateType"], made["continueOnFailure"]) =

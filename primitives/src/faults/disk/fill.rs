@@ -101,6 +101,11 @@ impl Fill {
         self.folder.storage == Storage::Volume
     }
 
+    /// Those are taken while the worker still has its privileges.
+    pub fn holds_inodes(&self) -> bool {
+        self.is_held() && matches!(self.goal, Goal::InodesPercent(_))
+    }
+
     fn place_link(&self, context: &Context) -> PathBuf {
         context.node.settings.scratch_dir.join(PLACES_DIR).join(context.tag())
     }
@@ -131,7 +136,22 @@ impl Fill {
     }
 
     fn remove(&self, folder: Option<File>, context: &Context) -> Result<()> {
-        folder.map_or(Ok(()), |folder| remove_entry(&folder, &self.name))?;
+        let is_missing = |folder: &File| {
+            matches!(
+                unless_gone(host::path_of(folder).join(&self.name).symlink_metadata()),
+                Ok(None)
+            )
+        };
+        // The workload may have renamed the folder, as log rotation does.
+        let found = match folder {
+            // A folder that cannot be read must fail the removal, and not pass for an empty one.
+            Some(folder) if self.is_held() || !is_missing(&folder) => Some(folder),
+            _ => self
+                .folder
+                .siblings()
+                .find(|sibling| host::path_of(sibling).join(&self.name).symlink_metadata().is_ok()),
+        };
+        found.map_or(Ok(()), |folder| remove_entry(&folder, &self.name))?;
         context.step("fill-removed")?;
         // The link is only a hint for the scan, and its disk may be read-only.
         let _ = std::fs::remove_file(self.place_link(context));

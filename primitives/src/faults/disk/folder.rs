@@ -175,6 +175,35 @@ impl Folder {
         self.open_in_target()?.map_or_else(|| self.open_on_node(), |opened| Ok(Some(opened)))
     }
 
+    /// The folders beside it, through the target while that lives.
+    pub fn siblings(&self) -> impl Iterator<Item = File> {
+        let flags = OFlags::RDONLY | OFlags::DIRECTORY;
+        let in_target = host::open_root_of(self.process.pid)
+            .ok()
+            .filter(|_| self.process.is_alive().unwrap_or(false));
+        let parent = match in_target {
+            Some(root) => self
+                .path
+                .parent()
+                .and_then(|parent| host::open_in(root, parent, flags).ok())
+                .map(File::from),
+            None => self
+                .on_node
+                .as_deref()
+                .and_then(Path::parent)
+                .and_then(|parent| host::open(parent, flags).ok()),
+        };
+        parent.into_iter().flat_map(move |parent| {
+            let entries = std::fs::read_dir(host::path_of(&parent)).into_iter().flatten().flatten();
+            let folders = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
+            folders.filter_map(move |entry| {
+                host::open_in(&parent, entry.file_name().as_ref(), flags | OFlags::NOFOLLOW)
+                    .ok()
+                    .map(File::from)
+            })
+        })
+    }
+
     pub fn open_or_fail(&self) -> Result<File> {
         self.open_in_target()?.ok_or_else(|| error!(NotFound, "the target or its folder is gone"))
     }
