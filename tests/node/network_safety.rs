@@ -154,6 +154,8 @@ fn a_host_network_pod_needs_node_faults() {
 #[test]
 fn packets_that_are_queued_at_recovery_are_delivered() {
     let agent = Agent::start();
+    // Another fault keeps the clsact in place, whose removal can cost a packet in the kernel.
+    agent.inject(&format!("network --pod {} --loss 1% --protocol sctp", WEB.name));
     let uid = agent.inject(&format!("network --pod {} --delay 1500ms", WEB.name));
     let arrivals = Stream::new(&WEB, &DB, IPV4).during(0.05, || {
         faultd_tests::pause(0.3);

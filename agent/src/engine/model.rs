@@ -190,3 +190,23 @@ fn the_promises_hold_under_random_schedules() {
         "only {actions} faults acted, so the schedules test little"
     );
 }
+
+#[test]
+fn past_the_limit_on_experiments_only_new_work_is_refused() {
+    let shared = Shared::new(0);
+    shared.machine().calm_down();
+    live(&shared, Keeper::Agent, async |engine| {
+        let lasting = |number: usize| {
+            let spelled = serde_json::json!({"uid": format!("u{number}"), "pod": "default/web", "for": "1h", "pause": {}});
+            engine.inject(faultd_proto::human::parse(&spelled).unwrap(), "model".into())
+        };
+        let replies = futures_util::future::join_all((0..=super::MAX_ACTIVE).map(lasting)).await;
+        let refusals: Vec<_> =
+            replies.iter().filter_map(|reply| Some(reply.as_ref().err()?.reason)).collect();
+        assert_eq!(refusals, [crate::Reason::Limit]);
+        let admitted = replies.iter().position(Result::is_ok).unwrap();
+        assert!(lasting(admitted).await.unwrap().already_known);
+        engine.recover(&format!("u{admitted}"), false, "model").await.unwrap();
+        assert_eq!(engine.halt("", "model").await.unwrap().len(), super::MAX_ACTIVE - 1);
+    });
+}

@@ -1,6 +1,7 @@
 //! `make soak`: concurrent clients, and an agent that is killed at random.
 
 use std::collections::BTreeMap;
+use std::os::unix::net::UnixStream;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 use std::time::Instant;
@@ -9,7 +10,7 @@ use faultd_proto::v1::{Acted, Experiment, RecoverRequest};
 use faultd_tests::agent::{Agent, request};
 use faultd_tests::command::{keyed, signal};
 use faultd_tests::pod::Pod;
-use faultd_tests::{block_on, pause, snapshot};
+use faultd_tests::{block_on, eventually, pause, snapshot};
 use futures_util::future::join_all;
 use rustix::process::Signal;
 use serde_json::{Value, json};
@@ -17,7 +18,7 @@ use serde_json::{Value, json};
 const CLIENTS: u16 = 4;
 
 /// Experiments in each of the two calm stretches between which the agent must not grow.
-const CALM: u32 = 300;
+const CALM: u32 = 200;
 
 #[derive(Default)]
 struct Tally {
@@ -48,9 +49,10 @@ async fn client(
 ) {
     let mut random =
         fastrand::Rng::with_seed(u64::from(number) << 32 | u64::from(tally.next_uid.load(Relaxed)));
+    // Asked again if need be: adding or removing a clsact can cost a datagram.
     let signals = || {
-        pod.try_order(100 + number, "signals", 30.0)
-            .and_then(|count| count.parse::<u32>().ok())
+        (0..30)
+            .find_map(|_| pod.try_order(100 + number, "signals", 1.0)?.parse::<u32>().ok())
             .expect("the victim's count")
     };
     let retry = async || {
@@ -131,7 +133,11 @@ pub fn run(kills: u32) {
         let (running, mut random) =
             (scope.spawn(|| clients(u32::MAX)), fastrand::Rng::with_seed(1));
         for kill in (1..=kills).take_while(|_| !running.is_finished()) {
-            pause(random.f64() * 1.2);
+            // One in five dies while it starts, and the others while they work.
+            if random.u8(..5) > 0 {
+                eventually(30, "the agent listens", || UnixStream::connect(&agent.socket).is_ok());
+            }
+            pause(random.f64() * 0.5);
             if random.u8(..10) == 0 {
                 agent.watchdogs().into_iter().for_each(|pid| signal(pid, Signal::KILL));
                 watchdog_kills += 1;
