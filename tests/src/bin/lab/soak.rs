@@ -1,7 +1,7 @@
 //! `make soak`: concurrent clients, and an agent that is killed at random.
 
 use std::collections::BTreeMap;
-use std::os::unix::net::UnixStream;
+
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 use std::time::Instant;
@@ -24,6 +24,7 @@ const CALM: u32 = 200;
 struct Tally {
     next_uid: AtomicU32,
     stop: AtomicBool,
+    answers: AtomicU32,
     retries: AtomicU32,
     doubles: AtomicU32,
     outcomes: Mutex<BTreeMap<&'static str, u32>>,
@@ -69,7 +70,10 @@ async fn client(
         let (before, mut first_replies) = (signals(), 0);
         let mut inject = async || loop {
             match api.clone().inject(request(spelled.clone())).await {
-                Ok(reply) => break first_replies += u32::from(!reply.get_ref().already_known),
+                Ok(reply) => {
+                    tally.answers.fetch_add(1, Relaxed);
+                    break first_replies += u32::from(!reply.get_ref().already_known);
+                }
                 Err(status)
                     if std::error::Error::source(&status).is_some()
                         || status.code() == tonic::Code::Unavailable =>
@@ -135,9 +139,10 @@ pub fn run(kills: u32) {
         for kill in (1..=kills).take_while(|_| !running.is_finished()) {
             // One in five dies while it starts, and the others while they work.
             if random.u8(..5) > 0 {
-                eventually(30, "the agent listens", || UnixStream::connect(&agent.socket).is_ok());
+                let seen = tally.answers.load(Relaxed);
+                eventually(30, "a client is answered", || tally.answers.load(Relaxed) > seen);
             }
-            pause(random.f64() * 0.5);
+            pause(random.f64() * 0.25);
             if random.u8(..10) == 0 {
                 agent.watchdogs().into_iter().for_each(|pid| signal(pid, Signal::KILL));
                 watchdog_kills += 1;
@@ -150,6 +155,10 @@ pub fn run(kills: u32) {
         }
         tally.stop.store(true, Relaxed);
     });
+    assert!(
+        tally.next_uid.load(Relaxed) > kills / 4,
+        "the clients got too little done for the kills to prove anything"
+    );
     tally.stop.store(false, Relaxed);
     let [earlier, later] = [(); 2].map(|()| {
         clients(tally.next_uid.load(Relaxed) + CALM);
