@@ -10,7 +10,7 @@ use tokio::sync::OwnedSemaphorePermit;
 use tokio::time::{sleep, timeout};
 
 use super::lifecycle::Entry;
-use super::locks::{Held, locked};
+use super::locks::{Held, Locks, locked};
 use super::{Change, Engine, Keeper, Live, Store, World, until};
 use crate::Reason;
 
@@ -110,8 +110,8 @@ impl<W: World, S: Store> Engine<W, S> {
         }
     }
 
-    async fn lock_shared(&self, plan: &W::Plan) -> Option<Held> {
-        Some(self.resources.lock(&W::shared_resource(plan)?).await)
+    async fn lock_shared(locks: &Locks, plan: &W::Plan) -> Option<Held> {
+        Some(locks.lock(&W::shared_resource(plan)?).await)
     }
 
     /// Returns whether it has ended, durably.
@@ -213,7 +213,8 @@ impl<W: World, S: Store> Engine<W, S> {
                 .clone()
         };
         let Some(plan) = active_plan() else { return };
-        let _resource = self.lock_shared(&plan).await;
+        let _turn = Self::lock_shared(&self.readings, &plan).await;
+        let _resource = Self::lock_shared(&self.resources, &plan).await;
         let last = live.borrow().record.evidence.clone();
         let reading = self.read(plan.clone(), last).await;
         if active_plan().is_some_and(|current| Arc::ptr_eq(&current, &plan)) {
@@ -251,7 +252,7 @@ impl<W: World, S: Store> Engine<W, S> {
         let Some(plan) = custody.plan else { return };
         loop {
             let attempt = async {
-                let _resource = self.lock_shared(&plan).await;
+                let _resource = Self::lock_shared(&self.resources, &plan).await;
                 let last = live.borrow().record.evidence.clone();
                 self.world.undo(plan.clone(), self.neighbours(&record.uid), last).await
             };

@@ -61,6 +61,8 @@ pub struct Engine<W: World, S> {
     slots: Arc<Semaphore>,
     uids: Locks,
     resources: Locks,
+    /// Readings of one resource queue here first, so that at most one is ahead of an undo.
+    readings: Locks,
     changes: Mutex<broadcast::Sender<Arc<Experiment>>>,
     endings: Mutex<BTreeMap<(&'static str, Outcome), u64>>,
 }
@@ -97,6 +99,7 @@ impl<W: World, S: Store> Engine<W, S> {
             slots: Arc::new(Semaphore::new(MAX_ACTIVE)),
             uids: Locks::default(),
             resources: Locks::default(),
+            readings: Locks::default(),
             changes: Mutex::new(broadcast::Sender::new(1)),
             endings: Mutex::default(),
         });

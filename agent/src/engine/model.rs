@@ -206,7 +206,9 @@ fn past_the_limit_on_experiments_only_new_work_is_refused() {
         assert_eq!(refusals, [crate::Reason::Limit]);
         let admitted = replies.iter().position(Result::is_ok).unwrap();
         assert!(lasting(admitted).await.unwrap().already_known);
-        engine.recover(&format!("u{admitted}"), false, "model").await.unwrap();
+        // Hundreds of readings are waiting for the same resource.
+        let uid = format!("u{admitted}");
+        tokio::time::timeout(SLACK, engine.recover(&uid, false, "model")).await.unwrap().unwrap();
         assert_eq!(engine.halt("", "model").await.unwrap().len(), super::MAX_ACTIVE - 1);
     });
 }

@@ -1,7 +1,6 @@
 //! `make soak`: concurrent clients, and an agent that is killed at random.
 
 use std::collections::BTreeMap;
-
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 use std::time::Instant;
