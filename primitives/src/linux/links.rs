@@ -29,6 +29,10 @@ const ADDRESS_MODE_NONE: u8 = 1;
 const UP: u32 = 0x1;
 const LOOPBACK: u32 = 0x8;
 
+/// About how many packets an ifb passes on in one softirq round. The CPU's backlog takes 64 a round,
+/// each veth on the path uses it again, and it silently drops what piles up.
+const IFB_BURST: u32 = 15;
+
 #[derive(Debug, Clone)]
 pub struct Link {
     pub index: u32,
@@ -85,7 +89,7 @@ impl Netlink {
         let named = Attributes::default().text(LINK_NAME, name);
         let ifb = named
             .clone()
-            .words(LINK_QUEUE_LENGTH, &[1000])
+            .words(LINK_QUEUE_LENGTH, &[IFB_BURST])
             .nested(LINK_INFO, Attributes::default().text(INFO_KIND, "ifb"));
         self.change(&[request(NEW_LINK, netlink::CREATE | netlink::EXCLUSIVE, 0, 0).with(ifb)])?;
         let index = read_link(&self.get(request(GET_LINK, 0, 0, 0).with(named))?).index;
