@@ -16,8 +16,9 @@ use serde_json::{Value, json};
 
 const CLIENTS: u16 = 4;
 
-/// Experiments in each of the two calm stretches between which the agent must not grow.
-const CALM: u32 = 200;
+/// Experiments in each of two calm stretches. The first fills SQLite's page cache, and in the second
+/// the agent must not grow.
+const CALM: u32 = 500;
 
 #[derive(Default)]
 struct Tally {
@@ -187,6 +188,6 @@ pub fn run(kills: u32) {
         (tally.doubles.load(Relaxed), snapshot::of(&pod), agent.watchdogs().len()),
         (0, before, 1)
     );
-    // SQLite's page cache may still be filling, up to 512 KiB.
-    assert!(later.0 <= earlier.0 && later.1 <= earlier.1 + 512.0, "the agent grows");
+    // The allocator keeps some of what it frees.
+    assert!(later.0 <= earlier.0 && later.1 <= earlier.1 + 256.0, "the agent grows");
 }
