@@ -26,7 +26,7 @@ soak:
 	@LAB_TIMEOUT=14400 tests/lab/run 'lab soak $(KILLS)'
 
 bench:
-	@tests/lab/bench
+	@tests/lab/bench $(T)
 
 lint:
 	@scripts/install-packages shellcheck

@@ -10,7 +10,7 @@ use crate::faults::{self, Action};
 use crate::linux::{cgroup, privileges};
 use crate::plan::Planning;
 use crate::runtime::{Containerd, Cri};
-use crate::target::Scope;
+use crate::target::{Index, Scope};
 use crate::{Neighbour, Plan, Result, Target, clock, target};
 
 #[derive(Debug, Clone, Default)]
@@ -28,6 +28,7 @@ pub struct Node {
     pub(crate) settings: NodeSettings,
     pub(crate) boot_id: String,
     pub(crate) cri: Cri,
+    index: Index,
     /// Lets the blocking steps call the container runtime.
     pub(crate) executor: tokio::runtime::Handle,
 }
@@ -47,12 +48,19 @@ impl Node {
             settings,
             boot_id: clock::boot_id()?,
             cri,
+            index: Index::default(),
             executor: tokio::runtime::Handle::current(),
         })
     }
 
     pub fn boot_id(&self) -> &str {
         &self.boot_id
+    }
+
+    /// While this runs, most pods are resolved without the runtime. It returns only on an error.
+    pub async fn index_pods(&self) -> Result<()> {
+        privileges::check()?;
+        self.index.keep_current(&self.cri).await
     }
 
     pub async fn resolve(&self, target: &v1::Target, fault: &v1::Fault) -> Result<Target> {
@@ -62,7 +70,10 @@ impl Node {
             true => Scope::Network,
             false => Scope::Container,
         };
-        Ok(Target { confined: target.confined, ..target::resolve(&self.cri, target, scope).await? })
+        Ok(Target {
+            confined: target.confined,
+            ..target::resolve(&self.cri, &self.index, target, scope).await?
+        })
     }
 
     /// The name of the lock to hold from [`Self::plan`] until the plan is among the neighbours.

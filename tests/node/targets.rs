@@ -3,10 +3,10 @@
 use std::process::Stdio;
 
 use faultd_tests::agent::Agent;
-use faultd_tests::command::{is_alive, keyed, run, signal, state_of, try_shell, words};
+use faultd_tests::command::{is_alive, keyed, processes, run, signal, state_of, try_shell, words};
 use faultd_tests::pod::{Container, DB, IMAGE, Pod, Spec, WEB};
 use faultd_tests::traffic::{IPV4, ping_from, round_trip};
-use faultd_tests::{assert_near, eventually, median};
+use faultd_tests::{assert_near, eventually, median, pause};
 use rustix::process::Signal;
 
 use crate::assert_delay;
@@ -75,6 +75,31 @@ fn a_pid_stands_for_its_container_and_one_outside_needs_node_faults() {
     agent.refuses(&format!("inject pause --pod {}", WEB.name), "UNAVAILABLE", "/run/late.sock");
     std::os::unix::fs::symlink("containerd/containerd.sock", "/run/late.sock").unwrap();
     agent.inject(&format!("pause --pod {}", WEB.name));
+}
+
+#[test]
+fn an_indexed_pod_needs_no_runtime_and_its_name_passes_to_a_newer_pod_at_once() {
+    let (old, agent) = (Pod::start("twin"), Agent::start());
+    let plan = |pod: &str| format!("inject network --pod {pod} --delay 1ms --dry-run");
+    let resolved = |pod: &str| agent.ok(&plan(pod))["resolvedTarget"]["podUid"].clone();
+    let resolves_without_runtime = |pod: &Pod| {
+        let containerd = processes("containerd ")[0];
+        pause(8.0);
+        signal(containerd, Signal::STOP);
+        let planned = agent.ctl(&format!("{} -o json", plan(&pod.name)));
+        signal(containerd, Signal::CONT);
+        assert!(planned.success().contains(&pod.uid));
+    };
+    resolves_without_runtime(&old);
+
+    // As after a forced deletion, when the old pod runs on for a while.
+    let new = Pod::start("twin");
+    assert_eq!([resolved(&new.name), resolved(&old.uid)], [new.uid.as_str(), old.uid.as_str()]);
+    resolves_without_runtime(&new);
+
+    signal(new.sandbox_pid, Signal::KILL);
+    eventually(10, "the runtime sees the sandbox die", || !new.is_ready());
+    agent.refuses(&plan(&new.uid), "FAILED_PRECONDITION", "is not running");
 }
 
 #[test]

@@ -8,6 +8,7 @@ mod state_dir;
 mod watchdog;
 
 use std::process::ExitCode;
+use std::time::Duration;
 
 use clap::Parser;
 use faultd_primitives::worker;
@@ -18,6 +19,9 @@ use crate::engine::{Engine, MAX_ACTIVE};
 use crate::journal::Journal;
 
 pub use self::node::RealNode;
+
+/// Idle threads get work in turn, so with a long time the readings would keep a whole burst's alive.
+const THREAD_IDLE_TIME: Duration = Duration::from_millis(500);
 
 pub type NodeEngine = Engine<RealNode, Journal>;
 
@@ -62,6 +66,7 @@ fn run(work: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .max_blocking_threads(4 * MAX_ACTIVE)
+        .thread_keep_alive(THREAD_IDLE_TIME)
         .build()?;
     let result = runtime.block_on(work);
     // A thread that is stuck in the kernel must not keep the process from exiting.

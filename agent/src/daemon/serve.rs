@@ -84,6 +84,9 @@ pub async fn serve(settings: Settings) -> anyhow::Result<()> {
     )?;
     let engine = state.start_engine(state.open_journal()?, node, policy, Keeper::Agent)?;
 
+    let node = engine.world.node.clone();
+    tokio::spawn(async move { node.index_pods().await });
+
     let requests = Requests::default();
     if let Some(listener) = metrics_listener {
         let (engine, requests) = (engine.clone(), requests.clone());

@@ -14,7 +14,9 @@ use super::locks::{Held, Locks, locked};
 use super::{Change, Engine, Keeper, Live, Store, World, until};
 use crate::Reason;
 
-const OBSERVE_EVERY: Duration = Duration::from_secs(2);
+/// Many faults are read less often, but still so that a change is noticed within 5 s.
+const OBSERVE_EVERY: (Duration, Duration) = (Duration::from_secs(2), Duration::from_secs(4));
+const OBSERVE_SPACING: Duration = Duration::from_millis(20);
 const OBSERVE_PATIENCE: Duration = Duration::from_secs(10);
 const SUCCESSOR_POLL: Duration = Duration::from_millis(500);
 const UNDO_PATIENCE: Duration = Duration::from_secs(10);
@@ -99,7 +101,7 @@ impl<W: World, S: Store> Engine<W, S> {
                     return self.update(live, Entry::check_clock);
                 }
                 // The timer stands still while the node is suspended, and the deadline's clock does not.
-                sleep(left.min(OBSERVE_EVERY)).await;
+                sleep(left.min(OBSERVE_EVERY.0)).await;
             }
         };
         tokio::select! {
@@ -200,7 +202,8 @@ impl<W: World, S: Store> Engine<W, S> {
     }
 
     async fn observe_later(&self, live: &Live<W::Plan>) {
-        sleep(OBSERVE_EVERY).await;
+        let count = locked(&self.live).len().try_into().unwrap_or(u32::MAX);
+        sleep(OBSERVE_SPACING.saturating_mul(count).clamp(OBSERVE_EVERY.0, OBSERVE_EVERY.1)).await;
         self.observe(live).await;
     }
 

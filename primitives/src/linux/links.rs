@@ -22,6 +22,8 @@ const LINK_QUEUE_LENGTH: u16 = 13;
 const LINK_INFO: u16 = 18;
 const LINK_ALIAS: u16 = 20;
 const LINK_FAMILIES: u16 = 26;
+const LINK_OMISSIONS: u16 = 29;
+const OMIT_STATISTICS: u32 = 0x8;
 const INFO_KIND: u16 = 1;
 const FAMILY_IPV6: u16 = 10;
 const IPV6_ADDRESS_MODE: u16 = 8;
@@ -48,6 +50,12 @@ fn request(kind: u16, flags: u16, index: u32, raise: u32) -> Request {
     Request::new(kind, flags, &netlink::words(&[0, index, raise, raise]))
 }
 
+/// Without the IPv6 counters, which the kernel would add up over every CPU.
+fn describe(index: u32) -> Request {
+    request(GET_LINK, 0, index, 0)
+        .with(Attributes::default().words(LINK_OMISSIONS, &[OMIT_STATISTICS]))
+}
+
 fn read_link(message: &[u8]) -> Link {
     let (header, attributes) = (View(message), View(message).after(LINK_HEADER_BYTES));
     Link {
@@ -70,7 +78,7 @@ pub fn read_address(bytes: &[u8]) -> Option<IpAddr> {
 impl Netlink {
     pub fn links(&mut self) -> Result<Vec<Link>> {
         Ok(self
-            .dump(request(GET_LINK, 0, 0, 0))
+            .dump(describe(0))
             .doing("list the interfaces")?
             .iter()
             .map(|link| read_link(link))
@@ -78,7 +86,7 @@ impl Netlink {
     }
 
     pub fn link(&mut self, index: u32) -> Result<Option<Link>> {
-        match self.get(request(GET_LINK, 0, index, 0)) {
+        match self.get(describe(index)) {
             Err(refusal) if refusal.errno == Errno::NODEV => Ok(None),
             result => Ok(Some(read_link(&result.doing("describe an interface")?))),
         }
@@ -92,7 +100,7 @@ impl Netlink {
             .words(LINK_QUEUE_LENGTH, &[IFB_BURST])
             .nested(LINK_INFO, Attributes::default().text(INFO_KIND, "ifb"));
         self.change(&[request(NEW_LINK, netlink::CREATE | netlink::EXCLUSIVE, 0, 0).with(ifb)])?;
-        let index = read_link(&self.get(request(GET_LINK, 0, 0, 0).with(named))?).index;
+        let index = read_link(&self.get(describe(0).with(named))?).index;
 
         let mode = Attributes::default().bytes(IPV6_ADDRESS_MODE, &[ADDRESS_MODE_NONE]);
         let families = Attributes::default()

@@ -1,8 +1,11 @@
 //! Mount tables.
 
 use std::ffi::OsString;
+use std::fs::File;
 use std::os::unix::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
+
+use rustix::event::{PollFd, PollFlags, Timespec};
 
 use crate::Result;
 use crate::error::Doing;
@@ -17,6 +20,21 @@ pub struct Mount {
     pub point: PathBuf,
     pub filesystem: String,
     pub super_options: String,
+}
+
+/// Learns of any mount or unmount on the node, without reading its table.
+pub struct MountWatch(File);
+
+impl MountWatch {
+    pub fn new() -> Result<Self> {
+        File::open("/proc/1/mountinfo").map(Self).doing("watch the node's mounts")
+    }
+
+    /// Since the watch was made, or last said so.
+    pub fn has_changed(&self) -> bool {
+        let mut table = [PollFd::new(&self.0, PollFlags::PRI)];
+        rustix::event::poll(&mut table, Some(&Timespec::default())) != Ok(0)
+    }
 }
 
 impl Mount {

@@ -1,4 +1,4 @@
-//! Network namespaces, held by an identity and entered only on a throwaway thread.
+//! Network namespaces, held by an identity and entered only for a moment.
 
 use std::fs::File;
 use std::os::fd::AsFd;
@@ -6,7 +6,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use rustix::fs::OFlags;
-use rustix::thread::LinkNameSpaceType;
+use rustix::thread::{LinkNameSpaceType, UnshareFlags};
 use serde::{Deserialize, Serialize};
 
 use super::host;
@@ -61,14 +61,19 @@ impl Netns {
         Ok(self.through_anchor()?.filter(|opened| opened.inode == self.inode))
     }
 
+    /// `None` unless the runtime has it mounted on the node.
+    pub fn through_mount(&self) -> Result<Option<OpenNetns>> {
+        let mounted = self.path.as_deref().map(OpenNetns::at).transpose()?.flatten();
+        Ok(mounted.filter(|opened| opened.inode == self.inode))
+    }
+
     /// Finds the namespace for as long as a mount or a process holds it. The kernel reuses
     /// inodes, so the caller must touch only what bears its own name there.
     pub fn open_lingering(&self) -> Result<Option<OpenNetns>> {
         if let Some(opened) = self.open()? {
             return Ok(Some(opened));
         }
-        let mounted = self.path.as_deref().map(OpenNetns::at).transpose()?.flatten();
-        if let Some(opened) = mounted.filter(|opened| opened.inode == self.inode) {
+        if let Some(opened) = self.through_mount()? {
             return Ok(Some(opened));
         }
         let of_processes = process::all_pids()?
@@ -103,34 +108,34 @@ impl OpenNetns {
 
     /// Moves the calling thread in, for good.
     pub fn enter(&self) -> Result<()> {
-        rustix::thread::move_into_link_name_space(
-            self.file.as_fd(),
-            Some(LinkNameSpaceType::Network),
-        )
-        .doing("enter a network namespace")
+        move_into(&self.file).doing("enter a network namespace")
     }
 
     /// Runs `work` inside. A socket that it opens stays in the namespace.
-    pub fn run<T: Send>(&self, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
-        on_throwaway_thread(|| self.enter().and_then(|()| work()))
+    pub fn run<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        visit(|| self.enter(), work)
     }
 }
 
 /// Runs `work` in an empty namespace, which goes when its last socket closes.
 #[allow(unsafe_code, reason = "unshare has no safe wrapper")]
-pub fn run_in_scratch<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
-    on_throwaway_thread(|| {
-        // SAFETY: only unsharing the descriptor table can break Rust's assumptions, and this does not.
-        unsafe { rustix::thread::unshare_unsafe(rustix::thread::UnshareFlags::NEWNET) }
-            .doing("make a network namespace")?;
-        work()
-    })
+pub fn run_in_scratch<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    // SAFETY: only unsharing the descriptor table can break Rust's assumptions, and this does not.
+    let enter = || unsafe { rustix::thread::unshare_unsafe(UnshareFlags::NEWNET) };
+    visit(|| enter().doing("make a network namespace"), work)
 }
 
-fn on_throwaway_thread<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
-    std::thread::scope(|scope| {
-        let thread =
-            std::thread::Builder::new().spawn_scoped(scope, work).doing("start a thread")?;
-        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    })
+fn visit<T>(enter: impl FnOnce() -> Result<()>, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    let home = File::open("/proc/thread-self/ns/net").doing("open the agent's own network")?;
+    enter()?;
+    let result = work();
+    // Left behind, this thread would start other faults' workers in the target's network.
+    if let Err(error) = move_into(&home) {
+        panic!("cannot return from a network namespace: {error}");
+    }
+    result
+}
+
+fn move_into(namespace: &File) -> rustix::io::Result<()> {
+    rustix::thread::move_into_link_name_space(namespace.as_fd(), Some(LinkNameSpaceType::Network))
 }

@@ -42,6 +42,13 @@ pub struct Sandbox {
     pub handler: String,
 }
 
+impl Sandbox {
+    /// `pod` is `namespace/name` or a pod's UID.
+    pub fn answers_to(&self, pod: &str) -> bool {
+        self.uid == pod || pod.split_once('/') == Some((&self.namespace, &self.name))
+    }
+}
+
 #[derive(Debug, Clone)]
 pub struct Container {
     pub id: String,

@@ -134,8 +134,14 @@ impl Compiler<'_> {
                 named.entry(*prefix).or_default().push((index, excepts));
             }
         }
+        let (named, lengths) =
+            (&named, named.keys().map(IpNet::prefix_len).collect::<BTreeSet<_>>());
+        // The prefix and the named ones around it, from the narrowest.
         let lineage = |prefix: IpNet| {
-            std::iter::successors(Some(prefix), IpNet::supernet)
+            let shorter = lengths.range(..=prefix.prefix_len()).rev();
+            shorter
+                .filter_map(move |length| IpNet::new(prefix.addr(), *length).ok())
+                .map(|above| above.trunc())
                 .filter(|above| named.contains_key(above))
         };
         let mut children: BTreeMap<IpNet, Vec<IpNet>> = BTreeMap::new();

@@ -18,6 +18,7 @@ mod traces;
 
 use std::time::Duration;
 
+use rustix::io::Errno;
 use serde::{Deserialize, Serialize};
 
 use self::impairment::Impairment;
@@ -97,13 +98,17 @@ struct Scene {
 }
 
 impl Scene {
-    fn here() -> Result<Self> {
-        let mut scene = Self {
+    fn unread() -> Result<Self> {
+        Ok(Self {
             netlink: Netlink::open()?,
             links: Vec::new(),
             qdiscs: Vec::new(),
             queues: Vec::new(),
-        };
+        })
+    }
+
+    fn here() -> Result<Self> {
+        let mut scene = Self::unread()?;
         scene.refresh().map(|()| scene)
     }
 
@@ -116,10 +121,6 @@ impl Scene {
 
     fn rules(&mut self, hook: Hook) -> Result<Rules> {
         Rules::read(&mut self.netlink, hook)
-    }
-
-    fn has_hooks(&self, link: u32) -> bool {
-        self.qdiscs.iter().any(|qdisc| qdisc.link == link && qdisc.has_hooks)
     }
 }
 
@@ -282,7 +283,7 @@ impl Fault for Network {
             .open()?
             .ok_or_else(|| error!(NotFound, "the target's network is gone").before_acting())?;
         opened.run(|| {
-            let mut scene = Scene::here()?;
+            let mut scene = Scene::unread()?;
             for (interface, hook) in self.hooks() {
                 // Its own queue comes first and goes last, so that any trace of it bears its tag. It
                 // has one even while others cover all of its packets, to keep its counts in.
@@ -293,11 +294,9 @@ impl Fault for Network {
                     interface.owns_clsact,
                     &self.impairment,
                 )?;
-                if !scene.has_hooks(interface.index) {
-                    scene
-                        .netlink
-                        .change(&[traffic::add_clsact(interface.index)])
-                        .doing(format_args!("add clsact to {}", interface.name))?;
+                match scene.netlink.change(&[traffic::add_clsact(interface.index)]) {
+                    Err(refusal) if refusal.errno == Errno::EXIST => {}
+                    added => added.doing(format_args!("add clsact to {}", interface.name))?,
                 }
                 stack::connect(&mut scene.netlink, hook, own, &self.impairment)?;
                 scene.refresh()?;

@@ -10,7 +10,8 @@ mod soak;
 fn main() {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
     match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-        ["bench"] => bench::in_lab(),
+        ["bench"] => bench::in_lab(""),
+        ["bench", part] => bench::in_lab(part),
         ["bench-native"] => bench::native::run(),
         ["demo"] => demo::demo(),
         ["shell"] => demo::shell(),

@@ -48,7 +48,7 @@ fn errors(measure: &str, unit: &str, ours: f64, theirs: f64, resolution: f64) {
     );
 }
 
-pub fn all(agent: &Agent, web: &Pod, db: &Pod) {
+pub fn levels(agent: &Agent, web: &Pod, db: &Pod) {
     let points = || (web.app.cores(10.0) - 0.25) * 100.0;
     let theirs = under_stress_ng(web, "--cpu 1 --cpu-load 25", points);
     errors(
@@ -82,10 +82,12 @@ pub fn all(agent: &Agent, web: &Pod, db: &Pod) {
     web.run("tc qdisc add dev eth0 root netem delay 50ms");
     errors("Delay error, 50 ms, against tc", "ms", ours, late(), 0.1);
     web.run("tc qdisc del dev eth0 root");
+}
 
+pub fn unmatched_throughput(agent: &Agent, web: &Pod, db: &Pod) {
     let megabits =
         || number(&iperf(web, db, IPV4, "--time 2")["sum_received"]["bits_per_second"]) / 1e6;
-    let (free, beside): (Vec<_>, Vec<_>) = (0..7)
+    let (free, beside): (Vec<_>, Vec<_>) = (0..15)
         .map(|_| {
             (
                 megabits(),

@@ -3,14 +3,18 @@
 use std::process::Child;
 
 use faultd_proto::time;
+use faultd_proto::v1::agent_service_client::AgentServiceClient;
 use faultd_proto::v1::{Experiment, HaltRequest, RecoverRequest, ResumeRequest};
 use faultd_tests::agent::{Agent, request};
-use faultd_tests::command::{run, words, write};
+use faultd_tests::command::{read, run, words, write};
 use faultd_tests::{block_on, eventually, pause, quantile};
 use futures_util::future::join_all;
 use serde_json::json;
+use tonic::transport::Channel;
 
-use super::{FilterWatch, compare, milliseconds, pss_mib, row, spread};
+use super::{FilterWatch, aside, compare, footprint, milliseconds, row, spread};
+
+type Api = AgentServiceClient<Channel>;
 
 const NAMESPACES: usize = 250;
 const ROUNDS: u32 = 3;
@@ -26,8 +30,7 @@ fn start_namespace() -> Child {
 }
 
 /// All at once, each for the time that `lasts` gives its position.
-fn delay(agent: &Agent, pids: &[u32], lasts: impl Fn(usize) -> String) -> Vec<Experiment> {
-    let api = agent.api();
+fn delay(api: &Api, pids: &[u32], lasts: impl Fn(usize) -> String) -> Vec<Experiment> {
     let inject = |(index, pid): (usize, &u32)| {
         let spelled = json!({"uid": format!("{:x}", fastrand::u64(..)), "pid": pid, "for": lasts(index), "network": {"delay": "100ms", "interface": "eth0"}});
         let mut api = api.clone();
@@ -49,6 +52,11 @@ fn delay(agent: &Agent, pids: &[u32], lasts: impl Fn(usize) -> String) -> Vec<Ex
     records
 }
 
+/// Hundredths of a second, of threads that have exited too.
+fn cpu_ticks(pid: u32) -> f64 {
+    read(format!("/proc/{pid}/stat")).split(' ').skip(13).take(2).flat_map(str::parse::<f64>).sum()
+}
+
 fn halt(agent: &Agent) {
     let reply = block_on(agent.api().halt(HaltRequest::default())).expect("a halt").into_inner();
     assert!(reply.experiments.iter().all(|record| record.standing() == "HALTED"));
@@ -63,6 +71,7 @@ pub fn all(agent: &mut Agent) {
     let mut children: Vec<_> = (0..=NAMESPACES).map(|_| start_namespace()).collect();
     let all: Vec<_> = children.iter().map(Child::id).collect();
     let (pids, spare) = all.split_at(NAMESPACES);
+    let api = agent.api();
     let for_long = |_| "10m".to_owned();
 
     let [mut add, mut delete, mut injected, mut halted]: [Vec<f64>; 4] = Default::default();
@@ -75,7 +84,7 @@ pub fn all(agent: &mut Agent) {
     for _ in 0..ROUNDS {
         add.push(in_a_loop("add dev eth0 root netem delay 100ms"));
         delete.push(in_a_loop("del dev eth0 root"));
-        injected.push(milliseconds(|| drop(delay(agent, pids, for_long))));
+        injected.push(milliseconds(|| drop(delay(&api, pids, for_long))));
         halted.push(milliseconds(|| halt(agent)));
     }
     compare("250 namespaces delayed at once", &injected, &add, 0.5);
@@ -83,31 +92,27 @@ pub fn all(agent: &mut Agent) {
 
     let one_more = || {
         let mut uid = String::new();
-        let time = milliseconds(|| uid = delay(agent, spare, for_long).remove(0).uid);
-        block_on(agent.api().recover(RecoverRequest { uid, allow_missing: false }))
+        let time = milliseconds(|| uid = delay(&api, spare, for_long).remove(0).uid);
+        block_on(api.clone().recover(RecoverRequest { uid, allow_missing: false }))
             .expect("a recovery");
         time
     };
     let [few, many] = [&pids[..25], &pids[25..]].map(|more| {
-        delay(agent, more, for_long);
+        delay(&api, more, for_long);
         (0..100).map(|_| one_more()).collect::<Vec<_>>()
     });
     compare("One more fault at 250 active, against 25", &many, &few, 1.2);
-    // Time for the threads of the burst to exit.
-    pause(15.0);
-    let pss = pss_mib(agent.watchdogs().into_iter().chain([agent.pid()]));
-    row(
-        "PSS of agent and watchdog, 250 network faults",
-        &format!("{pss:.1} MiB"),
-        "",
-        "",
-        "≤ 32 MiB",
-        pss <= 32.0,
+    let (before, resting) = (cpu_ticks(agent.pid()), 15.0);
+    pause(resting);
+    footprint("PSS with 250 network faults", agent, 32.0);
+    aside(
+        "The agent's CPU while it watches them",
+        &format!("{:.0}% of a core", (cpu_ticks(agent.pid()) - before) / resting),
     );
     halt(agent);
 
     for (whose, kills) in [("alive", false), ("dead", true)] {
-        let records = delay(agent, &pids[..100], |index| format!("{}ms", 12_000 + 200 * index));
+        let records = delay(&api, &pids[..100], |index| format!("{}ms", 12_000 + 200 * index));
         let watches: Vec<_> = pids[..100].iter().map(|pid| FilterWatch::new(*pid)).collect();
         if kills {
             agent.kill();

@@ -6,21 +6,51 @@ mod latency;
 pub mod native;
 
 use std::os::fd::OwnedFd;
+use std::sync::LazyLock;
 use std::time::{Instant, SystemTime};
 
 use faultd_tests::agent::Agent;
 use faultd_tests::command::keyed;
 use faultd_tests::pod::{DB, WEB};
 use faultd_tests::traffic::in_network;
-use faultd_tests::{median, quantile};
+use faultd_tests::{median, pause, quantile};
 use rustix::net::{AddressFamily, RecvFlags, SocketType, netlink::SocketAddrNetlink};
 
-pub fn in_lab() {
-    let (mut agent, pods) = (Agent::with("--allow-node-faults"), (&*WEB, &*DB));
+/// Long enough for the agent to have indexed the pods.
+const INDEXING_SECONDS: f64 = 6.0;
+
+type Part = (&'static str, fn(&mut Agent));
+
+/// Runs the parts whose names contain `filter`.
+pub fn in_lab(filter: &str) {
+    let parts: [Part; 4] = [
+        ("latency", |agent| latency::one_pod(agent, &WEB)),
+        ("accuracy", |agent| accuracy::levels(agent, &WEB, &DB)),
+        ("throughput", |agent| accuracy::unmatched_throughput(agent, &WEB, &DB)),
+        ("fleet", fleet::all),
+    ];
+    let chosen: Vec<_> = parts.iter().filter(|(name, _)| name.contains(filter)).collect();
+    assert!(
+        !chosen.is_empty(),
+        "no part is named {filter}; use one of {:?}",
+        parts.map(|part| part.0)
+    );
+    let _running = [&WEB, &DB].map(LazyLock::force);
+    let mut agent = Agent::with("--allow-node-faults");
     println!("| In the lab | faultd | baseline | result | goal | |\n|---|---|---|---|---|---|");
-    latency::one_pod(&agent, pods.0);
-    accuracy::all(&agent, pods.0, pods.1);
-    fleet::all(&mut agent);
+    pause(INDEXING_SECONDS);
+    footprint("PSS, idle and connected to containerd", &agent, 12.0);
+    chosen.iter().for_each(|(_, part)| part(&mut agent));
+}
+
+fn footprint(measure: &str, agent: &Agent, most: f64) {
+    let pss = pss_mib(agent.watchdogs().into_iter().chain([agent.pid()]));
+    row(measure, &format!("{pss:.1} MiB"), "", "", &format!("≤ {most} MiB"), pss <= most);
+}
+
+/// A figure that has no goal.
+fn aside(measure: &str, figure: &str) {
+    println!("| {measure} | {figure} | | | | |");
 }
 
 fn milliseconds(work: impl FnOnce()) -> f64 {

@@ -13,7 +13,7 @@ use tonic::transport::{Channel, Endpoint};
 use tonic_health::pb::HealthCheckRequest;
 use tonic_health::pb::health_client::HealthClient;
 
-use super::{compare, milliseconds, pss_mib, row, spread};
+use super::{aside, compare, milliseconds, pss_mib, row, spread};
 
 const FENCES: u32 = 1_000_000;
 const IDLE_SECONDS: f64 = 60.0;
@@ -138,8 +138,8 @@ pub fn run() {
                 )
             })
         };
-    println!(
-        "| One synced write to the journal, through the API | {} | | | | |",
-        spread(&(0..500).map(&mut fence).collect::<Vec<_>>())
+    aside(
+        "One synced write to the journal, through the API",
+        &spread(&(0..500).map(&mut fence).collect::<Vec<_>>()),
     );
 }

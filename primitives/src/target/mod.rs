@@ -1,14 +1,17 @@
 //! Resolves a target's name, once, to identities that a reused name or PID cannot take over.
 
+mod index;
+
 use faultd_proto::text::quoted;
 use faultd_proto::v1::{self, ResolvedTarget, target::Kind};
 
+pub(crate) use self::index::Index;
 use crate::Result;
 use crate::error::error;
 use crate::linux::cgroup::{self, Cgroup};
 use crate::linux::netns::Netns;
 use crate::linux::process::Process;
-use crate::runtime::{Containerd, Cri, Standalone};
+use crate::runtime::{Containerd, Cri, Sandbox, Standalone};
 
 /// Runtimes whose workload runs under another kernel, by a word in their handler or type.
 const SANDBOXED_RUNTIMES: [&str; 4] = ["kata", "runsc", "gvisor", "firecracker"];
@@ -78,9 +81,20 @@ impl Target {
     }
 }
 
-pub(crate) async fn resolve(cri: &Cri, target: &v1::Target, scope: Scope) -> Result<Target> {
+pub(crate) async fn resolve(
+    cri: &Cri,
+    index: &Index,
+    target: &v1::Target,
+    scope: Scope,
+) -> Result<Target> {
     match &target.kind {
-        Some(Kind::Pod(pod)) => by_pod(cri, pod, &target.container, scope).await,
+        Some(Kind::Pod(pod)) => {
+            let found = match index.find(pod)? {
+                Some(known) => known,
+                None => by_pod(cri, pod).await?,
+            };
+            narrow(cri, found, pod, &target.container, scope).await
+        }
         Some(Kind::ContainerId(prefix)) => by_container_id(cri, prefix).await,
         Some(Kind::ContainerName(name)) => {
             let mut named = Containerd::running().await?;
@@ -129,20 +143,31 @@ fn sandboxed(names: [&str; 2]) -> Option<String> {
     names.into_iter().find(is_sandboxed).map(str::to_owned)
 }
 
-async fn by_pod(cri: &Cri, pod: &str, container: &str, scope: Scope) -> Result<Target> {
+async fn by_pod(cri: &Cri, pod: &str) -> Result<Target> {
     let mut sandboxes = cri.sandboxes().await?;
-    sandboxes.retain(|sandbox| {
-        sandbox.uid == pod || pod.split_once('/') == Some((&sandbox.namespace, &sandbox.name))
-    });
+    sandboxes.retain(|sandbox| sandbox.answers_to(pod));
     if sandboxes.is_empty() {
         return Err(error!(NotFound, "there is no pod {pod} on this node; see `faultctl targets`"));
     }
     let sandbox = sandboxes.into_iter().find(|sandbox| sandbox.ready);
     let sandbox =
         sandbox.ok_or_else(|| error!(Refused, "pod {pod} is not running; try again once it is"))?;
-    let mut target =
-        in_sandbox(cri, sandbox, scope != Scope::Network || !container.is_empty()).await?;
-    if scope != Scope::Container && container.is_empty() {
+    in_sandbox(cri, sandbox).await
+}
+
+/// Adds as much of the pod's containers as the fault needs.
+async fn narrow(
+    cri: &Cri,
+    target: Target,
+    pod: &str,
+    container: &str,
+    scope: Scope,
+) -> Result<Target> {
+    if scope == Scope::Network && container.is_empty() {
+        return Ok(target);
+    }
+    let mut target = with_containers(cri, target).await?;
+    if scope == Scope::Pod && container.is_empty() {
         return Ok(target);
     }
 
@@ -174,11 +199,7 @@ async fn by_pod(cri: &Cri, pod: &str, container: &str, scope: Scope) -> Result<T
     Ok(target)
 }
 
-async fn in_sandbox(
-    cri: &Cri,
-    sandbox: crate::runtime::Sandbox,
-    needs_containers: bool,
-) -> Result<Target> {
+async fn in_sandbox(cri: &Cri, sandbox: Sandbox) -> Result<Target> {
     if sandbox.namespace.is_empty() {
         return Err(unknown_namespace());
     }
@@ -188,13 +209,8 @@ async fn in_sandbox(
     })?;
     let sandbox_process = member(details.pid, &sandbox.id)?;
     let mut pod_network = Netns::find(sandbox_process, details.netns_path)?;
-    let containers = if needs_containers || pod_network.is_none() {
-        cri.containers(&sandbox.id).await?
-    } else {
-        Vec::new()
-    };
     if pod_network.is_none()
-        && let Some(first) = containers.first()
+        && let Some(first) = cri.containers(&sandbox.id).await?.first()
     {
         // CRI-O keeps neither a process nor a path for a pod in the node's network.
         let pid = cri.container_details(&first.id).await?.and_then(|details| details.pid);
@@ -212,11 +228,15 @@ async fn in_sandbox(
         },
         sandbox_process,
         pod_network,
-        pod_containers: containers
-            .into_iter()
-            .map(|container| (container.id, container.name))
-            .collect(),
         ..Default::default()
+    })
+}
+
+async fn with_containers(cri: &Cri, pod: Target) -> Result<Target> {
+    let running = cri.containers(&pod.identity.sandbox_id).await?.into_iter();
+    Ok(Target {
+        pod_containers: running.map(|container| (container.id, container.name)).collect(),
+        ..pod
     })
 }
 
@@ -241,7 +261,8 @@ async fn enter_container(cri: &Cri, target: &mut Target, id: String, name: Strin
 async fn in_pod(cri: &Cri, container: crate::runtime::Container) -> Result<Target> {
     let sandbox =
         cri.sandboxes().await?.into_iter().find(|sandbox| sandbox.id == container.sandbox_id);
-    let mut target = in_sandbox(cri, sandbox.ok_or_else(unknown_namespace)?, true).await?;
+    let pod = in_sandbox(cri, sandbox.ok_or_else(unknown_namespace)?).await?;
+    let mut target = with_containers(cri, pod).await?;
     enter_container(cri, &mut target, container.id, container.name).await?;
     Ok(target)
 }
@@ -315,7 +336,7 @@ async fn owner_of(cri: &Cri, membership: &str) -> Result<Option<Target>> {
         return in_pod(cri, container).await.map(Some);
     }
     match cri.sandboxes().await?.into_iter().find(|sandbox| membership.contains(&sandbox.id)) {
-        Some(sandbox) => in_sandbox(cri, sandbox, true).await.map(Some),
+        Some(sandbox) => with_containers(cri, in_sandbox(cri, sandbox).await?).await.map(Some),
         None if in_kubernetes => Err(unknown_namespace()),
         None => Ok(None),
     }
