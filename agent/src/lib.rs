@@ -8,7 +8,11 @@ pub mod cli;
 pub mod daemon;
 pub mod engine;
 pub mod journal;
+mod log;
+mod metrics;
+mod node;
 mod refusal;
-mod telemetry;
 
 pub use refusal::{Reason, Refusal};
+
+const DEFAULT_SOCKET: &str = "/run/faultd/faultd.sock";

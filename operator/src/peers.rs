@@ -6,7 +6,7 @@ use std::net::IpAddr;
 use faultd_proto::text::quoted;
 use faultd_proto::{invalid, validate};
 
-use crate::cluster::{Cluster, Pod, SERVICE, Service};
+use crate::cluster::{Cluster, POD, Pod, SERVICE, Service};
 use crate::resources::experiment::{Experiment, Peer};
 use crate::resources::selector::Pods;
 use crate::selection::{self, NodesByName};
@@ -63,14 +63,17 @@ async fn addresses_of(
         let mut pods = selection::pods(cluster, selector, own, nodes).await?;
         fastrand::shuffle(&mut pods);
         let drawn = peer.count.or(peer.percent.map(|percent| (pods.len() * percent).div_ceil(100)));
-        let passed_over = pods.split_off(drawn.unwrap_or(usize::MAX).min(pods.len()));
+        pods.truncate(drawn.unwrap_or(usize::MAX));
+        let chosen: BTreeSet<_> = pods.iter().map(|pod| &pod.metadata.uid).collect();
         for namespace in selector.namespaces(own) {
+            let mut passed_over = cluster.list::<Pod>(POD, namespace, "").await?;
+            passed_over.retain(|pod| pod.is_running() && !chosen.contains(&pod.metadata.uid));
             for service in cluster.list::<Service>(SERVICE, namespace, "").await? {
                 let fronts = |pods: &[Pod]| {
                     pods.iter()
                         .any(|pod| pod.metadata.namespace == namespace && service.fronts(pod))
                 };
-                // Through the Service, the pods that were not drawn would be hit too.
+                // Through the Service, the pods that were not chosen would be hit too.
                 if fronts(&pods) && !fronts(&passed_over) {
                     addresses.extend(service.addresses());
                 }

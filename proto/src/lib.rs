@@ -10,6 +10,7 @@ pub mod digest;
 pub mod human;
 pub mod json;
 pub mod output;
+pub mod phrases;
 pub mod policy;
 pub mod quantity;
 mod record;

@@ -1,7 +1,7 @@
 //! Questions that can be asked of a record.
 
 use crate::schema::short_name;
-use crate::v1::{Experiment, ExperimentFilter, Outcome, State};
+use crate::v1::{Acted, Experiment, ExperimentFilter, Outcome, State};
 
 impl ExperimentFilter {
     pub fn matches(&self, record: &Experiment) -> bool {
@@ -39,9 +39,11 @@ impl Experiment {
         candidates.into_iter().find(|text| !text.is_empty()).unwrap_or_default()
     }
 
-    /// Whether it ended without having run as asked.
+    /// Whether it ended, or is ending, without having run as asked.
     pub fn miscarried(&self) -> bool {
+        let is_over = matches!(self.state(), State::Recovering | State::Ended);
         matches!(self.outcome(), Outcome::Failed | Outcome::Interrupted | Outcome::Cancelled)
+            || (is_over && self.acted() != Acted::Yes)
     }
 
     /// The kind of its fault, such as `disk-fill`; empty for a cancelled or pruned record.

@@ -3,7 +3,8 @@
 mod newcomers;
 
 use std::convert::Infallible;
-use std::sync::Arc;
+use std::io::Write;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use hyper::{Response, StatusCode, header};
@@ -18,12 +19,12 @@ pub use self::newcomers::Newcomers;
 
 const REQUEST_PATIENCE: Duration = Duration::from_secs(10);
 
-/// JSON lines on standard error: our own from `level` up, and every audit line.
-pub fn start_logs(level: tracing::Level) {
+/// JSON lines, one to a write: our own from `level` up, and every audit line.
+pub fn start_logs(level: tracing::Level, output: impl Write + Send + 'static) {
     let lines = tracing_subscriber::fmt::layer()
         .json()
         .flatten_event(true)
-        .with_writer(std::io::stderr)
+        .with_writer(Mutex::new(output))
         .log_internal_errors(false);
     let ours = Targets::new().with_targets([("faultd", level), ("audit", tracing::Level::INFO)]);
     tracing_subscriber::registry().with(lines).with(ours).init();

@@ -34,6 +34,16 @@ fn a_delay_to_a_databases_service_is_measured_in_the_pod_with_the_charts_operato
         "{preview}"
     );
 
+    let web = text(&get("-n shop service/web")["spec"]["clusterIP"]).to_owned();
+    for (peers, has_service) in
+        [(json!({"labels": {"app": "web"}}), true), (json!({"names": ["web-b"]}), false)]
+    {
+        let mut narrowed = experiment.clone();
+        narrowed["spec"]["peers"] = json!([{"pods": peers}]);
+        let preview = feed("kubectl faultd preview -o json -f -", &narrowed.to_string()).success();
+        assert_eq!(preview.contains(&format!("\"{web}\"")), has_service, "{preview}");
+    }
+
     apply(&experiment);
     is_injected("to-db");
     assert!(

@@ -87,6 +87,7 @@ fn the_envelope_status_words_and_codes_are_chaosblades() {
             && agent.ctl("blade version").success().starts_with("version: ")
     );
 
+    agent.inject(&format!("pause --pod {} --for 1s --uid native", WEB.name));
     for (arguments, code) in [
         ("create k8s pod-network delay", 44000),
         ("prepare jvm", 44000),
@@ -95,6 +96,16 @@ fn the_envelope_status_words_and_codes_are_chaosblades() {
         ("create cpu load --cpu-percent lots", 46000),
         ("create process kill --process-cmd nobody", 47000),
         ("create cri cpu load --container-id ffff", 63067),
+        ("create docker cpu load --container-name app", 63067),
+        (
+            &format!(
+                "create cri network drop --container-id {} --source-ip {}",
+                WEB.app.id, WEB.addresses[IPV4]
+            ),
+            44000,
+        ),
+        ("create network drop --destination-ip 10.200.0.2", 44000),
+        ("create process kill --process gone --ignore-not-found --uid native", 67001),
         ("create cpu load --uid timed", 67001),
         ("status unknown", 67002),
     ] {

@@ -69,6 +69,25 @@ fn it_gives_way_to_a_growing_workload_and_kills_only_when_allowed() {
 }
 
 #[test]
+fn a_siblings_oom_kill_is_not_taken_for_the_targets() {
+    let (mut agent, pod) = (Agent::start(), Pod::start("siblings"));
+    let sibling = pod.add_container("sibling", 81);
+    let uid = agent.inject(&format!("memory --container-id {} --size 8Mi", pod.app.id));
+    pod.try_order(81, "grow 400", 0.1);
+    eventually(30, "the sibling is killed", || sibling.exit_code() == Some(137));
+    // So that the next reading finds only the pod's count.
+    agent.kill();
+    let folder = pod.app.cgroup("memory");
+    faultd_tests::command::signal(pod.app.pid, rustix::process::Signal::TERM);
+    eventually(20, "the target's cgroup is gone", || {
+        !folder.exists() && pod.app.exit_code().is_some()
+    });
+    agent.launch();
+    let record = agent.ends(&uid, "TARGET_GONE", 10);
+    assert!(!faultd_tests::text(&record["cause"]).contains("OOM"), "{record:#}");
+}
+
+#[test]
 fn a_target_with_no_limit_never_takes_the_nodes_last_memory() {
     let (agent, pod) = (
         Agent::start(),

@@ -21,10 +21,13 @@ fn a_dead_worker_removed_rules_and_a_removed_fill_each_end_as_disturbed() {
 
     let delay = format!("network --pod {} --delay 50ms", WEB.name);
     let ifb = || WEB.run("ip -br link show type ifb").split(' ').next().unwrap().to_owned();
-    let meddlings: [&dyn Fn() -> String; 3] =
-        [&|| "tc qdisc del dev eth0 clsact".into(), &|| format!("ip link del {}", ifb()), &|| {
-            format!("tc qdisc change dev {} root netem delay 1ms", ifb())
-        }];
+    let retune = |options: &str| format!("tc qdisc change dev {} root netem {options}", ifb());
+    let meddlings: [&dyn Fn() -> String; 4] = [
+        &|| "tc qdisc del dev eth0 clsact".into(),
+        &|| format!("ip link del {}", ifb()),
+        &|| retune("delay 1ms"),
+        &|| retune("delay 50ms rate 1mbit"),
+    ];
     for meddle in meddlings {
         let uid = agent.inject(&delay);
         WEB.run(&meddle());
@@ -72,6 +75,17 @@ fn a_failed_undo_shows_its_error_and_is_retried() {
     failpoint("");
     assert_eq!(agent.ends("stuck", "RECOVERED", 10)["error"], "");
     assert_delay("the round trip", round_trip(&WEB, &DB, IPV4), 0.0);
+}
+
+#[test]
+fn a_failed_apply_is_reported_as_a_failure_while_its_undo_is_stuck_too() {
+    let agent = Agent::start();
+    failpoint("fail queues-made both\nfail before-undo both");
+    let failed =
+        agent.ctl(&format!("inject network --pod {} --delay 1ms --uid both -o json", WEB.name));
+    assert!(failed.code == 1 && failed.json()["state"] == "STATE_RECOVERING", "{failed:#?}");
+    failpoint("");
+    agent.ends("both", "FAILED", 10);
 }
 
 #[test]

@@ -99,7 +99,11 @@ fn with_both_dead_the_next_start_or_recover_all_cleans_up() {
     let uid = agent.inject(&format!("disk-fill --pod {} --path /scratch --size 8Mi", WEB.name));
     agent.recover_all("").fails_saying("already running");
     agent.kill_with_watchdog();
-    assert!(agent.recover_all("").success().contains(&format!("{uid} RECOVERED")));
+    let recovered = agent.recover_all("");
+    assert!(
+        recovered.stderr.contains(r#""action":"recover-all""#) && recovered.stderr.contains(&uid)
+    );
+    assert!(recovered.success().contains(&format!("{uid} RECOVERED")));
     assert_eq!((snapshot::of(&WEB), processes("faultd ")), (before, vec![]));
 }
 

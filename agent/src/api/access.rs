@@ -5,8 +5,8 @@ use tonic::transport::server::UdsConnectInfo;
 use tonic::{Request, Status};
 use x509_parser::extensions::GeneralName;
 
+use crate::log;
 use crate::refusal::refusal;
-use crate::telemetry::log;
 
 #[derive(Debug, Clone, clap::Args)]
 #[group(id = "clients", multiple = true)]

@@ -14,10 +14,10 @@ use tonic::{Request, Response, Status};
 
 use super::access::Caller;
 use crate::Refusal;
-use crate::daemon::NodeEngine;
+use crate::log;
+use crate::metrics::Requests;
+use crate::node::NodeEngine;
 use crate::refusal::refusal;
-use crate::telemetry::log;
-use crate::telemetry::metrics::Requests;
 
 const MAX_WATCHERS: usize = 128;
 
@@ -284,6 +284,7 @@ impl AgentService for Service {
             Ok(CheckResponse {
                 version: env!("CARGO_PKG_VERSION").to_owned(),
                 halted: halt.is_some(),
+                live_experiments: self.engine.live_uids().len().try_into().unwrap_or(u32::MAX),
                 node_faults_allowed: policy.allow_node_faults,
                 halt_reason: halt.unwrap_or_default(),
                 max_duration: Some(time::proto_duration(policy.max_duration)),

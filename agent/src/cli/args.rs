@@ -19,7 +19,7 @@ use super::connection::Connection;
   faultctl inject network --pod default/web --delay 100ms --for 5m
   faultctl recover --all
 
-Exit status: 0 done; 1 refused, or a record that is FAILED, INTERRUPTED or CANCELLED; 2 usage."
+Exit status: 0 done; 1 refused, or a record that is FAILED, INTERRUPTED or CANCELLED or that never took hold; 2 usage."
 )]
 pub struct Args {
     /// How to print

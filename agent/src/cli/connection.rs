@@ -10,7 +10,7 @@ use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint, Identity
 use tonic::{Code, Response, Status};
 use tonic_types::StatusExt;
 
-use super::DEFAULT_SOCKET;
+use crate::DEFAULT_SOCKET;
 
 const CONNECT_PATIENCE: Duration = Duration::from_secs(10);
 

@@ -22,8 +22,6 @@ use faultd_proto::{Invalid, catalogue, json};
 use self::args::{Args, Command};
 use self::connection::Client;
 
-pub const DEFAULT_SOCKET: &str = "/run/faultd/faultd.sock";
-
 /// A mistake on the command line.
 #[derive(Debug, thiserror::Error)]
 #[error(transparent)]

@@ -1,7 +1,6 @@
 //! The `faultd` binary: the agent, `recover-all`, and the helpers that the agent starts.
 
 mod guard;
-mod node;
 mod recover_all;
 mod serve;
 mod state_dir;
@@ -15,15 +14,10 @@ use faultd_primitives::worker;
 use faultd_proto::text::printable;
 use rustix::process::Resource;
 
-use crate::engine::{Engine, MAX_ACTIVE};
-use crate::journal::Journal;
-
-pub use self::node::RealNode;
+use crate::engine::MAX_ACTIVE;
 
 /// Idle threads get work in turn, so with a long time the readings would keep a whole burst's alive.
 const THREAD_IDLE_TIME: Duration = Duration::from_millis(500);
-
-pub type NodeEngine = Engine<RealNode, Journal>;
 
 /// A chaos-engineering agent for Kubernetes nodes
 #[derive(Parser)]

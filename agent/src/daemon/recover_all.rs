@@ -11,6 +11,7 @@ use faultd_proto::v1::{Outcome, State};
 use super::guard::Guard;
 use super::state_dir::StateDir;
 use crate::engine::Keeper;
+use crate::log;
 
 /// Long enough for the slowest queue to drain.
 const PATIENCE: Duration = Duration::from_secs(150);
@@ -24,7 +25,13 @@ pub struct Settings {
     sweep: bool,
 }
 
+fn audit(uid: &str, request: &str, result: &str) {
+    let caller = format!("uid={},pid={}", rustix::process::getuid().as_raw(), std::process::id());
+    log::audit("recover-all", &caller, uid, request, result);
+}
+
 pub async fn recover_all(Settings { state, sweep }: Settings) -> anyhow::Result<()> {
+    log::start(tracing::Level::ERROR);
     state.claim()?;
     faultd_primitives::linux::privileges::check()?;
     match state.check() {
@@ -35,6 +42,7 @@ pub async fn recover_all(Settings { state, sweep }: Settings) -> anyhow::Result<
     if sweep {
         let node = state.unguarded_node()?;
         for leftover in node.sweep().await?.leftovers {
+            audit("", &format!("sweep {}", leftover.kind), &leftover.description);
             println!("swept {}: {}", leftover.kind, leftover.description);
         }
         let after = node.leftovers(Vec::new()).await?;
@@ -64,6 +72,7 @@ async fn from_journal(state: &StateDir) -> anyhow::Result<()> {
     };
     engine.store.flush().await?;
     for record in &records {
+        audit(&record.uid, "recover", record.standing());
         match record.state() {
             State::Ended => {
                 println!("{} {}", record.uid, short_name(record.outcome().as_str_name()))

@@ -13,12 +13,12 @@ use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::time::timeout;
 
-use super::RealNode;
 use super::guard::Guard;
 use super::state_dir::StateDir;
 use crate::api::{self, Roles, Service, TlsSettings};
 use crate::engine::Keeper;
-use crate::telemetry::metrics::{self, Readings, Requests};
+use crate::metrics::{self, Readings, Requests};
+use crate::node::RealNode;
 
 /// How long a stopping agent waits for injections under way, and then for its journal.
 const SHUTDOWN_PATIENCE: Duration = Duration::from_secs(4);
@@ -26,7 +26,7 @@ const SHUTDOWN_PATIENCE: Duration = Duration::from_secs(4);
 #[derive(clap::Args)]
 pub struct Settings {
     /// The Unix socket to serve on
-    #[arg(long, env = "FAULTD_SOCKET", default_value = crate::cli::DEFAULT_SOCKET, value_name = "PATH")]
+    #[arg(long, env = "FAULTD_SOCKET", default_value = crate::DEFAULT_SOCKET, value_name = "PATH")]
     socket: PathBuf,
     #[command(flatten)]
     state: StateDir,
@@ -50,7 +50,7 @@ pub struct Settings {
 pub async fn serve(settings: Settings) -> anyhow::Result<()> {
     let Settings { socket, state, orphan_grace, metrics_listen, log_level, policy, tls, roles } =
         settings;
-    faultd_telemetry::start_logs(log_level);
+    crate::log::start(log_level);
     let (mut terminate, mut interrupt) =
         (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
     if let Err(lack) = privileges::check() {

@@ -13,9 +13,9 @@ use faultd_primitives::NodeSettings;
 use faultd_proto::policy::Policy;
 use tokio::sync::watch;
 
-use super::{NodeEngine, RealNode};
 use crate::engine::{Inheritance, Keeper};
 use crate::journal::{self, History, Journal};
+use crate::node::{NodeEngine, RealNode};
 
 #[derive(Debug, Clone, clap::Args, serde::Serialize, serde::Deserialize)]
 pub struct StateDir {

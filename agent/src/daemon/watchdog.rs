@@ -15,10 +15,10 @@ use faultd_proto::v1::Outcome;
 use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, timeout, timeout_at};
 
-use super::NodeEngine;
 use super::state_dir::StateDir;
 use crate::engine::Keeper;
 use crate::journal;
+use crate::node::NodeEngine;
 
 /// The first argument of a watchdog. The second is its state folder's identity.
 pub const ROLE: &str = "watchdog";

@@ -227,15 +227,18 @@ impl<W: World, S: Store> Engine<W, S> {
 
     /// Returns whether the ending is durable.
     async fn recover_now(&self, live: &Live<W::Plan>) -> bool {
-        let Entry { record, custody, .. } = live.borrow().clone();
+        let unproven_kill = {
+            let entry = live.borrow();
+            let is_unproven = entry.is_one_shot() && entry.record.acted() == Acted::Unknown;
+            entry.custody.plan.clone().filter(|_| is_unproven)
+        };
         // Stored first, lest a restart take the half-undone fault for a disturbed one. A restart
         // sees a deadline or a halt by itself, so those do not wait.
         if !matches!(live.borrow().ending(), Some(Outcome::Expired | Outcome::Halted)) {
             let written = self.save(live);
             let _ = timeout(JOURNAL_PATIENCE, written).await;
         }
-        if let Some(plan) =
-            custody.plan.filter(|_| custody.deadline.is_none() && record.acted() == Acted::Unknown)
+        if let Some(plan) = unproven_kill
             && let Ok(reading) = self.read(plan, None).await
         {
             self.update(live, |entry, _| entry.investigated(reading));

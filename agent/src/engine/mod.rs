@@ -26,7 +26,7 @@ use self::locks::Locks;
 pub(crate) use self::locks::locked;
 pub use self::world::{Change, Now, Resolved, Row, Store, World, Written};
 use crate::refusal::refusal;
-use crate::{Refusal, telemetry};
+use crate::{Refusal, log};
 
 pub const MAX_ACTIVE: usize = 1024;
 
@@ -171,7 +171,7 @@ impl<W: World, S: Store> Engine<W, S> {
     }
 
     fn announce(&self, record: &Experiment) {
-        telemetry::log::state(record);
+        log::state(record);
         if record.state() == State::Ended {
             *locked(&self.endings).entry((record.fault_name(), record.outcome())).or_default() += 1;
         }

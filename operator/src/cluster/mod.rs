@@ -188,6 +188,20 @@ impl Cluster {
         .await
     }
 
+    /// Changes the annotations of the child with this very UID, if it is still there.
+    pub async fn annotate(
+        &self,
+        kind: Kind,
+        namespace: &str,
+        name: &str,
+        uid: &str,
+        annotations: Value,
+    ) -> anyhow::Result<()> {
+        let patch = serde_json::json!({"metadata": {"uid": uid, "annotations": annotations}});
+        unless(&[404, 409, 422], self.patch::<IgnoredAny>(kind, namespace, name, patch).await)
+            .map(drop)
+    }
+
     /// Fails with 409 unless the object still has the version that was read. Returns its new metadata.
     pub async fn replace_status(
         &self,

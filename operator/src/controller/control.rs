@@ -5,11 +5,12 @@ use std::time::Duration;
 
 use faultd_proto::v1::{CheckRequest, HaltRequest, ResumeRequest, VerifyRequest, VerifyResponse};
 use futures_util::future::join_all;
+use serde::de::IgnoredAny;
 
 use super::agents::CallError;
 use super::{Again, Context};
 use crate::cluster::{CONTROL, EXPERIMENT, Meta, WORKFLOW};
-use crate::resources::control::{Spec, Status, Verdict};
+use crate::resources::control::{NAME, Spec, Status, Verdict};
 use crate::resources::{GATE, Progress, Resource, clipped, parse};
 use crate::selection;
 
@@ -21,6 +22,19 @@ const SCAN_PATIENCE: Duration = Duration::from_secs(45);
 const BUSY_POLL: Duration = Duration::from_secs(1);
 const MAX_LISTED: usize = 100;
 
+impl Context {
+    /// The reason, while the cluster is halted.
+    pub async fn halt_reason(&self) -> anyhow::Result<Option<String>> {
+        let found = self.cluster.get::<Resource<IgnoredAny>>(CONTROL, "", NAME).await?;
+        let spec: Spec = found.map(|found| parse(&found.spec)).transpose()?.unwrap_or_default();
+        Ok((spec.halted == Some(true)).then(|| {
+            format!("the cluster was halted: {}", spec.reason)
+                .trim_end_matches([':', ' '])
+                .to_owned()
+        }))
+    }
+}
+
 pub async fn reconcile(context: Arc<Context>, named: Meta) -> Again {
     let Some(Resource { metadata, spec, status: stored }) =
         context.cluster.get::<Resource<Status>>(CONTROL, "", &named.name).await?
@@ -31,20 +45,27 @@ pub async fn reconcile(context: Arc<Context>, named: Meta) -> Again {
     let halted = spec.halted == Some(true);
     context.metrics.halted.set(halted.into());
 
-    let nodes: Vec<_> = context.agents.all().into_keys().collect();
-    let replies = join_all(nodes.iter().map(|node| align(&context, node, &spec))).await;
-    let mut unconfirmed: Vec<_> = nodes
-        .iter()
-        .zip(replies)
-        .filter(|(_, reply)| reply.is_err())
-        .map(|(node, _)| node.clone())
-        .collect();
+    let agents = context.agents.all();
+    let mut resumed = context.resumed.lock().await;
+    resumed.retain(|node, pod| !halted && agents.get(node) == Some(pod));
+    let asked: Vec<_> = agents.iter().filter(|(node, _)| !resumed.contains_key(*node)).collect();
+    let replies = join_all(asked.iter().map(|(node, _)| align(&context, node, &spec))).await;
+    let mut unconfirmed = Vec::new();
+    for ((node, pod), reply) in asked.into_iter().zip(replies) {
+        match reply {
+            Ok(true) if spec.halted == Some(false) => {
+                drop(resumed.insert(node.clone(), pod.clone()))
+            }
+            Ok(true) => {}
+            _ => unconfirmed.push(node.clone()),
+        }
+    }
     unconfirmed.sort();
     unconfirmed.truncate(MAX_LISTED);
     let stopping = if halted { unfinished(&context).await? } else { Vec::new() };
     let mut status = Status {
         observed_generation: metadata.generation,
-        agents: nodes.len(),
+        agents: agents.len(),
         unconfirmed,
         stopping,
         ..stored.clone()
@@ -57,18 +78,16 @@ pub async fn reconcile(context: Arc<Context>, named: Meta) -> Again {
     }
     // The passes go on, for agents that join or come back later.
     let is_settled = status.stopping.is_empty() && status.unconfirmed.is_empty();
-    Ok(Some(if !is_settled {
-        BUSY_POLL
-    } else if halted {
-        5 * BUSY_POLL
-    } else {
-        60 * BUSY_POLL
+    Ok(Some(match (halted, is_settled) {
+        (true, false) => BUSY_POLL,
+        (true, true) | (false, false) => 5 * BUSY_POLL,
+        (false, true) => 60 * BUSY_POLL,
     }))
 }
 
-/// Brings one agent into line with the spec.
-async fn align(context: &Context, node: &str, spec: &Spec) -> Result<(), CallError> {
-    let Some(halted) = spec.halted else { return Ok(()) };
+/// Brings one agent into line with the spec. Returns false while a halted one still has a fault.
+async fn align(context: &Context, node: &str, spec: &Spec) -> Result<bool, CallError> {
+    let Some(halted) = spec.halted else { return Ok(true) };
     let now = context
         .agents
         .call(node, CALL_PATIENCE, |mut agent| async move {
@@ -93,7 +112,7 @@ async fn align(context: &Context, node: &str, spec: &Spec) -> Result<(), CallErr
             )
             .await?;
     }
-    Ok(())
+    Ok(!halted || now.live_experiments == 0)
 }
 
 async fn unfinished(context: &Context) -> anyhow::Result<Vec<String>> {

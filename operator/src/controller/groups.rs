@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::Context;
-use super::leader::{holder, swap};
+use super::lease::{holder, swap};
 use crate::cluster::{EXPERIMENT, Kind, LEASE, Meta, WORKFLOW};
 use crate::resources::{Progress, Resource, after, now};
 

@@ -8,11 +8,13 @@ mod experiment;
 mod failpoint;
 mod groups;
 mod leader;
+mod lease;
 mod metrics;
 mod run;
 mod schedule;
 mod workflow;
 
+use std::collections::HashMap;
 use std::net::SocketAddr;
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -28,7 +30,6 @@ use tokio::signal::unix::{SignalKind, signal};
 use self::agents::Agents;
 use self::leader::Leadership;
 use self::metrics::Metrics;
-pub(crate) use self::workflow::{STEP_LABEL, WORKFLOW_LABEL};
 use crate::cluster::{CONTROL, Cluster, EVENT, EXPERIMENT, Kind, Meta, SCHEDULE, WORKFLOW};
 use crate::resources::{clipped, now};
 use crate::tenancy::Tenancy;
@@ -77,6 +78,8 @@ struct Context {
     /// Where the agents and the operator's Leases are.
     namespace: String,
     lease: Duration,
+    /// The agents that have confirmed the latest resume and need not be asked again: the pod's UID by its node.
+    resumed: tokio::sync::Mutex<HashMap<String, String>>,
 }
 
 /// When to look at an object again; `None` for only when it changes.
@@ -126,7 +129,7 @@ pub fn main() -> ExitCode {
 }
 
 async fn operate(settings: Settings) -> anyhow::Result<()> {
-    faultd_telemetry::start_logs(settings.log_level);
+    faultd_telemetry::start_logs(settings.log_level, std::io::stderr());
     let namespace = settings
         .tenancy
         .policy
@@ -157,6 +160,7 @@ async fn operate(settings: Settings) -> anyhow::Result<()> {
         agents: Agents::new(settings.agents)?,
         cluster,
         tenancy: settings.tenancy,
+        resumed: Default::default(),
         metrics,
         namespace,
         lease: settings.lease,

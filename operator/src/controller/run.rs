@@ -10,9 +10,9 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Value, json};
 
 use super::{Again, Context, failpoint};
-use crate::cluster::{CONTROL, Kind, Meta, unless};
+use crate::cluster::{Kind, Meta};
 use crate::resources::check::Check;
-use crate::resources::{Ending, GATE, Phase, Progress, Resource, STOP, control, now, parse};
+use crate::resources::{Ending, GATE, Phase, Progress, Resource, STOP, now};
 
 const FINALIZER: &str = "faultd.io/recover";
 
@@ -82,37 +82,6 @@ pub async fn reconcile<K: RunKind>(context: Arc<Context>, named: Meta) -> Again 
     }
     // A finished run needs no operator to be deleted.
     run.set_finalizer(false).await.map(|()| None)
-}
-
-impl Context {
-    /// The reason, while the cluster is halted.
-    pub async fn halt_reason(&self) -> anyhow::Result<Option<String>> {
-        let found = self.cluster.get::<Resource<IgnoredAny>>(CONTROL, "", control::NAME).await?;
-        let spec: control::Spec =
-            found.map(|found| parse(&found.spec)).transpose()?.unwrap_or_default();
-        Ok((spec.halted == Some(true)).then(|| {
-            format!("the cluster was halted: {}", spec.reason)
-                .trim_end_matches([':', ' '])
-                .to_owned()
-        }))
-    }
-
-    /// Changes the annotations of the child with this very UID, if it is still there.
-    pub async fn annotate(
-        &self,
-        kind: Kind,
-        namespace: &str,
-        name: &str,
-        uid: &str,
-        annotations: Value,
-    ) -> anyhow::Result<()> {
-        let patch = json!({"metadata": {"uid": uid, "annotations": annotations}});
-        unless(
-            &[404, 409, 422],
-            self.cluster.patch::<IgnoredAny>(kind, namespace, name, patch).await,
-        )
-        .map(drop)
-    }
 }
 
 impl<K: RunKind> Run<K> {

@@ -75,7 +75,7 @@ impl Session {
         );
         ensure!(
             status.unconfirmed.is_empty(),
-            "the halt stands, but these nodes have not confirmed it: {}",
+            "the halt stands, but these nodes have not confirmed that their faults are over: {}",
             status.unconfirmed.join(", ")
         );
         Ok(true)

@@ -3,42 +3,14 @@
 use std::path::PathBuf;
 
 use anyhow::{Context as _, ensure};
-use faultd_proto::Invalid;
 use faultd_proto::output::headed;
 use faultd_proto::text::printable;
 use serde_json::{Value, json};
 
 use super::{Session, files};
-use crate::resources::experiment::Experiment;
-use crate::resources::schedule::Schedule;
-use crate::resources::{check_label, now, workflow};
+use crate::resources::check_label;
+use crate::resources::contents::experiments_in;
 use crate::{peers, selection};
-
-/// Each experiment that a resource could run, with the name of its step.
-pub fn experiments_in(kind: &str, spec: &Value) -> Result<Vec<(String, Experiment)>, Invalid> {
-    match kind {
-        "Experiment" => Ok(vec![(String::new(), Experiment::parse(spec)?)]),
-        "Workflow" => {
-            let steps = workflow::Spec::parse(spec)?
-                .templates
-                .into_iter()
-                .filter(|template| template.experiment.is_some());
-            steps
-                .map(|template| {
-                    Ok((
-                        format!(", step {}", template.name),
-                        Experiment::parse(&template.experiment_spec())?,
-                    ))
-                })
-                .collect()
-        }
-        "Schedule" => {
-            let (kind, spec) = Schedule::parse(spec, now())?.run_at(now());
-            experiments_in(kind.name, &spec)
-        }
-        _ => Err(faultd_proto::invalid!("it is not an Experiment, a Workflow or a Schedule")),
-    }
-}
 
 fn describe(preview: &Value) -> String {
     let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();

@@ -109,6 +109,8 @@ status! {
         pub state: VictimState,
         pub outcome: String,
         pub acted: bool,
+        /// Set, in place of `acted`, where nobody can tell.
+        pub may_have_acted: bool,
         pub no_packets: bool,
         pub evidence: String,
     }

@@ -2,6 +2,7 @@
 //! their fields are only ever added.
 
 pub mod check;
+pub mod contents;
 pub mod control;
 pub mod experiment;
 pub mod schedule;
@@ -26,6 +27,11 @@ pub const STOP: &str = "faultd.io/stop";
 
 /// On a child: the UID of the workflow or schedule that made it.
 pub const PARENT_LABEL: &str = "faultd.io/parent";
+
+/// On a workflow's child: the names of its workflow, of itself and of its template.
+pub const WORKFLOW_LABEL: &str = "faultd.io/workflow";
+pub const STEP_LABEL: &str = "faultd.io/step";
+pub const TEMPLATE_LABEL: &str = "faultd.io/template";
 
 /// Declares the structs that people write. An unknown field is an error.
 macro_rules! spec {

@@ -314,6 +314,11 @@ impl Spec {
                 "finally leads to the Experiment {name}, and it runs even during a halt; move that step"
             ));
         }
+        if in_finally && template.deadline.is_some() && template.successors().next().is_some() {
+            return Err(invalid!(
+                "the deadline of {name} could skip the finally steps beneath it; give each of those its own"
+            ));
+        }
         *budget = budget
             .checked_sub(1)
             .ok_or_else(|| invalid!("the workflow has more than {MAX_STEPS} steps; split it"))?;
@@ -351,6 +356,14 @@ mod tests {
             let error = Spec::parse(&json!({"entry": "a", "templates": templates})).unwrap_err().0;
             assert!(error.contains(words), "{error}");
         }
+    }
+
+    #[test]
+    fn no_deadline_can_skip_a_finally_step() {
+        let wait = json!({"name": "wait", "templateType": "Suspend", "deadline": "1s"});
+        let cleanup = json!({"name": "cleanup", "templateType": "Serial", "deadline": "1m", "children": ["wait"]});
+        let spec = json!({"entry": "wait", "finally": ["cleanup"], "templates": [wait, cleanup]});
+        assert!(Spec::parse(&spec).unwrap_err().0.contains("could skip"));
     }
 
     #[test]

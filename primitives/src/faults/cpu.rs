@@ -65,10 +65,15 @@ impl Cpu {
             }
             Some(cpu_fault::Level::Cores(cores)) => Level::AddCores(cores),
             Some(cpu_fault::Level::Percent(percent)) => {
-                planning.claim(
-                    format!("cpu level {} {cpus:?}", cgroup.main_folder()?.display()),
-                    "the target's CPU level",
-                )?;
+                // Only the node's use is measured by CPU, so only there can two levels stand side by side.
+                let measured = if cgroup.is_root() {
+                    cpus.iter().map(ToString::to_string).collect()
+                } else {
+                    vec![cgroup.main_folder()?.display().to_string()]
+                };
+                for subject in measured {
+                    planning.claim(format!("cpu level {subject}"), "the target's CPU level")?;
+                }
                 Level::HoldPercent(percent)
             }
             None => return Err(error!(Invalid, "give one of cores, percent")),

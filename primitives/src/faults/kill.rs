@@ -126,8 +126,7 @@ impl Stop {
 
 fn spare_vital(process: Option<Process>, id: &str) -> Result<()> {
     let Some(process) = process else { return Ok(()) };
-    let members = Cgroup::of(process)?.enclosing(id)?.processes()?;
-    match members.into_iter().find(|member| member.is_vital() && !member.is_worker()) {
+    match Cgroup::of(process)?.enclosing(id)?.vital_member()? {
         Some(vital) => Err(error!(
             Forbidden,
             "{} runs in the target, and no fault may kill it; choose another target", vital.name

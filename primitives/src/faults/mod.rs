@@ -141,8 +141,7 @@ fn expendable_cgroup(planning: &Planning, fault: &str) -> Result<Cgroup> {
             "{fault} on the node's root cgroup would take the node down; name a container"
         ));
     }
-    match cgroup.processes()?.into_iter().find(|process| process.is_vital() && !process.is_worker())
-    {
+    match cgroup.vital_member()? {
         Some(vital) => Err(error!(
             Forbidden,
             "{} (PID {}) is in the target's cgroup, and no fault may harm it; choose another target",

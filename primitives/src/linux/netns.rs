@@ -128,12 +128,20 @@ pub fn run_in_scratch<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
 fn visit<T>(enter: impl FnOnce() -> Result<()>, work: impl FnOnce() -> Result<T>) -> Result<T> {
     let home = File::open("/proc/thread-self/ns/net").doing("open the agent's own network")?;
     enter()?;
-    let result = work();
-    // Left behind, this thread would start other faults' workers in the target's network.
-    if let Err(error) = move_into(&home) {
-        panic!("cannot return from a network namespace: {error}");
+    let _way_back = WayBack(home);
+    work()
+}
+
+struct WayBack(File);
+
+impl Drop for WayBack {
+    fn drop(&mut self) {
+        // Left behind, this thread would start other faults' workers in the target's network.
+        if let Err(error) = move_into(&self.0) {
+            eprintln!("error: cannot return from a network namespace: {error}");
+            std::process::abort();
+        }
     }
-    result
 }
 
 fn move_into(namespace: &File) -> rustix::io::Result<()> {

@@ -15,6 +15,9 @@ use crate::error::{Doing, error, unless_gone};
 /// The name that every process of ours goes by.
 pub const OUR_NAME: &str = "faultd";
 
+/// The first argument of one that carries a fault's load.
+pub const WORKER_ROLE: &str = "worker";
+
 const KERNEL_THREAD_FLAG: u32 = 0x0020_0000;
 
 /// What keeps a node alive, by name.
@@ -195,8 +198,7 @@ impl Description {
     }
 
     pub fn is_worker(&self) -> bool {
-        self.is_named(OUR_NAME)
-            && self.arguments.get(1).is_some_and(|role| role == crate::worker::ROLE)
+        self.is_named(OUR_NAME) && self.arguments.get(1).is_some_and(|role| role == WORKER_ROLE)
     }
 
     /// Whether no fault may signal, freeze or starve it.

@@ -14,6 +14,8 @@ use crate::runtime::{Cri, Sandbox};
 /// The pods are listed once the mounts have been still for this long, so a busy node is not asked more.
 const STILLNESS: Duration = Duration::from_secs(2);
 
+const RUNTIME_RETRY: Duration = Duration::from_secs(30);
+
 #[derive(Default)]
 pub struct Index(Mutex<Listing>);
 
@@ -21,7 +23,7 @@ pub struct Index(Mutex<Listing>);
 struct Listing {
     /// `None` once the listing is out of date.
     mounts: Option<MountWatch>,
-    /// The ready sandboxes, newest first. One with no target is left to the runtime.
+    /// Newest first. One with no target, such as one that is still starting, is left to the runtime.
     pods: Vec<(Sandbox, Option<Target>)>,
 }
 
@@ -57,10 +59,13 @@ impl Index {
             if mounts.has_changed() {
                 continue;
             }
+            let Ok(sandboxes) = cri.sandboxes().await else {
+                tokio::time::sleep(RUNTIME_RETRY).await;
+                continue;
+            };
             let mut pods = Vec::new();
-            // Without a runtime the listing is empty, until a pod's start brings a mount.
-            for sandbox in cri.sandboxes().await.into_iter().flatten().filter(|found| found.ready) {
-                let target = self.resolve(cri, &sandbox).await;
+            for sandbox in sandboxes {
+                let target = if sandbox.ready { self.resolve(cri, &sandbox).await } else { None };
                 pods.push((sandbox, target));
             }
             *self.listing() = Listing { mounts: Some(mounts), pods };

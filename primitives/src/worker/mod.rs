@@ -28,7 +28,7 @@ use crate::plan::{Context, Planning};
 use crate::{Error, Health, Result, clock};
 
 /// The first argument of a worker.
-pub const ROLE: &str = "worker";
+pub const ROLE: &str = process::WORKER_ROLE;
 
 const REPORT_BYTES: usize = 1024;
 const START_PATIENCE: Duration = Duration::from_secs(20);

@@ -6,7 +6,7 @@ use faultd_proto::chaosblade::{self, Flags, MISSING, Mistake, UNSUPPORTED, mista
 use faultd_proto::v1::{
     self, CheckRequest, Container, InjectRequest, ListTargetsRequest, RecoverRequest, fault, target,
 };
-use faultd_proto::{time, validate};
+use faultd_proto::{phrases, time, validate};
 
 use super::line::Subject;
 use super::record::Invocation;
@@ -32,14 +32,13 @@ impl Blade {
             name != "cpu-count" || value.parse().map_or(true, |count: usize| count < cpus)
         });
         let mut fault = chaosblade::fault(&subject.target, subject.action, flags)?;
-        if choosers.is_none() && subject.action == "drop" {
-            refuse_own_address(&fault)?;
-        }
         validate::message(&v1::GetExperimentRequest { uid: uid.clone() })
             .or_else(|error| mistake(chaosblade::ILLEGAL, error.0))?;
 
         match self.get(&uid).await {
-            Ok(known) if known.labels.is_empty() && may_be_absent => return Ok(uid),
+            Ok(known) if known.outcome() == v1::Outcome::Cancelled && may_be_absent => {
+                return Ok(uid);
+            }
             Ok(known) if Invocation::of(&known) != invocation && !known.pruned => {
                 return mistake(
                     UID_REUSED,
@@ -56,7 +55,9 @@ impl Blade {
             fill.allow_eviction = agent.node_faults_allowed;
         }
         let kind = match choosers {
-            Some(choosers) => self.container(choosers).await?,
+            Some(choosers) => {
+                self.container(subject.runtime.as_deref() == Some("docker"), choosers).await?
+            }
             None => target::Kind::Node(true),
         };
         let duration = timeout
@@ -72,9 +73,12 @@ impl Blade {
             labels: invocation.labels(),
             ..Default::default()
         };
+        if subject.action == "drop" {
+            self.refuse_own_address(&request).await?;
+        }
         match self.client.call(self.client.api().inject(request)).await {
             Ok(reply) => outcome(reply.experiment.unwrap_or_default()),
-            Err(failure) if failure.message.starts_with("no process in the target matches") => {
+            Err(failure) if failure.message.starts_with(phrases::NO_PROCESS) => {
                 if !may_be_absent {
                     return mistake(INVALID, failure.message);
                 }
@@ -92,8 +96,25 @@ impl Blade {
         }
     }
 
+    /// ChaosBlade would take it for the target's own end of the traffic, which a matcher cannot name.
+    async fn refuse_own_address(&self, request: &InjectRequest) -> Result<(), Mistake> {
+        let trial = InjectRequest { dry_run: true, ..request.clone() };
+        let planned = self.client.call(self.client.api().inject(trial)).await?.experiment;
+        match planned
+            .iter()
+            .flat_map(|record| &record.notes)
+            .find(|note| note.ends_with(phrases::OWN_ADDRESS))
+        {
+            Some(note) => {
+                mistake(UNSUPPORTED, format!("{note}; faultd supports only the other end's"))
+            }
+            None => Ok(()),
+        }
+    }
+
     async fn container(
         &self,
+        is_docker: bool,
         [id, name, selector]: [Option<String>; 3],
     ) -> Result<target::Kind, Mistake> {
         if id.is_none() && name.is_none() && selector.is_none() {
@@ -116,7 +137,9 @@ impl Blade {
                 let labels: BTreeMap<_, _> = labels
                     .map(|(key, value)| (format!("io.kubernetes.{key}"), value.clone()))
                     .into();
-                Container { labels, ..container }
+                // Docker never knows a pod's container by the name that the pod gives it.
+                let name = if is_docker { String::new() } else { container.name };
+                Container { labels, name, ..container }
             }));
         }
         let has_label = |container: &Container, pair: &str| {
@@ -150,24 +173,5 @@ fn outcome(record: v1::Experiment) -> Result<String, Mistake> {
         mistake(ACTION_FAILED, format!("{} is {}: {}", record.uid, record.standing(), record.cause))
     } else {
         Ok(record.uid)
-    }
-}
-
-/// An address of the host would mean its own end of the traffic, which a matcher cannot name.
-fn refuse_own_address(fault: &v1::Fault) -> Result<(), Mistake> {
-    let Some(fault::Kind::Network(network)) = &fault.kind else { return Ok(()) };
-    let mut addresses = network
-        .matchers
-        .iter()
-        .flat_map(|matcher| &matcher.peers)
-        .filter_map(|peer| peer.parse::<std::net::IpAddr>().ok());
-    match addresses.find(|address| std::net::UdpSocket::bind((*address, 0)).is_ok()) {
-        Some(own) => mistake(
-            UNSUPPORTED,
-            format!(
-                "matching the host's own address ({own}) is not supported by faultd; give only the other end's"
-            ),
-        ),
-        None => Ok(()),
     }
 }

@@ -61,6 +61,7 @@ impl Invocation {
 pub fn status_word(record: &Experiment) -> &'static str {
     match (record.state(), record.outcome()) {
         (State::Injecting, _) => "Created",
+        (State::Recovering, _) if record.miscarried() => "Error",
         (State::Active | State::Recovering, _) | (_, Outcome::Completed) => "Success",
         (_, Outcome::Failed | Outcome::Interrupted | Outcome::Disturbed) => "Error",
         _ => "Destroyed",

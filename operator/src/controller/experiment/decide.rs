@@ -16,6 +16,9 @@ use crate::selection::Candidate;
 /// How long after it was chosen a victim may still be hit.
 pub const START_WINDOW: Duration = Duration::from_secs(30);
 
+/// A fault starts by its deadline, unless that leaves it less time than this.
+const SHORTEST_WINDOW: Duration = Duration::from_secs(5);
+
 /// For a call in flight, and for clocks that differ.
 pub const MARGIN: Duration = Duration::from_secs(10);
 
@@ -35,6 +38,17 @@ pub enum Call {
     Inject,
     Renew,
     Recover,
+}
+
+/// What came of a victim of `pod-delete`.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Deletion {
+    Done,
+    /// Perhaps by an operator that died before it could say so.
+    AlreadyGone,
+    CalledOff,
+    /// The policy no longer allows a look at the pod.
+    Unseen,
 }
 
 /// The same for one resource and one victim, whichever process asks.
@@ -82,8 +96,9 @@ fn chosen_at(status: &Status, victim: &Victim) -> Timestamp {
 
 pub fn start_by(status: &Status, experiment: &Experiment, victim: &Victim) -> Timestamp {
     let own = experiment.spec.start_by.filter(|_| victim.joined.is_none());
-    let end = status.deadline.map(|deadline| after(deadline, EXPIRY_PATIENCE));
-    own.into_iter().chain(end).fold(after(chosen_at(status, victim), START_WINDOW), Timestamp::min)
+    let chosen = chosen_at(status, victim);
+    let end = status.deadline.map(|deadline| deadline.max(after(chosen, SHORTEST_WINDOW)));
+    own.into_iter().chain(end).fold(after(chosen, START_WINDOW), Timestamp::min)
 }
 
 /// Depends only on what is stored, so that a repeat is the same request.
@@ -152,6 +167,17 @@ pub fn end(victim: &mut Victim, outcome: &str, evidence: &str) {
         (VictimState::Ended, outcome.to_owned(), evidence.to_owned());
 }
 
+pub fn note_deletion(victim: &mut Victim, deletion: Deletion) {
+    let (outcome, evidence) = match deletion {
+        Deletion::Done => ("COMPLETED", "deleted"),
+        Deletion::AlreadyGone => ("TARGET_GONE", "already gone"),
+        Deletion::CalledOff | Deletion::Unseen => ("CANCELLED", ""),
+    };
+    victim.acted = deletion == Deletion::Done;
+    victim.may_have_acted = matches!(deletion, Deletion::AlreadyGone | Deletion::Unseen);
+    end(victim, outcome, evidence);
+}
+
 pub fn note(
     status: &mut Status,
     index: usize,
@@ -169,6 +195,11 @@ pub fn note(
         .is_some_and(|ending| now > after(ending.time.max(window_end), lease + MARGIN));
     let room = (EVIDENCE_BUDGET / status.victims.len()).min(300);
     let victim = &mut status.victims[index];
+    victim.may_have_acted = match &reply {
+        Ok(record) => record.acted() == Acted::Unknown,
+        Err(error) if call == Call::Inject => matches!(error, CallError::Unsettled(_)),
+        Err(_) => victim.may_have_acted,
+    } && !victim.acted;
     match reply {
         Ok(record) => {
             victim.acted |= record.acted() == Acted::Yes;
@@ -197,6 +228,13 @@ pub fn note(
 
 /// Brings the phase, the counts and the conditions up to date with the victims.
 pub fn conclude(status: &mut Status, now: Timestamp) {
+    // A kill may be waiting out its grace, but a lasting fault that has not started by now never will.
+    let missed = |victim: &&Victim| {
+        victim.state == VictimState::Chosen
+            && status.deadline.is_some()
+            && now > after(chosen_at(status, victim), START_WINDOW)
+    };
+    let missed: Vec<_> = status.victims.iter().filter(missed).cloned().collect();
     let Status { progress, victims, outcomes, victim_count, .. } = status;
     let count =
         |holds: &dyn Fn(&Victim) -> bool| victims.iter().filter(|victim| holds(victim)).count();
@@ -207,7 +245,7 @@ pub fn conclude(status: &mut Status, now: Timestamp) {
     let (all, acted, ended, short) =
         (victims.len(), count(&|victim| victim.acted), count(&is_ended), count(&fell_short));
     let (waiting, idle) = (
-        count(&|victim| victim.state == VictimState::Chosen),
+        count(&|victim| victim.state == VictimState::Chosen) - missed.len(),
         count(&|victim| victim.acted && victim.no_packets),
     );
     *victim_count = all;
@@ -217,10 +255,14 @@ pub fn conclude(status: &mut Status, now: Timestamp) {
         .filter(|victim| is_ended(victim))
         .for_each(|victim| *outcomes.entry(victim.outcome.clone()).or_default() += 1);
 
-    let hit = format!("{acted} of {all} victims were hit");
+    let hit = match count(&|victim| victim.may_have_acted) {
+        0 => format!("{acted} of {all} victims were hit"),
+        unknown => format!("{acted} of {all} victims were hit, and {unknown} may have been"),
+    };
     let example = victims
         .iter()
         .find(|victim| fell_short(victim))
+        .or(missed.first())
         .map(|victim| format!("{} {}: {}", victim.name, victim.outcome, victim.evidence))
         .unwrap_or_default();
     let is_injected = progress.holds("Injected") || (acted > 0 && waiting == 0);
@@ -235,7 +277,7 @@ pub fn conclude(status: &mut Status, now: Timestamp) {
     set_condition(
         &mut progress.conditions,
         "PartiallyInjected",
-        acted > 0 && short > 0,
+        acted > 0 && short + missed.len() > 0,
         "Counted",
         &example,
         now,
@@ -262,86 +304,17 @@ pub fn conclude(status: &mut Status, now: Timestamp) {
         Some(_) if short < all || (acted > 0 && status.deadline.is_none()) => {
             progress.enter(Phase::Completed, &hit, now)
         }
+        // A pod that is gone is down, as was asked, whoever deleted it.
+        Some(_) if status.fault == "pod-delete" && outcomes.contains_key("TARGET_GONE") => {
+            progress.enter(Phase::Completed, &hit, now)
+        }
         Some(_) => progress.enter(
             Phase::Failed,
-            &format!("the fault ran its course on no victim; {example}"),
+            &format!("no victim is known to have had the whole fault: {hit}; {example}"),
             now,
         ),
     }
 }
 
 #[cfg(test)]
-mod tests {
-    use serde_json::json;
-
-    use super::*;
-
-    fn started(victims: usize) -> Status {
-        let experiment = Experiment::parse(&json!({"selector": {"pods": {}}, "duration": "1h", "fault": {"network": {"delay": "1s"}}})).unwrap();
-        let victim = Victim {
-            uid: "u".repeat(36),
-            name: "n".repeat(317),
-            node: "n".repeat(63),
-            container: "container".into(),
-            ..Victim::default()
-        };
-        let mut status = Status::default();
-        start(
-            &mut status,
-            &experiment,
-            vec![Candidate { victim, zone: None }; victims],
-            Vec::new(),
-            Timestamp::UNIX_EPOCH,
-        );
-        status
-    }
-
-    #[test]
-    fn five_thousand_victims_fit_in_one_object() {
-        let mut status = started(5000);
-        let evidence = v1::Evidence {
-            summary: "e".repeat(500),
-            kind: Some(evidence::Kind::Network(Default::default())),
-        };
-        let record = v1::Experiment {
-            state: State::Ended.into(),
-            outcome: v1::Outcome::TargetGone.into(),
-            acted: Acted::Yes.into(),
-            evidence: Some(evidence),
-            ..Default::default()
-        };
-        (0..5000).for_each(|index| {
-            note(
-                &mut status,
-                index,
-                Call::Renew,
-                Ok(record.clone()),
-                Duration::ZERO,
-                Timestamp::UNIX_EPOCH,
-            )
-        });
-        conclude(&mut status, Timestamp::UNIX_EPOCH);
-        let bytes = serde_json::to_vec(&status).unwrap().len();
-        assert!(bytes < 1_500_000 && status.progress.holds("NoPacketsMatched"), "{bytes} bytes");
-    }
-
-    #[test]
-    fn an_unreachable_victim_is_given_up_only_after_its_window_and_its_lease() {
-        let (mut status, lease) = (started(1), Duration::from_secs(30));
-        let at = |second| Timestamp::from_second(second).unwrap();
-        status.progress.ending = Some(Ending::new(Phase::Aborted, "deleted", at(5)));
-        for (second, phase) in [(70, Phase::Recovering), (71, Phase::Aborted)] {
-            note(
-                &mut status,
-                0,
-                Call::Recover,
-                Err(CallError::Unsettled("down".into())),
-                lease,
-                at(second),
-            );
-            conclude(&mut status, at(second));
-            assert_eq!(status.progress.phase, phase);
-        }
-        assert_eq!(status.victims[0].outcome, "UNREACHABLE");
-    }
-}
+mod tests;

@@ -10,7 +10,7 @@ use faultd_proto::v1::{self, GetExperimentRequest, RecoverRequest, RenewLeaseReq
 use futures_util::future::join_all;
 use futures_util::{StreamExt, stream};
 
-use self::decide::Call;
+use self::decide::{Call, Deletion};
 pub use self::decide::{MARGIN, START_WINDOW};
 use super::agents::CallError;
 use super::failpoint;
@@ -238,10 +238,11 @@ impl Run<Kind> {
                     cluster
                         .delete(POD, pod, seconds)
                         .await
-                        .map(|found| if found { "COMPLETED" } else { "TARGET_GONE" })
+                        .map(|found| if found { Deletion::Done } else { Deletion::AlreadyGone })
                 }
-                (Some(pod), _) if pod.deletion_timestamp.is_none() => Ok("CANCELLED"),
-                _ => Ok("TARGET_GONE"),
+                (Some(pod), _) if pod.deletion_timestamp.is_none() => Ok(Deletion::CalledOff),
+                _ if experiment.is_none() => Ok(Deletion::Unseen),
+                _ => Ok(Deletion::AlreadyGone),
             };
             (index, result)
         };
@@ -257,11 +258,7 @@ impl Run<Kind> {
         for (index, result) in results {
             let victim = &mut self.status.victims[index];
             match result {
-                Ok(outcome) => {
-                    // A pod that is gone may be one that we deleted before a restart. It is down, as was asked.
-                    victim.acted = outcome != "CANCELLED";
-                    decide::end(victim, outcome, "");
-                }
+                Ok(deletion) => decide::note_deletion(victim, deletion),
                 Err(error) if cluster::code_of(&error) == Some(403) => {
                     decide::end(victim, "REFUSED", &clipped(&error.to_string(), 200))
                 }

@@ -86,8 +86,10 @@ fn take_tick(schedule: &Schedule, status: &mut Status, facts: &Facts) {
         .unwrap_or(first);
     let in_time = if first > window_start { Some(first) } else { due_after(window_start) };
     let latest = std::iter::successors(in_time, |tick| due_after(*tick)).last();
-    if latest != Some(first) {
-        skip(status, first, MISSED);
+    // After an edit of the timetable, only a tick that was awaited can have been missed.
+    let awaited = status.next_tick.unwrap_or(first);
+    if awaited <= facts.now && latest.is_none_or(|latest| awaited < latest) {
+        skip(status, awaited, MISSED);
     }
     status.last_tick = Some(latest.unwrap_or(facts.now));
     let Some(tick) = latest else { return };
@@ -161,6 +163,16 @@ mod tests {
             advance_to(3661, &schedule, &mut status)[1],
             (3600, MISSED.into()),
             "its object was never made"
+        );
+    }
+
+    #[test]
+    fn a_new_timetable_has_missed_nothing() {
+        let mut status = Status::default();
+        advance_to(5000, &schedule(json!({"schedule": "@every 9000s"})), &mut status);
+        assert_eq!(
+            advance_to(5500, &schedule(json!({"schedule": "@every 1000s"})), &mut status),
+            []
         );
     }
 

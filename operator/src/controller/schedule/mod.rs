@@ -54,6 +54,7 @@ pub async fn reconcile(context: Arc<Context>, named: Meta) -> Again {
         match status.runs.iter().find(|run| run.name == object.name && run.skipped.is_empty()) {
             Some(run) if child.gated && run.uid == child.uid => {
                 context
+                    .cluster
                     .annotate(*kind, &meta.namespace, &run.name, &run.uid, json!({GATE: null}))
                     .await?
             }

@@ -116,13 +116,18 @@ pub fn advance(spec: &Spec, status: &mut Status, facts: &Facts, random: &mut fas
         .iter()
         .map(|index| &pass.steps[*index])
         .find(|step| pass.counts_as_failure(step));
-    let failure = failed
+    // One that may fail without stopping the rest has still left something undone.
+    let has_failed = |(index, step): &(usize, &Step)| {
+        step.phase == Phase::Failed && is_in_finally(pass.steps, *index)
+    };
+    let reported = failed.or(pass.steps.iter().enumerate().find(has_failed).map(|(_, step)| step));
+    let failure = reported
         .map(|step| format!("finally step {} failed: {}", step.template, step.message))
         .unwrap_or_default();
     set_condition(
         &mut progress.conditions,
         "FinallyFailed",
-        failed.is_some(),
+        reported.is_some(),
         "Observed",
         &failure,
         now,
@@ -265,7 +270,9 @@ impl Pass<'_> {
             .map(|span| span.0)
             .filter(|_| !times_itself)
             .or(is_waiting_task.then_some(TASK_DEADLINE));
-        let fails = is_waiting_task || (template.check.is_some() && !template.continuous);
+        let has_hit_nobody = template.experiment.is_some() && step.result.victim_count == 0;
+        let fails =
+            is_waiting_task || has_hit_nobody || (template.check.is_some() && !template.continuous);
         let ending = if fails {
             Ending::new(Phase::Failed, "it had not succeeded by its deadline", now)
         } else {
@@ -442,3 +449,6 @@ impl Pass<'_> {
             (String::new(), None, clipped(why, 500), self.facts.now);
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -11,14 +11,14 @@ use serde::de::IgnoredAny;
 use serde_json::json;
 
 use self::decide::{Action, Child, ChildState, Facts};
-pub use self::task::{STEP_LABEL, WORKFLOW_LABEL};
 use super::failpoint;
 use super::run::{Run, RunKind, Terms, WAITING_POLL};
 use crate::cluster::{self, EXPERIMENT, POD, Pod, WORKFLOW, unless};
 use crate::resources::experiment::{self, Experiment};
 use crate::resources::workflow::{MAX_STDOUT, Spec, Status, Summary};
 use crate::resources::{
-    GATE, PARENT_LABEL, Phase, Progress, Resource, STOP, after, clipped, now, starting_by,
+    GATE, PARENT_LABEL, Phase, Progress, Resource, STOP, TEMPLATE_LABEL, after, clipped, now,
+    starting_by,
 };
 
 /// A step's Experiment that has not started this soon, as with the operator away, never does.
@@ -165,8 +165,7 @@ impl Run<Kind> {
     async fn state_of(&self, pod: &Pod) -> ChildState {
         // An admission webhook may have added containers, so ours is found by its name.
         let ours = self.spec["templates"].as_array().into_iter().flatten().find(|template| {
-            template["name"].as_str()
-                == pod.metadata.labels.get("faultd.io/template").map(String::as_str)
+            template["name"].as_str() == pod.metadata.labels.get(TEMPLATE_LABEL).map(String::as_str)
         });
         let name = ours
             .and_then(|template| template["task"]["container"]["name"].as_str())
@@ -230,7 +229,13 @@ impl Run<Kind> {
         let (context, namespace, steps) = (&self.context, &self.meta.namespace, &self.status.steps);
         let (step, template) = (&steps[index], spec.template(&steps[index].template)?);
         let annotate = |annotations| {
-            context.annotate(EXPERIMENT, namespace, &step.child, &step.child_uid, annotations)
+            context.cluster.annotate(
+                EXPERIMENT,
+                namespace,
+                &step.child,
+                &step.child_uid,
+                annotations,
+            )
         };
         match (action, &template.task) {
             (Action::Create(_), task) => {

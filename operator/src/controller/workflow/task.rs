@@ -7,16 +7,13 @@ use serde_json::{Value, json};
 use super::decide::is_in_finally;
 use crate::cluster::{Meta, WORKFLOW};
 use crate::resources::workflow::{Step, Task};
-use crate::resources::{GATE, PARENT_LABEL};
-
-pub const WORKFLOW_LABEL: &str = "faultd.io/workflow";
-pub const STEP_LABEL: &str = "faultd.io/step";
+use crate::resources::{GATE, PARENT_LABEL, STEP_LABEL, TEMPLATE_LABEL, WORKFLOW_LABEL};
 
 /// A child's metadata. Those under `finally` have no owner, or the workflow's deletion could take them.
 pub fn metadata(workflow: &Meta, steps: &[Step], index: usize) -> Value {
     let (name, owners) =
         (&steps[index].child, (!is_in_finally(steps, index)).then(|| workflow.as_owner(WORKFLOW)));
-    let labels = json!({PARENT_LABEL: workflow.uid, WORKFLOW_LABEL: workflow.name, STEP_LABEL: name, "faultd.io/template": steps[index].template});
+    let labels = json!({PARENT_LABEL: workflow.uid, WORKFLOW_LABEL: workflow.name, STEP_LABEL: name, TEMPLATE_LABEL: steps[index].template});
     json!({"name": name, "labels": labels, "ownerReferences": owners})
 }
 

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::fields::{Fields, compact};
 use super::{Fallback, mesh};
-use crate::controller::{STEP_LABEL, WORKFLOW_LABEL};
+use crate::resources::{STEP_LABEL, WORKFLOW_LABEL};
 
 /// The labels that Chaos Mesh puts on a Task's pod, and ours that are the same within a run and differ between runs.
 const LABELS: [(&str, &str); 2] =
@@ -43,10 +43,27 @@ fn experiment_templates(name: &str, specs: Vec<Value>, deadline: Option<&str>) -
 }
 
 pub fn workflow(mut spec: Fields, fallback: Fallback) -> Value {
-    let templates: Vec<_> =
+    let mut templates: Vec<_> =
         spec.objects("templates").into_iter().flat_map(|given| template(given, fallback)).collect();
+    // A Task that continues on failure would also absorb the abort of a check among its branches.
+    let can_abort = templates
+        .iter()
+        .any(|made| made["templateType"] == "Check" && made["continueOnFailure"] != true);
+    for task in templates.iter_mut().filter(|made| made["templateType"] == "Task") {
+        if can_abort && !task["conditionalBranches"].is_null() {
+            spec.warn(
+                "templates",
+                format!(
+                    "if the pod of {} is lost, the workflow ends, as it does when a check aborts",
+                    task["name"]
+                ),
+            );
+        } else {
+            task["continueOnFailure"] = true.into();
+        }
+    }
     if templates.iter().any(|template| template["templateType"] == "Task") {
-        spec.warn("templates", "Tasks get no API token unless they name a serviceAccountName; list any that cleans up under finally, so that it runs after a halt too");
+        spec.warn("templates", "Tasks get 1h unless they have a deadline, and no API token unless they name a serviceAccountName; list any that cleans up under finally, so that it runs after a halt too");
     }
     json!({"entry": spec.text("entry"), "templates": templates})
 }
@@ -66,11 +83,7 @@ fn template(mut given: Fields, fallback: Fallback) -> Vec<Value> {
             let settings =
                 given.object("ephemeralTask").unwrap_or_else(|| given.required_object("task"));
             (made["templateType"], made["task"]) = ("Task".into(), task(settings));
-            // With branches no exit code is a failure, and a check among them must be able to abort.
-            match given.take("conditionalBranches") {
-                Some(branches) => made["conditionalBranches"] = branches,
-                None => made["continueOnFailure"] = true.into(),
-            }
+            made["conditionalBranches"] = given.take("conditionalBranches").into();
         }
         "StatusCheck" => {
             (made["templateType"], made["continueOnFailure"]) =

@@ -16,7 +16,8 @@ use faultd_proto::time;
 use serde_json::{Value, json};
 
 use self::fields::{Fields, Findings, compact};
-use super::{files, preview};
+use super::files;
+use crate::resources::contents::experiments_in;
 
 /// What the API server and kubectl put in an object's metadata.
 const BOOKKEEPING: [&str; 9] = [
@@ -66,9 +67,9 @@ pub fn convert(resource: Value, default_duration: Duration) -> Converted {
     let resources = translate(Fields::root(resource, &findings), Fallback(default_duration));
     let (mut errors, warnings) = (findings.errors.into_inner(), findings.warnings.into_inner());
     if errors.is_empty() {
-        let checked = resources.iter().filter_map(|made| {
-            preview::experiments_in(made["kind"].as_str()?, &made["spec"]).err()
-        });
+        let checked = resources
+            .iter()
+            .filter_map(|made| experiments_in(made["kind"].as_str()?, &made["spec"]).err());
         errors.extend(
             checked.map(|mistake| format!("spec: faultd would refuse the result: {mistake}")),
         );

@@ -17,6 +17,9 @@ use crate::plan::{Context, Fault, Planning};
 use crate::worker::Worker;
 use crate::{Health, Observation, Result, Undo};
 
+/// The exit code of a container that got SIGKILL.
+const KILLED: i32 = 137;
+
 const TMPFS_MAGIC: u64 = 0x0102_1994;
 
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
@@ -129,29 +132,36 @@ impl Memory {
         })
     }
 
-    fn oom_kills(&self) -> Result<u64> {
-        for (folder, before) in &self.oom_baselines {
+    /// The count, and whether it is the pod's, because the container's own has gone with its folder.
+    fn counted_oom_kills(&self) -> Result<(u64, bool)> {
+        for (level, (folder, before)) in self.oom_baselines.iter().enumerate() {
             if let Some(now) = self.gauge.cgroup.oom_kills(folder)? {
-                return Ok(now.saturating_sub(*before));
+                return Ok((now.saturating_sub(*before), level > 0));
             }
         }
-        Ok(0)
+        Ok((0, false))
     }
 
-    /// On cgroup v1 the count goes with the container's folder, and only the runtime remembers.
-    fn runtime_saw_oom(&self, context: &Context) -> bool {
-        let Some(id) = self
+    fn oom_kills(&self, context: &Context) -> Result<u64> {
+        let (counted, is_the_pods) = self.counted_oom_kills()?;
+        // On cgroup v1 a pod does not count its containers' kills, and only the runtime remembers.
+        let may_be_uncounted = self.gauge.allow_oom && !self.gauge.cgroup.is_v2();
+        let asked = self
             .cri_container
             .as_ref()
-            .filter(|_| self.gauge.allow_oom && !self.gauge.cgroup.is_v2())
-        else {
-            return false;
-        };
-        matches!(context.node.executor.block_on(context.node.cri.exit(id)), Ok(Some(exit)) if exit.oom_killed)
+            .filter(|_| may_be_uncounted || (is_the_pods && counted > 0));
+        let exit =
+            asked.and_then(|id| context.node.executor.block_on(context.node.cri.exit(id)).ok()?);
+        Ok(match exit {
+            Some(exit) if exit.oom_killed => counted.max(1),
+            // It was not killed, so the kills were a sibling's.
+            Some(exit) if is_the_pods && exit.code.is_some_and(|code| code != KILLED) => 0,
+            _ => counted,
+        })
     }
 
     fn ended(&self, health: Health, context: &Context) -> Result<Observation> {
-        let oom_kills = self.oom_kills()?.max(self.runtime_saw_oom(context).into());
+        let oom_kills = self.oom_kills(context)?;
         let (Health::TargetGone(why) | Health::Disturbed(why), 1..) = (&health, oom_kills) else {
             return Ok(health.into());
         };
@@ -198,7 +208,7 @@ impl Fault for Memory {
             target_bytes: reading.used,
             limit_bytes: reading.limit,
             giving_way: report.giving_way,
-            oom_kills: self.oom_kills()?,
+            oom_kills: self.counted_oom_kills()?.0,
         };
         let summary = format!(
             "the worker holds {}{}; the target uses {} of {}",

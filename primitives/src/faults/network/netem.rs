@@ -57,6 +57,18 @@ fn queue_limit(impairment: &Impairment) -> u32 {
 }
 
 pub fn encode(impairment: &Impairment) -> Vec<u8> {
+    let mut options = encode_amounts(impairment);
+    if let Some(jitter) = impairment.jitter
+        && (jitter.spread != Spread::Uniform || jitter.correlation > 0.0)
+    {
+        let entries: Vec<_> = table(jitter.spread).flat_map(i16::to_ne_bytes).collect();
+        options = options.bytes(DELAY_TABLE, &entries);
+    }
+    options.0
+}
+
+/// All but the jitter's table, which is slow to make and which the kernel never shows.
+fn encode_amounts(impairment: &Impairment) -> Attributes {
     let nanoseconds = |time: std::time::Duration| {
         i64::try_from(time.as_nanos()).unwrap_or(i64::MAX).to_ne_bytes()
     };
@@ -82,12 +94,6 @@ pub fn encode(impairment: &Impairment) -> Vec<u8> {
     );
     if let Some(jitter) = impairment.jitter {
         options = options.bytes(JITTER_64, &nanoseconds(jitter.amount));
-        if jitter.spread != Spread::Uniform || jitter.correlation > 0.0 {
-            options = options.bytes(
-                DELAY_TABLE,
-                &table(jitter.spread).flat_map(i16::to_ne_bytes).collect::<Vec<_>>(),
-            );
-        }
     }
     if let Some(bursts) = impairment.bursts {
         // The bad state loses everything, and the good one loses at random.
@@ -111,14 +117,20 @@ pub fn encode(impairment: &Impairment) -> Vec<u8> {
     if let Some(seed) = impairment.seed {
         options = options.bytes(SEED, &seed.to_ne_bytes());
     }
-    options.0
+    options
 }
 
-/// Whether the options that the kernel shows still have this delay and loss.
+/// Whether the options that the kernel shows still have each amount of this impairment.
 pub fn does(shown: &[u8], impairment: &Impairment) -> bool {
-    let delay = View(shown).after(FIXED_BYTES).get(DELAY_64).u64_at(0);
-    u128::from(delay) == impairment.delay.as_nanos()
-        && View(shown).u32_at(8) == chance(impairment.loss)
+    let amounts = |options: &[u8]| {
+        let (fixed, more) = (View(options), View(options).after(FIXED_BYTES));
+        let loss_gap_and_duplication = fixed.array_at::<12>(8);
+        let bursts = more.get(LOSS_MODEL).get(GILBERT_ELLIOTT).u64_at(0);
+        let times = [DELAY_64, JITTER_64].map(|kind| more.get(kind).u64_at(0));
+        let others = [REORDER, CORRUPT, RATE].map(|kind| more.get(kind).u32_at(0));
+        (loss_gap_and_duplication, bursts, times, others)
+    };
+    amounts(shown) == amounts(&encode_amounts(impairment).0)
 }
 
 pub fn seed(shown: &[u8]) -> Option<u64> {

@@ -1,5 +1,9 @@
 //! Plans a network fault: which devices, which packets, and whether it can act.
 
+use std::collections::BTreeSet;
+use std::net::IpAddr;
+
+use faultd_proto::phrases::OWN_ADDRESS;
 use faultd_proto::text::quoted;
 use faultd_proto::v1::{Direction, NetworkFault};
 
@@ -62,6 +66,7 @@ impl Network {
                 let owns_clsact = hooks.is_none() || others.any(|other| other.index == link.index && other.owns_clsact);
                 plan.interfaces.push(Interface { index: link.index, name: link.name, owns_clsact });
             }
+            planning.notes.extend(own_peers(&mut scene, &plan)?.map(|own| format!("{own} {OWN_ADDRESS}")));
             for (interface, hook) in plan.hooks() {
                 let rules = scene.rules(hook)?;
                 if let Some(obstacle) = plan.obstacle(interface, &rules) {
@@ -73,6 +78,27 @@ impl Network {
         })?;
         Ok(plan)
     }
+}
+
+/// The peers that are addresses of the target, unless the fault is on loopback, where they can match.
+fn own_peers(scene: &mut Scene, plan: &Network) -> Result<impl Iterator<Item = IpAddr> + use<>> {
+    let peers: BTreeSet<_> =
+        plan.selection.matchers.iter().flat_map(|matcher| matcher.peers.only.clone()).collect();
+    let is_chosen =
+        |link: &Link| plan.interfaces.iter().any(|interface| interface.index == link.index);
+    let own = if peers.is_empty() || scene.links.iter().any(|link| link.loopback && is_chosen(link))
+    {
+        Vec::new()
+    } else {
+        scene.netlink.routable_addresses()?
+    };
+    // In IPVS mode a node has every Service's address, on a device that is down.
+    let up: BTreeSet<_> =
+        scene.links.iter().filter(|link| link.up).map(|link| link.index).collect();
+    Ok(own
+        .into_iter()
+        .filter(move |(link, address)| up.contains(link) && peers.contains(&(*address).into()))
+        .map(|(_, address)| address))
 }
 
 fn select(fault: &NetworkFault, spared: Vec<Matcher>) -> Result<Selection> {

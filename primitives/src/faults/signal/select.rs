@@ -1,5 +1,6 @@
 //! Chooses processes inside a target.
 
+use faultd_proto::phrases::NO_PROCESS;
 use faultd_proto::v1::ProcessSelector;
 use faultd_proto::values;
 
@@ -51,10 +52,7 @@ pub fn choose(selector: &ProcessSelector, target: &Target) -> Result<Vec<Descrip
                 found.name,
                 found.process.pid
             ),
-            None => error!(
-                NotFound,
-                "no process in the target matches; check the name, command line, PID or port"
-            ),
+            None => error!(NotFound, "{NO_PROCESS}; check the name, command line, PID or port"),
         });
     }
     chosen.sort_by_key(|found| (found.process.start_time, found.process.pid));

@@ -171,6 +171,11 @@ impl Cgroup {
         }
         Ok(found)
     }
+
+    /// A member that the node cannot do without. Our workers are expendable.
+    pub(crate) fn vital_member(&self) -> Result<Option<Description>> {
+        Ok(self.processes()?.into_iter().find(|member| member.is_vital() && !member.is_worker()))
+    }
 }
 
 fn missing(controller: &str) -> crate::Error {

@@ -8,7 +8,7 @@ use faultd_tests::pod::Pod;
 use faultd_tests::traffic::{IPV4, iperf, ping_from};
 use faultd_tests::{median, number, pause};
 
-use super::row;
+use super::{aside, row};
 
 fn under_fault(agent: &Agent, pod: &Pod, fault: &str, measure: impl Fn() -> f64) -> f64 {
     let uid = agent.inject(&format!("{fault} --pod {}", pod.name));
@@ -87,27 +87,34 @@ pub fn levels(agent: &Agent, web: &Pod, db: &Pod) {
 pub fn unmatched_throughput(agent: &Agent, web: &Pod, db: &Pod) {
     let megabits =
         || number(&iperf(web, db, IPV4, "--time 2")["sum_received"]["bits_per_second"]) / 1e6;
-    let (free, beside): (Vec<_>, Vec<_>) = (0..15)
-        .map(|_| {
-            (
-                megabits(),
-                under_fault(
-                    agent,
-                    web,
-                    "network --delay 50ms --peer 192.0.2.0/24 --peer-port 443",
-                    megabits,
-                ),
-            )
-        })
-        .unzip();
-    let share = 100.0 * median(&beside) / median(&free);
+    let [mut free, mut beside, mut beside_tc]: [Vec<f64>; 3] = Default::default();
+    for _ in 0..15 {
+        pause(1.0);
+        free.push(megabits());
+        beside.push(under_fault(
+            agent,
+            web,
+            "network --delay 50ms --peer 192.0.2.0/24 --peer-port 443",
+            megabits,
+        ));
+        web.run("tc qdisc add dev eth0 clsact");
+        web.run("tc filter add dev eth0 egress protocol ip flower dst_ip 192.0.2.0/24 action pass");
+        pause(1.0);
+        beside_tc.push(megabits());
+        web.run("tc qdisc del dev eth0 clsact");
+    }
+    let share = |rates: &[f64]| 100.0 * median(rates) / median(&free);
     let shown = |rates: &[f64]| format!("{:.0} Mbit/s", median(rates));
     row(
         "Throughput that a fault does not match",
         &shown(&beside),
         &shown(&free),
-        &format!("{share:.0}%"),
+        &format!("{:.0}%", share(&beside)),
         "≥ 95%",
-        share >= 95.0,
+        share(&beside) >= 95.0,
+    );
+    aside(
+        "The same beside one flower filter from tc",
+        &format!("{}, {:.0}%", shown(&beside_tc), share(&beside_tc)),
     );
 }

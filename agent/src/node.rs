@@ -12,7 +12,10 @@ use faultd_proto::v1::{self, Evidence, VerifyResponse};
 use tokio::sync::watch;
 use tokio::time::timeout;
 
-use crate::engine::{Now, Resolved, World};
+use crate::engine::{Engine, Now, Resolved, World};
+use crate::journal::Journal;
+
+pub type NodeEngine = Engine<RealNode, Journal>;
 
 /// How long a new fault waits for a watchdog that is being replaced.
 const GUARD_PATIENCE: Duration = Duration::from_secs(5);
@@ -68,11 +71,12 @@ impl World for RealNode {
 
     async fn resolve(&self, target: &v1::Target, fault: &v1::Fault) -> Result<Resolved<Target>> {
         let target = self.node.resolve(target, fault).await?;
-        Ok(Resolved {
-            identity: target.identity.clone(),
-            resource: self.node.resource(&target, fault)?,
-            target,
-        })
+        // The target was found, and has only stopped since. `follow` takes NotFound for the pod's end.
+        let resource = self.node.resource(&target, fault).map_err(|error| match error.kind {
+            ErrorKind::NotFound => Error::new(ErrorKind::Refused, error.message),
+            _ => error,
+        })?;
+        Ok(Resolved { identity: target.identity.clone(), resource, target })
     }
 
     async fn plan(

@@ -1,4 +1,0 @@
-//! Logs and metrics.
-
-pub mod log;
-pub mod metrics;

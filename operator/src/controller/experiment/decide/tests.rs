@@ -1,0 +1,130 @@
+use serde_json::json;
+
+use super::*;
+
+fn started(victims: usize) -> Status {
+    let experiment = Experiment::parse(
+        &json!({"selector": {"pods": {}}, "duration": "1h", "fault": {"network": {"delay": "1s"}}}),
+    )
+    .unwrap();
+    let victim = Victim {
+        uid: "u".repeat(36),
+        name: "n".repeat(317),
+        node: "n".repeat(63),
+        container: "container".into(),
+        ..Victim::default()
+    };
+    let mut status = Status::default();
+    start(
+        &mut status,
+        &experiment,
+        vec![Candidate { victim, zone: None }; victims],
+        Vec::new(),
+        Timestamp::UNIX_EPOCH,
+    );
+    status
+}
+
+#[test]
+fn five_thousand_victims_fit_in_one_object() {
+    let mut status = started(5000);
+    let evidence = v1::Evidence {
+        summary: "e".repeat(500),
+        kind: Some(evidence::Kind::Network(Default::default())),
+    };
+    let record = v1::Experiment {
+        state: State::Ended.into(),
+        outcome: v1::Outcome::TargetGone.into(),
+        acted: Acted::Yes.into(),
+        evidence: Some(evidence),
+        ..Default::default()
+    };
+    (0..5000).for_each(|index| {
+        note(
+            &mut status,
+            index,
+            Call::Renew,
+            Ok(record.clone()),
+            Duration::ZERO,
+            Timestamp::UNIX_EPOCH,
+        )
+    });
+    conclude(&mut status, Timestamp::UNIX_EPOCH);
+    let bytes = serde_json::to_vec(&status).unwrap().len();
+    assert!(bytes < 1_500_000 && status.progress.holds("NoPacketsMatched"), "{bytes} bytes");
+}
+
+#[test]
+fn an_unreachable_victim_is_given_up_only_after_its_window_and_its_lease() {
+    let (mut status, lease) = (started(1), Duration::from_secs(30));
+    let at = |second| Timestamp::from_second(second).unwrap();
+    status.progress.ending = Some(Ending::new(Phase::Aborted, "deleted", at(5)));
+    for (second, phase) in [(70, Phase::Recovering), (71, Phase::Aborted)] {
+        note(
+            &mut status,
+            0,
+            Call::Recover,
+            Err(CallError::Unsettled("down".into())),
+            lease,
+            at(second),
+        );
+        conclude(&mut status, at(second));
+        assert_eq!(status.progress.phase, phase);
+    }
+    assert_eq!(status.victims[0].outcome, "UNREACHABLE");
+}
+
+#[test]
+fn a_victim_whose_agent_never_answers_makes_the_injection_partial_and_may_have_been_hit() {
+    let (mut status, at) = (started(2), |second| Timestamp::from_second(second).unwrap());
+    let active = v1::Experiment {
+        state: State::Active.into(),
+        acted: Acted::Yes.into(),
+        lease: Some(Default::default()),
+        ..Default::default()
+    };
+    for (index, reply) in
+        [Ok(active), Err(CallError::Unsettled("down".into()))].into_iter().enumerate()
+    {
+        note(&mut status, index, Call::Inject, reply, Duration::ZERO, at(1));
+    }
+    for (second, is_settled) in [(30, false), (31, true)] {
+        conclude(&mut status, at(second));
+        assert_eq!(
+            ["Injected", "PartiallyInjected"].map(|name| status.progress.holds(name)),
+            [is_settled; 2]
+        );
+    }
+    assert_eq!(status.progress.message, "1 of 2 victims were hit, and 1 may have been");
+}
+
+#[test]
+fn a_fault_starts_by_its_deadline_unless_it_is_very_short() {
+    for (duration, window) in [("1s", 5), ("10s", 10), ("1h", 30)] {
+        let experiment = Experiment::parse(
+            &json!({"selector": {"pods": {}}, "duration": duration, "fault": {"pause": {}}}),
+        )
+        .unwrap();
+        let mut status = Status::default();
+        start(
+            &mut status,
+            &experiment,
+            vec![Candidate::default()],
+            Vec::new(),
+            Timestamp::UNIX_EPOCH,
+        );
+        assert_eq!(start_by(&status, &experiment, &status.victims[0]).as_second(), window);
+    }
+}
+
+#[test]
+fn a_pod_that_was_already_gone_is_not_counted_as_deleted() {
+    let mut status = Status { fault: "pod-delete".into(), deadline: None, ..started(1) };
+    note_deletion(&mut status.victims[0], Deletion::AlreadyGone);
+    status.progress.ending = Some(Ending::new(Phase::Completed, "", Timestamp::UNIX_EPOCH));
+    conclude(&mut status, Timestamp::UNIX_EPOCH);
+    assert_eq!(
+        (status.progress.phase, status.progress.message.as_str()),
+        (Phase::Completed, "0 of 1 victims were hit, and 1 may have been")
+    );
+}

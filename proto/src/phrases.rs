@@ -1,0 +1,7 @@
+//! Words of the agent's that a client looks for. They never change.
+
+/// How the refusal of a process fault starts when its selector finds nothing.
+pub const NO_PROCESS: &str = "no process in the target matches";
+
+/// How the note on a network fault ends when a peer is the target itself.
+pub const OWN_ADDRESS: &str = "is the target's own address, so as a peer it matches nothing";
