@@ -25,7 +25,8 @@ fn each_kind_of_level_is_reached_and_held_idle() {
             keyed(WEB.app.cgroup("memory").join("memory.stat"), kind) > 95e6,
             "{flags} takes {kind}"
         );
-        assert!(WEB.app.cores(1.0) < 0.1, "{flags} is idle while it holds");
+        let cores = WEB.app.cores(1.0);
+        assert!(cores < 0.1, "{flags} is idle while it holds, but took {cores} cores");
         assert!(number(&agent.recover(&uid)["memory"]["heldBytes"]) > 95e6);
         assert_near("afterwards", WEB.app.memory_mib(), idle, TOLERANCE);
     }

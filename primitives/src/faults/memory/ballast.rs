@@ -11,8 +11,7 @@ use crate::Result;
 use crate::error::Doing;
 use crate::worker::{Report, Reporter, Work};
 
-/// How often it looks for a workload that grows. Each look is one small read.
-const GLANCE_EVERY: Duration = Duration::from_millis(25);
+const PACE_EVERY: Duration = Duration::from_millis(100);
 const READ_EVERY: Duration = Duration::from_secs(1);
 
 struct Ballast {
@@ -123,11 +122,11 @@ impl Memory {
             }
 
             let resting = Instant::now();
-            let rest = if paced < wanted { 4 * GLANCE_EVERY } else { READ_EVERY };
+            let rest = if paced < wanted { PACE_EVERY } else { READ_EVERY };
             while resting.elapsed() < rest
                 && self.gauge.glance()?.abs_diff(glanced) < ballast.chunk_bytes
             {
-                std::thread::sleep(GLANCE_EVERY);
+                std::thread::sleep(reading.glance_every().min(rest));
             }
             if last_refresh.elapsed() > 10 * READ_EVERY {
                 ballast.refresh();

@@ -1,6 +1,7 @@
 //! How much memory a target uses, and how much more it can safely take.
 
 use std::path::Path;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
@@ -27,6 +28,12 @@ pub struct Reading {
 impl Reading {
     pub fn room(&self) -> u64 {
         u64::try_from(self.headroom).unwrap_or(0)
+    }
+
+    /// How often to look for a workload that grows: before it can use up the room and the margin, at
+    /// one margin in 25 ms. Far from a limit, the worker then takes almost none of the target's CPU.
+    pub fn glance_every(&self) -> Duration {
+        Duration::from_millis(25 * (1 + self.room() / margin(self.limit)).min(10))
     }
 }
 
@@ -85,5 +92,20 @@ impl Gauge {
             .fold(i128::from(node.available) - i128::from(node_floor(node.total)), i128::min);
         let limit = levels.iter().map(|level| level.limit).fold(node.total, u64::min);
         Ok(Reading { used, limit, headroom, has_own_limit: levels.iter().any(is_own) })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_worker_looks_often_only_near_a_limit() {
+        let every = |headroom: i128| {
+            Reading { used: 0, limit: 200 << 20, headroom: headroom << 20, has_own_limit: true }
+                .glance_every()
+                .as_millis()
+        };
+        assert_eq!([-4, 0, 7, 8, 40, 180].map(every), [25, 25, 25, 50, 150, 250]);
     }
 }
