@@ -10,10 +10,8 @@ use crate::error::error;
 use crate::linux::cgroup::Cgroup;
 use crate::linux::process::Process;
 use crate::plan::{Context, Fault, Planning};
-use crate::runtime::{Containerd, Exit};
+use crate::runtime::{Containerd, Exit, KILLED};
 use crate::{Error, Health, Observation, Result, Undo};
-
-const KILLED: i32 = 137;
 
 /// How soon after the grace an exit by SIGKILL must come to count as ours, when the agent died in between.
 const PROOF_WINDOW: Duration = Duration::from_secs(10);

@@ -16,6 +16,9 @@ use crate::Result;
 use crate::error::error;
 use crate::linux::host;
 
+/// The exit code of a container that got SIGKILL.
+pub(crate) const KILLED: i32 = 137;
+
 const CALL_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// A busy node's list of containers passes gRPC's default limit.

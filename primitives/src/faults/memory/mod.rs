@@ -14,11 +14,9 @@ use super::Job;
 use crate::error::{Doing, error};
 use crate::linux::process::Process;
 use crate::plan::{Context, Fault, Planning};
+use crate::runtime::KILLED;
 use crate::worker::Worker;
 use crate::{Health, Observation, Result, Undo};
-
-/// The exit code of a container that got SIGKILL.
-const KILLED: i32 = 137;
 
 const TMPFS_MAGIC: u64 = 0x0102_1994;
 
