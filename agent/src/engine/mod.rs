@@ -21,7 +21,7 @@ use faultd_proto::policy::Policy;
 use faultd_proto::v1::{Experiment, Outcome, State};
 use tokio::sync::{Semaphore, broadcast, watch};
 
-use self::lifecycle::Entry;
+pub(crate) use self::lifecycle::Entry;
 use self::locks::Locks;
 pub(crate) use self::locks::locked;
 pub use self::world::{Change, Now, Resolved, Row, Store, World, Written};

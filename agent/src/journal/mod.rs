@@ -196,3 +196,6 @@ impl Store for Journal {
         self.read(move |writer| writer.database.find(&uid)).await
     }
 }
+
+#[cfg(test)]
+mod tests;

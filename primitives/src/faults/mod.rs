@@ -162,3 +162,17 @@ fn mark(cgroup: &Cgroup, action: Action, context: &Context) -> Result<()> {
     cgroup.mark(&context.tag(), &value).map_err(crate::Error::before_acting)?;
     context.step("marked")
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The kernel keeps marks across an upgrade of the agent.
+    #[test]
+    fn every_released_mark_is_read_and_written_back_whole() {
+        for line in include_str!("../../tests/golden/marks-0.1.0.jsonl").lines() {
+            let mark: (String, Action) = serde_json::from_str(line).unwrap();
+            assert_eq!(serde_json::to_string(&mark).unwrap(), line);
+        }
+    }
+}

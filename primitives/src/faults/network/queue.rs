@@ -140,3 +140,28 @@ impl Queue {
         self.link.up && self.netem.as_ref().is_some_and(|netem| netem.stats.queued > 0)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The kernel keeps aliases and names across an upgrade of the agent.
+    #[test]
+    fn a_released_alias_is_read() {
+        let alias = r#"[2,"out","183ae12cb316aaaaaaaaaaaa",true,{"packets":1,"bytes":2,"dropped":3,"overflow":4},90]"#;
+        let link = Link {
+            index: 7,
+            name: "faultd0123abcde".into(),
+            kind: "ifb".into(),
+            alias: alias.into(),
+            up: true,
+            loopback: false,
+        };
+        let queue = Queue::read(&link, &[]).unwrap();
+        assert_eq!(queue.hook, Hook { link: 2, side: Side::Out });
+        assert!(queue.serves_exactly(&["aaaaaaaaaaaa", &tag("disk-fill")]));
+        assert!(queue.owns_clsact);
+        assert_eq!(queue.carried.unwrap().overflow, 4);
+        assert_eq!(queue.drain_until, Some(Duration::from_secs(90)));
+    }
+}
