@@ -1,6 +1,5 @@
 //! Kills the agent at every step boundary of every fault's inject and undo.
 
-use faultd_proto::catalogue;
 use faultd_tests::agent::{Agent, failpoint, killed_at};
 use faultd_tests::command::signal;
 use faultd_tests::faults::{VICTIM, injection, is_one_shot};
@@ -35,111 +34,114 @@ fn settled(agent: &Agent, uid: &str) -> Value {
     record
 }
 
-#[test]
-fn every_lasting_fault() {
+fn crash_a_lasting_fault(fault: &str) {
     let (mut agent, pod) = (Agent::start(), Pod::start("crashed"));
     pod.spawn(VICTIM.0, VICTIM.1);
     let before = snapshot::of(&pod);
-    for fault in
-        catalogue::kinds().iter().map(|kind| kind.name.as_str()).filter(|fault| !is_one_shot(fault))
-    {
-        let mut steps = Vec::new();
-        for count in 1.. {
-            let (uid, mut was_active) = (format!("{fault}.{count}"), false);
-            let inject = injection(fault, &pod, &uid);
-            let Some(step) = crash_at(&mut agent, count, |agent| {
-                was_active = agent.ctl(&inject).code == 0;
-                if was_active {
-                    agent.ctl(&format!("recover {uid}"));
-                }
-            }) else {
-                break;
-            };
-            let context = format!("{fault}, killed at {step}");
-            if step == "planned" {
-                agent.refuses(&format!("get {uid}"), "NOT_FOUND", "no experiment");
-                assert_eq!(snapshot::of(&pod), before, "{context}");
-                agent.ok(&inject);
-                assert_ne!(
-                    snapshot::of(&pod),
-                    before,
-                    "{context}: the snapshot must see the fault"
-                );
-                agent.recover(&uid);
-            } else {
-                let record = settled(&agent, &uid);
-                let truth = if was_active {
-                    ["OUTCOME_RECOVERED", "ACTED_YES"]
-                } else {
-                    ["OUTCOME_INTERRUPTED", "ACTED_UNKNOWN"]
-                };
-                assert_eq!([&record["outcome"], &record["acted"]], truth, "{context}");
-                assert!(agent.ctl(&inject).stderr.contains("already known"), "{context}");
+    let mut steps = Vec::new();
+    for count in 1.. {
+        let (uid, mut was_active) = (format!("{fault}.{count}"), false);
+        let inject = injection(fault, &pod, &uid);
+        let Some(step) = crash_at(&mut agent, count, |agent| {
+            was_active = agent.ctl(&inject).code == 0;
+            if was_active {
+                agent.ctl(&format!("recover {uid}"));
             }
+        }) else {
+            break;
+        };
+        let context = format!("{fault}, killed at {step}");
+        if step == "planned" {
+            agent.refuses(&format!("get {uid}"), "NOT_FOUND", "no experiment");
             assert_eq!(snapshot::of(&pod), before, "{context}");
-            steps.push(step);
+            agent.ok(&inject);
+            assert_ne!(snapshot::of(&pod), before, "{context}: the snapshot must see the fault");
+            agent.recover(&uid);
+        } else {
+            let record = settled(&agent, &uid);
+            let truth = if was_active {
+                ["OUTCOME_RECOVERED", "ACTED_YES"]
+            } else {
+                ["OUTCOME_INTERRUPTED", "ACTED_UNKNOWN"]
+            };
+            assert_eq!([&record["outcome"], &record["acted"]], truth, "{context}");
+            assert!(agent.ctl(&inject).stderr.contains("already known"), "{context}");
         }
-        assert!(steps.len() >= 5 && steps.last().unwrap() == "after-undo", "{fault}: {steps:?}");
+        assert_eq!(snapshot::of(&pod), before, "{context}");
+        steps.push(step);
+    }
+    assert!(steps.len() >= 5 && steps.last().unwrap() == "after-undo", "{fault}: {steps:?}");
+}
+
+fn crash_a_one_shot_fault(fault: &str) {
+    let (mut agent, mut pod) = (Agent::start(), Pod::start("shot"));
+    if fault == "process-kill" {
+        pod.spawn(VICTIM.0, VICTIM.1);
+    }
+    let mut signals = 0;
+    // Whether the fault has acted since the last look. Puts a new victim in the old one's place.
+    let mut has_acted = |pod: &mut Pod| match fault {
+        "process-kill" => {
+            let count = pod.try_order(VICTIM.1, "signals", 5.0).unwrap().parse().unwrap();
+            assert!(count <= signals + 1);
+            std::mem::replace(&mut signals, count) < count
+        }
+        _ if !pod.is_ready() => {
+            *pod = Pod::start("shot");
+            true
+        }
+        _ => pod.app.exit_code().inspect(|_| pod.restart_app()).is_some(),
+    };
+    for count in 1.. {
+        let (uid, inject) =
+            (format!("{fault}.{count}"), injection(fault, &pod, &format!("{fault}.{count}")));
+        let step = crash_at(&mut agent, count, |agent| drop(agent.ctl(&inject)));
+        let context = format!("{fault}, killed at {step:?}");
+        if step.as_deref() == Some("planned") {
+            assert!(!has_acted(&mut pod), "{context}");
+            agent.refuses(&format!("get {uid}"), "NOT_FOUND", "no experiment");
+            continue;
+        }
+        let (record, acted) = (settled(&agent, &uid), has_acted(&mut pod));
+        assert_eq!(
+            record["outcome"],
+            if step.is_some() { "OUTCOME_INTERRUPTED" } else { "OUTCOME_COMPLETED" },
+            "{context}"
+        );
+        assert_eq!(acted, step.as_deref() != Some("before-apply"), "{context}");
+        // The runtime proves a container's death; nothing proves that a caught signal was sent.
+        let is_proven = acted && (fault != "process-kill" || step.is_none());
+        assert_eq!(
+            record["acted"],
+            if is_proven { "ACTED_YES" } else { "ACTED_UNKNOWN" },
+            "{context}"
+        );
+        assert!(
+            agent.ctl(&inject).stderr.contains("already known") && !has_acted(&mut pod),
+            "{context}"
+        );
+        if step.is_none() {
+            break;
+        }
     }
 }
 
-#[test]
-fn every_one_shot_fault() {
-    let (mut agent, mut pod) = (Agent::start(), Pod::start("shot"));
-    for fault in
-        catalogue::kinds().iter().map(|kind| kind.name.as_str()).filter(|fault| is_one_shot(fault))
-    {
-        if fault == "process-kill" {
-            pod.spawn(VICTIM.0, VICTIM.1);
-        }
-        let mut signals = 0;
-        // Whether the fault has acted since the last look. Puts a new victim in the old one's place.
-        let mut has_acted = |pod: &mut Pod| match fault {
-            "process-kill" => {
-                let count = pod.try_order(VICTIM.1, "signals", 5.0).unwrap().parse().unwrap();
-                assert!(count <= signals + 1);
-                std::mem::replace(&mut signals, count) < count
+/// One test for each fault, so that `make test-node T=crash_matrix::pause` runs one alone.
+macro_rules! crash_tests {
+    ($($fault:ident: $flags:literal,)*) => {
+        $(#[test]
+        fn $fault() {
+            let fault = stringify!($fault).replace('_', "-");
+            if is_one_shot(&fault) {
+                crash_a_one_shot_fault(&fault);
+            } else {
+                crash_a_lasting_fault(&fault);
             }
-            _ if !pod.is_ready() => {
-                *pod = Pod::start("shot");
-                true
-            }
-            _ => pod.app.exit_code().inspect(|_| pod.restart_app()).is_some(),
-        };
-        for count in 1.. {
-            let (uid, inject) =
-                (format!("{fault}.{count}"), injection(fault, &pod, &format!("{fault}.{count}")));
-            let step = crash_at(&mut agent, count, |agent| drop(agent.ctl(&inject)));
-            let context = format!("{fault}, killed at {step:?}");
-            if step.as_deref() == Some("planned") {
-                assert!(!has_acted(&mut pod), "{context}");
-                agent.refuses(&format!("get {uid}"), "NOT_FOUND", "no experiment");
-                continue;
-            }
-            let (record, acted) = (settled(&agent, &uid), has_acted(&mut pod));
-            assert_eq!(
-                record["outcome"],
-                if step.is_some() { "OUTCOME_INTERRUPTED" } else { "OUTCOME_COMPLETED" },
-                "{context}"
-            );
-            assert_eq!(acted, step.as_deref() != Some("before-apply"), "{context}");
-            // The runtime proves a container's death; nothing proves that a caught signal was sent.
-            let is_proven = acted && (fault != "process-kill" || step.is_none());
-            assert_eq!(
-                record["acted"],
-                if is_proven { "ACTED_YES" } else { "ACTED_UNKNOWN" },
-                "{context}"
-            );
-            assert!(
-                agent.ctl(&inject).stderr.contains("already known") && !has_acted(&mut pod),
-                "{context}"
-            );
-            if step.is_none() {
-                break;
-            }
-        }
-    }
+        })*
+    };
 }
+
+faultd_tests::for_every_fault!(crash_tests);
 
 #[test]
 fn a_network_fault_on_top_of_another() {

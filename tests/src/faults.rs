@@ -1,26 +1,45 @@
-//! One request for each kind of fault. Whatever is listed here is in the crash matrix and the journal fixture.
+//! One request for each kind of fault. Whatever is listed here gets a crash test, and is in
+//! the upgrade test and the journal fixture.
 
 use crate::pod::Pod;
 
 /// The process that the process faults choose, and the port on which it takes orders.
 pub const VICTIM: (&str, u16) = ("victim", 9);
 
-/// The fault, and its flags.
-pub const EVERY_FAULT: [(&str, &str); 13] = [
-    ("network", "--delay 50ms --loss 1% --direction both --except-port 53"),
-    ("cpu", "--cores 0.1"),
-    ("memory", "--size 16Mi"),
-    ("disk-fill", "--path /scratch --size 8Mi"),
-    ("port-hold", "--port 8080"),
-    ("disk-burn", "--path /scratch --write --block 4Ki"),
-    ("throttle", "--cores 0.2 --path /scratch --write-rate 1Mi"),
-    ("pause", ""),
-    ("pid-exhaust", ""),
-    ("process-stop", "--name victim"),
-    ("process-kill", "--name victim --signal USR1"),
-    ("container-kill", ""),
-    ("pod-kill", ""),
-];
+/// Calls a macro with each fault and its flags.
+#[macro_export]
+macro_rules! for_every_fault {
+    ($each:ident) => {
+        $each! {
+            network: "--delay 50ms --loss 1% --direction both --except-port 53",
+            cpu: "--cores 0.1",
+            memory: "--size 16Mi",
+            disk_fill: "--path /scratch --size 8Mi",
+            port_hold: "--port 8080",
+            disk_burn: "--path /scratch --write --block 4Ki",
+            throttle: "--cores 0.2 --path /scratch --write-rate 1Mi",
+            pause: "",
+            pid_exhaust: "",
+            process_stop: "--name victim",
+            process_kill: "--name victim --signal USR1",
+            container_kill: "",
+            pod_kill: "",
+        }
+    };
+}
+
+macro_rules! flag_table {
+    ($($fault:ident: $flags:literal,)*) => {
+        &[$((stringify!($fault), $flags)),*]
+    };
+}
+
+const FLAGS: &[(&str, &str)] = for_every_fault!(flag_table);
+
+/// The name of each fault.
+pub fn every_fault() -> Vec<String> {
+    FLAGS.iter().map(|(name, _)| name.replace('_', "-")).collect()
+}
 
 pub fn is_one_shot(fault: &str) -> bool {
     faultd_proto::catalogue::named(fault).expect("a fault").one_shot
@@ -28,10 +47,10 @@ pub fn is_one_shot(fault: &str) -> bool {
 
 /// The arguments of `faultctl`.
 pub fn injection(fault: &str, pod: &Pod, uid: &str) -> String {
-    let (_, flags) = EVERY_FAULT
+    let (_, flags) = FLAGS
         .iter()
-        .find(|(name, _)| *name == fault)
-        .unwrap_or_else(|| panic!("list {fault} in EVERY_FAULT"));
+        .find(|(name, _)| name.replace('_', "-") == fault)
+        .unwrap_or_else(|| panic!("list {fault} in for_every_fault"));
     format!(
         "inject {fault} --pod {} --uid {uid} {flags} {}",
         pod.name,

@@ -4,7 +4,7 @@ use std::process::Stdio;
 
 use faultd_tests::agent::{Agent, failpoint};
 use faultd_tests::command::run;
-use faultd_tests::faults::{EVERY_FAULT, VICTIM, injection, is_one_shot};
+use faultd_tests::faults::{VICTIM, every_fault, injection, is_one_shot};
 use faultd_tests::pod::Pod;
 use faultd_tests::{eventually, pause};
 
@@ -23,7 +23,7 @@ pub fn print() {
 
     let mut waiting = Vec::new();
     let mut orders = "fail before-undo recovering".to_owned();
-    for (fault, _) in EVERY_FAULT {
+    for fault in every_fault().iter().map(String::as_str) {
         let pod = match fault {
             "pause" => &pods[1],
             "container-kill" => &pods[2],
