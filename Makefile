@@ -1,5 +1,5 @@
 # Every target installs what it needs, and says so first. Faults run only inside the lab VM.
-.PHONY: demo shell test test-unit test-node test-cluster soak bench lint generate fixture dist
+.PHONY: demo shell test test-all test-unit test-node test-cluster soak bench lint generate fixture dist
 
 # `make test-node T=watchdog::` runs the tests whose names contain T.
 T ?=
@@ -11,7 +11,13 @@ demo:
 shell:
 	@tests/lab/run --tty 'lab shell'
 
+# What CI runs. A cold run, with lint, must stay within 40 minutes on two cores.
 test: test-unit test-node
+	@$(MAKE) --no-print-directory test-cluster T=experiments::a_delay_to_a_databases_service
+
+test-all: test-unit
+	@tests/lab/test-node --all
+	@$(MAKE) --no-print-directory test-cluster
 
 test-unit:
 	@tests/lab/test-unit $(T)
