@@ -1,4 +1,4 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 const API: &str = "faultd/v1/agent.proto";
@@ -14,11 +14,20 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         .compile_with_config(config, &[API], &["."])?;
 
     // Once more without the comments, which every start would otherwise decode.
-    let mut protoc = Command::new(std::env::var_os("PROTOC").unwrap_or("protoc".into()));
-    if !protoc.args(["--include_imports", API, "-o"]).arg(out.join("bare.bin")).status()?.success()
-    {
-        return Err("protoc failed".into());
+    describe(API, &out.join("bare.bin"))?;
+    if std::env::var_os("CARGO_FEATURE_SAMPLE").is_some() {
+        describe("sample/sample.proto", &out.join("sample.bin"))?;
     }
     println!("cargo::rerun-if-changed=faultd");
+    println!("cargo::rerun-if-changed=sample");
+    Ok(())
+}
+
+fn describe(file: &str, output: &Path) -> Result<(), Box<dyn std::error::Error>> {
+    let mut protoc = Command::new(std::env::var_os("PROTOC").unwrap_or("protoc".into()));
+    protoc.args(["--include_imports", file, "-o"]).arg(output);
+    if !protoc.status()?.success() {
+        return Err("protoc failed".into());
+    }
     Ok(())
 }

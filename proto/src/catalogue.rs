@@ -1,12 +1,13 @@
 //! The kinds of fault, read from the `Fault` message.
 
 use std::sync::LazyLock;
+use std::time::Duration;
 
 use prost::Message;
 use prost_reflect::{FieldDescriptor, MessageDescriptor};
 
-use crate::schema;
 use crate::v1::Fault;
+use crate::{schema, time};
 
 #[derive(Debug)]
 pub struct FaultKind {
@@ -64,6 +65,18 @@ impl Fault {
 
     pub fn is_pod_wide(&self) -> bool {
         self.catalogued().is_some_and(|kind| kind.pod_wide)
+    }
+
+    pub fn runs_on_nodes(&self) -> bool {
+        self.catalogued().is_some_and(|kind| !schema::message_rule(&kind.message).not_on_nodes)
+    }
+
+    /// The time in its `grace` field, for which a one-shot fault may take to act.
+    pub fn grace(&self) -> Duration {
+        let fault = schema::reflect(self);
+        let settings = fault.fields().find_map(|(_, value)| value.as_message());
+        let grace = settings.and_then(|settings| settings.get_field_by_name("grace"));
+        time::duration(grace.and_then(|grace| grace.as_message()?.transcode_to().ok()))
     }
 
     pub fn is_one_shot(&self) -> bool {

@@ -4,15 +4,19 @@
 //! spellings and the [`catalogue`] read those, so none of them names a fault.
 
 pub mod catalogue;
+#[cfg(feature = "cli")]
 pub mod chaosblade;
 mod codec;
 pub mod digest;
 pub mod human;
 pub mod json;
+#[cfg(feature = "cli")]
 pub mod output;
 pub mod phrases;
+#[cfg(feature = "cli")]
 pub mod policy;
 pub mod quantity;
+pub mod reason;
 mod record;
 pub mod schema;
 pub mod text;

@@ -1,4 +1,6 @@
-//! Words of the agent's that a client looks for. They never change.
+//! Words of the agent's that released clients look for, so they never change.
+//!
+//! A new client reads [`crate::reason::Cause`] and a record's `note_codes` instead.
 
 /// How the refusal of a process fault starts when its selector finds nothing.
 pub const NO_PROCESS: &str = "no process in the target matches";

@@ -33,6 +33,17 @@ pub fn duration(text: &str) -> Result<Duration, Invalid> {
         .map_err(|_| invalid!("{} is not a duration; {remedy}", quoted(text)))
 }
 
+/// As [`duration`], after an optional `-` or `+`.
+pub fn signed_duration(text: &str) -> Result<prost_types::Duration, Invalid> {
+    let text = text.trim();
+    let length =
+        crate::time::proto_duration(duration(text.strip_prefix(['-', '+']).unwrap_or(text))?);
+    if !text.starts_with('-') {
+        return Ok(length);
+    }
+    Ok(prost_types::Duration { seconds: -length.seconds, nanos: -length.nanos })
+}
+
 /// Parses an amount in `unit`. A bare number is taken only where `bare` says that the context
 /// names the unit, or where it is zero.
 pub fn amount(unit: Unit, text: &str, bare: bool) -> Result<f64, Invalid> {

@@ -6,11 +6,13 @@ use std::sync::{LazyLock, Mutex, PoisonError};
 use prost::Name;
 use prost_reflect::{
     DescriptorPool, DynamicMessage, EnumDescriptor, FieldDescriptor, MessageDescriptor,
+    ReflectMessage,
 };
 
 use prost_types::FileDescriptorSet;
 
 use crate::v1::{FieldRule, MessageRule};
+use crate::{Invalid, invalid};
 
 /// The encoded `FileDescriptorSet` of the API, comments included.
 pub const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"));
@@ -27,6 +29,29 @@ pub fn descriptor<M: Name>() -> MessageDescriptor {
     POOL.get_message_by_name(&M::full_name()).expect("every generated message has a descriptor")
 }
 
+/// A message with a field of each shape that a fault may have.
+#[cfg(feature = "sample")]
+pub fn sample() -> MessageDescriptor {
+    let encoded = include_bytes!(concat!(env!("OUT_DIR"), "/sample.bin"));
+    let pool = DescriptorPool::decode(&encoded[..]).expect("protoc wrote these descriptors");
+    pool.get_message_by_name("sample.Sample").expect("sample.proto defines it")
+}
+
+/// The field's message, if that has fields of its own to spell: it is no duration, time or map.
+pub fn nested(field: &FieldDescriptor) -> Option<MessageDescriptor> {
+    let inner = field.kind().as_message()?.clone();
+    let is_value = field.is_map() || [DURATION, TIMESTAMP].contains(&inner.full_name());
+    (!is_value).then_some(inner)
+}
+
+/// An error about a field's value. Errors quote what was given, so a secret's says only the rule.
+pub(crate) fn without_secret(field: &FieldDescriptor, error: Invalid) -> Invalid {
+    if !field_rule(field).sensitive {
+        return error;
+    }
+    invalid!("its value, which is not shown, is malformed or too long; see the field's help")
+}
+
 /// The message in a form that can be walked field by field.
 pub fn reflect<M: Name>(message: &M) -> DynamicMessage {
     DynamicMessage::decode(descriptor::<M>(), message.encode_to_vec().as_slice())
@@ -34,7 +59,9 @@ pub fn reflect<M: Name>(message: &M) -> DynamicMessage {
 }
 
 fn option<R: prost::Message + Default>(options: &DynamicMessage, name: &str) -> R {
-    let extension = POOL.get_extension_by_name(name).expect("rules.proto defines it");
+    let descriptor = options.descriptor();
+    let extension = descriptor.parent_pool().get_extension_by_name(name);
+    let extension = extension.expect("rules.proto defines it");
     let value = options.get_extension(&extension);
     value.as_message().and_then(|rule| rule.transcode_to().ok()).unwrap_or_default()
 }

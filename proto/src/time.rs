@@ -17,5 +17,28 @@ pub fn instant(value: Option<prost_types::Timestamp>) -> Option<SystemTime> {
 
 /// A duration as flags spell it: `1m30s`.
 pub fn show(value: Duration) -> String {
-    humantime::format_duration(value).to_string().replace(' ', "")
+    const DAY: u64 = 86_400;
+    let spell = |value| humantime::format_duration(value).to_string().replace(' ', "");
+    let days = value.as_secs() / DAY;
+    // From here on humantime would count in months of 30.44 days.
+    if days < 30 {
+        return spell(value);
+    }
+    match value - Duration::from_secs(days * DAY) {
+        Duration::ZERO => format!("{days}days"),
+        rest => format!("{days}days{}", spell(rest)),
+    }
+}
+
+/// A duration of either sign, in seconds.
+pub fn signed_seconds(value: prost_types::Duration) -> f64 {
+    value.seconds as f64 + f64::from(value.nanos) / 1e9
+}
+
+/// As [`show`], with a minus before a negative duration.
+pub fn show_signed(value: prost_types::Duration) -> String {
+    let sign = if signed_seconds(value) < 0.0 { "-" } else { "" };
+    let whole = Duration::from_secs(value.seconds.unsigned_abs());
+    let length = whole + Duration::from_nanos(value.nanos.unsigned_abs().into());
+    format!("{sign}{}", show(length))
 }

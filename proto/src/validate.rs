@@ -20,6 +20,11 @@ pub fn message<M: Name>(message: &M) -> Result<(), Invalid> {
     check_message(&schema::reflect(message))
 }
 
+/// As [`message`], for one that has no Rust type.
+pub fn dynamic(message: &DynamicMessage) -> Result<(), Invalid> {
+    check_message(message)
+}
+
 pub fn inject(request: &InjectRequest) -> Result<(), Invalid> {
     message(request)?;
     let Some(fault) = &request.fault else { return Ok(()) };
@@ -95,7 +100,21 @@ fn check_relations(fault: &Fault) -> Result<(), Invalid> {
                 ));
             }
         }
-        _ => {}
+        // Each is named, so that a new fault does not compile until it has been considered.
+        Some(
+            fault::Kind::Cpu(_)
+            | fault::Kind::Memory(_)
+            | fault::Kind::DiskFill(_)
+            | fault::Kind::DiskBurn(_)
+            | fault::Kind::Throttle(_)
+            | fault::Kind::Pause(_)
+            | fault::Kind::PidExhaust(_)
+            | fault::Kind::ProcessKill(_)
+            | fault::Kind::ProcessStop(_)
+            | fault::Kind::ContainerKill(_)
+            | fault::Kind::PodKill(_),
+        )
+        | None => {}
     }
     Ok(())
 }
@@ -116,7 +135,8 @@ fn check_message(message: &DynamicMessage) -> Result<(), Invalid> {
             continue;
         }
         let place = if rule.inline { String::new() } else { name() };
-        check_field(&field, rule, &message.get_field(&field)).map_err(|error| error.at(&place))?;
+        check_field(&field, rule, &message.get_field(&field))
+            .map_err(|error| schema::without_secret(&field, error).at(&place))?;
         if !says_something(message, &field) {
             continue;
         }
@@ -188,11 +208,17 @@ fn check_field(field: &FieldDescriptor, rule: &FieldRule, value: &Value) -> Resu
     }
 }
 
-fn check_value(field: &FieldDescriptor, rule: &FieldRule, value: &Value) -> Result<(), Invalid> {
+pub(crate) fn check_value(
+    field: &FieldDescriptor,
+    rule: &FieldRule,
+    value: &Value,
+) -> Result<(), Invalid> {
     let show = |number| quantity::show(rule.unit(), number);
     match (value, field.kind()) {
         (Value::String(text), _) => check_text(rule, text),
         (Value::F64(number), _) => check_range(rule, *number, show),
+        (Value::I32(number), _) => check_range(rule, f64::from(*number), show),
+        (Value::I64(number), _) => check_range(rule, *number as f64, show),
         (Value::U32(number), _) => check_range(rule, f64::from(*number), show),
         (Value::U64(number), _) => check_range(rule, *number as f64, show),
         (Value::EnumNumber(number), Kind::Enum(enumeration)) => {
@@ -210,15 +236,7 @@ fn check_value(field: &FieldDescriptor, rule: &FieldRule, value: &Value) -> Resu
             schema::DURATION => {
                 let given: prost_types::Duration =
                     inner.transcode_to().map_err(|error| invalid!("{error}"))?;
-                if given.seconds < 0 || !(0..1_000_000_000).contains(&given.nanos) {
-                    return Err(invalid!(
-                        "it is negative or malformed; give a duration such as 60s"
-                    ));
-                }
-                let show = |seconds| {
-                    time::show(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
-                };
-                check_range(rule, time::duration(Some(given)).as_secs_f64(), show)
+                check_duration(rule, given)
             }
             schema::TIMESTAMP => {
                 let given: prost_types::Timestamp =
@@ -237,10 +255,28 @@ fn check_value(field: &FieldDescriptor, rule: &FieldRule, value: &Value) -> Resu
     }
 }
 
+fn check_duration(rule: &FieldRule, given: prost_types::Duration) -> Result<(), Invalid> {
+    let seconds = time::signed_seconds(given);
+    let has_two_signs = given.seconds.signum() * i64::from(given.nanos.signum()) < 0;
+    let is_malformed = has_two_signs || given.nanos.unsigned_abs() >= 1_000_000_000;
+    if is_malformed || (seconds < 0.0 && rule.min >= 0.0) {
+        return Err(invalid!("it is negative or malformed; give a duration such as 60s"));
+    }
+    let show = |seconds: f64| {
+        let length = Duration::try_from_secs_f64(seconds.abs()).unwrap_or(Duration::MAX);
+        let sign = if seconds < 0.0 { "-" } else { "" };
+        format!("{sign}{}", time::show(length))
+    };
+    check_range(rule, seconds, show)
+}
+
 fn check_range(rule: &FieldRule, number: f64, show: impl Fn(f64) -> String) -> Result<(), Invalid> {
     let most = if rule.max == 0.0 { f64::MAX } else { rule.max };
     if (rule.min..=most).contains(&number) {
         return Ok(());
+    }
+    if number < rule.min && rule.max == 0.0 {
+        return Err(invalid!("{} is out of range; give {} or more", show(number), show(rule.min)));
     }
     Err(invalid!("{} is out of range; give {} to {}", show(number), show(rule.min), show(most)))
 }

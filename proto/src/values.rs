@@ -17,6 +17,9 @@ const SIGNALS: [&str; 31] = [
     "XCPU", "XFSZ", "VTALRM", "PROF", "WINCH", "IO", "PWR", "SYS",
 ];
 
+/// The bits of an IPv4-mapped address that come before the IPv4 one.
+const MAPPED_PREFIX_BITS: u8 = 96;
+
 /// The size of the kernel's default CPU set.
 const MAX_CPUS: u16 = 1024;
 
@@ -64,6 +67,12 @@ pub fn peer(text: &str) -> Result<IpNet, Invalid> {
             network.addr(),
             network.trunc()
         ));
+    }
+    if let IpNet::V6(prefix) = network
+        && let Some(address) = prefix.addr().to_ipv4_mapped()
+        && let Ok(mapped) = IpNet::new(address.into(), prefix.prefix_len() - MAPPED_PREFIX_BITS)
+    {
+        return Ok(mapped);
     }
     Ok(network)
 }

@@ -184,3 +184,63 @@ fn text_cannot_break_a_line_or_drive_a_terminal() {
     let json = text::printable_json(&serde_json::to_string(hostile).unwrap());
     assert_eq!(json, "\"é\\n\\u001b[2J\\u009b\\u202e\"");
 }
+
+#[test]
+fn a_value_that_says_nothing_is_refused_unless_it_means_what_it_says() {
+    let judge = |file: &str| {
+        let document = human::documents(file.as_bytes()).unwrap().remove(0);
+        human::parse::<InjectRequest>(&document).unwrap();
+        human::refuse_blanks::<InjectRequest>(&document)
+    };
+    for (file, cause) in [
+        ("uid: ''", "uid: it is empty"),
+        ("container: ''", "container: it is empty"),
+        ("process-kill: {name: x, count: 0}", "count: 0 is out of range"),
+        ("process-kill: {name: x, signal: ''}", "signal: it is empty"),
+        ("process-stop: {processes: {names: [], count: 1}}", "names: the list is empty"),
+        ("fault: {pidExhaust: {count: 0}}", "count: 0 is out of range"),
+        ("network: {peer: []}", "peer: the list is empty"),
+        ("network: {matchers: []}", "matchers: the list is empty"),
+        ("network: {matchers: [{peerPorts: []}]}", "peerPorts: the list is empty"),
+        ("network: {delay: 1s, rate: 0}", "rate: 0bit is out of range"),
+        ("cpu: {cores: 1, cpus: ''}", "cpus: it is empty"),
+        ("throttle: {cores: 0, write-iops: 5}", "cores: 0 is out of range"),
+    ] {
+        let error = judge(file).unwrap_err().0;
+        assert!(error.contains(cause), "{file}: {error}");
+    }
+    for file in ["network: {delay: 1s, loss: 0%, except-peer: []}", "follow: false", "labels: {}"] {
+        assert_eq!(judge(file), Ok(()), "{file}");
+    }
+    let printed = json::full(&request("pid-exhaust: {}").unwrap()).unwrap();
+    assert_eq!(judge(&printed.to_string()), Ok(()));
+}
+
+#[test]
+fn a_mapped_network_is_the_ipv4_one() {
+    let network = faultd_proto::values::peer("::ffff:10.0.0.0/120").unwrap();
+    assert_eq!(network.to_string(), "10.0.0.0/24");
+}
+
+#[test]
+fn a_mistake_in_a_file_is_told_in_a_users_words() {
+    let error = |file: &[u8]| human::documents(file).unwrap_err().0;
+    assert_eq!(error(b"uid: \xfe\x80\xff"), "it is not text; save it as UTF-8");
+    let twice = error(b"uid: a\nuid: b\n");
+    assert!(twice.contains("uid"), "{twice}");
+    assert!(!twice.contains("Options"), "{twice}");
+    let octal = request("network: {loss: 1%, peer-port: 010}").unwrap_err().0;
+    assert!(octal.contains("no leading zero"), "{octal}");
+    let zero = requests("{uid: u, node: true, pause: , for: 0s}").unwrap_err().0;
+    assert_eq!(zero, "for: 0s is out of range; give 100ms to 365days");
+}
+
+#[test]
+fn aliases_are_counted_over_the_whole_file() {
+    let list = |item: &str| vec![item; 40].join(",");
+    let document =
+        format!("---\na: &a [{}]\nb: &b [{}]\nc: [{}]\n", list("x"), list("*a"), list("*b"));
+    assert!(human::documents(document.as_bytes()).is_ok());
+    let error = human::documents(document.repeat(40).as_bytes()).unwrap_err().0;
+    assert!(error.contains("aliases"), "{error}");
+}

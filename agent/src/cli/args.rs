@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use faultd_proto::output::Format;
 use faultd_proto::v1::ExperimentFilter;
-use faultd_proto::{Invalid, human, validate};
+use faultd_proto::{Invalid, human, invalid, validate};
 use serde_json::json;
 
 use super::connection::Connection;
@@ -169,6 +169,9 @@ pub struct Filter {
 impl Filter {
     pub fn parse(self) -> Result<ExperimentFilter, Invalid> {
         let Self { uid, state, fault, pod, label } = self;
+        if pod.as_deref() == Some("") {
+            return Err(invalid!("pod: it is empty; give a value or leave it out"));
+        }
         let filter = human::parse(
             &json!({ "uid": uid, "state": state, "fault": fault, "pod": pod.unwrap_or_default(), "label": label }),
         )?;

@@ -6,7 +6,7 @@ use faultd_proto::catalogue::{self, FaultKind};
 use faultd_proto::schema::{self, field_rule, human_name};
 use faultd_proto::v1::{InjectRequest, Target, Unit};
 use faultd_proto::{Invalid, human, invalid};
-use prost_reflect::{FieldDescriptor, Kind, MessageDescriptor};
+use prost_reflect::{FieldDescriptor, Kind};
 use serde_json::{Map, Value};
 
 pub const WAIT: &str = "wait";
@@ -16,13 +16,36 @@ const DEFAULT_DURATION: &str = "1m";
 /// The fields of the request that only a lasting fault has.
 const LASTING: [&str; 3] = ["duration", "lease", "follow"];
 
-/// A message's fields, with those of its inline messages in their place.
-fn leaves(message: &MessageDescriptor) -> Vec<FieldDescriptor> {
-    let expand = |field: FieldDescriptor| match field.kind() {
-        Kind::Message(inner) if field_rule(&field).inline => leaves(&inner),
-        _ => vec![field],
-    };
-    message.fields().flat_map(expand).collect()
+/// A field that has a flag.
+struct Leaf {
+    field: FieldDescriptor,
+    /// Its keys in a file: those of the nested messages around it, and then its own.
+    keys: Vec<String>,
+}
+
+impl Leaf {
+    /// `reply: {status: 503}` is `--reply-status 503`.
+    fn flag_name(&self) -> String {
+        self.keys.join("-")
+    }
+}
+
+/// The fields, with those of their inline and nested messages in their place.
+fn leaves(fields: impl IntoIterator<Item = FieldDescriptor>) -> Vec<Leaf> {
+    let mut found = Vec::new();
+    for field in fields {
+        let Some(inner) = schema::nested(&field) else {
+            found.push(Leaf { keys: vec![human_name(&field)], field });
+            continue;
+        };
+        for mut leaf in leaves(inner.fields()) {
+            if !field_rule(&field).inline {
+                leaf.keys.insert(0, human_name(&field));
+            }
+            found.push(leaf);
+        }
+    }
+    found
 }
 
 fn request_fields(kind: &FaultKind) -> Vec<FieldDescriptor> {
@@ -54,16 +77,21 @@ fn value_name(field: &FieldDescriptor) -> &'static str {
     }
 }
 
-fn flag(field: &FieldDescriptor, heading: &'static str, explained: bool) -> Arg {
-    let name = human_name(field);
+fn flag(leaf: &Leaf, heading: &'static str, explained: bool) -> Arg {
+    let field = &leaf.field;
+    let name = leaf.flag_name();
     let help = if explained { schema::comment(field) } else { String::new() };
     let arg = Arg::new(name.clone()).long(name).help_heading(heading);
     if field.kind() == Kind::Bool {
         return arg.action(ArgAction::SetTrue).help(help.replace(" Default: false.", ""));
     }
     let action = if field.is_list() || field.is_map() { ArgAction::Append } else { ArgAction::Set };
-    let arg =
-        arg.action(action).value_name(value_name(field)).allow_negative_numbers(true).help(help);
+    let arg = arg
+        .action(action)
+        .value_name(value_name(field))
+        .allow_negative_numbers(true)
+        .allow_hyphen_values(field_rule(field).min < 0.0)
+        .help(help);
     match field.kind() {
         Kind::Enum(enumeration) => {
             let words = PossibleValuesParser::new(
@@ -90,10 +118,10 @@ fn subcommand(kind: &FaultKind, explained: bool) -> Command {
         .collect();
     let wait = Arg::new(WAIT).long(WAIT).action(ArgAction::SetTrue).help_heading("Experiment");
     let command = Command::new(kind.name.clone())
-        .args(leaves(&kind.message).iter().map(|field| flag(field, "Fault", explained)))
-        .args(targets.fields().map(|field| flag(&field, "Target", explained)))
+        .args(leaves(kind.message.fields()).iter().map(|leaf| flag(leaf, "Fault", explained)))
+        .args(leaves(targets.fields()).iter().map(|leaf| flag(leaf, "Target", explained)))
         .group(ArgGroup::new("target").args(alternatives).required(true))
-        .args(request_fields(kind).iter().map(|field| flag(field, "Experiment", explained)))
+        .args(leaves(request_fields(kind)).iter().map(|leaf| flag(leaf, "Experiment", explained)))
         .arg(
             wait.help("Show progress until it ends, and keep its lease alive. Ctrl-C recovers it."),
         )
@@ -115,28 +143,50 @@ pub fn subcommands(only: Option<&'static FaultKind>) -> Vec<Command> {
 }
 
 /// The flags that were given, as a file would spell them.
-fn given(fields: Vec<FieldDescriptor>, matches: &ArgMatches) -> Map<String, Value> {
-    let entry = |field: FieldDescriptor| {
-        let name = human_name(&field);
-        let value = match field.kind() {
-            Kind::Bool => matches.get_flag(&name).then_some(Value::Bool(true))?,
-            _ if field.is_list() || field.is_map() => {
-                matches.get_many::<String>(&name)?.cloned().collect()
+fn given(leaves: &[Leaf], matches: &ArgMatches) -> Value {
+    let value_of = |leaf: &Leaf| {
+        let name = leaf.flag_name();
+        match leaf.field.kind() {
+            Kind::Bool => matches.get_flag(&name).then_some(Value::Bool(true)),
+            _ if leaf.field.is_list() || leaf.field.is_map() => {
+                Some(matches.get_many::<String>(&name)?.cloned().collect())
             }
-            _ => matches.get_one::<String>(&name)?.as_str().into(),
-        };
-        Some((name, value))
+            _ => Some(matches.get_one::<String>(&name)?.as_str().into()),
+        }
     };
-    fields.into_iter().filter_map(entry).collect()
+    let mut document = Value::Object(Map::new());
+    for leaf in leaves {
+        if let Some(value) = value_of(leaf) {
+            let place = leaf.keys.iter().fold(&mut document, |place, key| &mut place[key]);
+            *place = value;
+        }
+    }
+    document
 }
 
 pub fn request(fault: &str, matches: &ArgMatches) -> Result<InjectRequest, Invalid> {
     let kind =
         catalogue::named(fault).ok_or_else(|| invalid!("name a fault: {}", catalogue::names()))?;
-    let mut document = given(
-        [request_fields(kind), schema::descriptor::<Target>().fields().collect()].concat(),
-        matches,
-    );
-    document.insert(kind.name.clone(), given(leaves(&kind.message), matches).into());
-    human::parse(&document.into())
+    let mut outer = request_fields(kind);
+    outer.extend(schema::descriptor::<Target>().fields());
+    let mut document = given(&leaves(outer), matches);
+    document[&kind.name] = given(&leaves(kind.message.fields()), matches);
+    let request = human::parse(&document)?;
+    human::refuse_blanks::<InjectRequest>(&document)?;
+    Ok(request)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn signed_and_nested_fields_have_flags() {
+        let leaves = leaves(schema::sample().fields());
+        let command = Command::new("x").args(leaves.iter().map(|leaf| flag(leaf, "", false)));
+        let line = "x --offset -1h --nudge -3 --reply-status 503";
+        let document = given(&leaves, &command.get_matches_from(line.split(' ')));
+        let message = human::parse_dynamic(&schema::sample(), &document).unwrap();
+        assert_eq!(human::describe_dynamic(&message), "offset=-1h nudge=-3 reply status=503");
+    }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use faultd_proto::v1::{Experiment, InjectRequest, State};
-use faultd_proto::{digest, human, time, validate};
+use faultd_proto::{Invalid, digest, human, time, validate};
 
 use super::wait::Interrupt;
 use super::{Session, Success};
@@ -19,6 +19,13 @@ fn with_uid(mut request: InjectRequest) -> InjectRequest {
         );
     }
     request
+}
+
+fn parse_document(document: &serde_json::Value) -> Result<InjectRequest, Invalid> {
+    let request = with_uid(human::parse(document)?);
+    human::refuse_blanks::<InjectRequest>(document)?;
+    validate::inject(&request)?;
+    Ok(request)
 }
 
 /// Each request, with where it stands in the file.
@@ -35,10 +42,7 @@ fn read(file: &Path) -> anyhow::Result<Vec<(String, InjectRequest)>> {
     let parse = |(number, document)| {
         let place =
             if documents.len() > 1 { format!("{name}, document {number}") } else { name.clone() };
-        let request = human::parse(document)
-            .map(with_uid)
-            .and_then(|request| validate::inject(&request).map(|()| request));
-        Ok((place.clone(), request.context(place)?))
+        Ok((place.clone(), parse_document(document).context(place)?))
     };
     (1..).zip(&documents).map(parse).collect()
 }

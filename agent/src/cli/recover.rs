@@ -53,7 +53,8 @@ impl Session {
     }
 
     pub async fn halt(&self, reason: String) -> Success {
-        let reply = self.client.call(self.client.api().halt(HaltRequest { reason })).await?;
+        let request = HaltRequest { reason, owner: "faultctl".into() };
+        let reply = self.client.call(self.client.api().halt(request)).await?;
         self.show(&reply, |reply| {
             let lines: String =
                 reply.experiments.iter().map(|record| render::line(record) + "\n").collect();

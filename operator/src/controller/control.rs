@@ -3,7 +3,9 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use faultd_proto::v1::{CheckRequest, HaltRequest, ResumeRequest, VerifyRequest, VerifyResponse};
+use faultd_proto::v1::{
+    CheckRequest, CheckResponse, HaltRequest, ResumeRequest, VerifyRequest, VerifyResponse,
+};
 use futures_util::future::join_all;
 use serde::de::IgnoredAny;
 
@@ -14,7 +16,10 @@ use crate::resources::control::{NAME, Spec, Status, Verdict};
 use crate::resources::{GATE, Progress, Resource, clipped, parse};
 use crate::selection;
 
-/// How an agent's reason for its halt shows that the halt is the cluster's, and not someone's own.
+/// The owner of the cluster's halts.
+const OWNER: &str = "faultd-operator";
+
+/// How the reason of the cluster's halts starts.
 const MARK: &str = "cluster halt";
 
 const CALL_PATIENCE: Duration = Duration::from_secs(5);
@@ -99,10 +104,10 @@ async fn align(context: &Context, node: &str, spec: &Spec) -> Result<bool, CallE
         context
             .agents
             .call(node, CALL_PATIENCE, |mut agent| async move {
-                agent.halt(HaltRequest { reason }).await
+                agent.halt(HaltRequest { reason, owner: OWNER.into() }).await
             })
             .await?;
-    } else if !halted && now.halt_reason.contains(&format!(": {MARK}")) {
+    } else if !halted && is_the_clusters(&now) {
         context
             .agents
             .call(
@@ -113,6 +118,16 @@ async fn align(context: &Context, node: &str, spec: &Spec) -> Result<bool, CallE
             .await?;
     }
     Ok(!halted || now.live_experiments == 0)
+}
+
+/// Whether an agent's halt is the cluster's, and not someone's own.
+fn is_the_clusters(agent: &CheckResponse) -> bool {
+    if !agent.halt_owner.is_empty() {
+        return agent.halt_owner == OWNER;
+    }
+    // Release 0.1.0 stored no owner, and its halts must still be lifted after an upgrade.
+    let reason = &agent.halt_reason;
+    reason.starts_with("halted by tls:") && reason.contains(&format!(": {MARK}"))
 }
 
 async fn unfinished(context: &Context) -> anyhow::Result<Vec<String>> {
@@ -166,4 +181,26 @@ async fn verify(context: &Context) -> anyhow::Result<Vec<Verdict>> {
         Verdict { node, state: state.to_owned(), detail: clipped(&detail, room) }
     };
     Ok(join_all(nodes.into_iter().map(scan)).await)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_persons_halt_is_not_the_clusters_whatever_it_says() {
+        for (owner, reason, expected) in [
+            (OWNER, "halted by tls:faultd-operator: cluster halt", true),
+            ("faultctl", "halted by tls:faultd-admin: cluster halt for INC-42", false),
+            ("", "halted by unix:uid=0,pid=7: cluster halt for INC-42", false),
+            ("", "halted by tls:faultd-operator: cluster halt drill", true),
+        ] {
+            let agent = CheckResponse {
+                halt_owner: owner.into(),
+                halt_reason: reason.into(),
+                ..Default::default()
+            };
+            assert_eq!(is_the_clusters(&agent), expected, "{reason}");
+        }
+    }
 }

@@ -9,7 +9,7 @@ use serde_json::{Map, Value as Json};
 use crate::schema::{self, field_rule, human_name};
 use crate::text::quoted;
 use crate::v1::Unit;
-use crate::{Invalid, invalid, quantity, time};
+use crate::{Invalid, invalid, quantity};
 
 /// Reads a message. It does not validate ranges; see [`crate::validate`].
 pub fn parse<M: Name + Default>(json: &Json) -> Result<M, Invalid> {
@@ -34,7 +34,8 @@ pub fn parse_dynamic(
         if let Some(field) = find_field(descriptor, key) {
             // The field's own name states its unit, so a bare number is no guess there.
             let bare = same_word(key, field.name());
-            let value = read_field(&field, json, bare).map_err(|error| error.at(key))?;
+            let value = read_field(&field, json, bare)
+                .map_err(|error| schema::without_secret(&field, error).at(key))?;
             set_once(&mut message, &field, value)?;
         } else if let Some((field, _)) =
             inline_fields(descriptor).find(|(_, inner)| find_field(inner, key).is_some())
@@ -68,6 +69,12 @@ fn find_field(message: &MessageDescriptor, key: &str) -> Option<FieldDescriptor>
         .find(|field| same_word(key, field.name()) || same_word(key, &human_name(field)))
 }
 
+/// The field that `key` names, in `message` or in one of its inline messages.
+pub(super) fn find_leaf(message: &MessageDescriptor, key: &str) -> Option<FieldDescriptor> {
+    find_field(message, key)
+        .or_else(|| inline_fields(message).find_map(|(_, inner)| find_field(&inner, key)))
+}
+
 fn inline_fields(
     message: &MessageDescriptor,
 ) -> impl Iterator<Item = (FieldDescriptor, MessageDescriptor)> {
@@ -99,7 +106,11 @@ fn set_once(
     message.try_set_field(field, value).map_err(|error| invalid!("{name}: {error}"))
 }
 
-fn read_field(field: &FieldDescriptor, json: &Json, bare: bool) -> Result<Value, Invalid> {
+pub(super) fn read_field(
+    field: &FieldDescriptor,
+    json: &Json,
+    bare: bool,
+) -> Result<Value, Invalid> {
     if field.is_map() {
         return read_labels(json);
     }
@@ -123,7 +134,7 @@ fn read_field(field: &FieldDescriptor, json: &Json, bare: bool) -> Result<Value,
     Ok(Value::List(values))
 }
 
-fn one_or_many(json: &Json) -> &[Json] {
+pub(super) fn one_or_many(json: &Json) -> &[Json] {
     json.as_array().map_or(std::slice::from_ref(json), Vec::as_slice)
 }
 
@@ -182,9 +193,23 @@ fn read_value(field: &FieldDescriptor, json: &Json, bare: bool) -> Result<Value,
             _ => Err(invalid!("{} is not a whole number of 0 or more", quoted(&text))),
         }
     };
+    let signed = || {
+        let text = scalar(json)?;
+        text.trim().parse::<i64>().map_err(|_| invalid!("{} is not a whole number", quoted(&text)))
+    };
     match field.kind() {
+        // A leading zero makes YAML read 010 as 10.0, and others as 8.
+        Kind::String
+            if matches!(unit, Unit::Ports | Unit::CpuList | Unit::Signal) && json.is_f64() =>
+        {
+            Err(invalid!("it reads as {json}; write a whole number with no leading zero"))
+        }
         Kind::String if matches!(unit, Unit::Ports | Unit::CpuList | Unit::Signal) => {
             scalar(json).map(Value::String)
+        }
+        Kind::Int64 | Kind::Sint64 => signed().map(Value::I64),
+        Kind::Int32 | Kind::Sint32 => {
+            signed()?.try_into().map(Value::I32).map_err(|_| invalid!("it is too large"))
         }
         Kind::String => exact_text(json).map(Value::String),
         Kind::Double => quantity::amount(unit, &scalar(json)?, bare).map(Value::F64),
@@ -218,9 +243,7 @@ fn read_value(field: &FieldDescriptor, json: &Json, bare: bool) -> Result<Value,
 fn read_message(descriptor: &MessageDescriptor, json: &Json) -> Result<DynamicMessage, Invalid> {
     let mut message = DynamicMessage::new(descriptor.clone());
     let transcoded = match descriptor.full_name() {
-        schema::DURATION => {
-            message.transcode_from(&time::proto_duration(quantity::duration(&scalar(json)?)?))
-        }
+        schema::DURATION => message.transcode_from(&quantity::signed_duration(&scalar(json)?)?),
         schema::TIMESTAMP => {
             let text = scalar(json)?;
             let has_zone = text.ends_with(['Z', 'z'])

@@ -11,25 +11,43 @@ use crate::{quantity, time};
 /// A list longer than this is summed up by [`describe`].
 const LISTED_ITEMS: usize = 4;
 
+/// What stands for the value of a sensitive field.
+const HIDDEN: &str = "(hidden)";
+
+#[derive(Clone, Copy, PartialEq)]
+enum Secrets {
+    Kept,
+    Hidden,
+}
+
 /// The message as a file would spell it, with camel-case keys. [`super::parse`] reads it back.
 pub fn spell<M: Name>(message: &M) -> Json {
-    spell_message(&schema::reflect(message))
+    spell_dynamic(&schema::reflect(message))
 }
 
-/// The message in one line, such as `network delay=100ms peers=10.0.0.7`.
+pub fn spell_dynamic(message: &DynamicMessage) -> Json {
+    spell_message(message, Secrets::Kept)
+}
+
+/// The message in one line, such as `network delay=100ms peers=10.0.0.7`. It holds no sensitive
+/// value, so it is the form for logs, tables and errors.
 pub fn describe<M: Name>(message: &M) -> String {
-    words(&spell(message))
+    describe_dynamic(&schema::reflect(message))
 }
 
-fn spell_message(message: &DynamicMessage) -> Json {
+pub fn describe_dynamic(message: &DynamicMessage) -> String {
+    words(&spell_message(message, Secrets::Hidden))
+}
+
+fn spell_message(message: &DynamicMessage, secrets: Secrets) -> Json {
     match message.descriptor().full_name() {
-        schema::DURATION => time::show(time::duration(message.transcode_to().ok())).into(),
+        schema::DURATION => time::show_signed(message.transcode_to().unwrap_or_default()).into(),
         schema::TIMESTAMP => {
             message.transcode_to::<prost_types::Timestamp>().unwrap_or_default().to_string().into()
         }
         _ => message
             .fields()
-            .map(|(field, value)| (file_key(&field), spell_value(&field, value)))
+            .map(|(field, value)| (file_key(&field), spell_value(&field, value, secrets)))
             .collect(),
     }
 }
@@ -45,11 +63,16 @@ pub fn file_key(field: &FieldDescriptor) -> String {
     parts.fold(first, |key, part| key + &part[..1].to_uppercase() + &part[1..])
 }
 
-fn spell_value(field: &FieldDescriptor, value: &Value) -> Json {
+fn spell_value(field: &FieldDescriptor, value: &Value, secrets: Secrets) -> Json {
+    if secrets == Secrets::Hidden && field_rule(field).sensitive {
+        return HIDDEN.into();
+    }
     let unit = field_rule(field).unit();
     match value {
         Value::Bool(flag) => (*flag).into(),
         Value::String(text) => text.as_str().into(),
+        Value::I32(number) => (*number).into(),
+        Value::I64(number) => (*number).into(),
         Value::U32(number) => (*number).into(),
         Value::U64(number) if unit == Unit::Unspecified => (*number).into(),
         Value::U64(number) => quantity::show(unit, *number as f64).into(),
@@ -61,8 +84,8 @@ fn spell_value(field: &FieldDescriptor, value: &Value) -> Json {
                 .find(|(known, _)| known == number)
                 .map_or((*number).into(), |(_, name)| name.into())
         }
-        Value::Message(inner) => spell_message(inner),
-        Value::List(items) => items.iter().map(|item| spell_value(field, item)).collect(),
+        Value::Message(inner) => spell_message(inner, secrets),
+        Value::List(items) => items.iter().map(|item| spell_value(field, item, secrets)).collect(),
         Value::Map(entries) => {
             let mut pairs: Vec<_> =
                 entries.iter().map(|(key, item)| (key.as_str(), item.as_str())).collect();

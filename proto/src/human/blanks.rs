@@ -1,0 +1,70 @@
+//! Refuses a value that is given but says nothing, such as `uid: ""`, `count: 0` or `peers: []`.
+//!
+//! Protobuf cannot tell those from a field that is left out, which means "any", "all" or "make one
+//! up". They mostly come from a variable that was not set, so taking them would widen the request.
+
+use prost::Name;
+use prost_reflect::{FieldDescriptor, Kind, MessageDescriptor, Value};
+use serde_json::Value as Json;
+
+use super::read::{find_leaf, one_or_many, read_field};
+use crate::schema::{self, field_rule};
+use crate::{Invalid, invalid, validate};
+
+/// `json` must be one that [`super::parse`] takes.
+pub fn refuse_blanks<M: Name>(json: &Json) -> Result<(), Invalid> {
+    let descriptor = schema::descriptor::<M>();
+    if is_printed_in_full(&descriptor, json) {
+        return Ok(());
+    }
+    check(&descriptor, json)
+}
+
+/// Each key of `json` with its field and its value.
+fn entries<'a>(
+    message: &MessageDescriptor,
+    json: &'a Json,
+) -> impl Iterator<Item = (&'a String, FieldDescriptor, &'a Json)> {
+    let entries = json.as_object().into_iter().flatten();
+    entries.filter_map(|(key, value)| Some((key, find_leaf(message, key)?, value)))
+}
+
+/// Whether a program printed it with every default, as `-o json` does. Its blanks then mean unset.
+fn is_printed_in_full(message: &MessageDescriptor, json: &Json) -> bool {
+    let printed: Vec<_> = message.fields().filter(|field| !field.supports_presence()).collect();
+    if printed.len() > 1 && printed.iter().all(|field| json.get(field.json_name()).is_some()) {
+        return true;
+    }
+    entries(message, json).any(|(_, field, value)| match field.kind() {
+        Kind::Message(inner) => {
+            one_or_many(value).iter().any(|one| is_printed_in_full(&inner, one))
+        }
+        _ => false,
+    })
+}
+
+fn check(message: &MessageDescriptor, json: &Json) -> Result<(), Invalid> {
+    for (key, field, value) in entries(message, json) {
+        check_field(&field, value).map_err(|error| error.at(key))?;
+    }
+    Ok(())
+}
+
+fn check_field(field: &FieldDescriptor, json: &Json) -> Result<(), Invalid> {
+    let rule = field_rule(field);
+    if rule.may_be_empty || field.is_map() {
+        return Ok(());
+    }
+    if json.as_array().is_some_and(Vec::is_empty) {
+        return Err(invalid!("the list is empty; give a value or leave it out"));
+    }
+    if let Kind::Message(inner) = field.kind() {
+        return one_or_many(json).iter().try_for_each(|one| check(&inner, one));
+    }
+    // A zero or an empty text is held to the rules from which an unset field is exempt.
+    match read_field(field, json, true)? {
+        Value::EnumNumber(_) => Ok(()),
+        value if value.is_default_for_field(field) => validate::check_value(field, rule, &value),
+        _ => Ok(()),
+    }
+}
