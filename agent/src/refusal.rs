@@ -2,6 +2,7 @@
 
 use faultd_primitives::ErrorKind;
 use faultd_proto::Invalid;
+use faultd_proto::v1::Detail;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Reason {
@@ -55,5 +56,19 @@ impl From<faultd_primitives::Error> for Refusal {
             ErrorKind::System => Reason::Internal,
         };
         Self { reason, message: error.message }
+    }
+}
+
+/// A refusal with its finer cause, where one is known.
+#[derive(Debug, Clone, thiserror::Error)]
+#[error("{refusal}")]
+pub(crate) struct Detailed {
+    pub refusal: Refusal,
+    pub detail: Detail,
+}
+
+impl<T: Into<Refusal>> From<T> for Detailed {
+    fn from(refusal: T) -> Self {
+        Self { refusal: refusal.into(), detail: Detail::Unspecified }
     }
 }

@@ -14,6 +14,7 @@ use tonic::{Request, Response, Status};
 
 use super::access::Caller;
 use crate::Refusal;
+use crate::engine::halt_cause;
 use crate::log;
 use crate::metrics::Requests;
 use crate::node::NodeEngine;
@@ -166,6 +167,8 @@ impl AgentService for Service {
         let act = async |engine: Arc<NodeEngine>, request: HaltRequest, caller: String| {
             // The stop button is never refused, so a long reason is cut.
             let reason = &request.reason[..request.reason.floor_char_boundary(256)];
+            let owner = &request.owner[..request.owner.floor_char_boundary(256)];
+            engine.store.set_halt_owner(halt_cause(reason, &caller), owner.to_owned());
             let slim = |record| Experiment {
                 fault: None,
                 events: Vec::new(),
@@ -286,6 +289,10 @@ impl AgentService for Service {
                 halted: halt.is_some(),
                 live_experiments: self.engine.live_uids().len().try_into().unwrap_or(u32::MAX),
                 node_faults_allowed: policy.allow_node_faults,
+                halt_owner: halt
+                    .as_ref()
+                    .map(|cause| self.engine.store.halt_owner(cause))
+                    .unwrap_or_default(),
                 halt_reason: halt.unwrap_or_default(),
                 max_duration: Some(time::proto_duration(policy.max_duration)),
                 ..report

@@ -4,11 +4,11 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Context;
+use faultd_proto::reason::Cause;
 use faultd_proto::v1::agent_service_client::AgentServiceClient;
 use faultd_proto::v1::{Experiment, ExperimentFilter, ListExperimentsRequest};
 use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint, Identity};
 use tonic::{Code, Response, Status};
-use tonic_types::StatusExt;
 
 use crate::DEFAULT_SOCKET;
 
@@ -59,8 +59,18 @@ pub struct Client {
 pub struct Failure {
     pub code: Code,
     pub message: String,
-    /// The agent's own word for the cause; `None` if it was not the agent that answered.
-    pub reason: Option<String>,
+    pub origin: Origin,
+}
+
+/// Where a failure arose.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Origin {
+    /// The agent refused.
+    Agent(Cause),
+    /// The call did not get there, or its answer did not get back.
+    Connection(Option<std::io::ErrorKind>),
+    /// gRPC itself refused, as for a message that is too large.
+    Protocol,
 }
 
 /// As the gRPC specification spells it: `NOT_FOUND`.
@@ -74,7 +84,14 @@ fn code_name(code: Code) -> String {
 
 impl Failure {
     pub fn is_unreachable(&self) -> bool {
-        self.code == Code::Unavailable && self.reason.is_none()
+        matches!(self.origin, Origin::Connection(_))
+    }
+
+    pub fn cause(&self) -> Option<Cause> {
+        match self.origin {
+            Origin::Agent(cause) => Some(cause),
+            Origin::Connection(_) | Origin::Protocol => None,
+        }
     }
 }
 
@@ -163,12 +180,13 @@ impl Client {
             Some(cause) => {
                 let message =
                     format!("cannot reach the agent at {}: {cause}; {}", self.place, self.remedy);
-                Failure { code: Code::Unavailable, message, reason: None }
+                let kind = cause.downcast_ref().map(std::io::Error::kind);
+                Failure { code: Code::Unavailable, message, origin: Origin::Connection(kind) }
             }
             None => Failure {
                 code: status.code(),
                 message: status.message().to_owned(),
-                reason: status.get_details_error_info().map(|info| info.reason),
+                origin: Cause::of(status).map_or(Origin::Protocol, Origin::Agent),
             },
         }
     }

@@ -21,6 +21,14 @@ fn unknown(uid: &str) -> Refusal {
     refusal!(UnknownUid, "this node knows no experiment {uid}; see `faultctl list`")
 }
 
+pub(crate) fn halt_cause(reason: &str, caller: &str) -> String {
+    if reason.is_empty() {
+        format!("halted by {caller}")
+    } else {
+        format!("halted by {caller}: {reason}")
+    }
+}
+
 /// Waits for the end, or for an undo to fail.
 fn ended_or_failing<P>(live: Live<P>) -> impl Future<Output = Experiment> {
     let failures = live.borrow().failed_undos;
@@ -121,11 +129,7 @@ impl<W: World, S: Store> Engine<W, S> {
     }
 
     pub async fn halt(&self, reason: &str, caller: &str) -> Result<Vec<Experiment>, Refusal> {
-        let cause = if reason.is_empty() {
-            format!("halted by {caller}")
-        } else {
-            format!("halted by {caller}: {reason}")
-        };
+        let cause = halt_cause(reason, caller);
         *locked(&self.halt) = Some(cause.clone());
         let mut written = self.store.write(Change::Halt(Some(cause.clone())));
         let stored = timeout(JOURNAL_PATIENCE, &mut written).await;

@@ -21,6 +21,7 @@ use faultd_proto::policy::Policy;
 use faultd_proto::v1::{Experiment, Outcome, State};
 use tokio::sync::{Semaphore, broadcast, watch};
 
+pub(crate) use self::control::halt_cause;
 pub(crate) use self::lifecycle::Entry;
 use self::locks::Locks;
 pub(crate) use self::locks::locked;

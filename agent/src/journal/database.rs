@@ -141,17 +141,23 @@ impl Database {
         Ok(())
     }
 
+    /// It runs before any migration, so its queries must suit every released format.
     pub fn inheritance(&self) -> rusqlite::Result<Inheritance> {
         let mut live = self.connection.prepare("SELECT * FROM records WHERE ended_at IS NULL")?;
-        let halt = self.connection.query_one(
-            "SELECT value FROM settings WHERE name = 'halt'",
-            [],
-            |row| row.get(0),
-        );
         Ok(Inheritance {
             live: live.query_map([], read_row)?.collect::<Result<_, _>>()?,
-            halt: halt.optional()?,
+            halt: self.setting("halt")?,
         })
+    }
+
+    pub fn setting(&self, name: &str) -> rusqlite::Result<Option<String>> {
+        let query = "SELECT value FROM settings WHERE name = ?";
+        self.connection.query_one(query, [name], |row| row.get(0)).optional()
+    }
+
+    pub fn set(&self, name: &str, value: &str) -> rusqlite::Result<()> {
+        self.connection.execute("REPLACE INTO settings VALUES (?, ?)", [name, value])?;
+        Ok(())
     }
 
     pub fn find(&self, uid: &str) -> rusqlite::Result<Option<Row>> {

@@ -6,9 +6,9 @@ mod writer;
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::Sender;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use anyhow::anyhow;
@@ -22,12 +22,14 @@ use self::database::Database;
 use self::reserve::Reserve;
 use self::writer::{Task, Writer};
 use crate::Refusal;
-use crate::engine::{Change, Inheritance, Row, Store, Written};
+use crate::engine::{Change, Inheritance, Row, Store, Written, locked};
 use crate::refusal::refusal;
 
 pub const FILE: &str = "journal.db";
 
 const REMEDY: &str = "restore it from a copy, or run `faultd recover-all --sweep` and move the state folder aside, which forgets its UIDs";
+
+const HALT_OWNER: &str = "halt_owner";
 
 const DEFAULT_PAGE: u32 = 100;
 const MAX_PAGE: u32 = 1000;
@@ -56,6 +58,14 @@ struct NewerFormat(usize);
 pub struct Journal {
     tasks: Sender<Task>,
     writable: Arc<AtomicBool>,
+    halt_owner: Mutex<HaltOwner>,
+}
+
+/// Who took a halt. It names the halt, because an older release may have taken another since.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+struct HaltOwner {
+    cause: String,
+    owner: String,
 }
 
 /// Says what is wrong with the journal in `folder`, and what to do.
@@ -95,6 +105,8 @@ impl Journal {
         });
         let (database, writable) = opened.map_err(|error| unusable(folder, error))?;
         let inheritance = database.inheritance().map_err(|error| unusable(folder, error))?;
+        let halt_owner = database.setting(HALT_OWNER).map_err(|error| unusable(folder, error))?;
+        let halt_owner = halt_owner.and_then(|json| serde_json::from_str(&json).ok());
         let damage = (!writable).then(|| refusal!(Journal, "the journal's disk was full or read-only at start, so nothing new starts; repair it and restart the agent"));
         let mut writer = Writer {
             database,
@@ -107,12 +119,32 @@ impl Journal {
         writable.store(writer.has_room().is_ok(), Ordering::Relaxed);
         let (tasks, queue) = std::sync::mpsc::channel();
         std::thread::Builder::new().name("journal".into()).spawn(move || writer.run(&queue))?;
-        Ok((Self { tasks, writable }, inheritance))
+        Ok((
+            Self { tasks, writable, halt_owner: Mutex::new(halt_owner.unwrap_or_default()) },
+            inheritance,
+        ))
     }
 
     /// Whether the latest write succeeded.
     pub fn is_writable(&self) -> bool {
         self.writable.load(Ordering::Relaxed)
+    }
+
+    /// Empty if the halt with this cause has none.
+    pub(crate) fn halt_owner(&self, cause: &str) -> String {
+        let latest = locked(&self.halt_owner);
+        if latest.cause == cause { latest.owner.clone() } else { String::new() }
+    }
+
+    /// Does not wait for the disk: a halt whose owner is lost is still a halt.
+    pub(crate) fn set_halt_owner(&self, cause: String, owner: String) {
+        let latest = HaltOwner { cause, owner };
+        let json = serde_json::json!(latest).to_string();
+        *locked(&self.halt_owner) = latest;
+        let store = move |writer: &mut Writer| {
+            let _ = writer.database.set(HALT_OWNER, &json);
+        };
+        let _ = self.tasks.send(Task::Read(Box::new(store)));
     }
 
     async fn read<T: Send + 'static>(

@@ -84,3 +84,15 @@ fn the_released_journal_is_previewed_unmigrated_and_its_rows_are_kept_whole() {
         assert_eq!(again.custody, row.custody);
     }
 }
+
+#[tokio::test]
+async fn a_halts_owner_is_stored_and_speaks_for_that_halt_alone() {
+    let (folder, journal) = new_journal();
+    journal.set_halt_owner("first".into(), "operator".into());
+    journal.flush().await.unwrap();
+    let copy = TempDir::new().unwrap();
+    std::fs::copy(folder.path().join(FILE), copy.path().join(FILE)).unwrap();
+    let (reopened, _) = Journal::open(copy.path(), HISTORY).unwrap();
+    assert_eq!(reopened.halt_owner("first"), "operator");
+    assert_eq!(reopened.halt_owner("second"), "");
+}

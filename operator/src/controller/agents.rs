@@ -7,13 +7,14 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use anyhow::Context as _;
+use faultd_proto::reason::Cause;
+use faultd_proto::v1::Reason;
 use faultd_proto::v1::agent_service_client::AgentServiceClient;
 use futures_util::StreamExt;
 use kube::runtime::watcher::Event;
 use tokio::sync::{Semaphore, watch};
 use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint, Identity};
 use tonic::{Code, Response, Status};
-use tonic_types::StatusExt;
 
 use crate::cluster::{Cluster, POD};
 
@@ -60,8 +61,8 @@ pub struct Agents {
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum CallError {
-    /// The agent answered, and would answer the same again. It carries the agent's word for the cause.
-    Refused { reason: String, message: String },
+    /// The agent answered, and would answer the same again.
+    Refused { reason: Reason, message: String },
     /// Nothing is known of the call's effect.
     Unsettled(String),
 }
@@ -78,17 +79,18 @@ impl From<Status> for CallError {
         let cause =
             std::iter::successors(std::error::Error::source(&status), |error| error.source())
                 .last();
-        match (status.get_details_error_info(), status.code()) {
+        match (Cause::of(&status), status.code()) {
             (Some(_), Code::Unavailable | Code::ResourceExhausted) => {
                 Self::Unsettled(status.message().to_owned())
             }
             // A role that is refused says nothing about the experiment.
-            (Some(info), _) if info.reason != "ROLE" => {
-                Self::Refused { reason: info.reason, message: status.message().to_owned() }
+            (Some(Cause { reason, .. }), _) if reason != Reason::Role => {
+                Self::Refused { reason, message: status.message().to_owned() }
             }
-            (None, Code::InvalidArgument | Code::OutOfRange) => {
-                Self::Refused { reason: String::new(), message: status.message().to_owned() }
-            }
+            (None, Code::InvalidArgument | Code::OutOfRange) => Self::Refused {
+                reason: Reason::InvalidRequest,
+                message: status.message().to_owned(),
+            },
             _ => Self::Unsettled(format!(
                 "cannot reach the agent: {}",
                 cause.map_or(status.message().to_owned(), ToString::to_string)

@@ -6,15 +6,26 @@ use faultd_proto::chaosblade::{self, Flags, MISSING, Mistake, UNSUPPORTED, mista
 use faultd_proto::v1::{
     self, CheckRequest, Container, InjectRequest, ListTargetsRequest, RecoverRequest, fault, target,
 };
-use faultd_proto::{phrases, time, validate};
+use faultd_proto::{time, validate};
 
 use super::line::Subject;
 use super::record::Invocation;
-use super::{ACTION_FAILED, Blade, CONTAINER_ERROR, INVALID, UID_REUSED, UNKNOWN_UID};
+use super::{ACTION_FAILED, Blade, CONTAINER_ERROR, UID_REUSED, UNKNOWN_UID};
+use crate::cli::connection::Failure;
 
 impl Blade {
     /// Returns the UID.
     pub async fn create(&self, subject: Subject, mut flags: Flags) -> Result<String, Mistake> {
+        // Left out, a flag means "any", so an unset variable would widen the fault or make a new UID.
+        if let Some((name, _)) =
+            flags.0.iter().find(|(_, value)| value.replace(',', "").trim().is_empty())
+        {
+            let name = faultd_proto::text::quoted(name);
+            return mistake(
+                MISSING,
+                format!("the flag {name} is empty; give a value or leave it out"),
+            );
+        }
         let uid = flags.take("uid").unwrap_or_else(|| format!("{:016x}", fastrand::u64(..)));
         let (command, subcommand) = subject.names();
         let invocation = Invocation { command, subcommand, flags: flags.0.clone() };
@@ -78,10 +89,7 @@ impl Blade {
         }
         match self.client.call(self.client.api().inject(request)).await {
             Ok(reply) => outcome(reply.experiment.unwrap_or_default()),
-            Err(failure) if failure.message.starts_with(phrases::NO_PROCESS) => {
-                if !may_be_absent {
-                    return mistake(INVALID, failure.message);
-                }
+            Err(failure) if may_be_absent && is_not_in_target(&failure) => {
                 // So that the UID is known, and can never act later.
                 self.client
                     .call(
@@ -100,16 +108,12 @@ impl Blade {
     async fn refuse_own_address(&self, request: &InjectRequest) -> Result<(), Mistake> {
         let trial = InjectRequest { dry_run: true, ..request.clone() };
         let planned = self.client.call(self.client.api().inject(trial)).await?.experiment;
-        match planned
-            .iter()
-            .flat_map(|record| &record.notes)
-            .find(|note| note.ends_with(phrases::OWN_ADDRESS))
-        {
-            Some(note) => {
-                mistake(UNSUPPORTED, format!("{note}; faultd supports only the other end's"))
-            }
-            None => Ok(()),
+        let record = planned.unwrap_or_default();
+        if record.note_codes().any(|code| code == v1::NoteCode::OwnAddress) {
+            let notes = record.notes.join("; ");
+            return mistake(UNSUPPORTED, format!("{notes}; faultd supports only the other end's"));
         }
+        Ok(())
     }
 
     async fn container(
@@ -166,6 +170,10 @@ impl Blade {
             ),
         }
     }
+}
+
+fn is_not_in_target(failure: &Failure) -> bool {
+    failure.cause().is_some_and(|cause| cause.detail == v1::Detail::NotInTarget)
 }
 
 fn outcome(record: v1::Experiment) -> Result<String, Mistake> {

@@ -4,6 +4,7 @@ mod create;
 mod line;
 mod record;
 
+use std::io::ErrorKind;
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -11,13 +12,13 @@ use faultd_proto::chaosblade::{ACTIONS, Flags, ILLEGAL, MISSING, Mistake, UNSUPP
 use faultd_proto::output;
 use faultd_proto::text::{printable_json, quoted};
 use faultd_proto::v1::{
-    CheckRequest, Experiment, ExperimentFilter, GetExperimentRequest, RecoverRequest, State,
+    CheckRequest, Experiment, ExperimentFilter, GetExperimentRequest, Reason, RecoverRequest, State,
 };
 use serde_json::{Value, json};
 
 use self::line::{Line, Subject};
 use self::record::{Invocation, MARK};
-use super::connection::{Client, Connection, Failure};
+use super::connection::{Client, Connection, Failure, Origin};
 use super::render;
 
 const NOT_ROOT: u32 = 43000;
@@ -52,13 +53,16 @@ struct Blade {
 
 impl From<Failure> for Mistake {
     fn from(failure: Failure) -> Self {
-        let code = match failure.reason.as_deref() {
-            None if failure.message.contains("Permission denied") => NOT_ROOT,
-            Some("INVALID_REQUEST") => ILLEGAL,
-            Some("TARGET_NOT_FOUND") => INVALID,
-            Some("UID_REUSED" | "JOURNAL") => UID_REUSED,
-            Some("UNKNOWN_UID") => UNKNOWN_UID,
-            _ => ACTION_FAILED,
+        let code = match failure.origin {
+            Origin::Connection(Some(ErrorKind::PermissionDenied)) => NOT_ROOT,
+            Origin::Agent(cause) => match cause.reason {
+                Reason::InvalidRequest => ILLEGAL,
+                Reason::TargetNotFound => INVALID,
+                Reason::UidReused | Reason::Journal => UID_REUSED,
+                Reason::UnknownUid => UNKNOWN_UID,
+                _ => ACTION_FAILED,
+            },
+            Origin::Connection(_) | Origin::Protocol => ACTION_FAILED,
         };
         Self { code, message: failure.message }
     }

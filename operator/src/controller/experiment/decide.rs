@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use faultd_proto::time;
-use faultd_proto::v1::{self, Acted, InjectRequest, State, evidence, target};
+use faultd_proto::v1::{self, Acted, InjectRequest, Reason, State, evidence, target};
 use jiff::Timestamp;
 use sha2::{Digest, Sha256};
 
@@ -213,11 +213,11 @@ pub fn note(
             }
         }
         Err(CallError::Refused { reason, message })
-            if call == Call::Inject && reason != "UID_REUSED" =>
+            if call == Call::Inject && reason != Reason::UidReused =>
         {
-            end(victim, if reason == "HALTED" { "HALTED" } else { "REFUSED" }, &message);
+            end(victim, if reason == Reason::Halted { "HALTED" } else { "REFUSED" }, &message);
         }
-        Err(CallError::Refused { reason, .. }) if reason == "UNKNOWN_UID" => {
+        Err(CallError::Refused { reason: Reason::UnknownUid, .. }) => {
             end(victim, "LOST", "the agent has lost its journal; run `kubectl faultd verify`")
         }
         Err(error) if surely_over => end(victim, "UNREACHABLE", error.message()),
