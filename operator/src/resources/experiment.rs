@@ -15,6 +15,8 @@ use super::{Progress, Span, check_label, parse, spec, status};
 
 pub const MAX_VICTIMS: usize = 5000;
 
+pub(crate) const POD_DELETE: &str = "pod-delete";
+
 #[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Mode {
@@ -142,7 +144,7 @@ impl Action {
     pub fn name(&self) -> &'static str {
         match self {
             Self::Agent(fault) => fault.name(),
-            Self::PodDelete(_) => "pod-delete",
+            Self::PodDelete(_) => POD_DELETE,
             Self::PodFailure => "pod-failure",
         }
     }
@@ -179,10 +181,13 @@ impl Action {
 
     /// How long a kill may take.
     pub fn grace(&self) -> Duration {
-        match self.on_agent(&[]).and_then(|fault| fault.kind) {
-            Some(fault::Kind::ContainerKill(kill)) => time::duration(kill.grace),
-            Some(fault::Kind::PodKill(kill)) => time::duration(kill.grace),
-            _ => Duration::ZERO,
+        self.on_agent(&[]).map_or(Duration::ZERO, |fault| fault.grace())
+    }
+
+    fn runs_on_nodes(&self) -> bool {
+        match self {
+            Self::Agent(fault) => fault.runs_on_nodes(),
+            Self::PodDelete(_) | Self::PodFailure => false,
         }
     }
 }
@@ -197,6 +202,11 @@ impl Experiment {
 
     pub fn duration(&self) -> Duration {
         self.spec.duration.map_or(Duration::ZERO, |span| span.0)
+    }
+
+    /// Refuses a fault with `count: 0` or `peers: []`, which would mean all.
+    pub(crate) fn refuse_blanks(&self) -> Result<(), Invalid> {
+        human::refuse_blanks::<v1::Fault>(&self.spec.fault).map_err(|error| error.at("fault"))
     }
 
     fn validate(&self) -> Result<(), Invalid> {
@@ -225,16 +235,14 @@ impl Experiment {
             ),
             (
                 on_nodes
-                    && (spec.follow
-                        || !spec.container.is_empty()
-                        || name.starts_with("pod-")
-                        || name == "container-kill"),
+                    && (spec.follow || !spec.container.is_empty() || !self.action.runs_on_nodes()),
                 "this needs pods, not nodes".into(),
             ),
             (spec.peers.is_some() && !is_network, format!("{name} takes no peers")),
             (
-                name == "pod-delete" && (spec.duration.is_some() || spec.follow),
-                "pod-delete acts once and takes no duration or follow".into(),
+                matches!(self.action, Action::PodDelete(_))
+                    && (spec.duration.is_some() || spec.follow),
+                format!("{name} acts once and takes no duration or follow"),
             ),
         ];
         if let Some((_, mistake)) = mistakes.into_iter().find(|(holds, _)| *holds) {

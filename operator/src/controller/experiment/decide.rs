@@ -40,17 +40,6 @@ pub enum Call {
     Recover,
 }
 
-/// What came of a victim of `pod-delete`.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Deletion {
-    Done,
-    /// Perhaps by an operator that died before it could say so.
-    AlreadyGone,
-    CalledOff,
-    /// The policy no longer allows a look at the pod.
-    Unseen,
-}
-
 /// The same for one resource and one victim, whichever process asks.
 pub fn agent_uid(resource: &Meta, victim: &Victim) -> String {
     format!(
@@ -167,6 +156,17 @@ pub fn end(victim: &mut Victim, outcome: &str, evidence: &str) {
         (VictimState::Ended, outcome.to_owned(), evidence.to_owned());
 }
 
+/// What came of a victim of `pod-delete`.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Deletion {
+    Done,
+    /// Perhaps by an operator that died before it could say so.
+    AlreadyGone,
+    CalledOff,
+    /// The policy no longer allows a look at the pod.
+    Unseen,
+}
+
 pub fn note_deletion(victim: &mut Victim, deletion: Deletion) {
     let (outcome, evidence) = match deletion {
         Deletion::Done => ("COMPLETED", "deleted"),
@@ -235,6 +235,7 @@ pub fn conclude(status: &mut Status, now: Timestamp) {
             && now > after(chosen_at(status, victim), START_WINDOW)
     };
     let missed: Vec<_> = status.victims.iter().filter(missed).cloned().collect();
+    let is_moot = super::executor::is_moot(status);
     let Status { progress, victims, outcomes, victim_count, .. } = status;
     let count =
         |holds: &dyn Fn(&Victim) -> bool| victims.iter().filter(|victim| holds(victim)).count();
@@ -304,10 +305,7 @@ pub fn conclude(status: &mut Status, now: Timestamp) {
         Some(_) if short < all || (acted > 0 && status.deadline.is_none()) => {
             progress.enter(Phase::Completed, &hit, now)
         }
-        // A pod that is gone is down, as was asked, whoever deleted it.
-        Some(_) if status.fault == "pod-delete" && outcomes.contains_key("TARGET_GONE") => {
-            progress.enter(Phase::Completed, &hit, now)
-        }
+        Some(_) if is_moot => progress.enter(Phase::Completed, &hit, now),
         Some(_) => progress.enter(
             Phase::Failed,
             &format!("no victim is known to have had the whole fault: {hit}; {example}"),

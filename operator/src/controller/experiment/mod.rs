@@ -1,28 +1,20 @@
 //! The Experiment controller.
 
 mod decide;
+mod executor;
 
-use std::collections::HashMap;
 use std::time::Duration;
 
 use faultd_proto::Invalid;
-use faultd_proto::v1::{self, GetExperimentRequest, RecoverRequest, RenewLeaseRequest};
-use futures_util::future::join_all;
-use futures_util::{StreamExt, stream};
 
-use self::decide::{Call, Deletion};
 pub use self::decide::{MARGIN, START_WINDOW};
-use super::agents::CallError;
-use super::failpoint;
 use super::run::{Run, RunKind, Terms, WAITING_POLL};
-use crate::cluster::{self, EXPERIMENT, POD, Pod};
-use crate::resources::experiment::{Action, Experiment, Status, Victim, VictimState};
-use crate::resources::{Ending, Phase, Progress, clipped, now};
+use crate::cluster::{self, EXPERIMENT};
+use crate::resources::experiment::{Experiment, Status};
+use crate::resources::{Ending, Phase, Progress, now};
 use crate::{peers, selection};
 
-const CALL_PATIENCE: Duration = Duration::from_secs(4);
 const POLL: Duration = Duration::from_secs(2);
-const CONCURRENT_DELETIONS: usize = 32;
 
 pub struct Kind;
 
@@ -67,11 +59,7 @@ impl RunKind for Kind {
         run.save().await?;
 
         let experiment = permitted.ok();
-        if run.status.fault == "pod-delete" {
-            run.delete_pods(experiment.as_ref()).await?;
-        } else {
-            run.call_agents(experiment.as_ref()).await;
-        }
+        executor::advance(run, experiment.as_ref()).await?;
         if let Some(ending) =
             experiment.and_then(|experiment| decide::natural_end(&run.status, &experiment, now()))
         {
@@ -85,6 +73,8 @@ impl RunKind for Kind {
 impl Run<Kind> {
     async fn begin(&mut self, experiment: &Experiment) -> anyhow::Result<()> {
         self.status.fault = experiment.action.name().to_owned();
+        // Only here, so that a run which an older release has started goes on.
+        experiment.refuse_blanks()?;
         if self.may_start(&terms(experiment)).await? {
             let (cluster, namespace) = (&self.context.cluster, &self.meta.namespace);
             let nodes = selection::nodes(cluster).await?;
@@ -119,150 +109,6 @@ impl Run<Kind> {
                 (selection::newcomers(&experiment.spec, &self.status.victims, candidates), now());
             if decide::takes_newcomers(&self.status, experiment, joined) {
                 decide::add_victims(&mut self.status, newcomers, Some(joined));
-            }
-        }
-        Ok(())
-    }
-
-    async fn call_agents(&mut self, experiment: Option<&Experiment>) {
-        let calls = self.status.victims.iter().enumerate().filter_map(|(index, victim)| {
-            Some((index, victim, decide::next_call(&self.status, victim)?))
-        });
-        let this = &*self;
-        let replies = join_all(calls.map(|(index, victim, call)| async move {
-            (index, call, this.call(experiment, victim, call).await)
-        }))
-        .await;
-        if replies.iter().any(|(_, call, _)| *call != Call::Renew) {
-            failpoint::reach("called");
-        }
-        for (index, call, reply) in replies {
-            decide::note(&mut self.status, index, call, reply, self.context.lease, now());
-        }
-    }
-
-    async fn call(
-        &self,
-        experiment: Option<&Experiment>,
-        victim: &Victim,
-        call: Call,
-    ) -> Result<v1::Experiment, CallError> {
-        let (context, uid) = (&self.context, decide::agent_uid(&self.meta, victim));
-        let record = match (call, experiment) {
-            (Call::Inject, Some(experiment)) => {
-                let confined = !context.tenancy.may_reach_nodes(&self.meta.namespace);
-                // Built only when its turn comes, because one with many peers is large.
-                let request = || {
-                    decide::request(
-                        &self.meta,
-                        &self.status,
-                        experiment,
-                        victim,
-                        context.lease,
-                        confined,
-                    )
-                };
-                context
-                    .agents
-                    .call(&victim.node, CALL_PATIENCE, |mut agent| async move {
-                        agent.inject(request()).await
-                    })
-                    .await?
-                    .experiment
-            }
-            (Call::Renew, _) => {
-                context
-                    .agents
-                    .call(&victim.node, CALL_PATIENCE, |mut agent| async move {
-                        agent.renew_lease(RenewLeaseRequest { uid }).await
-                    })
-                    .await?
-                    .experiment
-            }
-            _ => {
-                let request = RecoverRequest { uid: uid.clone(), allow_missing: true };
-                match context
-                    .agents
-                    .call(&victim.node, CALL_PATIENCE, |mut agent| async move {
-                        agent.recover(request).await
-                    })
-                    .await
-                {
-                    // An agent whose undo is slow or stuck is not unreachable, and is waited for.
-                    Err(unsettled @ CallError::Unsettled(_)) => {
-                        let read = context.agents.call(
-                            &victim.node,
-                            CALL_PATIENCE,
-                            |mut agent| async move {
-                                agent.get_experiment(GetExperimentRequest { uid }).await
-                            },
-                        );
-                        read.await.map_err(|_| unsettled)?.experiment
-                    }
-                    reply => reply?.experiment,
-                }
-            }
-        };
-        Ok(v1::Experiment { fault: None, events: Vec::new(), ..record.unwrap_or_default() })
-    }
-
-    /// A deletion names the pod's UID, so repeating it can hit no other pod.
-    async fn delete_pods(&mut self, experiment: Option<&Experiment>) -> anyhow::Result<()> {
-        let (cluster, mut pods) = (self.context.cluster.clone(), HashMap::new());
-        for namespace in experiment
-            .iter()
-            .flat_map(|experiment| &experiment.spec.selector.pods)
-            .flat_map(|selector| selector.namespaces(&self.meta.namespace))
-        {
-            pods.extend(
-                cluster
-                    .list::<Pod>(POD, namespace, "")
-                    .await?
-                    .into_iter()
-                    .map(|pod| (pod.metadata.uid.clone(), pod.metadata)),
-            );
-        }
-        let (status, pods, cluster) = (&self.status, &pods, &cluster);
-        let delete = |index: usize| async move {
-            let victim = &status.victims[index];
-            let in_time = experiment.filter(|experiment| {
-                status.progress.ending.is_none()
-                    && now() <= decide::start_by(status, experiment, victim)
-            });
-            let result = match (pods.get(&victim.uid), in_time.map(|experiment| &experiment.action))
-            {
-                (Some(pod), Some(Action::PodDelete(grace))) => {
-                    let seconds = grace.map(|grace| {
-                        u32::try_from(grace.as_millis().div_ceil(1000)).unwrap_or(u32::MAX)
-                    });
-                    cluster
-                        .delete(POD, pod, seconds)
-                        .await
-                        .map(|found| if found { Deletion::Done } else { Deletion::AlreadyGone })
-                }
-                (Some(pod), _) if pod.deletion_timestamp.is_none() => Ok(Deletion::CalledOff),
-                _ if experiment.is_none() => Ok(Deletion::Unseen),
-                _ => Ok(Deletion::AlreadyGone),
-            };
-            (index, result)
-        };
-        let waiting: Vec<_> = (0..status.victims.len())
-            .filter(|index| status.victims[*index].state != VictimState::Ended)
-            .collect();
-        let results: Vec<_> = stream::iter(waiting)
-            .map(delete)
-            .buffer_unordered(CONCURRENT_DELETIONS)
-            .collect()
-            .await;
-        failpoint::reach("called");
-        for (index, result) in results {
-            let victim = &mut self.status.victims[index];
-            match result {
-                Ok(deletion) => decide::note_deletion(victim, deletion),
-                Err(error) if cluster::code_of(&error) == Some(403) => {
-                    decide::end(victim, "REFUSED", &clipped(&error.to_string(), 200))
-                }
-                Err(error) => victim.evidence = clipped(&error.to_string(), 30),
             }
         }
         Ok(())

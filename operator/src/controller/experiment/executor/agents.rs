@@ -1,0 +1,114 @@
+//! Faults that the agent on each victim's node carries out.
+
+use std::time::Duration;
+
+use faultd_proto::v1::{self, GetExperimentRequest, RecoverRequest, RenewLeaseRequest};
+use futures_util::future::join_all;
+
+use super::Executor;
+use crate::controller::agents::CallError;
+use crate::controller::experiment::Kind;
+use crate::controller::experiment::decide::{self, Call};
+use crate::controller::failpoint;
+use crate::controller::run::Run;
+use crate::resources::experiment::{Experiment, Status, Victim};
+use crate::resources::now;
+
+const CALL_PATIENCE: Duration = Duration::from_secs(4);
+
+pub struct Agents;
+
+impl Executor for Agents {
+    async fn advance(run: &mut Run<Kind>, experiment: Option<&Experiment>) -> anyhow::Result<()> {
+        run.call_agents(experiment).await;
+        Ok(())
+    }
+
+    fn is_moot(_status: &Status) -> bool {
+        false
+    }
+}
+
+impl Run<Kind> {
+    async fn call_agents(&mut self, experiment: Option<&Experiment>) {
+        let calls = self.status.victims.iter().enumerate().filter_map(|(index, victim)| {
+            Some((index, victim, decide::next_call(&self.status, victim)?))
+        });
+        let this = &*self;
+        let replies = join_all(calls.map(|(index, victim, call)| async move {
+            (index, call, this.call(experiment, victim, call).await)
+        }))
+        .await;
+        if replies.iter().any(|(_, call, _)| *call != Call::Renew) {
+            failpoint::reach("called");
+        }
+        for (index, call, reply) in replies {
+            decide::note(&mut self.status, index, call, reply, self.context.lease, now());
+        }
+    }
+
+    async fn call(
+        &self,
+        experiment: Option<&Experiment>,
+        victim: &Victim,
+        call: Call,
+    ) -> Result<v1::Experiment, CallError> {
+        let (context, uid) = (&self.context, decide::agent_uid(&self.meta, victim));
+        let record = match (call, experiment) {
+            (Call::Inject, Some(experiment)) => {
+                let confined = !context.tenancy.may_reach_nodes(&self.meta.namespace);
+                // Built only when its turn comes, because one with many peers is large.
+                let request = || {
+                    decide::request(
+                        &self.meta,
+                        &self.status,
+                        experiment,
+                        victim,
+                        context.lease,
+                        confined,
+                    )
+                };
+                context
+                    .agents
+                    .call(&victim.node, CALL_PATIENCE, |mut agent| async move {
+                        agent.inject(request()).await
+                    })
+                    .await?
+                    .experiment
+            }
+            (Call::Renew, _) => {
+                context
+                    .agents
+                    .call(&victim.node, CALL_PATIENCE, |mut agent| async move {
+                        agent.renew_lease(RenewLeaseRequest { uid }).await
+                    })
+                    .await?
+                    .experiment
+            }
+            _ => {
+                let request = RecoverRequest { uid: uid.clone(), allow_missing: true };
+                match context
+                    .agents
+                    .call(&victim.node, CALL_PATIENCE, |mut agent| async move {
+                        agent.recover(request).await
+                    })
+                    .await
+                {
+                    // An agent whose undo is slow or stuck is not unreachable, and is waited for.
+                    Err(unsettled @ CallError::Unsettled(_)) => {
+                        let read = context.agents.call(
+                            &victim.node,
+                            CALL_PATIENCE,
+                            |mut agent| async move {
+                                agent.get_experiment(GetExperimentRequest { uid }).await
+                            },
+                        );
+                        read.await.map_err(|_| unsettled)?.experiment
+                    }
+                    reply => reply?.experiment,
+                }
+            }
+        };
+        Ok(v1::Experiment { fault: None, events: Vec::new(), ..record.unwrap_or_default() })
+    }
+}
