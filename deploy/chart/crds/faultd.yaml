@@ -44,160 +44,157 @@ spec:
         properties:
           spec:
             type: object
-            description: One fault on the pods or nodes that a selector picks.
             properties:
               selector:
                 type: object
-                description: "The candidates: pods or nodes."
                 properties:
                   pods:
                     type: object
-                    description: Running pods. Different fields must all match.
                     properties:
                       namespaces:
                         type: array
-                        description: "Default: the resource's own. Others need a drill namespace."
                         items:
                           type: string
-                        maxItems: 5000
+                        description: "Default: the resource's own. Others need a drill namespace."
                         minItems: 1
+                        maxItems: 5000
                       labels:
                         type: object
-                        description: Labels that a pod must all have.
                         additionalProperties:
                           type: string
+                        description: Labels that a pod must all have.
                       expressions:
                         type: array
-                        description: Requirements on labels, which must all hold.
                         items:
                           type: object
-                          description: ""
                           properties:
                             key:
-                              type: string
                               description: The label.
-                            operator:
                               type: string
+                            operator:
                               description: The test.
+                              type: string
                               enum:
                               - In
                               - NotIn
                               - Exists
                               - DoesNotExist
                             values:
-                              type: array
                               description: For In and NotIn.
+                              type: array
                               items:
                                 type: string
-                              maxItems: 5000
                               minItems: 1
+                              maxItems: 5000
                           required:
                           - key
                           - operator
+                        description: Requirements on labels, which must all hold.
                         maxItems: 32
                       names:
                         type: array
-                        description: Pods by name, or by namespace/name.
                         items:
                           type: string
-                        maxItems: 5000
+                        description: Pods by name, or by namespace/name.
                         minItems: 1
+                        maxItems: 5000
                       nodes:
                         type: array
-                        description: Only pods on these nodes.
                         items:
                           type: string
-                        maxItems: 5000
+                        description: Only pods on these nodes.
                         minItems: 1
+                        maxItems: 5000
                       nodeLabels:
                         type: object
-                        description: Only pods on nodes with these labels.
                         additionalProperties:
                           type: string
+                        description: Only pods on nodes with these labels.
                       zones:
                         type: array
-                        description: Only pods in these zones (topology.kubernetes.io/zone).
                         items:
                           type: string
-                        maxItems: 5000
+                        description: Only pods in these zones (topology.kubernetes.io/zone).
                         minItems: 1
+                        maxItems: 5000
+                    description: Running pods. Different fields must all match.
                   nodes:
                     type: object
-                    description: Nodes. Needs a drill namespace that may target them.
                     properties:
                       labels:
                         type: object
-                        description: Labels that a node must all have.
                         additionalProperties:
                           type: string
+                        description: Labels that a node must all have.
                       expressions:
                         type: array
-                        description: Requirements on labels, which must all hold.
                         items:
                           type: object
-                          description: ""
                           properties:
                             key:
-                              type: string
                               description: The label.
-                            operator:
                               type: string
+                            operator:
                               description: The test.
+                              type: string
                               enum:
                               - In
                               - NotIn
                               - Exists
                               - DoesNotExist
                             values:
-                              type: array
                               description: For In and NotIn.
+                              type: array
                               items:
                                 type: string
-                              maxItems: 5000
                               minItems: 1
+                              maxItems: 5000
                           required:
                           - key
                           - operator
+                        description: Requirements on labels, which must all hold.
                         maxItems: 32
                       names:
                         type: array
-                        description: Nodes by name.
                         items:
                           type: string
-                        maxItems: 5000
+                        description: Nodes by name.
                         minItems: 1
+                        maxItems: 5000
                       zones:
                         type: array
-                        description: Only nodes in these zones.
                         items:
                           type: string
-                        maxItems: 5000
+                        description: Only nodes in these zones.
                         minItems: 1
+                        maxItems: 5000
+                    description: Nodes. Needs a drill namespace that may target them.
                 minProperties: 1
                 maxProperties: 1
+                description: "The candidates: pods or nodes."
               mode:
                 type: string
-                description: "How many candidates become victims. Default: one."
                 enum:
                 - one
                 - all
                 - count
                 - percent
                 - upToPercent
+                description: "How many candidates become victims. Default: one."
               count:
                 type: integer
-                description: For mode count.
                 minimum: 1
+                description: For mode count.
                 maximum: 5000
               percent:
                 type: integer
-                description: For the modes percent and upToPercent. Rounded up.
                 minimum: 1
+                description: For the modes percent and upToPercent. Rounded up.
                 maximum: 100
               maxVictims:
                 type: integer
-                description: A cap on the victims, whatever the mode.
                 minimum: 1
+                description: A cap on the victims, whatever the mode.
                 maximum: 5000
               includeNewPods:
                 type: boolean
@@ -210,7 +207,6 @@ spec:
                 description: Apply the fault again to a container's successor.
               fault:
                 type: object
-                description: What to do. Exactly one.
                 minProperties: 1
                 maxProperties: 1
                 properties:
@@ -219,12 +215,12 @@ spec:
                     properties:
                       delay:
                         type: string
-                        description: "Time added to each packet, up to 1m. Default: none."
                         pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                        description: "Time added to each packet, up to 1m. Default: none."
                       jitter:
                         type: string
-                        description: "Variation of the delay, up to the delay and to 2s. Default: none."
                         pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                        description: "Variation of the delay, up to the delay and to 2s. Default: none."
                       correlation:
                         type: string
                         pattern: ^[0-9.]+ ?%$
@@ -293,7 +289,7 @@ spec:
                       seed:
                         type: integer
                         minimum: 0
-                        description: "Makes the random choices repeatable, on Linux 6.6 and later. Default: a random seed."
+                        description: "Makes the random choices repeatable, on Linux 6.6 and later; 1 or more. Default: a random seed."
                       direction:
                         type: string
                         enum:
@@ -575,8 +571,8 @@ spec:
                         description: "The CPUs to run on, such as 0-3,8. Default: all that the target may use."
                       ramp:
                         type: string
-                        description: "How long the load takes to climb to its level, up to 24h. Default: at once."
                         pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                        description: "How long the load takes to climb to its level, up to 24h. Default: at once."
                     description: Load the CPU from inside the target's cgroup.
                   memory:
                     type: object
@@ -666,32 +662,32 @@ spec:
                     properties:
                       grace:
                         type: string
-                        description: "Time from SIGTERM to SIGKILL, up to 10m, rounded up to seconds. Default: SIGKILL at once."
                         pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                        description: "Time from SIGTERM to SIGKILL, up to 10m, rounded up to seconds. Default: SIGKILL at once."
                     description: The same as containerKill.
                   containerKill:
                     type: object
                     properties:
                       grace:
                         type: string
-                        description: "Time from SIGTERM to SIGKILL, up to 10m, rounded up to seconds. Default: SIGKILL at once."
                         pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                        description: "Time from SIGTERM to SIGKILL, up to 10m, rounded up to seconds. Default: SIGKILL at once."
                     description: Stop a container through its runtime, once.
                   pod-kill:
                     type: object
                     properties:
                       grace:
                         type: string
-                        description: "Time from SIGTERM to SIGKILL, up to 10m, rounded up to seconds. Default: SIGKILL at once."
                         pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                        description: "Time from SIGTERM to SIGKILL, up to 10m, rounded up to seconds. Default: SIGKILL at once."
                     description: The same as podKill.
                   podKill:
                     type: object
                     properties:
                       grace:
                         type: string
-                        description: "Time from SIGTERM to SIGKILL, up to 10m, rounded up to seconds. Default: SIGKILL at once."
                         pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                        description: "Time from SIGTERM to SIGKILL, up to 10m, rounded up to seconds. Default: SIGKILL at once."
                     description: Stop a pod's containers and its sandbox through the runtime, once.
                   port-hold:
                     type: object
@@ -827,7 +823,7 @@ spec:
                       count:
                         type: integer
                         minimum: 0
-                        description: "Take only this many PIDs, up to 16000. The target then needs no limit. Default: all that are left."
+                        description: "Take only this many PIDs, 1 to 16000. The target then needs no limit. Default: all that are left."
                     description: The same as pidExhaust.
                   pidExhaust:
                     type: object
@@ -835,7 +831,7 @@ spec:
                       count:
                         type: integer
                         minimum: 0
-                        description: "Take only this many PIDs, up to 16000. The target then needs no limit. Default: all that are left."
+                        description: "Take only this many PIDs, 1 to 16000. The target then needs no limit. Default: all that are left."
                     description: Use up the target's limit on processes and threads.
                   process-kill:
                     type: object
@@ -892,7 +888,7 @@ spec:
                           count:
                             type: integer
                             minimum: 0
-                            description: "Choose at most this many, oldest first, up to 1024. Default: all."
+                            description: "Choose at most this many, oldest first, 1 to 1024. Default: all."
                         description: Which processes.
                       name:
                         x-kubernetes-preserve-unknown-fields: true
@@ -943,7 +939,7 @@ spec:
                       count:
                         type: integer
                         minimum: 0
-                        description: "Choose at most this many, oldest first, up to 1024. Default: all."
+                        description: "Choose at most this many, oldest first, 1 to 1024. Default: all."
                       signal:
                         x-kubernetes-int-or-string: true
                         description: "The signal, by name or number. Default: KILL."
@@ -1003,7 +999,7 @@ spec:
                           count:
                             type: integer
                             minimum: 0
-                            description: "Choose at most this many, oldest first, up to 1024. Default: all."
+                            description: "Choose at most this many, oldest first, 1 to 1024. Default: all."
                         description: Which processes.
                       name:
                         x-kubernetes-preserve-unknown-fields: true
@@ -1054,7 +1050,7 @@ spec:
                       count:
                         type: integer
                         minimum: 0
-                        description: "Choose at most this many, oldest first, up to 1024. Default: all."
+                        description: "Choose at most this many, oldest first, 1 to 1024. Default: all."
                       signal:
                         x-kubernetes-int-or-string: true
                         description: "The signal, by name or number. Default: KILL."
@@ -1114,7 +1110,7 @@ spec:
                           count:
                             type: integer
                             minimum: 0
-                            description: "Choose at most this many, oldest first, up to 1024. Default: all."
+                            description: "Choose at most this many, oldest first, 1 to 1024. Default: all."
                         description: Which processes.
                       name:
                         x-kubernetes-preserve-unknown-fields: true
@@ -1165,7 +1161,7 @@ spec:
                       count:
                         type: integer
                         minimum: 0
-                        description: "Choose at most this many, oldest first, up to 1024. Default: all."
+                        description: "Choose at most this many, oldest first, 1 to 1024. Default: all."
                     description: The same as processStop.
                   processStop:
                     type: object
@@ -1222,7 +1218,7 @@ spec:
                           count:
                             type: integer
                             minimum: 0
-                            description: "Choose at most this many, oldest first, up to 1024. Default: all."
+                            description: "Choose at most this many, oldest first, 1 to 1024. Default: all."
                         description: Which processes.
                       name:
                         x-kubernetes-preserve-unknown-fields: true
@@ -1273,215 +1269,214 @@ spec:
                       count:
                         type: integer
                         minimum: 0
-                        description: "Choose at most this many, oldest first, up to 1024. Default: all."
+                        description: "Choose at most this many, oldest first, 1 to 1024. Default: all."
                     description: Stop chosen processes of the target, and continue them at the end.
                   podDelete:
                     type: object
-                    description: Delete the pod through the Kubernetes API, once.
                     properties:
                       grace:
                         type: string
-                        description: "The grace period. Default: the pod's own."
                         pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                        description: "The grace period. Default: the pod's own."
+                    description: Delete the pod through the Kubernetes API, once.
                   pod-delete:
                     type: object
-                    description: Delete the pod through the Kubernetes API, once.
                     properties:
                       grace:
                         type: string
-                        description: "The grace period. Default: the pod's own."
                         pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                        description: "The grace period. Default: the pod's own."
+                    description: Delete the pod through the Kubernetes API, once.
                   podFailure:
                     type: object
                     description: Cut the pod off from everything, the kubelet's probes included.
-                    properties: {}
                   pod-failure:
                     type: object
                     description: Cut the pod off from everything, the kubelet's probes included.
-                    properties: {}
+                description: What to do. Exactly one.
               peers:
                 type: array
-                description: "For network: only traffic with these. Resolved once, and added to the fault's own peers."
                 items:
-                  type: object
                   description: One of pods, service and host.
+                  type: object
                   properties:
                     pods:
-                      type: object
                       description: Running pods. Different fields must all match.
+                      type: object
                       properties:
                         namespaces:
-                          type: array
                           description: "Default: the resource's own. Others need a drill namespace."
+                          type: array
                           items:
                             type: string
-                          maxItems: 5000
                           minItems: 1
+                          maxItems: 5000
                         labels:
-                          type: object
                           description: Labels that a pod must all have.
+                          type: object
                           additionalProperties:
                             type: string
                         expressions:
-                          type: array
                           description: Requirements on labels, which must all hold.
+                          type: array
                           items:
                             type: object
-                            description: ""
                             properties:
                               key:
-                                type: string
                                 description: The label.
-                              operator:
                                 type: string
+                              operator:
                                 description: The test.
+                                type: string
                                 enum:
                                 - In
                                 - NotIn
                                 - Exists
                                 - DoesNotExist
                               values:
-                                type: array
                                 description: For In and NotIn.
+                                type: array
                                 items:
                                   type: string
-                                maxItems: 5000
                                 minItems: 1
+                                maxItems: 5000
                             required:
                             - key
                             - operator
                           maxItems: 32
                         names:
-                          type: array
                           description: Pods by name, or by namespace/name.
-                          items:
-                            type: string
-                          maxItems: 5000
-                          minItems: 1
-                        nodes:
                           type: array
-                          description: Only pods on these nodes.
                           items:
                             type: string
-                          maxItems: 5000
                           minItems: 1
+                          maxItems: 5000
+                        nodes:
+                          description: Only pods on these nodes.
+                          type: array
+                          items:
+                            type: string
+                          minItems: 1
+                          maxItems: 5000
                         nodeLabels:
-                          type: object
                           description: Only pods on nodes with these labels.
+                          type: object
                           additionalProperties:
                             type: string
                         zones:
-                          type: array
                           description: Only pods in these zones (topology.kubernetes.io/zone).
+                          type: array
                           items:
                             type: string
-                          maxItems: 5000
                           minItems: 1
+                          maxItems: 5000
                     count:
-                      type: integer
                       description: Only this many of the pods, drawn at random.
+                      type: integer
                       minimum: 1
                       maximum: 5000
                     percent:
-                      type: integer
                       description: Only this share of them, rounded up.
+                      type: integer
                       minimum: 1
                       maximum: 100
                     service:
-                      type: string
                       description: "A Service: name, or namespace/name."
-                    host:
                       type: string
+                    host:
                       description: A host name.
-                maxItems: 64
+                      type: string
+                description: "For network: only traffic with these. Resolved once, and added to the fault's own peers."
                 minItems: 1
+                maxItems: 64
               duration:
                 type: string
-                description: How long a lasting fault lasts, such as 5m.
                 pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                description: How long a lasting fault lasts, such as 5m.
+              startBy:
+                type: string
+                description: It does not start after this time, so a restored manifest cannot run late.
+                format: date-time
               checks:
                 type: array
-                description: Taken before and during the run. A breach aborts it.
                 items:
-                  type: object
                   description: A reading that must pass. One that cannot be taken fails.
+                  type: object
                   properties:
                     name:
-                      type: string
                       description: What the status calls it.
+                      type: string
                       pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
                     http:
-                      type: object
                       description: An HTTP request.
+                      type: object
                       properties:
                         url:
-                          type: string
                           description: The URL. Redirects are not followed.
-                        method:
                           type: string
+                        method:
                           description: "Default: GET."
+                          type: string
                           enum:
                           - GET
                           - HEAD
                           - POST
                         headers:
-                          type: object
                           description: Request headers.
+                          type: object
                           additionalProperties:
                             type: string
                         body:
-                          type: string
                           description: The request's body.
+                          type: string
                         status:
-                          x-kubernetes-int-or-string: true
                           description: "The code, or range of codes, that passes. Default: 200-299."
+                          x-kubernetes-int-or-string: true
                       required:
                       - url
                     prometheus:
-                      type: object
                       description: A Prometheus query with a threshold.
+                      type: object
                       properties:
                         url:
-                          type: string
                           description: The server, such as http://prometheus:9090.
-                        query:
                           type: string
+                        query:
                           description: An instant query. Every sample must be within the bounds, and there must be one.
+                          type: string
                         min:
-                          type: number
                           description: The least value that passes.
-                        max:
                           type: number
+                        max:
                           description: The greatest value that passes.
+                          type: number
                       required:
                       - url
                       - query
                     interval:
-                      type: string
                       description: "Time between readings. Default: 5s."
+                      type: string
                       pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
                     timeout:
-                      type: string
                       description: "Up to 10s. Default: 3s."
+                      type: string
                       pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
                     failureThreshold:
-                      type: integer
                       description: "Failed readings in a row that count as a breach. Default: 1."
+                      type: integer
                       minimum: 1
                       maximum: 1000
                   required:
                   - name
+                description: Taken before and during the run. A breach aborts it.
                 maxItems: 8
-              startBy:
-                type: string
-                description: It does not start after this time, so a restored manifest cannot run late.
-                format: date-time
               exclusionGroup:
                 type: string
                 description: >-
                   Of the runs in the cluster that name one group, one is active and the others
                   wait.
                 pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
+            description: One fault on the pods or nodes that a selector picks.
             required:
             - selector
             - fault
@@ -1558,7 +1553,6 @@ spec:
         properties:
           spec:
             type: object
-            description: A tree of steps, each of which runs at most once.
             properties:
               entry:
                 type: string
@@ -1566,18 +1560,16 @@ spec:
                 pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
               templates:
                 type: array
-                description: The steps.
                 items:
                   type: object
-                  description: ""
                   properties:
                     name:
-                      type: string
                       description: What other templates call it.
+                      type: string
                       pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
                     templateType:
-                      type: string
                       description: The kind of step.
+                      type: string
                       enum:
                       - Serial
                       - Parallel
@@ -1587,155 +1579,152 @@ spec:
                       - Task
                       - Check
                     deadline:
-                      type: string
                       description: >-
                         When the step is stopped. It is a Suspend's length, and an Experiment's default
                         duration. A Task's default is 1h.
+                      type: string
                       pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
                     children:
-                      type: array
                       description: For Serial, Parallel and Pick.
+                      type: array
                       items:
                         type: string
-                        description: ""
                         pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
                       maxItems: 200
                     experiment:
-                      type: object
                       description: One fault on the pods or nodes that a selector picks.
+                      type: object
                       properties:
                         selector:
-                          type: object
                           description: "The candidates: pods or nodes."
+                          type: object
                           properties:
                             pods:
-                              type: object
                               description: Running pods. Different fields must all match.
+                              type: object
                               properties:
                                 namespaces:
-                                  type: array
                                   description: "Default: the resource's own. Others need a drill namespace."
+                                  type: array
                                   items:
                                     type: string
-                                  maxItems: 5000
                                   minItems: 1
+                                  maxItems: 5000
                                 labels:
-                                  type: object
                                   description: Labels that a pod must all have.
+                                  type: object
                                   additionalProperties:
                                     type: string
                                 expressions:
-                                  type: array
                                   description: Requirements on labels, which must all hold.
+                                  type: array
                                   items:
                                     type: object
-                                    description: ""
                                     properties:
                                       key:
-                                        type: string
                                         description: The label.
-                                      operator:
                                         type: string
+                                      operator:
                                         description: The test.
+                                        type: string
                                         enum:
                                         - In
                                         - NotIn
                                         - Exists
                                         - DoesNotExist
                                       values:
-                                        type: array
                                         description: For In and NotIn.
+                                        type: array
                                         items:
                                           type: string
-                                        maxItems: 5000
                                         minItems: 1
+                                        maxItems: 5000
                                     required:
                                     - key
                                     - operator
                                   maxItems: 32
                                 names:
-                                  type: array
                                   description: Pods by name, or by namespace/name.
-                                  items:
-                                    type: string
-                                  maxItems: 5000
-                                  minItems: 1
-                                nodes:
                                   type: array
-                                  description: Only pods on these nodes.
                                   items:
                                     type: string
-                                  maxItems: 5000
                                   minItems: 1
+                                  maxItems: 5000
+                                nodes:
+                                  description: Only pods on these nodes.
+                                  type: array
+                                  items:
+                                    type: string
+                                  minItems: 1
+                                  maxItems: 5000
                                 nodeLabels:
-                                  type: object
                                   description: Only pods on nodes with these labels.
+                                  type: object
                                   additionalProperties:
                                     type: string
                                 zones:
-                                  type: array
                                   description: Only pods in these zones (topology.kubernetes.io/zone).
+                                  type: array
                                   items:
                                     type: string
-                                  maxItems: 5000
                                   minItems: 1
+                                  maxItems: 5000
                             nodes:
-                              type: object
                               description: Nodes. Needs a drill namespace that may target them.
+                              type: object
                               properties:
                                 labels:
-                                  type: object
                                   description: Labels that a node must all have.
+                                  type: object
                                   additionalProperties:
                                     type: string
                                 expressions:
-                                  type: array
                                   description: Requirements on labels, which must all hold.
+                                  type: array
                                   items:
                                     type: object
-                                    description: ""
                                     properties:
                                       key:
-                                        type: string
                                         description: The label.
-                                      operator:
                                         type: string
+                                      operator:
                                         description: The test.
+                                        type: string
                                         enum:
                                         - In
                                         - NotIn
                                         - Exists
                                         - DoesNotExist
                                       values:
-                                        type: array
                                         description: For In and NotIn.
+                                        type: array
                                         items:
                                           type: string
-                                        maxItems: 5000
                                         minItems: 1
+                                        maxItems: 5000
                                     required:
                                     - key
                                     - operator
                                   maxItems: 32
                                 names:
-                                  type: array
                                   description: Nodes by name.
-                                  items:
-                                    type: string
-                                  maxItems: 5000
-                                  minItems: 1
-                                zones:
                                   type: array
-                                  description: Only nodes in these zones.
                                   items:
                                     type: string
-                                  maxItems: 5000
                                   minItems: 1
+                                  maxItems: 5000
+                                zones:
+                                  description: Only nodes in these zones.
+                                  type: array
+                                  items:
+                                    type: string
+                                  minItems: 1
+                                  maxItems: 5000
                           minProperties: 1
                           maxProperties: 1
                         mode:
-                          type: string
                           description: "How many candidates become victims. Default: one."
+                          type: string
                           enum:
                           - one
                           - all
@@ -1743,218 +1732,169 @@ spec:
                           - percent
                           - upToPercent
                         count:
-                          type: integer
                           description: For mode count.
+                          type: integer
                           minimum: 1
                           maximum: 5000
                         percent:
-                          type: integer
                           description: For the modes percent and upToPercent. Rounded up.
+                          type: integer
                           minimum: 1
                           maximum: 100
                         maxVictims:
-                          type: integer
                           description: A cap on the victims, whatever the mode.
+                          type: integer
                           minimum: 1
                           maximum: 5000
                         includeNewPods:
-                          type: boolean
                           description: "With mode all: pods that match later join until the deadline."
-                        container:
-                          type: string
-                          description: "For a fault on a container. Default: the pod's first."
-                        follow:
                           type: boolean
+                        container:
+                          description: "For a fault on a container. Default: the pod's first."
+                          type: string
+                        follow:
                           description: Apply the fault again to a container's successor.
+                          type: boolean
                         fault:
-                          type: object
                           description: What to do. Exactly one.
-                          minProperties: 1
-                          maxProperties: 1
+                          type: object
                           properties:
                             network:
+                              description: Delay, lose, duplicate, corrupt, reorder, limit or cut network traffic.
                               type: object
                               properties:
                                 delay:
-                                  type: string
                                   description: "Time added to each packet, up to 1m. Default: none."
+                                  type: string
                                   pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
                                 jitter:
-                                  type: string
                                   description: "Variation of the delay, up to the delay and to 2s. Default: none."
+                                  type: string
                                   pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
                                 correlation:
+                                  description: "How much each delay depends on the one before, 0 to 100. Default: 0."
                                   type: string
                                   pattern: ^[0-9.]+ ?%$
-                                  description: "How much each delay depends on the one before, 0 to 100. Default: 0."
                                 distribution:
+                                  description: "How the jitter is spread. Default: uniform."
                                   type: string
                                   enum:
                                   - uniform
                                   - normal
                                   - pareto
-                                  description: "How the jitter is spread. Default: uniform."
                                 loss:
-                                  type: string
-                                  pattern: ^[0-9.]+ ?%$
                                   description: "Share of packets lost at random, 0 to 100. Default: 0."
+                                  type: string
+                                  pattern: ^[0-9.]+ ?%$
                                 burst-loss:
-                                  type: string
-                                  pattern: ^[0-9.]+ ?%$
                                   description: The same as burstLoss.
+                                  type: string
+                                  pattern: ^[0-9.]+ ?%$
                                 burstLoss:
-                                  type: string
-                                  pattern: ^[0-9.]+ ?%$
                                   description: "Share of packets lost in bursts (Gilbert-Elliott), 0 to 99. Default: 0."
+                                  type: string
+                                  pattern: ^[0-9.]+ ?%$
                                 burst-length:
-                                  type: integer
-                                  minimum: 0
                                   description: The same as burstLength.
+                                  type: integer
+                                  minimum: 0
                                 burstLength:
-                                  type: integer
-                                  minimum: 0
                                   description: Mean number of packets in a burst of losses, 1 to 100000.
+                                  type: integer
+                                  minimum: 0
                                 duplicate:
-                                  type: string
-                                  pattern: ^[0-9.]+ ?%$
                                   description: "Share of packets sent twice, 0 to 100. Default: 0."
+                                  type: string
+                                  pattern: ^[0-9.]+ ?%$
                                 corrupt:
-                                  type: string
-                                  pattern: ^[0-9.]+ ?%$
                                   description: "Share of packets with one bit flipped, 0 to 100. Default: 0."
+                                  type: string
+                                  pattern: ^[0-9.]+ ?%$
                                 reorder:
-                                  type: string
-                                  pattern: ^[0-9.]+ ?%$
                                   description: "Share of packets that skip the delay and so overtake others, 0 to 100. Default: 0."
+                                  type: string
+                                  pattern: ^[0-9.]+ ?%$
                                 reorder-gap:
-                                  type: integer
-                                  minimum: 0
                                   description: The same as reorderGap.
+                                  type: integer
+                                  minimum: 0
                                 reorderGap:
-                                  type: integer
-                                  minimum: 0
                                   description: "Only every Nth packet may overtake, up to 100000. Default: 1."
-                                reorder-correlation:
-                                  type: string
-                                  pattern: ^[0-9.]+ ?%$
-                                  description: The same as reorderCorrelation.
-                                reorderCorrelation:
-                                  type: string
-                                  pattern: ^[0-9.]+ ?%$
-                                  description: "How much each choice to overtake depends on the one before, 0 to 100. Default: 0."
-                                rate:
-                                  type: string
-                                  description: "Bits per second, for each interface and direction, 1kbit to 1Tbit. Default: no limit."
-                                partition:
-                                  type: boolean
-                                  description: "Drop every matching packet, silently. Default: false."
-                                seed:
                                   type: integer
                                   minimum: 0
-                                  description: "Makes the random choices repeatable, on Linux 6.6 and later. Default: a random seed."
+                                reorder-correlation:
+                                  description: The same as reorderCorrelation.
+                                  type: string
+                                  pattern: ^[0-9.]+ ?%$
+                                reorderCorrelation:
+                                  description: "How much each choice to overtake depends on the one before, 0 to 100. Default: 0."
+                                  type: string
+                                  pattern: ^[0-9.]+ ?%$
+                                rate:
+                                  description: "Bits per second, for each interface and direction, 1kbit to 1Tbit. Default: no limit."
+                                  type: string
+                                partition:
+                                  description: "Drop every matching packet, silently. Default: false."
+                                  type: boolean
+                                seed:
+                                  description: "Makes the random choices repeatable, on Linux 6.6 and later; 1 or more. Default: a random seed."
+                                  type: integer
+                                  minimum: 0
                                 direction:
+                                  description: "Which way. Default: out, and both for a partition."
                                   type: string
                                   enum:
                                   - out
                                   - in
                                   - both
-                                  description: "Which way. Default: out, and both for a partition."
                                 interface:
-                                  x-kubernetes-preserve-unknown-fields: true
                                   description: The same as interfaces.
+                                  x-kubernetes-preserve-unknown-fields: true
                                 interfaces:
+                                  description: "Interfaces. Default: all of a pod's but loopback; on a node, those with a default route."
                                   type: array
                                   maxItems: 16
                                   items:
                                     type: string
-                                  description: "Interfaces. Default: all of a pod's but loopback; on a node, those with a default route."
                                 matchers:
+                                  description: "Which packets: those that any matcher matches, up to 32. Default: all."
                                   type: array
                                   maxItems: 32
                                   items:
                                     type: object
                                     properties:
                                       peer:
-                                        x-kubernetes-preserve-unknown-fields: true
                                         description: The same as peers.
+                                        x-kubernetes-preserve-unknown-fields: true
                                       peers:
-                                        type: array
-                                        maxItems: 4096
-                                        items:
-                                          type: string
                                         description: "Addresses or CIDRs at the other end. Default: any."
-                                      peer-port:
-                                        x-kubernetes-preserve-unknown-fields: true
-                                        description: The same as peerPorts.
-                                      peerPorts:
-                                        type: array
-                                        maxItems: 64
-                                        items:
-                                          x-kubernetes-int-or-string: true
-                                        description: "Ports or ranges (8000-8080) at the other end. Default: any."
-                                      local-port:
-                                        x-kubernetes-preserve-unknown-fields: true
-                                        description: The same as localPorts.
-                                      localPorts:
-                                        type: array
-                                        maxItems: 64
-                                        items:
-                                          x-kubernetes-int-or-string: true
-                                        description: "Ports or ranges at the target's end. Default: any."
-                                      protocol:
-                                        x-kubernetes-preserve-unknown-fields: true
-                                        description: The same as protocols.
-                                      protocols:
-                                        type: array
-                                        maxItems: 64
-                                        items:
-                                          type: string
-                                          enum:
-                                          - tcp
-                                          - udp
-                                          - icmp
-                                          - sctp
-                                        description: "Protocols. Default: any."
-                                      except-peer:
-                                        x-kubernetes-preserve-unknown-fields: true
-                                        description: The same as exceptPeers.
-                                      exceptPeers:
                                         type: array
                                         maxItems: 4096
                                         items:
                                           type: string
-                                        description: Addresses or CIDRs to spare.
-                                      except-port:
+                                      peer-port:
+                                        description: The same as peerPorts.
                                         x-kubernetes-preserve-unknown-fields: true
-                                        description: The same as exceptPorts.
-                                      exceptPorts:
+                                      peerPorts:
+                                        description: "Ports or ranges (8000-8080) at the other end. Default: any."
                                         type: array
                                         maxItems: 64
                                         items:
                                           x-kubernetes-int-or-string: true
-                                        description: Ports or ranges to spare, at either end.
-                                      except-peer-port:
+                                      local-port:
+                                        description: The same as localPorts.
                                         x-kubernetes-preserve-unknown-fields: true
-                                        description: The same as exceptPeerPorts.
-                                      exceptPeerPorts:
+                                      localPorts:
+                                        description: "Ports or ranges at the target's end. Default: any."
                                         type: array
                                         maxItems: 64
                                         items:
                                           x-kubernetes-int-or-string: true
-                                        description: Ports or ranges to spare at the other end.
-                                      except-local-port:
+                                      protocol:
+                                        description: The same as protocols.
                                         x-kubernetes-preserve-unknown-fields: true
-                                        description: The same as exceptLocalPorts.
-                                      exceptLocalPorts:
-                                        type: array
-                                        maxItems: 64
-                                        items:
-                                          x-kubernetes-int-or-string: true
-                                        description: Ports or ranges to spare at the target's end.
-                                      except-protocol:
-                                        x-kubernetes-preserve-unknown-fields: true
-                                        description: The same as exceptProtocols.
-                                      exceptProtocols:
+                                      protocols:
+                                        description: "Protocols. Default: any."
                                         type: array
                                         maxItems: 64
                                         items:
@@ -1964,103 +1904,102 @@ spec:
                                           - udp
                                           - icmp
                                           - sctp
+                                      except-peer:
+                                        description: The same as exceptPeers.
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      exceptPeers:
+                                        description: Addresses or CIDRs to spare.
+                                        type: array
+                                        maxItems: 4096
+                                        items:
+                                          type: string
+                                      except-port:
+                                        description: The same as exceptPorts.
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      exceptPorts:
+                                        description: Ports or ranges to spare, at either end.
+                                        type: array
+                                        maxItems: 64
+                                        items:
+                                          x-kubernetes-int-or-string: true
+                                      except-peer-port:
+                                        description: The same as exceptPeerPorts.
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      exceptPeerPorts:
+                                        description: Ports or ranges to spare at the other end.
+                                        type: array
+                                        maxItems: 64
+                                        items:
+                                          x-kubernetes-int-or-string: true
+                                      except-local-port:
+                                        description: The same as exceptLocalPorts.
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      exceptLocalPorts:
+                                        description: Ports or ranges to spare at the target's end.
+                                        type: array
+                                        maxItems: 64
+                                        items:
+                                          x-kubernetes-int-or-string: true
+                                      except-protocol:
+                                        description: The same as exceptProtocols.
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      exceptProtocols:
                                         description: Protocols to spare.
+                                        type: array
+                                        maxItems: 64
+                                        items:
+                                          type: string
+                                          enum:
+                                          - tcp
+                                          - udp
+                                          - icmp
+                                          - sctp
                                       only-direction:
-                                        type: string
-                                        enum:
-                                        - out
-                                        - in
-                                        - both
                                         description: The same as onlyDirection.
-                                      onlyDirection:
                                         type: string
                                         enum:
                                         - out
                                         - in
                                         - both
+                                      onlyDirection:
                                         description: "Match only packets that flow this way, of the fault's own directions. Default: either."
-                                  description: "Which packets: those that any matcher matches, up to 32. Default: all."
+                                        type: string
+                                        enum:
+                                        - out
+                                        - in
+                                        - both
                                 peer:
-                                  x-kubernetes-preserve-unknown-fields: true
                                   description: The same as peers.
+                                  x-kubernetes-preserve-unknown-fields: true
                                 peers:
-                                  type: array
-                                  maxItems: 4096
-                                  items:
-                                    type: string
                                   description: "Addresses or CIDRs at the other end. Default: any."
-                                peer-port:
-                                  x-kubernetes-preserve-unknown-fields: true
-                                  description: The same as peerPorts.
-                                peerPorts:
-                                  type: array
-                                  maxItems: 64
-                                  items:
-                                    x-kubernetes-int-or-string: true
-                                  description: "Ports or ranges (8000-8080) at the other end. Default: any."
-                                local-port:
-                                  x-kubernetes-preserve-unknown-fields: true
-                                  description: The same as localPorts.
-                                localPorts:
-                                  type: array
-                                  maxItems: 64
-                                  items:
-                                    x-kubernetes-int-or-string: true
-                                  description: "Ports or ranges at the target's end. Default: any."
-                                protocol:
-                                  x-kubernetes-preserve-unknown-fields: true
-                                  description: The same as protocols.
-                                protocols:
-                                  type: array
-                                  maxItems: 64
-                                  items:
-                                    type: string
-                                    enum:
-                                    - tcp
-                                    - udp
-                                    - icmp
-                                    - sctp
-                                  description: "Protocols. Default: any."
-                                except-peer:
-                                  x-kubernetes-preserve-unknown-fields: true
-                                  description: The same as exceptPeers.
-                                exceptPeers:
                                   type: array
                                   maxItems: 4096
                                   items:
                                     type: string
-                                  description: Addresses or CIDRs to spare.
-                                except-port:
+                                peer-port:
+                                  description: The same as peerPorts.
                                   x-kubernetes-preserve-unknown-fields: true
-                                  description: The same as exceptPorts.
-                                exceptPorts:
+                                peerPorts:
+                                  description: "Ports or ranges (8000-8080) at the other end. Default: any."
                                   type: array
                                   maxItems: 64
                                   items:
                                     x-kubernetes-int-or-string: true
-                                  description: Ports or ranges to spare, at either end.
-                                except-peer-port:
+                                local-port:
+                                  description: The same as localPorts.
                                   x-kubernetes-preserve-unknown-fields: true
-                                  description: The same as exceptPeerPorts.
-                                exceptPeerPorts:
+                                localPorts:
+                                  description: "Ports or ranges at the target's end. Default: any."
                                   type: array
                                   maxItems: 64
                                   items:
                                     x-kubernetes-int-or-string: true
-                                  description: Ports or ranges to spare at the other end.
-                                except-local-port:
+                                protocol:
+                                  description: The same as protocols.
                                   x-kubernetes-preserve-unknown-fields: true
-                                  description: The same as exceptLocalPorts.
-                                exceptLocalPorts:
-                                  type: array
-                                  maxItems: 64
-                                  items:
-                                    x-kubernetes-int-or-string: true
-                                  description: Ports or ranges to spare at the target's end.
-                                except-protocol:
-                                  x-kubernetes-preserve-unknown-fields: true
-                                  description: The same as exceptProtocols.
-                                exceptProtocols:
+                                protocols:
+                                  description: "Protocols. Default: any."
                                   type: array
                                   maxItems: 64
                                   items:
@@ -2070,230 +2009,253 @@ spec:
                                     - udp
                                     - icmp
                                     - sctp
+                                except-peer:
+                                  description: The same as exceptPeers.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                exceptPeers:
+                                  description: Addresses or CIDRs to spare.
+                                  type: array
+                                  maxItems: 4096
+                                  items:
+                                    type: string
+                                except-port:
+                                  description: The same as exceptPorts.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                exceptPorts:
+                                  description: Ports or ranges to spare, at either end.
+                                  type: array
+                                  maxItems: 64
+                                  items:
+                                    x-kubernetes-int-or-string: true
+                                except-peer-port:
+                                  description: The same as exceptPeerPorts.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                exceptPeerPorts:
+                                  description: Ports or ranges to spare at the other end.
+                                  type: array
+                                  maxItems: 64
+                                  items:
+                                    x-kubernetes-int-or-string: true
+                                except-local-port:
+                                  description: The same as exceptLocalPorts.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                exceptLocalPorts:
+                                  description: Ports or ranges to spare at the target's end.
+                                  type: array
+                                  maxItems: 64
+                                  items:
+                                    x-kubernetes-int-or-string: true
+                                except-protocol:
+                                  description: The same as exceptProtocols.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                exceptProtocols:
                                   description: Protocols to spare.
+                                  type: array
+                                  maxItems: 64
+                                  items:
+                                    type: string
+                                    enum:
+                                    - tcp
+                                    - udp
+                                    - icmp
+                                    - sctp
                                 only-direction:
-                                  type: string
-                                  enum:
-                                  - out
-                                  - in
-                                  - both
                                   description: The same as onlyDirection.
-                                onlyDirection:
                                   type: string
                                   enum:
                                   - out
                                   - in
                                   - both
+                                onlyDirection:
                                   description: "Match only packets that flow this way, of the fault's own directions. Default: either."
+                                  type: string
+                                  enum:
+                                  - out
+                                  - in
+                                  - both
                                 include-node-traffic:
-                                  type: boolean
                                   description: The same as includeNodeTraffic.
-                                includeNodeTraffic:
                                   type: boolean
+                                includeNodeTraffic:
                                   description: "Also impair a pod's traffic with its node (the kubelet's probes), or a node's SSH, kubelet, API server and agent traffic. Default: false."
+                                  type: boolean
                                 loss-correlation:
-                                  type: string
-                                  pattern: ^[0-9.]+ ?%$
                                   description: The same as lossCorrelation.
+                                  type: string
+                                  pattern: ^[0-9.]+ ?%$
                                 lossCorrelation:
-                                  type: string
-                                  pattern: ^[0-9.]+ ?%$
                                   description: "netem's correlation of losses, 0 to 100. It also moves the share that is lost, so prefer bursts. Default: 0."
+                                  type: string
+                                  pattern: ^[0-9.]+ ?%$
                                 duplicate-correlation:
-                                  type: string
-                                  pattern: ^[0-9.]+ ?%$
                                   description: The same as duplicateCorrelation.
+                                  type: string
+                                  pattern: ^[0-9.]+ ?%$
                                 duplicateCorrelation:
-                                  type: string
-                                  pattern: ^[0-9.]+ ?%$
                                   description: "netem's correlation of duplicates, 0 to 100. It also moves their share. Default: 0."
+                                  type: string
+                                  pattern: ^[0-9.]+ ?%$
                                 corrupt-correlation:
-                                  type: string
-                                  pattern: ^[0-9.]+ ?%$
                                   description: The same as corruptCorrelation.
-                                corruptCorrelation:
                                   type: string
                                   pattern: ^[0-9.]+ ?%$
+                                corruptCorrelation:
                                   description: "netem's correlation of corruptions, 0 to 100. It also moves their share. Default: 0."
-                              description: Delay, lose, duplicate, corrupt, reorder, limit or cut network traffic.
+                                  type: string
+                                  pattern: ^[0-9.]+ ?%$
                             cpu:
+                              description: Load the CPU from inside the target's cgroup.
                               type: object
                               properties:
                                 cores:
-                                  x-kubernetes-preserve-unknown-fields: true
                                   description: Cores of load to add, 0.01 to 1024.
+                                  x-kubernetes-preserve-unknown-fields: true
                                 percent:
-                                  type: string
-                                  pattern: ^[0-9.]+ ?%$
                                   description: >-
                                     Hold the target's total use at this share of its limit, 1 to 100. The load
                                     yields to the workload.
-                                cpus:
-                                  x-kubernetes-int-or-string: true
-                                  description: "The CPUs to run on, such as 0-3,8. Default: all that the target may use."
-                                ramp:
                                   type: string
+                                  pattern: ^[0-9.]+ ?%$
+                                cpus:
+                                  description: "The CPUs to run on, such as 0-3,8. Default: all that the target may use."
+                                  x-kubernetes-int-or-string: true
+                                ramp:
                                   description: "How long the load takes to climb to its level, up to 24h. Default: at once."
+                                  type: string
                                   pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
-                              description: Load the CPU from inside the target's cgroup.
                             memory:
+                              description: Take up memory from inside the target's cgroup.
                               type: object
                               properties:
                                 size:
-                                  type: string
                                   description: Bytes to add, 1Mi or more.
+                                  type: string
                                 percent:
+                                  description: Top the target up to this share of its limit, 1 to 100.
                                   type: string
                                   pattern: ^[0-9.]+ ?%$
-                                  description: Top the target up to this share of its limit, 1 to 100.
                                 leave:
-                                  type: string
                                   description: Top the target up until this many bytes of its limit are left.
+                                  type: string
                                 mode:
+                                  description: "Which kind of memory. Default: anonymous."
                                   type: string
                                   enum:
                                   - anonymous
                                   - cache
-                                  description: "Which kind of memory. Default: anonymous."
                                 rate:
-                                  type: string
                                   description: "Bytes to take per second, 1Mi or more. Default: as fast as possible."
+                                  type: string
                                 allow-oom:
-                                  type: boolean
                                   description: The same as allowOom.
+                                  type: boolean
                                 allowOom:
-                                  type: boolean
                                   description: "Keep no margin below the target's limit, so that an OOM kill may follow. Default: false."
-                              description: Take up memory from inside the target's cgroup.
+                                  type: boolean
                             disk-fill:
-                              type: object
-                              properties:
-                                path:
-                                  type: string
-                                  description: A folder, as the target sees it.
-                                size:
-                                  type: string
-                                  description: Bytes to add, 4Ki or more.
-                                percent:
-                                  type: string
-                                  pattern: ^[0-9.]+ ?%$
-                                  description: Fill until df shows this share in use, 1 to 100.
-                                leave:
-                                  type: string
-                                  description: Fill until df shows this many bytes available.
-                                inodes:
-                                  type: string
-                                  pattern: ^[0-9.]+ ?%$
-                                  description: Make empty files until df -i shows this share of the inodes in use, 1 to 100.
-                                allow-eviction:
-                                  type: boolean
-                                  description: The same as allowEviction.
-                                allowEviction:
-                                  type: boolean
-                                  description: "Allow a filesystem of the node to pass the kubelet's eviction thresholds. Default: false."
                               description: The same as diskFill.
-                            diskFill:
                               type: object
                               properties:
                                 path:
-                                  type: string
                                   description: A folder, as the target sees it.
+                                  type: string
                                 size:
-                                  type: string
                                   description: Bytes to add, 4Ki or more.
+                                  type: string
                                 percent:
-                                  type: string
-                                  pattern: ^[0-9.]+ ?%$
                                   description: Fill until df shows this share in use, 1 to 100.
-                                leave:
-                                  type: string
-                                  description: Fill until df shows this many bytes available.
-                                inodes:
                                   type: string
                                   pattern: ^[0-9.]+ ?%$
+                                leave:
+                                  description: Fill until df shows this many bytes available.
+                                  type: string
+                                inodes:
                                   description: Make empty files until df -i shows this share of the inodes in use, 1 to 100.
+                                  type: string
+                                  pattern: ^[0-9.]+ ?%$
                                 allow-eviction:
-                                  type: boolean
                                   description: The same as allowEviction.
+                                  type: boolean
                                 allowEviction:
-                                  type: boolean
                                   description: "Allow a filesystem of the node to pass the kubelet's eviction thresholds. Default: false."
+                                  type: boolean
+                            diskFill:
                               description: Use up the space or the inodes of a filesystem.
+                              type: object
+                              properties:
+                                path:
+                                  description: A folder, as the target sees it.
+                                  type: string
+                                size:
+                                  description: Bytes to add, 4Ki or more.
+                                  type: string
+                                percent:
+                                  description: Fill until df shows this share in use, 1 to 100.
+                                  type: string
+                                  pattern: ^[0-9.]+ ?%$
+                                leave:
+                                  description: Fill until df shows this many bytes available.
+                                  type: string
+                                inodes:
+                                  description: Make empty files until df -i shows this share of the inodes in use, 1 to 100.
+                                  type: string
+                                  pattern: ^[0-9.]+ ?%$
+                                allow-eviction:
+                                  description: The same as allowEviction.
+                                  type: boolean
+                                allowEviction:
+                                  description: "Allow a filesystem of the node to pass the kubelet's eviction thresholds. Default: false."
+                                  type: boolean
                             container-kill:
-                              type: object
-                              properties:
-                                grace:
-                                  type: string
-                                  description: "Time from SIGTERM to SIGKILL, up to 10m, rounded up to seconds. Default: SIGKILL at once."
-                                  pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
                               description: The same as containerKill.
+                              type: object
+                              properties:
+                                grace:
+                                  description: "Time from SIGTERM to SIGKILL, up to 10m, rounded up to seconds. Default: SIGKILL at once."
+                                  type: string
+                                  pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
                             containerKill:
-                              type: object
-                              properties:
-                                grace:
-                                  type: string
-                                  description: "Time from SIGTERM to SIGKILL, up to 10m, rounded up to seconds. Default: SIGKILL at once."
-                                  pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
                               description: Stop a container through its runtime, once.
+                              type: object
+                              properties:
+                                grace:
+                                  description: "Time from SIGTERM to SIGKILL, up to 10m, rounded up to seconds. Default: SIGKILL at once."
+                                  type: string
+                                  pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
                             pod-kill:
-                              type: object
-                              properties:
-                                grace:
-                                  type: string
-                                  description: "Time from SIGTERM to SIGKILL, up to 10m, rounded up to seconds. Default: SIGKILL at once."
-                                  pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
                               description: The same as podKill.
-                            podKill:
                               type: object
                               properties:
                                 grace:
-                                  type: string
                                   description: "Time from SIGTERM to SIGKILL, up to 10m, rounded up to seconds. Default: SIGKILL at once."
+                                  type: string
                                   pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                            podKill:
                               description: Stop a pod's containers and its sandbox through the runtime, once.
+                              type: object
+                              properties:
+                                grace:
+                                  description: "Time from SIGTERM to SIGKILL, up to 10m, rounded up to seconds. Default: SIGKILL at once."
+                                  type: string
+                                  pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
                             port-hold:
-                              type: object
-                              properties:
-                                port:
-                                  x-kubernetes-preserve-unknown-fields: true
-                                  description: The same as ports.
-                                ports:
-                                  type: array
-                                  maxItems: 64
-                                  items:
-                                    x-kubernetes-int-or-string: true
-                                  description: Ports or ranges, 1000 ports at most. Each must be free.
-                                protocol:
-                                  x-kubernetes-preserve-unknown-fields: true
-                                  description: The same as protocols.
-                                protocols:
-                                  type: array
-                                  maxItems: 64
-                                  items:
-                                    type: string
-                                    enum:
-                                    - tcp
-                                    - udp
-                                    - icmp
-                                    - sctp
-                                  description: "TCP, UDP or both. Default: TCP."
                               description: The same as portHold.
-                            portHold:
                               type: object
                               properties:
                                 port:
-                                  x-kubernetes-preserve-unknown-fields: true
                                   description: The same as ports.
+                                  x-kubernetes-preserve-unknown-fields: true
                                 ports:
+                                  description: Ports or ranges, 1000 ports at most. Each must be free.
                                   type: array
                                   maxItems: 64
                                   items:
                                     x-kubernetes-int-or-string: true
-                                  description: Ports or ranges, 1000 ports at most. Each must be free.
                                 protocol:
-                                  x-kubernetes-preserve-unknown-fields: true
                                   description: The same as protocols.
+                                  x-kubernetes-preserve-unknown-fields: true
                                 protocols:
+                                  description: "TCP, UDP or both. Default: TCP."
                                   type: array
                                   maxItems: 64
                                   items:
@@ -2303,963 +2265,984 @@ spec:
                                     - udp
                                     - icmp
                                     - sctp
-                                  description: "TCP, UDP or both. Default: TCP."
+                            portHold:
                               description: Occupy ports in the target's network namespace.
+                              type: object
+                              properties:
+                                port:
+                                  description: The same as ports.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                ports:
+                                  description: Ports or ranges, 1000 ports at most. Each must be free.
+                                  type: array
+                                  maxItems: 64
+                                  items:
+                                    x-kubernetes-int-or-string: true
+                                protocol:
+                                  description: The same as protocols.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                protocols:
+                                  description: "TCP, UDP or both. Default: TCP."
+                                  type: array
+                                  maxItems: 64
+                                  items:
+                                    type: string
+                                    enum:
+                                    - tcp
+                                    - udp
+                                    - icmp
+                                    - sctp
                             disk-burn:
-                              type: object
-                              properties:
-                                path:
-                                  type: string
-                                  description: A folder on the disk, as the target sees it.
-                                read:
-                                  type: boolean
-                                  description: "Read without pause. Default: false."
-                                write:
-                                  type: boolean
-                                  description: "Write without pause. Default: false."
-                                block:
-                                  type: string
-                                  description: "Bytes per request, 4Ki to 64Mi, rounded down to a multiple of 4Ki. Default: 1Mi."
                               description: The same as diskBurn.
-                            diskBurn:
                               type: object
                               properties:
                                 path:
-                                  type: string
                                   description: A folder on the disk, as the target sees it.
-                                read:
-                                  type: boolean
-                                  description: "Read without pause. Default: false."
-                                write:
-                                  type: boolean
-                                  description: "Write without pause. Default: false."
-                                block:
                                   type: string
+                                read:
+                                  description: "Read without pause. Default: false."
+                                  type: boolean
+                                write:
+                                  description: "Write without pause. Default: false."
+                                  type: boolean
+                                block:
                                   description: "Bytes per request, 4Ki to 64Mi, rounded down to a multiple of 4Ki. Default: 1Mi."
+                                  type: string
+                            diskBurn:
                               description: Read and write a disk from inside the target's cgroup.
+                              type: object
+                              properties:
+                                path:
+                                  description: A folder on the disk, as the target sees it.
+                                  type: string
+                                read:
+                                  description: "Read without pause. Default: false."
+                                  type: boolean
+                                write:
+                                  description: "Write without pause. Default: false."
+                                  type: boolean
+                                block:
+                                  description: "Bytes per request, 4Ki to 64Mi, rounded down to a multiple of 4Ki. Default: 1Mi."
+                                  type: string
                             throttle:
+                              description: Lower the target's CPU quota, disk bandwidth or IOPS.
                               type: object
                               properties:
                                 cores:
-                                  x-kubernetes-preserve-unknown-fields: true
                                   description: "The CPU quota in cores, 0.01 to 1024. Default: unchanged."
+                                  x-kubernetes-preserve-unknown-fields: true
                                 path:
-                                  type: string
                                   description: "A folder on the disk to slow, as the target sees it. Default: /."
+                                  type: string
                                 read-rate:
-                                  type: string
                                   description: The same as readRate.
+                                  type: string
                                 readRate:
-                                  type: string
                                   description: "Bytes read per second, 4Ki or more. Default: unchanged."
+                                  type: string
                                 write-rate:
-                                  type: string
                                   description: The same as writeRate.
-                                writeRate:
                                   type: string
+                                writeRate:
                                   description: "Bytes written per second, 4Ki or more. Default: unchanged."
+                                  type: string
                                 read-iops:
-                                  type: integer
-                                  minimum: 0
                                   description: The same as readIops.
+                                  type: integer
+                                  minimum: 0
                                 readIops:
-                                  type: integer
-                                  minimum: 0
                                   description: "Reads per second, 2 or more. Default: unchanged."
+                                  type: integer
+                                  minimum: 0
                                 write-iops:
-                                  type: integer
-                                  minimum: 0
                                   description: The same as writeIops.
-                                writeIops:
                                   type: integer
                                   minimum: 0
+                                writeIops:
                                   description: "Writes per second, 2 or more. Default: unchanged."
-                              description: Lower the target's CPU quota, disk bandwidth or IOPS.
+                                  type: integer
+                                  minimum: 0
                             pause:
+                              description: Freeze every process of the target.
                               type: object
                               properties: {}
-                              description: Freeze every process of the target.
                             pid-exhaust:
-                              type: object
-                              properties:
-                                count:
-                                  type: integer
-                                  minimum: 0
-                                  description: "Take only this many PIDs, up to 16000. The target then needs no limit. Default: all that are left."
                               description: The same as pidExhaust.
+                              type: object
+                              properties:
+                                count:
+                                  description: "Take only this many PIDs, 1 to 16000. The target then needs no limit. Default: all that are left."
+                                  type: integer
+                                  minimum: 0
                             pidExhaust:
-                              type: object
-                              properties:
-                                count:
-                                  type: integer
-                                  minimum: 0
-                                  description: "Take only this many PIDs, up to 16000. The target then needs no limit. Default: all that are left."
                               description: Use up the target's limit on processes and threads.
+                              type: object
+                              properties:
+                                count:
+                                  description: "Take only this many PIDs, 1 to 16000. The target then needs no limit. Default: all that are left."
+                                  type: integer
+                                  minimum: 0
                             process-kill:
-                              type: object
-                              properties:
-                                processes:
-                                  type: object
-                                  properties:
-                                    name:
-                                      x-kubernetes-preserve-unknown-fields: true
-                                      description: The same as names.
-                                    names:
-                                      type: array
-                                      maxItems: 64
-                                      items:
-                                        type: string
-                                      description: Exact names, of the process or of its executable.
-                                    command-line:
-                                      x-kubernetes-preserve-unknown-fields: true
-                                      description: The same as commandLines.
-                                    commandLines:
-                                      type: array
-                                      maxItems: 64
-                                      items:
-                                        type: string
-                                      description: Text that the command line contains.
-                                    process-id:
-                                      x-kubernetes-preserve-unknown-fields: true
-                                      description: The same as processIds.
-                                    processIds:
-                                      type: array
-                                      maxItems: 1024
-                                      items:
-                                        type: integer
-                                        minimum: 0
-                                      description: PIDs, as the target sees them.
-                                    listening-port:
-                                      x-kubernetes-preserve-unknown-fields: true
-                                      description: The same as listeningPorts.
-                                    listeningPorts:
-                                      type: array
-                                      maxItems: 64
-                                      items:
-                                        x-kubernetes-int-or-string: true
-                                      description: TCP or UDP ports that the process listens on, such as 80 or 8000-8080.
-                                    exclude:
-                                      x-kubernetes-preserve-unknown-fields: true
-                                      description: The same as exclusions.
-                                    exclusions:
-                                      type: array
-                                      maxItems: 64
-                                      items:
-                                        type: string
-                                      description: Spare a process whose name or command line contains this text.
-                                    count:
-                                      type: integer
-                                      minimum: 0
-                                      description: "Choose at most this many, oldest first, up to 1024. Default: all."
-                                  description: Which processes.
-                                name:
-                                  x-kubernetes-preserve-unknown-fields: true
-                                  description: The same as names.
-                                names:
-                                  type: array
-                                  maxItems: 64
-                                  items:
-                                    type: string
-                                  description: Exact names, of the process or of its executable.
-                                command-line:
-                                  x-kubernetes-preserve-unknown-fields: true
-                                  description: The same as commandLines.
-                                commandLines:
-                                  type: array
-                                  maxItems: 64
-                                  items:
-                                    type: string
-                                  description: Text that the command line contains.
-                                process-id:
-                                  x-kubernetes-preserve-unknown-fields: true
-                                  description: The same as processIds.
-                                processIds:
-                                  type: array
-                                  maxItems: 1024
-                                  items:
-                                    type: integer
-                                    minimum: 0
-                                  description: PIDs, as the target sees them.
-                                listening-port:
-                                  x-kubernetes-preserve-unknown-fields: true
-                                  description: The same as listeningPorts.
-                                listeningPorts:
-                                  type: array
-                                  maxItems: 64
-                                  items:
-                                    x-kubernetes-int-or-string: true
-                                  description: TCP or UDP ports that the process listens on, such as 80 or 8000-8080.
-                                exclude:
-                                  x-kubernetes-preserve-unknown-fields: true
-                                  description: The same as exclusions.
-                                exclusions:
-                                  type: array
-                                  maxItems: 64
-                                  items:
-                                    type: string
-                                  description: Spare a process whose name or command line contains this text.
-                                count:
-                                  type: integer
-                                  minimum: 0
-                                  description: "Choose at most this many, oldest first, up to 1024. Default: all."
-                                signal:
-                                  x-kubernetes-int-or-string: true
-                                  description: "The signal, by name or number. Default: KILL."
                               description: The same as processKill.
-                            processKill:
                               type: object
                               properties:
                                 processes:
+                                  description: Which processes.
                                   type: object
                                   properties:
                                     name:
-                                      x-kubernetes-preserve-unknown-fields: true
                                       description: The same as names.
+                                      x-kubernetes-preserve-unknown-fields: true
                                     names:
-                                      type: array
-                                      maxItems: 64
-                                      items:
-                                        type: string
                                       description: Exact names, of the process or of its executable.
-                                    command-line:
-                                      x-kubernetes-preserve-unknown-fields: true
-                                      description: The same as commandLines.
-                                    commandLines:
                                       type: array
                                       maxItems: 64
                                       items:
                                         type: string
-                                      description: Text that the command line contains.
-                                    process-id:
+                                    command-line:
+                                      description: The same as commandLines.
                                       x-kubernetes-preserve-unknown-fields: true
+                                    commandLines:
+                                      description: Text that the command line contains.
+                                      type: array
+                                      maxItems: 64
+                                      items:
+                                        type: string
+                                    process-id:
                                       description: The same as processIds.
+                                      x-kubernetes-preserve-unknown-fields: true
                                     processIds:
+                                      description: PIDs, as the target sees them.
                                       type: array
                                       maxItems: 1024
                                       items:
                                         type: integer
                                         minimum: 0
-                                      description: PIDs, as the target sees them.
                                     listening-port:
-                                      x-kubernetes-preserve-unknown-fields: true
                                       description: The same as listeningPorts.
+                                      x-kubernetes-preserve-unknown-fields: true
                                     listeningPorts:
+                                      description: TCP or UDP ports that the process listens on, such as 80 or 8000-8080.
                                       type: array
                                       maxItems: 64
                                       items:
                                         x-kubernetes-int-or-string: true
-                                      description: TCP or UDP ports that the process listens on, such as 80 or 8000-8080.
                                     exclude:
-                                      x-kubernetes-preserve-unknown-fields: true
                                       description: The same as exclusions.
+                                      x-kubernetes-preserve-unknown-fields: true
                                     exclusions:
+                                      description: Spare a process whose name or command line contains this text.
                                       type: array
                                       maxItems: 64
                                       items:
                                         type: string
-                                      description: Spare a process whose name or command line contains this text.
                                     count:
+                                      description: "Choose at most this many, oldest first, 1 to 1024. Default: all."
                                       type: integer
                                       minimum: 0
-                                      description: "Choose at most this many, oldest first, up to 1024. Default: all."
-                                  description: Which processes.
                                 name:
-                                  x-kubernetes-preserve-unknown-fields: true
                                   description: The same as names.
+                                  x-kubernetes-preserve-unknown-fields: true
                                 names:
-                                  type: array
-                                  maxItems: 64
-                                  items:
-                                    type: string
                                   description: Exact names, of the process or of its executable.
-                                command-line:
-                                  x-kubernetes-preserve-unknown-fields: true
-                                  description: The same as commandLines.
-                                commandLines:
                                   type: array
                                   maxItems: 64
                                   items:
                                     type: string
-                                  description: Text that the command line contains.
-                                process-id:
+                                command-line:
+                                  description: The same as commandLines.
                                   x-kubernetes-preserve-unknown-fields: true
+                                commandLines:
+                                  description: Text that the command line contains.
+                                  type: array
+                                  maxItems: 64
+                                  items:
+                                    type: string
+                                process-id:
                                   description: The same as processIds.
+                                  x-kubernetes-preserve-unknown-fields: true
                                 processIds:
+                                  description: PIDs, as the target sees them.
                                   type: array
                                   maxItems: 1024
                                   items:
                                     type: integer
                                     minimum: 0
-                                  description: PIDs, as the target sees them.
                                 listening-port:
-                                  x-kubernetes-preserve-unknown-fields: true
                                   description: The same as listeningPorts.
+                                  x-kubernetes-preserve-unknown-fields: true
                                 listeningPorts:
+                                  description: TCP or UDP ports that the process listens on, such as 80 or 8000-8080.
                                   type: array
                                   maxItems: 64
                                   items:
                                     x-kubernetes-int-or-string: true
-                                  description: TCP or UDP ports that the process listens on, such as 80 or 8000-8080.
                                 exclude:
-                                  x-kubernetes-preserve-unknown-fields: true
                                   description: The same as exclusions.
+                                  x-kubernetes-preserve-unknown-fields: true
                                 exclusions:
+                                  description: Spare a process whose name or command line contains this text.
                                   type: array
                                   maxItems: 64
                                   items:
                                     type: string
-                                  description: Spare a process whose name or command line contains this text.
                                 count:
+                                  description: "Choose at most this many, oldest first, 1 to 1024. Default: all."
                                   type: integer
                                   minimum: 0
-                                  description: "Choose at most this many, oldest first, up to 1024. Default: all."
                                 signal:
-                                  x-kubernetes-int-or-string: true
                                   description: "The signal, by name or number. Default: KILL."
+                                  x-kubernetes-int-or-string: true
+                            processKill:
                               description: Send a signal to chosen processes of the target, once.
+                              type: object
+                              properties:
+                                processes:
+                                  description: Which processes.
+                                  type: object
+                                  properties:
+                                    name:
+                                      description: The same as names.
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    names:
+                                      description: Exact names, of the process or of its executable.
+                                      type: array
+                                      maxItems: 64
+                                      items:
+                                        type: string
+                                    command-line:
+                                      description: The same as commandLines.
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    commandLines:
+                                      description: Text that the command line contains.
+                                      type: array
+                                      maxItems: 64
+                                      items:
+                                        type: string
+                                    process-id:
+                                      description: The same as processIds.
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    processIds:
+                                      description: PIDs, as the target sees them.
+                                      type: array
+                                      maxItems: 1024
+                                      items:
+                                        type: integer
+                                        minimum: 0
+                                    listening-port:
+                                      description: The same as listeningPorts.
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    listeningPorts:
+                                      description: TCP or UDP ports that the process listens on, such as 80 or 8000-8080.
+                                      type: array
+                                      maxItems: 64
+                                      items:
+                                        x-kubernetes-int-or-string: true
+                                    exclude:
+                                      description: The same as exclusions.
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    exclusions:
+                                      description: Spare a process whose name or command line contains this text.
+                                      type: array
+                                      maxItems: 64
+                                      items:
+                                        type: string
+                                    count:
+                                      description: "Choose at most this many, oldest first, 1 to 1024. Default: all."
+                                      type: integer
+                                      minimum: 0
+                                name:
+                                  description: The same as names.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                names:
+                                  description: Exact names, of the process or of its executable.
+                                  type: array
+                                  maxItems: 64
+                                  items:
+                                    type: string
+                                command-line:
+                                  description: The same as commandLines.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                commandLines:
+                                  description: Text that the command line contains.
+                                  type: array
+                                  maxItems: 64
+                                  items:
+                                    type: string
+                                process-id:
+                                  description: The same as processIds.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                processIds:
+                                  description: PIDs, as the target sees them.
+                                  type: array
+                                  maxItems: 1024
+                                  items:
+                                    type: integer
+                                    minimum: 0
+                                listening-port:
+                                  description: The same as listeningPorts.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                listeningPorts:
+                                  description: TCP or UDP ports that the process listens on, such as 80 or 8000-8080.
+                                  type: array
+                                  maxItems: 64
+                                  items:
+                                    x-kubernetes-int-or-string: true
+                                exclude:
+                                  description: The same as exclusions.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                exclusions:
+                                  description: Spare a process whose name or command line contains this text.
+                                  type: array
+                                  maxItems: 64
+                                  items:
+                                    type: string
+                                count:
+                                  description: "Choose at most this many, oldest first, 1 to 1024. Default: all."
+                                  type: integer
+                                  minimum: 0
+                                signal:
+                                  description: "The signal, by name or number. Default: KILL."
+                                  x-kubernetes-int-or-string: true
                             process-stop:
-                              type: object
-                              properties:
-                                processes:
-                                  type: object
-                                  properties:
-                                    name:
-                                      x-kubernetes-preserve-unknown-fields: true
-                                      description: The same as names.
-                                    names:
-                                      type: array
-                                      maxItems: 64
-                                      items:
-                                        type: string
-                                      description: Exact names, of the process or of its executable.
-                                    command-line:
-                                      x-kubernetes-preserve-unknown-fields: true
-                                      description: The same as commandLines.
-                                    commandLines:
-                                      type: array
-                                      maxItems: 64
-                                      items:
-                                        type: string
-                                      description: Text that the command line contains.
-                                    process-id:
-                                      x-kubernetes-preserve-unknown-fields: true
-                                      description: The same as processIds.
-                                    processIds:
-                                      type: array
-                                      maxItems: 1024
-                                      items:
-                                        type: integer
-                                        minimum: 0
-                                      description: PIDs, as the target sees them.
-                                    listening-port:
-                                      x-kubernetes-preserve-unknown-fields: true
-                                      description: The same as listeningPorts.
-                                    listeningPorts:
-                                      type: array
-                                      maxItems: 64
-                                      items:
-                                        x-kubernetes-int-or-string: true
-                                      description: TCP or UDP ports that the process listens on, such as 80 or 8000-8080.
-                                    exclude:
-                                      x-kubernetes-preserve-unknown-fields: true
-                                      description: The same as exclusions.
-                                    exclusions:
-                                      type: array
-                                      maxItems: 64
-                                      items:
-                                        type: string
-                                      description: Spare a process whose name or command line contains this text.
-                                    count:
-                                      type: integer
-                                      minimum: 0
-                                      description: "Choose at most this many, oldest first, up to 1024. Default: all."
-                                  description: Which processes.
-                                name:
-                                  x-kubernetes-preserve-unknown-fields: true
-                                  description: The same as names.
-                                names:
-                                  type: array
-                                  maxItems: 64
-                                  items:
-                                    type: string
-                                  description: Exact names, of the process or of its executable.
-                                command-line:
-                                  x-kubernetes-preserve-unknown-fields: true
-                                  description: The same as commandLines.
-                                commandLines:
-                                  type: array
-                                  maxItems: 64
-                                  items:
-                                    type: string
-                                  description: Text that the command line contains.
-                                process-id:
-                                  x-kubernetes-preserve-unknown-fields: true
-                                  description: The same as processIds.
-                                processIds:
-                                  type: array
-                                  maxItems: 1024
-                                  items:
-                                    type: integer
-                                    minimum: 0
-                                  description: PIDs, as the target sees them.
-                                listening-port:
-                                  x-kubernetes-preserve-unknown-fields: true
-                                  description: The same as listeningPorts.
-                                listeningPorts:
-                                  type: array
-                                  maxItems: 64
-                                  items:
-                                    x-kubernetes-int-or-string: true
-                                  description: TCP or UDP ports that the process listens on, such as 80 or 8000-8080.
-                                exclude:
-                                  x-kubernetes-preserve-unknown-fields: true
-                                  description: The same as exclusions.
-                                exclusions:
-                                  type: array
-                                  maxItems: 64
-                                  items:
-                                    type: string
-                                  description: Spare a process whose name or command line contains this text.
-                                count:
-                                  type: integer
-                                  minimum: 0
-                                  description: "Choose at most this many, oldest first, up to 1024. Default: all."
                               description: The same as processStop.
-                            processStop:
                               type: object
                               properties:
                                 processes:
+                                  description: Which processes.
                                   type: object
                                   properties:
                                     name:
-                                      x-kubernetes-preserve-unknown-fields: true
                                       description: The same as names.
+                                      x-kubernetes-preserve-unknown-fields: true
                                     names:
-                                      type: array
-                                      maxItems: 64
-                                      items:
-                                        type: string
                                       description: Exact names, of the process or of its executable.
-                                    command-line:
-                                      x-kubernetes-preserve-unknown-fields: true
-                                      description: The same as commandLines.
-                                    commandLines:
                                       type: array
                                       maxItems: 64
                                       items:
                                         type: string
-                                      description: Text that the command line contains.
-                                    process-id:
+                                    command-line:
+                                      description: The same as commandLines.
                                       x-kubernetes-preserve-unknown-fields: true
+                                    commandLines:
+                                      description: Text that the command line contains.
+                                      type: array
+                                      maxItems: 64
+                                      items:
+                                        type: string
+                                    process-id:
                                       description: The same as processIds.
+                                      x-kubernetes-preserve-unknown-fields: true
                                     processIds:
+                                      description: PIDs, as the target sees them.
                                       type: array
                                       maxItems: 1024
                                       items:
                                         type: integer
                                         minimum: 0
-                                      description: PIDs, as the target sees them.
                                     listening-port:
-                                      x-kubernetes-preserve-unknown-fields: true
                                       description: The same as listeningPorts.
+                                      x-kubernetes-preserve-unknown-fields: true
                                     listeningPorts:
+                                      description: TCP or UDP ports that the process listens on, such as 80 or 8000-8080.
                                       type: array
                                       maxItems: 64
                                       items:
                                         x-kubernetes-int-or-string: true
-                                      description: TCP or UDP ports that the process listens on, such as 80 or 8000-8080.
                                     exclude:
-                                      x-kubernetes-preserve-unknown-fields: true
                                       description: The same as exclusions.
+                                      x-kubernetes-preserve-unknown-fields: true
                                     exclusions:
+                                      description: Spare a process whose name or command line contains this text.
                                       type: array
                                       maxItems: 64
                                       items:
                                         type: string
-                                      description: Spare a process whose name or command line contains this text.
                                     count:
+                                      description: "Choose at most this many, oldest first, 1 to 1024. Default: all."
                                       type: integer
                                       minimum: 0
-                                      description: "Choose at most this many, oldest first, up to 1024. Default: all."
-                                  description: Which processes.
                                 name:
-                                  x-kubernetes-preserve-unknown-fields: true
                                   description: The same as names.
+                                  x-kubernetes-preserve-unknown-fields: true
                                 names:
-                                  type: array
-                                  maxItems: 64
-                                  items:
-                                    type: string
                                   description: Exact names, of the process or of its executable.
-                                command-line:
-                                  x-kubernetes-preserve-unknown-fields: true
-                                  description: The same as commandLines.
-                                commandLines:
                                   type: array
                                   maxItems: 64
                                   items:
                                     type: string
-                                  description: Text that the command line contains.
-                                process-id:
+                                command-line:
+                                  description: The same as commandLines.
                                   x-kubernetes-preserve-unknown-fields: true
+                                commandLines:
+                                  description: Text that the command line contains.
+                                  type: array
+                                  maxItems: 64
+                                  items:
+                                    type: string
+                                process-id:
                                   description: The same as processIds.
+                                  x-kubernetes-preserve-unknown-fields: true
                                 processIds:
+                                  description: PIDs, as the target sees them.
                                   type: array
                                   maxItems: 1024
                                   items:
                                     type: integer
                                     minimum: 0
-                                  description: PIDs, as the target sees them.
                                 listening-port:
-                                  x-kubernetes-preserve-unknown-fields: true
                                   description: The same as listeningPorts.
+                                  x-kubernetes-preserve-unknown-fields: true
                                 listeningPorts:
+                                  description: TCP or UDP ports that the process listens on, such as 80 or 8000-8080.
                                   type: array
                                   maxItems: 64
                                   items:
                                     x-kubernetes-int-or-string: true
-                                  description: TCP or UDP ports that the process listens on, such as 80 or 8000-8080.
                                 exclude:
-                                  x-kubernetes-preserve-unknown-fields: true
                                   description: The same as exclusions.
+                                  x-kubernetes-preserve-unknown-fields: true
                                 exclusions:
+                                  description: Spare a process whose name or command line contains this text.
                                   type: array
                                   maxItems: 64
                                   items:
                                     type: string
-                                  description: Spare a process whose name or command line contains this text.
                                 count:
+                                  description: "Choose at most this many, oldest first, 1 to 1024. Default: all."
                                   type: integer
                                   minimum: 0
-                                  description: "Choose at most this many, oldest first, up to 1024. Default: all."
+                            processStop:
                               description: Stop chosen processes of the target, and continue them at the end.
-                            podDelete:
                               type: object
+                              properties:
+                                processes:
+                                  description: Which processes.
+                                  type: object
+                                  properties:
+                                    name:
+                                      description: The same as names.
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    names:
+                                      description: Exact names, of the process or of its executable.
+                                      type: array
+                                      maxItems: 64
+                                      items:
+                                        type: string
+                                    command-line:
+                                      description: The same as commandLines.
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    commandLines:
+                                      description: Text that the command line contains.
+                                      type: array
+                                      maxItems: 64
+                                      items:
+                                        type: string
+                                    process-id:
+                                      description: The same as processIds.
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    processIds:
+                                      description: PIDs, as the target sees them.
+                                      type: array
+                                      maxItems: 1024
+                                      items:
+                                        type: integer
+                                        minimum: 0
+                                    listening-port:
+                                      description: The same as listeningPorts.
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    listeningPorts:
+                                      description: TCP or UDP ports that the process listens on, such as 80 or 8000-8080.
+                                      type: array
+                                      maxItems: 64
+                                      items:
+                                        x-kubernetes-int-or-string: true
+                                    exclude:
+                                      description: The same as exclusions.
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    exclusions:
+                                      description: Spare a process whose name or command line contains this text.
+                                      type: array
+                                      maxItems: 64
+                                      items:
+                                        type: string
+                                    count:
+                                      description: "Choose at most this many, oldest first, 1 to 1024. Default: all."
+                                      type: integer
+                                      minimum: 0
+                                name:
+                                  description: The same as names.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                names:
+                                  description: Exact names, of the process or of its executable.
+                                  type: array
+                                  maxItems: 64
+                                  items:
+                                    type: string
+                                command-line:
+                                  description: The same as commandLines.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                commandLines:
+                                  description: Text that the command line contains.
+                                  type: array
+                                  maxItems: 64
+                                  items:
+                                    type: string
+                                process-id:
+                                  description: The same as processIds.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                processIds:
+                                  description: PIDs, as the target sees them.
+                                  type: array
+                                  maxItems: 1024
+                                  items:
+                                    type: integer
+                                    minimum: 0
+                                listening-port:
+                                  description: The same as listeningPorts.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                listeningPorts:
+                                  description: TCP or UDP ports that the process listens on, such as 80 or 8000-8080.
+                                  type: array
+                                  maxItems: 64
+                                  items:
+                                    x-kubernetes-int-or-string: true
+                                exclude:
+                                  description: The same as exclusions.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                exclusions:
+                                  description: Spare a process whose name or command line contains this text.
+                                  type: array
+                                  maxItems: 64
+                                  items:
+                                    type: string
+                                count:
+                                  description: "Choose at most this many, oldest first, 1 to 1024. Default: all."
+                                  type: integer
+                                  minimum: 0
+                            podDelete:
                               description: Delete the pod through the Kubernetes API, once.
+                              type: object
                               properties:
                                 grace:
-                                  type: string
                                   description: "The grace period. Default: the pod's own."
+                                  type: string
                                   pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
                             pod-delete:
-                              type: object
                               description: Delete the pod through the Kubernetes API, once.
+                              type: object
                               properties:
                                 grace:
-                                  type: string
                                   description: "The grace period. Default: the pod's own."
+                                  type: string
                                   pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
                             podFailure:
-                              type: object
                               description: Cut the pod off from everything, the kubelet's probes included.
-                              properties: {}
+                              type: object
                             pod-failure:
-                              type: object
                               description: Cut the pod off from everything, the kubelet's probes included.
-                              properties: {}
+                              type: object
+                          minProperties: 1
+                          maxProperties: 1
                         peers:
-                          type: array
                           description: "For network: only traffic with these. Resolved once, and added to the fault's own peers."
+                          type: array
                           items:
-                            type: object
                             description: One of pods, service and host.
+                            type: object
                             properties:
                               pods:
-                                type: object
                                 description: Running pods. Different fields must all match.
+                                type: object
                                 properties:
                                   namespaces:
-                                    type: array
                                     description: "Default: the resource's own. Others need a drill namespace."
+                                    type: array
                                     items:
                                       type: string
-                                    maxItems: 5000
                                     minItems: 1
+                                    maxItems: 5000
                                   labels:
-                                    type: object
                                     description: Labels that a pod must all have.
+                                    type: object
                                     additionalProperties:
                                       type: string
                                   expressions:
-                                    type: array
                                     description: Requirements on labels, which must all hold.
+                                    type: array
                                     items:
                                       type: object
-                                      description: ""
                                       properties:
                                         key:
-                                          type: string
                                           description: The label.
-                                        operator:
                                           type: string
+                                        operator:
                                           description: The test.
+                                          type: string
                                           enum:
                                           - In
                                           - NotIn
                                           - Exists
                                           - DoesNotExist
                                         values:
-                                          type: array
                                           description: For In and NotIn.
+                                          type: array
                                           items:
                                             type: string
-                                          maxItems: 5000
                                           minItems: 1
+                                          maxItems: 5000
                                       required:
                                       - key
                                       - operator
                                     maxItems: 32
                                   names:
-                                    type: array
                                     description: Pods by name, or by namespace/name.
-                                    items:
-                                      type: string
-                                    maxItems: 5000
-                                    minItems: 1
-                                  nodes:
                                     type: array
-                                    description: Only pods on these nodes.
                                     items:
                                       type: string
-                                    maxItems: 5000
                                     minItems: 1
+                                    maxItems: 5000
+                                  nodes:
+                                    description: Only pods on these nodes.
+                                    type: array
+                                    items:
+                                      type: string
+                                    minItems: 1
+                                    maxItems: 5000
                                   nodeLabels:
-                                    type: object
                                     description: Only pods on nodes with these labels.
+                                    type: object
                                     additionalProperties:
                                       type: string
                                   zones:
-                                    type: array
                                     description: Only pods in these zones (topology.kubernetes.io/zone).
+                                    type: array
                                     items:
                                       type: string
-                                    maxItems: 5000
                                     minItems: 1
+                                    maxItems: 5000
                               count:
-                                type: integer
                                 description: Only this many of the pods, drawn at random.
+                                type: integer
                                 minimum: 1
                                 maximum: 5000
                               percent:
-                                type: integer
                                 description: Only this share of them, rounded up.
+                                type: integer
                                 minimum: 1
                                 maximum: 100
                               service:
-                                type: string
                                 description: "A Service: name, or namespace/name."
-                              host:
                                 type: string
+                              host:
                                 description: A host name.
-                          maxItems: 64
+                                type: string
                           minItems: 1
+                          maxItems: 64
                         duration:
-                          type: string
                           description: How long a lasting fault lasts, such as 5m.
+                          type: string
                           pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                        startBy:
+                          description: It does not start after this time, so a restored manifest cannot run late.
+                          type: string
+                          format: date-time
                         checks:
-                          type: array
                           description: Taken before and during the run. A breach aborts it.
+                          type: array
                           items:
-                            type: object
                             description: A reading that must pass. One that cannot be taken fails.
+                            type: object
                             properties:
                               name:
-                                type: string
                                 description: What the status calls it.
+                                type: string
                                 pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
                               http:
-                                type: object
                                 description: An HTTP request.
+                                type: object
                                 properties:
                                   url:
-                                    type: string
                                     description: The URL. Redirects are not followed.
-                                  method:
                                     type: string
+                                  method:
                                     description: "Default: GET."
+                                    type: string
                                     enum:
                                     - GET
                                     - HEAD
                                     - POST
                                   headers:
-                                    type: object
                                     description: Request headers.
+                                    type: object
                                     additionalProperties:
                                       type: string
                                   body:
-                                    type: string
                                     description: The request's body.
+                                    type: string
                                   status:
-                                    x-kubernetes-int-or-string: true
                                     description: "The code, or range of codes, that passes. Default: 200-299."
+                                    x-kubernetes-int-or-string: true
                                 required:
                                 - url
                               prometheus:
-                                type: object
                                 description: A Prometheus query with a threshold.
+                                type: object
                                 properties:
                                   url:
-                                    type: string
                                     description: The server, such as http://prometheus:9090.
-                                  query:
                                     type: string
+                                  query:
                                     description: An instant query. Every sample must be within the bounds, and there must be one.
+                                    type: string
                                   min:
-                                    type: number
                                     description: The least value that passes.
-                                  max:
                                     type: number
+                                  max:
                                     description: The greatest value that passes.
+                                    type: number
                                 required:
                                 - url
                                 - query
                               interval:
-                                type: string
                                 description: "Time between readings. Default: 5s."
+                                type: string
                                 pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
                               timeout:
-                                type: string
                                 description: "Up to 10s. Default: 3s."
+                                type: string
                                 pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
                               failureThreshold:
-                                type: integer
                                 description: "Failed readings in a row that count as a breach. Default: 1."
+                                type: integer
                                 minimum: 1
                                 maximum: 1000
                             required:
                             - name
                           maxItems: 8
-                        startBy:
-                          type: string
-                          description: It does not start after this time, so a restored manifest cannot run late.
-                          format: date-time
                         exclusionGroup:
-                          type: string
                           description: >-
                             Of the runs in the cluster that name one group, one is active and the others
                             wait.
+                          type: string
                           pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
                       required:
                       - selector
                       - fault
                     task:
-                      type: object
                       description: A pod that runs at most once.
+                      type: object
                       properties:
                         container:
-                          x-kubernetes-preserve-unknown-fields: true
                           description: A Kubernetes container.
                           type: object
+                          x-kubernetes-preserve-unknown-fields: true
                         labels:
-                          type: object
                           description: Labels for the pod.
+                          type: object
                           additionalProperties:
                             type: string
                         volumes:
-                          type: array
                           description: Kubernetes volumes.
+                          type: array
                           items:
-                            x-kubernetes-preserve-unknown-fields: true
-                            description: ""
                             type: object
+                            x-kubernetes-preserve-unknown-fields: true
                           maxItems: 32
                         serviceAccountName:
-                          type: string
                           description: "Runs as this account, with its token. Default: no token."
+                          type: string
                         securityContext:
-                          x-kubernetes-preserve-unknown-fields: true
                           description: The pod's security context.
                           type: object
+                          x-kubernetes-preserve-unknown-fields: true
                         imagePullSecrets:
-                          type: array
                           description: As in a pod.
+                          type: array
                           items:
-                            x-kubernetes-preserve-unknown-fields: true
-                            description: ""
                             type: object
+                            x-kubernetes-preserve-unknown-fields: true
                           maxItems: 8
                       required:
                       - container
                     conditionalBranches:
-                      type: array
                       description: "After a Task: every branch whose expression is true runs."
+                      type: array
                       items:
                         type: object
-                        description: ""
                         properties:
                           target:
-                            type: string
                             description: The template to run.
+                            type: string
                             pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
                           expression:
-                            type: string
                             description: "CEL over stdout (trimmed) and exitCode. Default: true."
+                            type: string
                         required:
                         - target
                       maxItems: 32
                     check:
-                      type: object
                       description: A reading that must pass. One that cannot be taken fails.
+                      type: object
                       properties:
                         name:
-                          type: string
                           description: What the status calls it.
+                          type: string
                           pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
                         http:
-                          type: object
                           description: An HTTP request.
+                          type: object
                           properties:
                             url:
-                              type: string
                               description: The URL. Redirects are not followed.
-                            method:
                               type: string
+                            method:
                               description: "Default: GET."
+                              type: string
                               enum:
                               - GET
                               - HEAD
                               - POST
                             headers:
-                              type: object
                               description: Request headers.
+                              type: object
                               additionalProperties:
                                 type: string
                             body:
-                              type: string
                               description: The request's body.
+                              type: string
                             status:
-                              x-kubernetes-int-or-string: true
                               description: "The code, or range of codes, that passes. Default: 200-299."
+                              x-kubernetes-int-or-string: true
                           required:
                           - url
                         prometheus:
-                          type: object
                           description: A Prometheus query with a threshold.
+                          type: object
                           properties:
                             url:
-                              type: string
                               description: The server, such as http://prometheus:9090.
-                            query:
                               type: string
+                            query:
                               description: An instant query. Every sample must be within the bounds, and there must be one.
+                              type: string
                             min:
-                              type: number
                               description: The least value that passes.
-                            max:
                               type: number
+                            max:
                               description: The greatest value that passes.
+                              type: number
                           required:
                           - url
                           - query
                         interval:
-                          type: string
                           description: "Time between readings. Default: 5s."
+                          type: string
                           pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
                         timeout:
-                          type: string
                           description: "Up to 10s. Default: 3s."
+                          type: string
                           pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
                         failureThreshold:
-                          type: integer
                           description: "Failed readings in a row that count as a breach. Default: 1."
+                          type: integer
                           minimum: 1
                           maximum: 1000
                     continuous:
-                      type: boolean
                       description: "For Check: keep reading until the deadline. Default: end at the first pass."
+                      type: boolean
                     idempotent:
-                      type: boolean
                       description: "For a Task under finally: it may be tried again, three more times."
-                    continueOnFailure:
                       type: boolean
+                    continueOnFailure:
                       description: This step's failure does not fail its parent.
+                      type: boolean
                   required:
                   - name
                   - templateType
+                description: The steps.
                 maxItems: 200
               finally:
                 type: array
+                items:
+                  type: string
+                  pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
                 description: >-
                   Templates that run in turn after the faults are recovered, however the workflow
                   ends.
-                items:
-                  type: string
-                  description: ""
-                  pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
                 maxItems: 32
               checks:
                 type: array
-                description: Taken before and during the run. A breach aborts it.
                 items:
-                  type: object
                   description: A reading that must pass. One that cannot be taken fails.
+                  type: object
                   properties:
                     name:
-                      type: string
                       description: What the status calls it.
+                      type: string
                       pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
                     http:
-                      type: object
                       description: An HTTP request.
+                      type: object
                       properties:
                         url:
-                          type: string
                           description: The URL. Redirects are not followed.
-                        method:
                           type: string
+                        method:
                           description: "Default: GET."
+                          type: string
                           enum:
                           - GET
                           - HEAD
                           - POST
                         headers:
-                          type: object
                           description: Request headers.
+                          type: object
                           additionalProperties:
                             type: string
                         body:
-                          type: string
                           description: The request's body.
+                          type: string
                         status:
-                          x-kubernetes-int-or-string: true
                           description: "The code, or range of codes, that passes. Default: 200-299."
+                          x-kubernetes-int-or-string: true
                       required:
                       - url
                     prometheus:
-                      type: object
                       description: A Prometheus query with a threshold.
+                      type: object
                       properties:
                         url:
-                          type: string
                           description: The server, such as http://prometheus:9090.
-                        query:
                           type: string
+                        query:
                           description: An instant query. Every sample must be within the bounds, and there must be one.
+                          type: string
                         min:
-                          type: number
                           description: The least value that passes.
-                        max:
                           type: number
+                        max:
                           description: The greatest value that passes.
+                          type: number
                       required:
                       - url
                       - query
                     interval:
-                      type: string
                       description: "Time between readings. Default: 5s."
+                      type: string
                       pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
                     timeout:
-                      type: string
                       description: "Up to 10s. Default: 3s."
+                      type: string
                       pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
                     failureThreshold:
-                      type: integer
                       description: "Failed readings in a row that count as a breach. Default: 1."
+                      type: integer
                       minimum: 1
                       maximum: 1000
                   required:
                   - name
+                description: Taken before and during the run. A breach aborts it.
                 maxItems: 8
               startBy:
                 type: string
@@ -3271,6 +3254,7 @@ spec:
                   Of the runs in the cluster that name one group, one is active and the others
                   wait.
                 pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
+            description: A tree of steps, each of which runs at most once.
             required:
             - entry
             - templates
@@ -3346,7 +3330,6 @@ spec:
         properties:
           spec:
             type: object
-            description: An Experiment or a Workflow at each tick.
             properties:
               schedule:
                 type: string
@@ -3356,179 +3339,176 @@ spec:
                 description: "Such as Europe/Berlin. Default: UTC."
               concurrencyPolicy:
                 type: string
-                description: "Whether a tick runs while an earlier run is unfinished. Default: Forbid."
                 enum:
                 - Forbid
                 - Allow
+                description: "Whether a tick runs while an earlier run is unfinished. Default: Forbid."
               startingDeadlineSeconds:
                 type: integer
-                description: "A run that cannot start this soon after its tick is skipped. Default: 60."
                 minimum: 1
+                description: "A run that cannot start this soon after its tick is skipped. Default: 60."
                 maximum: 86400
               suspend:
                 type: boolean
                 description: Skip ticks while true.
               historyLimit:
                 type: integer
-                description: "Finished runs to keep. Default: 30."
                 minimum: 0
+                description: "Finished runs to keep. Default: 30."
                 maximum: 100
               experiment:
                 type: object
-                description: One fault on the pods or nodes that a selector picks.
                 properties:
                   selector:
                     type: object
-                    description: "The candidates: pods or nodes."
                     properties:
                       pods:
                         type: object
-                        description: Running pods. Different fields must all match.
                         properties:
                           namespaces:
                             type: array
-                            description: "Default: the resource's own. Others need a drill namespace."
                             items:
                               type: string
-                            maxItems: 5000
+                            description: "Default: the resource's own. Others need a drill namespace."
                             minItems: 1
+                            maxItems: 5000
                           labels:
                             type: object
-                            description: Labels that a pod must all have.
                             additionalProperties:
                               type: string
+                            description: Labels that a pod must all have.
                           expressions:
                             type: array
-                            description: Requirements on labels, which must all hold.
                             items:
                               type: object
-                              description: ""
                               properties:
                                 key:
-                                  type: string
                                   description: The label.
-                                operator:
                                   type: string
+                                operator:
                                   description: The test.
+                                  type: string
                                   enum:
                                   - In
                                   - NotIn
                                   - Exists
                                   - DoesNotExist
                                 values:
-                                  type: array
                                   description: For In and NotIn.
+                                  type: array
                                   items:
                                     type: string
-                                  maxItems: 5000
                                   minItems: 1
+                                  maxItems: 5000
                               required:
                               - key
                               - operator
+                            description: Requirements on labels, which must all hold.
                             maxItems: 32
                           names:
                             type: array
-                            description: Pods by name, or by namespace/name.
                             items:
                               type: string
-                            maxItems: 5000
+                            description: Pods by name, or by namespace/name.
                             minItems: 1
+                            maxItems: 5000
                           nodes:
                             type: array
-                            description: Only pods on these nodes.
                             items:
                               type: string
-                            maxItems: 5000
+                            description: Only pods on these nodes.
                             minItems: 1
+                            maxItems: 5000
                           nodeLabels:
                             type: object
-                            description: Only pods on nodes with these labels.
                             additionalProperties:
                               type: string
+                            description: Only pods on nodes with these labels.
                           zones:
                             type: array
-                            description: Only pods in these zones (topology.kubernetes.io/zone).
                             items:
                               type: string
-                            maxItems: 5000
+                            description: Only pods in these zones (topology.kubernetes.io/zone).
                             minItems: 1
+                            maxItems: 5000
+                        description: Running pods. Different fields must all match.
                       nodes:
                         type: object
-                        description: Nodes. Needs a drill namespace that may target them.
                         properties:
                           labels:
                             type: object
-                            description: Labels that a node must all have.
                             additionalProperties:
                               type: string
+                            description: Labels that a node must all have.
                           expressions:
                             type: array
-                            description: Requirements on labels, which must all hold.
                             items:
                               type: object
-                              description: ""
                               properties:
                                 key:
-                                  type: string
                                   description: The label.
-                                operator:
                                   type: string
+                                operator:
                                   description: The test.
+                                  type: string
                                   enum:
                                   - In
                                   - NotIn
                                   - Exists
                                   - DoesNotExist
                                 values:
-                                  type: array
                                   description: For In and NotIn.
+                                  type: array
                                   items:
                                     type: string
-                                  maxItems: 5000
                                   minItems: 1
+                                  maxItems: 5000
                               required:
                               - key
                               - operator
+                            description: Requirements on labels, which must all hold.
                             maxItems: 32
                           names:
                             type: array
-                            description: Nodes by name.
                             items:
                               type: string
-                            maxItems: 5000
+                            description: Nodes by name.
                             minItems: 1
+                            maxItems: 5000
                           zones:
                             type: array
-                            description: Only nodes in these zones.
                             items:
                               type: string
-                            maxItems: 5000
+                            description: Only nodes in these zones.
                             minItems: 1
+                            maxItems: 5000
+                        description: Nodes. Needs a drill namespace that may target them.
                     minProperties: 1
                     maxProperties: 1
+                    description: "The candidates: pods or nodes."
                   mode:
                     type: string
-                    description: "How many candidates become victims. Default: one."
                     enum:
                     - one
                     - all
                     - count
                     - percent
                     - upToPercent
+                    description: "How many candidates become victims. Default: one."
                   count:
                     type: integer
-                    description: For mode count.
                     minimum: 1
+                    description: For mode count.
                     maximum: 5000
                   percent:
                     type: integer
-                    description: For the modes percent and upToPercent. Rounded up.
                     minimum: 1
+                    description: For the modes percent and upToPercent. Rounded up.
                     maximum: 100
                   maxVictims:
                     type: integer
-                    description: A cap on the victims, whatever the mode.
                     minimum: 1
+                    description: A cap on the victims, whatever the mode.
                     maximum: 5000
                   includeNewPods:
                     type: boolean
@@ -3541,7 +3521,6 @@ spec:
                     description: Apply the fault again to a container's successor.
                   fault:
                     type: object
-                    description: What to do. Exactly one.
                     minProperties: 1
                     maxProperties: 1
                     properties:
@@ -3550,12 +3529,12 @@ spec:
                         properties:
                           delay:
                             type: string
-                            description: "Time added to each packet, up to 1m. Default: none."
                             pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                            description: "Time added to each packet, up to 1m. Default: none."
                           jitter:
                             type: string
-                            description: "Variation of the delay, up to the delay and to 2s. Default: none."
                             pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                            description: "Variation of the delay, up to the delay and to 2s. Default: none."
                           correlation:
                             type: string
                             pattern: ^[0-9.]+ ?%$
@@ -3624,7 +3603,7 @@ spec:
                           seed:
                             type: integer
                             minimum: 0
-                            description: "Makes the random choices repeatable, on Linux 6.6 and later. Default: a random seed."
+                            description: "Makes the random choices repeatable, on Linux 6.6 and later; 1 or more. Default: a random seed."
                           direction:
                             type: string
                             enum:
@@ -3906,8 +3885,8 @@ spec:
                             description: "The CPUs to run on, such as 0-3,8. Default: all that the target may use."
                           ramp:
                             type: string
-                            description: "How long the load takes to climb to its level, up to 24h. Default: at once."
                             pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                            description: "How long the load takes to climb to its level, up to 24h. Default: at once."
                         description: Load the CPU from inside the target's cgroup.
                       memory:
                         type: object
@@ -3997,32 +3976,32 @@ spec:
                         properties:
                           grace:
                             type: string
-                            description: "Time from SIGTERM to SIGKILL, up to 10m, rounded up to seconds. Default: SIGKILL at once."
                             pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                            description: "Time from SIGTERM to SIGKILL, up to 10m, rounded up to seconds. Default: SIGKILL at once."
                         description: The same as containerKill.
                       containerKill:
                         type: object
                         properties:
                           grace:
                             type: string
-                            description: "Time from SIGTERM to SIGKILL, up to 10m, rounded up to seconds. Default: SIGKILL at once."
                             pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                            description: "Time from SIGTERM to SIGKILL, up to 10m, rounded up to seconds. Default: SIGKILL at once."
                         description: Stop a container through its runtime, once.
                       pod-kill:
                         type: object
                         properties:
                           grace:
                             type: string
-                            description: "Time from SIGTERM to SIGKILL, up to 10m, rounded up to seconds. Default: SIGKILL at once."
                             pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                            description: "Time from SIGTERM to SIGKILL, up to 10m, rounded up to seconds. Default: SIGKILL at once."
                         description: The same as podKill.
                       podKill:
                         type: object
                         properties:
                           grace:
                             type: string
-                            description: "Time from SIGTERM to SIGKILL, up to 10m, rounded up to seconds. Default: SIGKILL at once."
                             pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                            description: "Time from SIGTERM to SIGKILL, up to 10m, rounded up to seconds. Default: SIGKILL at once."
                         description: Stop a pod's containers and its sandbox through the runtime, once.
                       port-hold:
                         type: object
@@ -4158,7 +4137,7 @@ spec:
                           count:
                             type: integer
                             minimum: 0
-                            description: "Take only this many PIDs, up to 16000. The target then needs no limit. Default: all that are left."
+                            description: "Take only this many PIDs, 1 to 16000. The target then needs no limit. Default: all that are left."
                         description: The same as pidExhaust.
                       pidExhaust:
                         type: object
@@ -4166,7 +4145,7 @@ spec:
                           count:
                             type: integer
                             minimum: 0
-                            description: "Take only this many PIDs, up to 16000. The target then needs no limit. Default: all that are left."
+                            description: "Take only this many PIDs, 1 to 16000. The target then needs no limit. Default: all that are left."
                         description: Use up the target's limit on processes and threads.
                       process-kill:
                         type: object
@@ -4223,7 +4202,7 @@ spec:
                               count:
                                 type: integer
                                 minimum: 0
-                                description: "Choose at most this many, oldest first, up to 1024. Default: all."
+                                description: "Choose at most this many, oldest first, 1 to 1024. Default: all."
                             description: Which processes.
                           name:
                             x-kubernetes-preserve-unknown-fields: true
@@ -4274,7 +4253,7 @@ spec:
                           count:
                             type: integer
                             minimum: 0
-                            description: "Choose at most this many, oldest first, up to 1024. Default: all."
+                            description: "Choose at most this many, oldest first, 1 to 1024. Default: all."
                           signal:
                             x-kubernetes-int-or-string: true
                             description: "The signal, by name or number. Default: KILL."
@@ -4334,7 +4313,7 @@ spec:
                               count:
                                 type: integer
                                 minimum: 0
-                                description: "Choose at most this many, oldest first, up to 1024. Default: all."
+                                description: "Choose at most this many, oldest first, 1 to 1024. Default: all."
                             description: Which processes.
                           name:
                             x-kubernetes-preserve-unknown-fields: true
@@ -4385,7 +4364,7 @@ spec:
                           count:
                             type: integer
                             minimum: 0
-                            description: "Choose at most this many, oldest first, up to 1024. Default: all."
+                            description: "Choose at most this many, oldest first, 1 to 1024. Default: all."
                           signal:
                             x-kubernetes-int-or-string: true
                             description: "The signal, by name or number. Default: KILL."
@@ -4445,7 +4424,7 @@ spec:
                               count:
                                 type: integer
                                 minimum: 0
-                                description: "Choose at most this many, oldest first, up to 1024. Default: all."
+                                description: "Choose at most this many, oldest first, 1 to 1024. Default: all."
                             description: Which processes.
                           name:
                             x-kubernetes-preserve-unknown-fields: true
@@ -4496,7 +4475,7 @@ spec:
                           count:
                             type: integer
                             minimum: 0
-                            description: "Choose at most this many, oldest first, up to 1024. Default: all."
+                            description: "Choose at most this many, oldest first, 1 to 1024. Default: all."
                         description: The same as processStop.
                       processStop:
                         type: object
@@ -4553,7 +4532,7 @@ spec:
                               count:
                                 type: integer
                                 minimum: 0
-                                description: "Choose at most this many, oldest first, up to 1024. Default: all."
+                                description: "Choose at most this many, oldest first, 1 to 1024. Default: all."
                             description: Which processes.
                           name:
                             x-kubernetes-preserve-unknown-fields: true
@@ -4604,221 +4583,219 @@ spec:
                           count:
                             type: integer
                             minimum: 0
-                            description: "Choose at most this many, oldest first, up to 1024. Default: all."
+                            description: "Choose at most this many, oldest first, 1 to 1024. Default: all."
                         description: Stop chosen processes of the target, and continue them at the end.
                       podDelete:
                         type: object
-                        description: Delete the pod through the Kubernetes API, once.
                         properties:
                           grace:
                             type: string
-                            description: "The grace period. Default: the pod's own."
                             pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                            description: "The grace period. Default: the pod's own."
+                        description: Delete the pod through the Kubernetes API, once.
                       pod-delete:
                         type: object
-                        description: Delete the pod through the Kubernetes API, once.
                         properties:
                           grace:
                             type: string
-                            description: "The grace period. Default: the pod's own."
                             pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                            description: "The grace period. Default: the pod's own."
+                        description: Delete the pod through the Kubernetes API, once.
                       podFailure:
                         type: object
                         description: Cut the pod off from everything, the kubelet's probes included.
-                        properties: {}
                       pod-failure:
                         type: object
                         description: Cut the pod off from everything, the kubelet's probes included.
-                        properties: {}
+                    description: What to do. Exactly one.
                   peers:
                     type: array
-                    description: "For network: only traffic with these. Resolved once, and added to the fault's own peers."
                     items:
-                      type: object
                       description: One of pods, service and host.
+                      type: object
                       properties:
                         pods:
-                          type: object
                           description: Running pods. Different fields must all match.
+                          type: object
                           properties:
                             namespaces:
-                              type: array
                               description: "Default: the resource's own. Others need a drill namespace."
+                              type: array
                               items:
                                 type: string
-                              maxItems: 5000
                               minItems: 1
+                              maxItems: 5000
                             labels:
-                              type: object
                               description: Labels that a pod must all have.
+                              type: object
                               additionalProperties:
                                 type: string
                             expressions:
-                              type: array
                               description: Requirements on labels, which must all hold.
+                              type: array
                               items:
                                 type: object
-                                description: ""
                                 properties:
                                   key:
-                                    type: string
                                     description: The label.
-                                  operator:
                                     type: string
+                                  operator:
                                     description: The test.
+                                    type: string
                                     enum:
                                     - In
                                     - NotIn
                                     - Exists
                                     - DoesNotExist
                                   values:
-                                    type: array
                                     description: For In and NotIn.
+                                    type: array
                                     items:
                                       type: string
-                                    maxItems: 5000
                                     minItems: 1
+                                    maxItems: 5000
                                 required:
                                 - key
                                 - operator
                               maxItems: 32
                             names:
-                              type: array
                               description: Pods by name, or by namespace/name.
-                              items:
-                                type: string
-                              maxItems: 5000
-                              minItems: 1
-                            nodes:
                               type: array
-                              description: Only pods on these nodes.
                               items:
                                 type: string
-                              maxItems: 5000
                               minItems: 1
+                              maxItems: 5000
+                            nodes:
+                              description: Only pods on these nodes.
+                              type: array
+                              items:
+                                type: string
+                              minItems: 1
+                              maxItems: 5000
                             nodeLabels:
-                              type: object
                               description: Only pods on nodes with these labels.
+                              type: object
                               additionalProperties:
                                 type: string
                             zones:
-                              type: array
                               description: Only pods in these zones (topology.kubernetes.io/zone).
+                              type: array
                               items:
                                 type: string
-                              maxItems: 5000
                               minItems: 1
+                              maxItems: 5000
                         count:
-                          type: integer
                           description: Only this many of the pods, drawn at random.
+                          type: integer
                           minimum: 1
                           maximum: 5000
                         percent:
-                          type: integer
                           description: Only this share of them, rounded up.
+                          type: integer
                           minimum: 1
                           maximum: 100
                         service:
-                          type: string
                           description: "A Service: name, or namespace/name."
-                        host:
                           type: string
+                        host:
                           description: A host name.
-                    maxItems: 64
+                          type: string
+                    description: "For network: only traffic with these. Resolved once, and added to the fault's own peers."
                     minItems: 1
+                    maxItems: 64
                   duration:
                     type: string
-                    description: How long a lasting fault lasts, such as 5m.
                     pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                    description: How long a lasting fault lasts, such as 5m.
+                  startBy:
+                    type: string
+                    description: It does not start after this time, so a restored manifest cannot run late.
+                    format: date-time
                   checks:
                     type: array
-                    description: Taken before and during the run. A breach aborts it.
                     items:
-                      type: object
                       description: A reading that must pass. One that cannot be taken fails.
+                      type: object
                       properties:
                         name:
-                          type: string
                           description: What the status calls it.
+                          type: string
                           pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
                         http:
-                          type: object
                           description: An HTTP request.
+                          type: object
                           properties:
                             url:
-                              type: string
                               description: The URL. Redirects are not followed.
-                            method:
                               type: string
+                            method:
                               description: "Default: GET."
+                              type: string
                               enum:
                               - GET
                               - HEAD
                               - POST
                             headers:
-                              type: object
                               description: Request headers.
+                              type: object
                               additionalProperties:
                                 type: string
                             body:
-                              type: string
                               description: The request's body.
+                              type: string
                             status:
-                              x-kubernetes-int-or-string: true
                               description: "The code, or range of codes, that passes. Default: 200-299."
+                              x-kubernetes-int-or-string: true
                           required:
                           - url
                         prometheus:
-                          type: object
                           description: A Prometheus query with a threshold.
+                          type: object
                           properties:
                             url:
-                              type: string
                               description: The server, such as http://prometheus:9090.
-                            query:
                               type: string
+                            query:
                               description: An instant query. Every sample must be within the bounds, and there must be one.
+                              type: string
                             min:
-                              type: number
                               description: The least value that passes.
-                            max:
                               type: number
+                            max:
                               description: The greatest value that passes.
+                              type: number
                           required:
                           - url
                           - query
                         interval:
-                          type: string
                           description: "Time between readings. Default: 5s."
+                          type: string
                           pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
                         timeout:
-                          type: string
                           description: "Up to 10s. Default: 3s."
+                          type: string
                           pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
                         failureThreshold:
-                          type: integer
                           description: "Failed readings in a row that count as a breach. Default: 1."
+                          type: integer
                           minimum: 1
                           maximum: 1000
                       required:
                       - name
+                    description: Taken before and during the run. A breach aborts it.
                     maxItems: 8
-                  startBy:
-                    type: string
-                    description: It does not start after this time, so a restored manifest cannot run late.
-                    format: date-time
                   exclusionGroup:
                     type: string
                     description: >-
                       Of the runs in the cluster that name one group, one is active and the others
                       wait.
                     pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
+                description: One fault on the pods or nodes that a selector picks.
                 required:
                 - selector
                 - fault
               workflow:
                 type: object
-                description: A tree of steps, each of which runs at most once.
                 properties:
                   entry:
                     type: string
@@ -4826,18 +4803,16 @@ spec:
                     pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
                   templates:
                     type: array
-                    description: The steps.
                     items:
                       type: object
-                      description: ""
                       properties:
                         name:
-                          type: string
                           description: What other templates call it.
+                          type: string
                           pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
                         templateType:
-                          type: string
                           description: The kind of step.
+                          type: string
                           enum:
                           - Serial
                           - Parallel
@@ -4847,155 +4822,152 @@ spec:
                           - Task
                           - Check
                         deadline:
-                          type: string
                           description: >-
                             When the step is stopped. It is a Suspend's length, and an Experiment's default
                             duration. A Task's default is 1h.
+                          type: string
                           pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
                         children:
-                          type: array
                           description: For Serial, Parallel and Pick.
+                          type: array
                           items:
                             type: string
-                            description: ""
                             pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
                           maxItems: 200
                         experiment:
-                          type: object
                           description: One fault on the pods or nodes that a selector picks.
+                          type: object
                           properties:
                             selector:
-                              type: object
                               description: "The candidates: pods or nodes."
+                              type: object
                               properties:
                                 pods:
-                                  type: object
                                   description: Running pods. Different fields must all match.
+                                  type: object
                                   properties:
                                     namespaces:
-                                      type: array
                                       description: "Default: the resource's own. Others need a drill namespace."
+                                      type: array
                                       items:
                                         type: string
-                                      maxItems: 5000
                                       minItems: 1
+                                      maxItems: 5000
                                     labels:
-                                      type: object
                                       description: Labels that a pod must all have.
+                                      type: object
                                       additionalProperties:
                                         type: string
                                     expressions:
-                                      type: array
                                       description: Requirements on labels, which must all hold.
+                                      type: array
                                       items:
                                         type: object
-                                        description: ""
                                         properties:
                                           key:
-                                            type: string
                                             description: The label.
-                                          operator:
                                             type: string
+                                          operator:
                                             description: The test.
+                                            type: string
                                             enum:
                                             - In
                                             - NotIn
                                             - Exists
                                             - DoesNotExist
                                           values:
-                                            type: array
                                             description: For In and NotIn.
+                                            type: array
                                             items:
                                               type: string
-                                            maxItems: 5000
                                             minItems: 1
+                                            maxItems: 5000
                                         required:
                                         - key
                                         - operator
                                       maxItems: 32
                                     names:
-                                      type: array
                                       description: Pods by name, or by namespace/name.
-                                      items:
-                                        type: string
-                                      maxItems: 5000
-                                      minItems: 1
-                                    nodes:
                                       type: array
-                                      description: Only pods on these nodes.
                                       items:
                                         type: string
-                                      maxItems: 5000
                                       minItems: 1
+                                      maxItems: 5000
+                                    nodes:
+                                      description: Only pods on these nodes.
+                                      type: array
+                                      items:
+                                        type: string
+                                      minItems: 1
+                                      maxItems: 5000
                                     nodeLabels:
-                                      type: object
                                       description: Only pods on nodes with these labels.
+                                      type: object
                                       additionalProperties:
                                         type: string
                                     zones:
-                                      type: array
                                       description: Only pods in these zones (topology.kubernetes.io/zone).
+                                      type: array
                                       items:
                                         type: string
-                                      maxItems: 5000
                                       minItems: 1
+                                      maxItems: 5000
                                 nodes:
-                                  type: object
                                   description: Nodes. Needs a drill namespace that may target them.
+                                  type: object
                                   properties:
                                     labels:
-                                      type: object
                                       description: Labels that a node must all have.
+                                      type: object
                                       additionalProperties:
                                         type: string
                                     expressions:
-                                      type: array
                                       description: Requirements on labels, which must all hold.
+                                      type: array
                                       items:
                                         type: object
-                                        description: ""
                                         properties:
                                           key:
-                                            type: string
                                             description: The label.
-                                          operator:
                                             type: string
+                                          operator:
                                             description: The test.
+                                            type: string
                                             enum:
                                             - In
                                             - NotIn
                                             - Exists
                                             - DoesNotExist
                                           values:
-                                            type: array
                                             description: For In and NotIn.
+                                            type: array
                                             items:
                                               type: string
-                                            maxItems: 5000
                                             minItems: 1
+                                            maxItems: 5000
                                         required:
                                         - key
                                         - operator
                                       maxItems: 32
                                     names:
-                                      type: array
                                       description: Nodes by name.
-                                      items:
-                                        type: string
-                                      maxItems: 5000
-                                      minItems: 1
-                                    zones:
                                       type: array
-                                      description: Only nodes in these zones.
                                       items:
                                         type: string
-                                      maxItems: 5000
                                       minItems: 1
+                                      maxItems: 5000
+                                    zones:
+                                      description: Only nodes in these zones.
+                                      type: array
+                                      items:
+                                        type: string
+                                      minItems: 1
+                                      maxItems: 5000
                               minProperties: 1
                               maxProperties: 1
                             mode:
-                              type: string
                               description: "How many candidates become victims. Default: one."
+                              type: string
                               enum:
                               - one
                               - all
@@ -5003,218 +4975,169 @@ spec:
                               - percent
                               - upToPercent
                             count:
-                              type: integer
                               description: For mode count.
+                              type: integer
                               minimum: 1
                               maximum: 5000
                             percent:
-                              type: integer
                               description: For the modes percent and upToPercent. Rounded up.
+                              type: integer
                               minimum: 1
                               maximum: 100
                             maxVictims:
-                              type: integer
                               description: A cap on the victims, whatever the mode.
+                              type: integer
                               minimum: 1
                               maximum: 5000
                             includeNewPods:
-                              type: boolean
                               description: "With mode all: pods that match later join until the deadline."
-                            container:
-                              type: string
-                              description: "For a fault on a container. Default: the pod's first."
-                            follow:
                               type: boolean
+                            container:
+                              description: "For a fault on a container. Default: the pod's first."
+                              type: string
+                            follow:
                               description: Apply the fault again to a container's successor.
+                              type: boolean
                             fault:
-                              type: object
                               description: What to do. Exactly one.
-                              minProperties: 1
-                              maxProperties: 1
+                              type: object
                               properties:
                                 network:
+                                  description: Delay, lose, duplicate, corrupt, reorder, limit or cut network traffic.
                                   type: object
                                   properties:
                                     delay:
-                                      type: string
                                       description: "Time added to each packet, up to 1m. Default: none."
+                                      type: string
                                       pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
                                     jitter:
-                                      type: string
                                       description: "Variation of the delay, up to the delay and to 2s. Default: none."
+                                      type: string
                                       pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
                                     correlation:
+                                      description: "How much each delay depends on the one before, 0 to 100. Default: 0."
                                       type: string
                                       pattern: ^[0-9.]+ ?%$
-                                      description: "How much each delay depends on the one before, 0 to 100. Default: 0."
                                     distribution:
+                                      description: "How the jitter is spread. Default: uniform."
                                       type: string
                                       enum:
                                       - uniform
                                       - normal
                                       - pareto
-                                      description: "How the jitter is spread. Default: uniform."
                                     loss:
-                                      type: string
-                                      pattern: ^[0-9.]+ ?%$
                                       description: "Share of packets lost at random, 0 to 100. Default: 0."
+                                      type: string
+                                      pattern: ^[0-9.]+ ?%$
                                     burst-loss:
-                                      type: string
-                                      pattern: ^[0-9.]+ ?%$
                                       description: The same as burstLoss.
+                                      type: string
+                                      pattern: ^[0-9.]+ ?%$
                                     burstLoss:
-                                      type: string
-                                      pattern: ^[0-9.]+ ?%$
                                       description: "Share of packets lost in bursts (Gilbert-Elliott), 0 to 99. Default: 0."
+                                      type: string
+                                      pattern: ^[0-9.]+ ?%$
                                     burst-length:
-                                      type: integer
-                                      minimum: 0
                                       description: The same as burstLength.
+                                      type: integer
+                                      minimum: 0
                                     burstLength:
-                                      type: integer
-                                      minimum: 0
                                       description: Mean number of packets in a burst of losses, 1 to 100000.
+                                      type: integer
+                                      minimum: 0
                                     duplicate:
-                                      type: string
-                                      pattern: ^[0-9.]+ ?%$
                                       description: "Share of packets sent twice, 0 to 100. Default: 0."
+                                      type: string
+                                      pattern: ^[0-9.]+ ?%$
                                     corrupt:
-                                      type: string
-                                      pattern: ^[0-9.]+ ?%$
                                       description: "Share of packets with one bit flipped, 0 to 100. Default: 0."
+                                      type: string
+                                      pattern: ^[0-9.]+ ?%$
                                     reorder:
-                                      type: string
-                                      pattern: ^[0-9.]+ ?%$
                                       description: "Share of packets that skip the delay and so overtake others, 0 to 100. Default: 0."
+                                      type: string
+                                      pattern: ^[0-9.]+ ?%$
                                     reorder-gap:
-                                      type: integer
-                                      minimum: 0
                                       description: The same as reorderGap.
+                                      type: integer
+                                      minimum: 0
                                     reorderGap:
-                                      type: integer
-                                      minimum: 0
                                       description: "Only every Nth packet may overtake, up to 100000. Default: 1."
-                                    reorder-correlation:
-                                      type: string
-                                      pattern: ^[0-9.]+ ?%$
-                                      description: The same as reorderCorrelation.
-                                    reorderCorrelation:
-                                      type: string
-                                      pattern: ^[0-9.]+ ?%$
-                                      description: "How much each choice to overtake depends on the one before, 0 to 100. Default: 0."
-                                    rate:
-                                      type: string
-                                      description: "Bits per second, for each interface and direction, 1kbit to 1Tbit. Default: no limit."
-                                    partition:
-                                      type: boolean
-                                      description: "Drop every matching packet, silently. Default: false."
-                                    seed:
                                       type: integer
                                       minimum: 0
-                                      description: "Makes the random choices repeatable, on Linux 6.6 and later. Default: a random seed."
+                                    reorder-correlation:
+                                      description: The same as reorderCorrelation.
+                                      type: string
+                                      pattern: ^[0-9.]+ ?%$
+                                    reorderCorrelation:
+                                      description: "How much each choice to overtake depends on the one before, 0 to 100. Default: 0."
+                                      type: string
+                                      pattern: ^[0-9.]+ ?%$
+                                    rate:
+                                      description: "Bits per second, for each interface and direction, 1kbit to 1Tbit. Default: no limit."
+                                      type: string
+                                    partition:
+                                      description: "Drop every matching packet, silently. Default: false."
+                                      type: boolean
+                                    seed:
+                                      description: "Makes the random choices repeatable, on Linux 6.6 and later; 1 or more. Default: a random seed."
+                                      type: integer
+                                      minimum: 0
                                     direction:
+                                      description: "Which way. Default: out, and both for a partition."
                                       type: string
                                       enum:
                                       - out
                                       - in
                                       - both
-                                      description: "Which way. Default: out, and both for a partition."
                                     interface:
-                                      x-kubernetes-preserve-unknown-fields: true
                                       description: The same as interfaces.
+                                      x-kubernetes-preserve-unknown-fields: true
                                     interfaces:
+                                      description: "Interfaces. Default: all of a pod's but loopback; on a node, those with a default route."
                                       type: array
                                       maxItems: 16
                                       items:
                                         type: string
-                                      description: "Interfaces. Default: all of a pod's but loopback; on a node, those with a default route."
                                     matchers:
+                                      description: "Which packets: those that any matcher matches, up to 32. Default: all."
                                       type: array
                                       maxItems: 32
                                       items:
                                         type: object
                                         properties:
                                           peer:
-                                            x-kubernetes-preserve-unknown-fields: true
                                             description: The same as peers.
+                                            x-kubernetes-preserve-unknown-fields: true
                                           peers:
-                                            type: array
-                                            maxItems: 4096
-                                            items:
-                                              type: string
                                             description: "Addresses or CIDRs at the other end. Default: any."
-                                          peer-port:
-                                            x-kubernetes-preserve-unknown-fields: true
-                                            description: The same as peerPorts.
-                                          peerPorts:
-                                            type: array
-                                            maxItems: 64
-                                            items:
-                                              x-kubernetes-int-or-string: true
-                                            description: "Ports or ranges (8000-8080) at the other end. Default: any."
-                                          local-port:
-                                            x-kubernetes-preserve-unknown-fields: true
-                                            description: The same as localPorts.
-                                          localPorts:
-                                            type: array
-                                            maxItems: 64
-                                            items:
-                                              x-kubernetes-int-or-string: true
-                                            description: "Ports or ranges at the target's end. Default: any."
-                                          protocol:
-                                            x-kubernetes-preserve-unknown-fields: true
-                                            description: The same as protocols.
-                                          protocols:
-                                            type: array
-                                            maxItems: 64
-                                            items:
-                                              type: string
-                                              enum:
-                                              - tcp
-                                              - udp
-                                              - icmp
-                                              - sctp
-                                            description: "Protocols. Default: any."
-                                          except-peer:
-                                            x-kubernetes-preserve-unknown-fields: true
-                                            description: The same as exceptPeers.
-                                          exceptPeers:
                                             type: array
                                             maxItems: 4096
                                             items:
                                               type: string
-                                            description: Addresses or CIDRs to spare.
-                                          except-port:
+                                          peer-port:
+                                            description: The same as peerPorts.
                                             x-kubernetes-preserve-unknown-fields: true
-                                            description: The same as exceptPorts.
-                                          exceptPorts:
+                                          peerPorts:
+                                            description: "Ports or ranges (8000-8080) at the other end. Default: any."
                                             type: array
                                             maxItems: 64
                                             items:
                                               x-kubernetes-int-or-string: true
-                                            description: Ports or ranges to spare, at either end.
-                                          except-peer-port:
+                                          local-port:
+                                            description: The same as localPorts.
                                             x-kubernetes-preserve-unknown-fields: true
-                                            description: The same as exceptPeerPorts.
-                                          exceptPeerPorts:
+                                          localPorts:
+                                            description: "Ports or ranges at the target's end. Default: any."
                                             type: array
                                             maxItems: 64
                                             items:
                                               x-kubernetes-int-or-string: true
-                                            description: Ports or ranges to spare at the other end.
-                                          except-local-port:
+                                          protocol:
+                                            description: The same as protocols.
                                             x-kubernetes-preserve-unknown-fields: true
-                                            description: The same as exceptLocalPorts.
-                                          exceptLocalPorts:
-                                            type: array
-                                            maxItems: 64
-                                            items:
-                                              x-kubernetes-int-or-string: true
-                                            description: Ports or ranges to spare at the target's end.
-                                          except-protocol:
-                                            x-kubernetes-preserve-unknown-fields: true
-                                            description: The same as exceptProtocols.
-                                          exceptProtocols:
+                                          protocols:
+                                            description: "Protocols. Default: any."
                                             type: array
                                             maxItems: 64
                                             items:
@@ -5224,103 +5147,102 @@ spec:
                                               - udp
                                               - icmp
                                               - sctp
+                                          except-peer:
+                                            description: The same as exceptPeers.
+                                            x-kubernetes-preserve-unknown-fields: true
+                                          exceptPeers:
+                                            description: Addresses or CIDRs to spare.
+                                            type: array
+                                            maxItems: 4096
+                                            items:
+                                              type: string
+                                          except-port:
+                                            description: The same as exceptPorts.
+                                            x-kubernetes-preserve-unknown-fields: true
+                                          exceptPorts:
+                                            description: Ports or ranges to spare, at either end.
+                                            type: array
+                                            maxItems: 64
+                                            items:
+                                              x-kubernetes-int-or-string: true
+                                          except-peer-port:
+                                            description: The same as exceptPeerPorts.
+                                            x-kubernetes-preserve-unknown-fields: true
+                                          exceptPeerPorts:
+                                            description: Ports or ranges to spare at the other end.
+                                            type: array
+                                            maxItems: 64
+                                            items:
+                                              x-kubernetes-int-or-string: true
+                                          except-local-port:
+                                            description: The same as exceptLocalPorts.
+                                            x-kubernetes-preserve-unknown-fields: true
+                                          exceptLocalPorts:
+                                            description: Ports or ranges to spare at the target's end.
+                                            type: array
+                                            maxItems: 64
+                                            items:
+                                              x-kubernetes-int-or-string: true
+                                          except-protocol:
+                                            description: The same as exceptProtocols.
+                                            x-kubernetes-preserve-unknown-fields: true
+                                          exceptProtocols:
                                             description: Protocols to spare.
+                                            type: array
+                                            maxItems: 64
+                                            items:
+                                              type: string
+                                              enum:
+                                              - tcp
+                                              - udp
+                                              - icmp
+                                              - sctp
                                           only-direction:
-                                            type: string
-                                            enum:
-                                            - out
-                                            - in
-                                            - both
                                             description: The same as onlyDirection.
-                                          onlyDirection:
                                             type: string
                                             enum:
                                             - out
                                             - in
                                             - both
+                                          onlyDirection:
                                             description: "Match only packets that flow this way, of the fault's own directions. Default: either."
-                                      description: "Which packets: those that any matcher matches, up to 32. Default: all."
+                                            type: string
+                                            enum:
+                                            - out
+                                            - in
+                                            - both
                                     peer:
-                                      x-kubernetes-preserve-unknown-fields: true
                                       description: The same as peers.
+                                      x-kubernetes-preserve-unknown-fields: true
                                     peers:
-                                      type: array
-                                      maxItems: 4096
-                                      items:
-                                        type: string
                                       description: "Addresses or CIDRs at the other end. Default: any."
-                                    peer-port:
-                                      x-kubernetes-preserve-unknown-fields: true
-                                      description: The same as peerPorts.
-                                    peerPorts:
-                                      type: array
-                                      maxItems: 64
-                                      items:
-                                        x-kubernetes-int-or-string: true
-                                      description: "Ports or ranges (8000-8080) at the other end. Default: any."
-                                    local-port:
-                                      x-kubernetes-preserve-unknown-fields: true
-                                      description: The same as localPorts.
-                                    localPorts:
-                                      type: array
-                                      maxItems: 64
-                                      items:
-                                        x-kubernetes-int-or-string: true
-                                      description: "Ports or ranges at the target's end. Default: any."
-                                    protocol:
-                                      x-kubernetes-preserve-unknown-fields: true
-                                      description: The same as protocols.
-                                    protocols:
-                                      type: array
-                                      maxItems: 64
-                                      items:
-                                        type: string
-                                        enum:
-                                        - tcp
-                                        - udp
-                                        - icmp
-                                        - sctp
-                                      description: "Protocols. Default: any."
-                                    except-peer:
-                                      x-kubernetes-preserve-unknown-fields: true
-                                      description: The same as exceptPeers.
-                                    exceptPeers:
                                       type: array
                                       maxItems: 4096
                                       items:
                                         type: string
-                                      description: Addresses or CIDRs to spare.
-                                    except-port:
+                                    peer-port:
+                                      description: The same as peerPorts.
                                       x-kubernetes-preserve-unknown-fields: true
-                                      description: The same as exceptPorts.
-                                    exceptPorts:
+                                    peerPorts:
+                                      description: "Ports or ranges (8000-8080) at the other end. Default: any."
                                       type: array
                                       maxItems: 64
                                       items:
                                         x-kubernetes-int-or-string: true
-                                      description: Ports or ranges to spare, at either end.
-                                    except-peer-port:
+                                    local-port:
+                                      description: The same as localPorts.
                                       x-kubernetes-preserve-unknown-fields: true
-                                      description: The same as exceptPeerPorts.
-                                    exceptPeerPorts:
+                                    localPorts:
+                                      description: "Ports or ranges at the target's end. Default: any."
                                       type: array
                                       maxItems: 64
                                       items:
                                         x-kubernetes-int-or-string: true
-                                      description: Ports or ranges to spare at the other end.
-                                    except-local-port:
+                                    protocol:
+                                      description: The same as protocols.
                                       x-kubernetes-preserve-unknown-fields: true
-                                      description: The same as exceptLocalPorts.
-                                    exceptLocalPorts:
-                                      type: array
-                                      maxItems: 64
-                                      items:
-                                        x-kubernetes-int-or-string: true
-                                      description: Ports or ranges to spare at the target's end.
-                                    except-protocol:
-                                      x-kubernetes-preserve-unknown-fields: true
-                                      description: The same as exceptProtocols.
-                                    exceptProtocols:
+                                    protocols:
+                                      description: "Protocols. Default: any."
                                       type: array
                                       maxItems: 64
                                       items:
@@ -5330,230 +5252,253 @@ spec:
                                         - udp
                                         - icmp
                                         - sctp
+                                    except-peer:
+                                      description: The same as exceptPeers.
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    exceptPeers:
+                                      description: Addresses or CIDRs to spare.
+                                      type: array
+                                      maxItems: 4096
+                                      items:
+                                        type: string
+                                    except-port:
+                                      description: The same as exceptPorts.
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    exceptPorts:
+                                      description: Ports or ranges to spare, at either end.
+                                      type: array
+                                      maxItems: 64
+                                      items:
+                                        x-kubernetes-int-or-string: true
+                                    except-peer-port:
+                                      description: The same as exceptPeerPorts.
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    exceptPeerPorts:
+                                      description: Ports or ranges to spare at the other end.
+                                      type: array
+                                      maxItems: 64
+                                      items:
+                                        x-kubernetes-int-or-string: true
+                                    except-local-port:
+                                      description: The same as exceptLocalPorts.
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    exceptLocalPorts:
+                                      description: Ports or ranges to spare at the target's end.
+                                      type: array
+                                      maxItems: 64
+                                      items:
+                                        x-kubernetes-int-or-string: true
+                                    except-protocol:
+                                      description: The same as exceptProtocols.
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    exceptProtocols:
                                       description: Protocols to spare.
+                                      type: array
+                                      maxItems: 64
+                                      items:
+                                        type: string
+                                        enum:
+                                        - tcp
+                                        - udp
+                                        - icmp
+                                        - sctp
                                     only-direction:
-                                      type: string
-                                      enum:
-                                      - out
-                                      - in
-                                      - both
                                       description: The same as onlyDirection.
-                                    onlyDirection:
                                       type: string
                                       enum:
                                       - out
                                       - in
                                       - both
+                                    onlyDirection:
                                       description: "Match only packets that flow this way, of the fault's own directions. Default: either."
+                                      type: string
+                                      enum:
+                                      - out
+                                      - in
+                                      - both
                                     include-node-traffic:
-                                      type: boolean
                                       description: The same as includeNodeTraffic.
-                                    includeNodeTraffic:
                                       type: boolean
+                                    includeNodeTraffic:
                                       description: "Also impair a pod's traffic with its node (the kubelet's probes), or a node's SSH, kubelet, API server and agent traffic. Default: false."
+                                      type: boolean
                                     loss-correlation:
-                                      type: string
-                                      pattern: ^[0-9.]+ ?%$
                                       description: The same as lossCorrelation.
+                                      type: string
+                                      pattern: ^[0-9.]+ ?%$
                                     lossCorrelation:
-                                      type: string
-                                      pattern: ^[0-9.]+ ?%$
                                       description: "netem's correlation of losses, 0 to 100. It also moves the share that is lost, so prefer bursts. Default: 0."
+                                      type: string
+                                      pattern: ^[0-9.]+ ?%$
                                     duplicate-correlation:
-                                      type: string
-                                      pattern: ^[0-9.]+ ?%$
                                       description: The same as duplicateCorrelation.
+                                      type: string
+                                      pattern: ^[0-9.]+ ?%$
                                     duplicateCorrelation:
-                                      type: string
-                                      pattern: ^[0-9.]+ ?%$
                                       description: "netem's correlation of duplicates, 0 to 100. It also moves their share. Default: 0."
+                                      type: string
+                                      pattern: ^[0-9.]+ ?%$
                                     corrupt-correlation:
-                                      type: string
-                                      pattern: ^[0-9.]+ ?%$
                                       description: The same as corruptCorrelation.
-                                    corruptCorrelation:
                                       type: string
                                       pattern: ^[0-9.]+ ?%$
+                                    corruptCorrelation:
                                       description: "netem's correlation of corruptions, 0 to 100. It also moves their share. Default: 0."
-                                  description: Delay, lose, duplicate, corrupt, reorder, limit or cut network traffic.
+                                      type: string
+                                      pattern: ^[0-9.]+ ?%$
                                 cpu:
+                                  description: Load the CPU from inside the target's cgroup.
                                   type: object
                                   properties:
                                     cores:
-                                      x-kubernetes-preserve-unknown-fields: true
                                       description: Cores of load to add, 0.01 to 1024.
+                                      x-kubernetes-preserve-unknown-fields: true
                                     percent:
-                                      type: string
-                                      pattern: ^[0-9.]+ ?%$
                                       description: >-
                                         Hold the target's total use at this share of its limit, 1 to 100. The load
                                         yields to the workload.
-                                    cpus:
-                                      x-kubernetes-int-or-string: true
-                                      description: "The CPUs to run on, such as 0-3,8. Default: all that the target may use."
-                                    ramp:
                                       type: string
+                                      pattern: ^[0-9.]+ ?%$
+                                    cpus:
+                                      description: "The CPUs to run on, such as 0-3,8. Default: all that the target may use."
+                                      x-kubernetes-int-or-string: true
+                                    ramp:
                                       description: "How long the load takes to climb to its level, up to 24h. Default: at once."
+                                      type: string
                                       pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
-                                  description: Load the CPU from inside the target's cgroup.
                                 memory:
+                                  description: Take up memory from inside the target's cgroup.
                                   type: object
                                   properties:
                                     size:
-                                      type: string
                                       description: Bytes to add, 1Mi or more.
+                                      type: string
                                     percent:
+                                      description: Top the target up to this share of its limit, 1 to 100.
                                       type: string
                                       pattern: ^[0-9.]+ ?%$
-                                      description: Top the target up to this share of its limit, 1 to 100.
                                     leave:
-                                      type: string
                                       description: Top the target up until this many bytes of its limit are left.
+                                      type: string
                                     mode:
+                                      description: "Which kind of memory. Default: anonymous."
                                       type: string
                                       enum:
                                       - anonymous
                                       - cache
-                                      description: "Which kind of memory. Default: anonymous."
                                     rate:
-                                      type: string
                                       description: "Bytes to take per second, 1Mi or more. Default: as fast as possible."
+                                      type: string
                                     allow-oom:
-                                      type: boolean
                                       description: The same as allowOom.
+                                      type: boolean
                                     allowOom:
-                                      type: boolean
                                       description: "Keep no margin below the target's limit, so that an OOM kill may follow. Default: false."
-                                  description: Take up memory from inside the target's cgroup.
+                                      type: boolean
                                 disk-fill:
-                                  type: object
-                                  properties:
-                                    path:
-                                      type: string
-                                      description: A folder, as the target sees it.
-                                    size:
-                                      type: string
-                                      description: Bytes to add, 4Ki or more.
-                                    percent:
-                                      type: string
-                                      pattern: ^[0-9.]+ ?%$
-                                      description: Fill until df shows this share in use, 1 to 100.
-                                    leave:
-                                      type: string
-                                      description: Fill until df shows this many bytes available.
-                                    inodes:
-                                      type: string
-                                      pattern: ^[0-9.]+ ?%$
-                                      description: Make empty files until df -i shows this share of the inodes in use, 1 to 100.
-                                    allow-eviction:
-                                      type: boolean
-                                      description: The same as allowEviction.
-                                    allowEviction:
-                                      type: boolean
-                                      description: "Allow a filesystem of the node to pass the kubelet's eviction thresholds. Default: false."
                                   description: The same as diskFill.
-                                diskFill:
                                   type: object
                                   properties:
                                     path:
-                                      type: string
                                       description: A folder, as the target sees it.
+                                      type: string
                                     size:
-                                      type: string
                                       description: Bytes to add, 4Ki or more.
+                                      type: string
                                     percent:
-                                      type: string
-                                      pattern: ^[0-9.]+ ?%$
                                       description: Fill until df shows this share in use, 1 to 100.
-                                    leave:
-                                      type: string
-                                      description: Fill until df shows this many bytes available.
-                                    inodes:
                                       type: string
                                       pattern: ^[0-9.]+ ?%$
+                                    leave:
+                                      description: Fill until df shows this many bytes available.
+                                      type: string
+                                    inodes:
                                       description: Make empty files until df -i shows this share of the inodes in use, 1 to 100.
+                                      type: string
+                                      pattern: ^[0-9.]+ ?%$
                                     allow-eviction:
-                                      type: boolean
                                       description: The same as allowEviction.
+                                      type: boolean
                                     allowEviction:
-                                      type: boolean
                                       description: "Allow a filesystem of the node to pass the kubelet's eviction thresholds. Default: false."
+                                      type: boolean
+                                diskFill:
                                   description: Use up the space or the inodes of a filesystem.
+                                  type: object
+                                  properties:
+                                    path:
+                                      description: A folder, as the target sees it.
+                                      type: string
+                                    size:
+                                      description: Bytes to add, 4Ki or more.
+                                      type: string
+                                    percent:
+                                      description: Fill until df shows this share in use, 1 to 100.
+                                      type: string
+                                      pattern: ^[0-9.]+ ?%$
+                                    leave:
+                                      description: Fill until df shows this many bytes available.
+                                      type: string
+                                    inodes:
+                                      description: Make empty files until df -i shows this share of the inodes in use, 1 to 100.
+                                      type: string
+                                      pattern: ^[0-9.]+ ?%$
+                                    allow-eviction:
+                                      description: The same as allowEviction.
+                                      type: boolean
+                                    allowEviction:
+                                      description: "Allow a filesystem of the node to pass the kubelet's eviction thresholds. Default: false."
+                                      type: boolean
                                 container-kill:
-                                  type: object
-                                  properties:
-                                    grace:
-                                      type: string
-                                      description: "Time from SIGTERM to SIGKILL, up to 10m, rounded up to seconds. Default: SIGKILL at once."
-                                      pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
                                   description: The same as containerKill.
+                                  type: object
+                                  properties:
+                                    grace:
+                                      description: "Time from SIGTERM to SIGKILL, up to 10m, rounded up to seconds. Default: SIGKILL at once."
+                                      type: string
+                                      pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
                                 containerKill:
-                                  type: object
-                                  properties:
-                                    grace:
-                                      type: string
-                                      description: "Time from SIGTERM to SIGKILL, up to 10m, rounded up to seconds. Default: SIGKILL at once."
-                                      pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
                                   description: Stop a container through its runtime, once.
+                                  type: object
+                                  properties:
+                                    grace:
+                                      description: "Time from SIGTERM to SIGKILL, up to 10m, rounded up to seconds. Default: SIGKILL at once."
+                                      type: string
+                                      pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
                                 pod-kill:
-                                  type: object
-                                  properties:
-                                    grace:
-                                      type: string
-                                      description: "Time from SIGTERM to SIGKILL, up to 10m, rounded up to seconds. Default: SIGKILL at once."
-                                      pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
                                   description: The same as podKill.
-                                podKill:
                                   type: object
                                   properties:
                                     grace:
-                                      type: string
                                       description: "Time from SIGTERM to SIGKILL, up to 10m, rounded up to seconds. Default: SIGKILL at once."
+                                      type: string
                                       pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                                podKill:
                                   description: Stop a pod's containers and its sandbox through the runtime, once.
+                                  type: object
+                                  properties:
+                                    grace:
+                                      description: "Time from SIGTERM to SIGKILL, up to 10m, rounded up to seconds. Default: SIGKILL at once."
+                                      type: string
+                                      pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
                                 port-hold:
-                                  type: object
-                                  properties:
-                                    port:
-                                      x-kubernetes-preserve-unknown-fields: true
-                                      description: The same as ports.
-                                    ports:
-                                      type: array
-                                      maxItems: 64
-                                      items:
-                                        x-kubernetes-int-or-string: true
-                                      description: Ports or ranges, 1000 ports at most. Each must be free.
-                                    protocol:
-                                      x-kubernetes-preserve-unknown-fields: true
-                                      description: The same as protocols.
-                                    protocols:
-                                      type: array
-                                      maxItems: 64
-                                      items:
-                                        type: string
-                                        enum:
-                                        - tcp
-                                        - udp
-                                        - icmp
-                                        - sctp
-                                      description: "TCP, UDP or both. Default: TCP."
                                   description: The same as portHold.
-                                portHold:
                                   type: object
                                   properties:
                                     port:
-                                      x-kubernetes-preserve-unknown-fields: true
                                       description: The same as ports.
+                                      x-kubernetes-preserve-unknown-fields: true
                                     ports:
+                                      description: Ports or ranges, 1000 ports at most. Each must be free.
                                       type: array
                                       maxItems: 64
                                       items:
                                         x-kubernetes-int-or-string: true
-                                      description: Ports or ranges, 1000 ports at most. Each must be free.
                                     protocol:
-                                      x-kubernetes-preserve-unknown-fields: true
                                       description: The same as protocols.
+                                      x-kubernetes-preserve-unknown-fields: true
                                     protocols:
+                                      description: "TCP, UDP or both. Default: TCP."
                                       type: array
                                       maxItems: 64
                                       items:
@@ -5563,963 +5508,984 @@ spec:
                                         - udp
                                         - icmp
                                         - sctp
-                                      description: "TCP, UDP or both. Default: TCP."
+                                portHold:
                                   description: Occupy ports in the target's network namespace.
+                                  type: object
+                                  properties:
+                                    port:
+                                      description: The same as ports.
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    ports:
+                                      description: Ports or ranges, 1000 ports at most. Each must be free.
+                                      type: array
+                                      maxItems: 64
+                                      items:
+                                        x-kubernetes-int-or-string: true
+                                    protocol:
+                                      description: The same as protocols.
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    protocols:
+                                      description: "TCP, UDP or both. Default: TCP."
+                                      type: array
+                                      maxItems: 64
+                                      items:
+                                        type: string
+                                        enum:
+                                        - tcp
+                                        - udp
+                                        - icmp
+                                        - sctp
                                 disk-burn:
-                                  type: object
-                                  properties:
-                                    path:
-                                      type: string
-                                      description: A folder on the disk, as the target sees it.
-                                    read:
-                                      type: boolean
-                                      description: "Read without pause. Default: false."
-                                    write:
-                                      type: boolean
-                                      description: "Write without pause. Default: false."
-                                    block:
-                                      type: string
-                                      description: "Bytes per request, 4Ki to 64Mi, rounded down to a multiple of 4Ki. Default: 1Mi."
                                   description: The same as diskBurn.
-                                diskBurn:
                                   type: object
                                   properties:
                                     path:
-                                      type: string
                                       description: A folder on the disk, as the target sees it.
-                                    read:
-                                      type: boolean
-                                      description: "Read without pause. Default: false."
-                                    write:
-                                      type: boolean
-                                      description: "Write without pause. Default: false."
-                                    block:
                                       type: string
+                                    read:
+                                      description: "Read without pause. Default: false."
+                                      type: boolean
+                                    write:
+                                      description: "Write without pause. Default: false."
+                                      type: boolean
+                                    block:
                                       description: "Bytes per request, 4Ki to 64Mi, rounded down to a multiple of 4Ki. Default: 1Mi."
+                                      type: string
+                                diskBurn:
                                   description: Read and write a disk from inside the target's cgroup.
+                                  type: object
+                                  properties:
+                                    path:
+                                      description: A folder on the disk, as the target sees it.
+                                      type: string
+                                    read:
+                                      description: "Read without pause. Default: false."
+                                      type: boolean
+                                    write:
+                                      description: "Write without pause. Default: false."
+                                      type: boolean
+                                    block:
+                                      description: "Bytes per request, 4Ki to 64Mi, rounded down to a multiple of 4Ki. Default: 1Mi."
+                                      type: string
                                 throttle:
+                                  description: Lower the target's CPU quota, disk bandwidth or IOPS.
                                   type: object
                                   properties:
                                     cores:
-                                      x-kubernetes-preserve-unknown-fields: true
                                       description: "The CPU quota in cores, 0.01 to 1024. Default: unchanged."
+                                      x-kubernetes-preserve-unknown-fields: true
                                     path:
-                                      type: string
                                       description: "A folder on the disk to slow, as the target sees it. Default: /."
+                                      type: string
                                     read-rate:
-                                      type: string
                                       description: The same as readRate.
+                                      type: string
                                     readRate:
-                                      type: string
                                       description: "Bytes read per second, 4Ki or more. Default: unchanged."
+                                      type: string
                                     write-rate:
-                                      type: string
                                       description: The same as writeRate.
-                                    writeRate:
                                       type: string
+                                    writeRate:
                                       description: "Bytes written per second, 4Ki or more. Default: unchanged."
+                                      type: string
                                     read-iops:
-                                      type: integer
-                                      minimum: 0
                                       description: The same as readIops.
+                                      type: integer
+                                      minimum: 0
                                     readIops:
-                                      type: integer
-                                      minimum: 0
                                       description: "Reads per second, 2 or more. Default: unchanged."
+                                      type: integer
+                                      minimum: 0
                                     write-iops:
-                                      type: integer
-                                      minimum: 0
                                       description: The same as writeIops.
-                                    writeIops:
                                       type: integer
                                       minimum: 0
+                                    writeIops:
                                       description: "Writes per second, 2 or more. Default: unchanged."
-                                  description: Lower the target's CPU quota, disk bandwidth or IOPS.
+                                      type: integer
+                                      minimum: 0
                                 pause:
+                                  description: Freeze every process of the target.
                                   type: object
                                   properties: {}
-                                  description: Freeze every process of the target.
                                 pid-exhaust:
-                                  type: object
-                                  properties:
-                                    count:
-                                      type: integer
-                                      minimum: 0
-                                      description: "Take only this many PIDs, up to 16000. The target then needs no limit. Default: all that are left."
                                   description: The same as pidExhaust.
+                                  type: object
+                                  properties:
+                                    count:
+                                      description: "Take only this many PIDs, 1 to 16000. The target then needs no limit. Default: all that are left."
+                                      type: integer
+                                      minimum: 0
                                 pidExhaust:
-                                  type: object
-                                  properties:
-                                    count:
-                                      type: integer
-                                      minimum: 0
-                                      description: "Take only this many PIDs, up to 16000. The target then needs no limit. Default: all that are left."
                                   description: Use up the target's limit on processes and threads.
+                                  type: object
+                                  properties:
+                                    count:
+                                      description: "Take only this many PIDs, 1 to 16000. The target then needs no limit. Default: all that are left."
+                                      type: integer
+                                      minimum: 0
                                 process-kill:
-                                  type: object
-                                  properties:
-                                    processes:
-                                      type: object
-                                      properties:
-                                        name:
-                                          x-kubernetes-preserve-unknown-fields: true
-                                          description: The same as names.
-                                        names:
-                                          type: array
-                                          maxItems: 64
-                                          items:
-                                            type: string
-                                          description: Exact names, of the process or of its executable.
-                                        command-line:
-                                          x-kubernetes-preserve-unknown-fields: true
-                                          description: The same as commandLines.
-                                        commandLines:
-                                          type: array
-                                          maxItems: 64
-                                          items:
-                                            type: string
-                                          description: Text that the command line contains.
-                                        process-id:
-                                          x-kubernetes-preserve-unknown-fields: true
-                                          description: The same as processIds.
-                                        processIds:
-                                          type: array
-                                          maxItems: 1024
-                                          items:
-                                            type: integer
-                                            minimum: 0
-                                          description: PIDs, as the target sees them.
-                                        listening-port:
-                                          x-kubernetes-preserve-unknown-fields: true
-                                          description: The same as listeningPorts.
-                                        listeningPorts:
-                                          type: array
-                                          maxItems: 64
-                                          items:
-                                            x-kubernetes-int-or-string: true
-                                          description: TCP or UDP ports that the process listens on, such as 80 or 8000-8080.
-                                        exclude:
-                                          x-kubernetes-preserve-unknown-fields: true
-                                          description: The same as exclusions.
-                                        exclusions:
-                                          type: array
-                                          maxItems: 64
-                                          items:
-                                            type: string
-                                          description: Spare a process whose name or command line contains this text.
-                                        count:
-                                          type: integer
-                                          minimum: 0
-                                          description: "Choose at most this many, oldest first, up to 1024. Default: all."
-                                      description: Which processes.
-                                    name:
-                                      x-kubernetes-preserve-unknown-fields: true
-                                      description: The same as names.
-                                    names:
-                                      type: array
-                                      maxItems: 64
-                                      items:
-                                        type: string
-                                      description: Exact names, of the process or of its executable.
-                                    command-line:
-                                      x-kubernetes-preserve-unknown-fields: true
-                                      description: The same as commandLines.
-                                    commandLines:
-                                      type: array
-                                      maxItems: 64
-                                      items:
-                                        type: string
-                                      description: Text that the command line contains.
-                                    process-id:
-                                      x-kubernetes-preserve-unknown-fields: true
-                                      description: The same as processIds.
-                                    processIds:
-                                      type: array
-                                      maxItems: 1024
-                                      items:
-                                        type: integer
-                                        minimum: 0
-                                      description: PIDs, as the target sees them.
-                                    listening-port:
-                                      x-kubernetes-preserve-unknown-fields: true
-                                      description: The same as listeningPorts.
-                                    listeningPorts:
-                                      type: array
-                                      maxItems: 64
-                                      items:
-                                        x-kubernetes-int-or-string: true
-                                      description: TCP or UDP ports that the process listens on, such as 80 or 8000-8080.
-                                    exclude:
-                                      x-kubernetes-preserve-unknown-fields: true
-                                      description: The same as exclusions.
-                                    exclusions:
-                                      type: array
-                                      maxItems: 64
-                                      items:
-                                        type: string
-                                      description: Spare a process whose name or command line contains this text.
-                                    count:
-                                      type: integer
-                                      minimum: 0
-                                      description: "Choose at most this many, oldest first, up to 1024. Default: all."
-                                    signal:
-                                      x-kubernetes-int-or-string: true
-                                      description: "The signal, by name or number. Default: KILL."
                                   description: The same as processKill.
-                                processKill:
                                   type: object
                                   properties:
                                     processes:
+                                      description: Which processes.
                                       type: object
                                       properties:
                                         name:
-                                          x-kubernetes-preserve-unknown-fields: true
                                           description: The same as names.
+                                          x-kubernetes-preserve-unknown-fields: true
                                         names:
-                                          type: array
-                                          maxItems: 64
-                                          items:
-                                            type: string
                                           description: Exact names, of the process or of its executable.
-                                        command-line:
-                                          x-kubernetes-preserve-unknown-fields: true
-                                          description: The same as commandLines.
-                                        commandLines:
                                           type: array
                                           maxItems: 64
                                           items:
                                             type: string
-                                          description: Text that the command line contains.
-                                        process-id:
+                                        command-line:
+                                          description: The same as commandLines.
                                           x-kubernetes-preserve-unknown-fields: true
+                                        commandLines:
+                                          description: Text that the command line contains.
+                                          type: array
+                                          maxItems: 64
+                                          items:
+                                            type: string
+                                        process-id:
                                           description: The same as processIds.
+                                          x-kubernetes-preserve-unknown-fields: true
                                         processIds:
+                                          description: PIDs, as the target sees them.
                                           type: array
                                           maxItems: 1024
                                           items:
                                             type: integer
                                             minimum: 0
-                                          description: PIDs, as the target sees them.
                                         listening-port:
-                                          x-kubernetes-preserve-unknown-fields: true
                                           description: The same as listeningPorts.
+                                          x-kubernetes-preserve-unknown-fields: true
                                         listeningPorts:
+                                          description: TCP or UDP ports that the process listens on, such as 80 or 8000-8080.
                                           type: array
                                           maxItems: 64
                                           items:
                                             x-kubernetes-int-or-string: true
-                                          description: TCP or UDP ports that the process listens on, such as 80 or 8000-8080.
                                         exclude:
-                                          x-kubernetes-preserve-unknown-fields: true
                                           description: The same as exclusions.
+                                          x-kubernetes-preserve-unknown-fields: true
                                         exclusions:
+                                          description: Spare a process whose name or command line contains this text.
                                           type: array
                                           maxItems: 64
                                           items:
                                             type: string
-                                          description: Spare a process whose name or command line contains this text.
                                         count:
+                                          description: "Choose at most this many, oldest first, 1 to 1024. Default: all."
                                           type: integer
                                           minimum: 0
-                                          description: "Choose at most this many, oldest first, up to 1024. Default: all."
-                                      description: Which processes.
                                     name:
-                                      x-kubernetes-preserve-unknown-fields: true
                                       description: The same as names.
+                                      x-kubernetes-preserve-unknown-fields: true
                                     names:
-                                      type: array
-                                      maxItems: 64
-                                      items:
-                                        type: string
                                       description: Exact names, of the process or of its executable.
-                                    command-line:
-                                      x-kubernetes-preserve-unknown-fields: true
-                                      description: The same as commandLines.
-                                    commandLines:
                                       type: array
                                       maxItems: 64
                                       items:
                                         type: string
-                                      description: Text that the command line contains.
-                                    process-id:
+                                    command-line:
+                                      description: The same as commandLines.
                                       x-kubernetes-preserve-unknown-fields: true
+                                    commandLines:
+                                      description: Text that the command line contains.
+                                      type: array
+                                      maxItems: 64
+                                      items:
+                                        type: string
+                                    process-id:
                                       description: The same as processIds.
+                                      x-kubernetes-preserve-unknown-fields: true
                                     processIds:
+                                      description: PIDs, as the target sees them.
                                       type: array
                                       maxItems: 1024
                                       items:
                                         type: integer
                                         minimum: 0
-                                      description: PIDs, as the target sees them.
                                     listening-port:
-                                      x-kubernetes-preserve-unknown-fields: true
                                       description: The same as listeningPorts.
+                                      x-kubernetes-preserve-unknown-fields: true
                                     listeningPorts:
+                                      description: TCP or UDP ports that the process listens on, such as 80 or 8000-8080.
                                       type: array
                                       maxItems: 64
                                       items:
                                         x-kubernetes-int-or-string: true
-                                      description: TCP or UDP ports that the process listens on, such as 80 or 8000-8080.
                                     exclude:
-                                      x-kubernetes-preserve-unknown-fields: true
                                       description: The same as exclusions.
+                                      x-kubernetes-preserve-unknown-fields: true
                                     exclusions:
+                                      description: Spare a process whose name or command line contains this text.
                                       type: array
                                       maxItems: 64
                                       items:
                                         type: string
-                                      description: Spare a process whose name or command line contains this text.
                                     count:
+                                      description: "Choose at most this many, oldest first, 1 to 1024. Default: all."
                                       type: integer
                                       minimum: 0
-                                      description: "Choose at most this many, oldest first, up to 1024. Default: all."
                                     signal:
-                                      x-kubernetes-int-or-string: true
                                       description: "The signal, by name or number. Default: KILL."
+                                      x-kubernetes-int-or-string: true
+                                processKill:
                                   description: Send a signal to chosen processes of the target, once.
+                                  type: object
+                                  properties:
+                                    processes:
+                                      description: Which processes.
+                                      type: object
+                                      properties:
+                                        name:
+                                          description: The same as names.
+                                          x-kubernetes-preserve-unknown-fields: true
+                                        names:
+                                          description: Exact names, of the process or of its executable.
+                                          type: array
+                                          maxItems: 64
+                                          items:
+                                            type: string
+                                        command-line:
+                                          description: The same as commandLines.
+                                          x-kubernetes-preserve-unknown-fields: true
+                                        commandLines:
+                                          description: Text that the command line contains.
+                                          type: array
+                                          maxItems: 64
+                                          items:
+                                            type: string
+                                        process-id:
+                                          description: The same as processIds.
+                                          x-kubernetes-preserve-unknown-fields: true
+                                        processIds:
+                                          description: PIDs, as the target sees them.
+                                          type: array
+                                          maxItems: 1024
+                                          items:
+                                            type: integer
+                                            minimum: 0
+                                        listening-port:
+                                          description: The same as listeningPorts.
+                                          x-kubernetes-preserve-unknown-fields: true
+                                        listeningPorts:
+                                          description: TCP or UDP ports that the process listens on, such as 80 or 8000-8080.
+                                          type: array
+                                          maxItems: 64
+                                          items:
+                                            x-kubernetes-int-or-string: true
+                                        exclude:
+                                          description: The same as exclusions.
+                                          x-kubernetes-preserve-unknown-fields: true
+                                        exclusions:
+                                          description: Spare a process whose name or command line contains this text.
+                                          type: array
+                                          maxItems: 64
+                                          items:
+                                            type: string
+                                        count:
+                                          description: "Choose at most this many, oldest first, 1 to 1024. Default: all."
+                                          type: integer
+                                          minimum: 0
+                                    name:
+                                      description: The same as names.
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    names:
+                                      description: Exact names, of the process or of its executable.
+                                      type: array
+                                      maxItems: 64
+                                      items:
+                                        type: string
+                                    command-line:
+                                      description: The same as commandLines.
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    commandLines:
+                                      description: Text that the command line contains.
+                                      type: array
+                                      maxItems: 64
+                                      items:
+                                        type: string
+                                    process-id:
+                                      description: The same as processIds.
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    processIds:
+                                      description: PIDs, as the target sees them.
+                                      type: array
+                                      maxItems: 1024
+                                      items:
+                                        type: integer
+                                        minimum: 0
+                                    listening-port:
+                                      description: The same as listeningPorts.
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    listeningPorts:
+                                      description: TCP or UDP ports that the process listens on, such as 80 or 8000-8080.
+                                      type: array
+                                      maxItems: 64
+                                      items:
+                                        x-kubernetes-int-or-string: true
+                                    exclude:
+                                      description: The same as exclusions.
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    exclusions:
+                                      description: Spare a process whose name or command line contains this text.
+                                      type: array
+                                      maxItems: 64
+                                      items:
+                                        type: string
+                                    count:
+                                      description: "Choose at most this many, oldest first, 1 to 1024. Default: all."
+                                      type: integer
+                                      minimum: 0
+                                    signal:
+                                      description: "The signal, by name or number. Default: KILL."
+                                      x-kubernetes-int-or-string: true
                                 process-stop:
-                                  type: object
-                                  properties:
-                                    processes:
-                                      type: object
-                                      properties:
-                                        name:
-                                          x-kubernetes-preserve-unknown-fields: true
-                                          description: The same as names.
-                                        names:
-                                          type: array
-                                          maxItems: 64
-                                          items:
-                                            type: string
-                                          description: Exact names, of the process or of its executable.
-                                        command-line:
-                                          x-kubernetes-preserve-unknown-fields: true
-                                          description: The same as commandLines.
-                                        commandLines:
-                                          type: array
-                                          maxItems: 64
-                                          items:
-                                            type: string
-                                          description: Text that the command line contains.
-                                        process-id:
-                                          x-kubernetes-preserve-unknown-fields: true
-                                          description: The same as processIds.
-                                        processIds:
-                                          type: array
-                                          maxItems: 1024
-                                          items:
-                                            type: integer
-                                            minimum: 0
-                                          description: PIDs, as the target sees them.
-                                        listening-port:
-                                          x-kubernetes-preserve-unknown-fields: true
-                                          description: The same as listeningPorts.
-                                        listeningPorts:
-                                          type: array
-                                          maxItems: 64
-                                          items:
-                                            x-kubernetes-int-or-string: true
-                                          description: TCP or UDP ports that the process listens on, such as 80 or 8000-8080.
-                                        exclude:
-                                          x-kubernetes-preserve-unknown-fields: true
-                                          description: The same as exclusions.
-                                        exclusions:
-                                          type: array
-                                          maxItems: 64
-                                          items:
-                                            type: string
-                                          description: Spare a process whose name or command line contains this text.
-                                        count:
-                                          type: integer
-                                          minimum: 0
-                                          description: "Choose at most this many, oldest first, up to 1024. Default: all."
-                                      description: Which processes.
-                                    name:
-                                      x-kubernetes-preserve-unknown-fields: true
-                                      description: The same as names.
-                                    names:
-                                      type: array
-                                      maxItems: 64
-                                      items:
-                                        type: string
-                                      description: Exact names, of the process or of its executable.
-                                    command-line:
-                                      x-kubernetes-preserve-unknown-fields: true
-                                      description: The same as commandLines.
-                                    commandLines:
-                                      type: array
-                                      maxItems: 64
-                                      items:
-                                        type: string
-                                      description: Text that the command line contains.
-                                    process-id:
-                                      x-kubernetes-preserve-unknown-fields: true
-                                      description: The same as processIds.
-                                    processIds:
-                                      type: array
-                                      maxItems: 1024
-                                      items:
-                                        type: integer
-                                        minimum: 0
-                                      description: PIDs, as the target sees them.
-                                    listening-port:
-                                      x-kubernetes-preserve-unknown-fields: true
-                                      description: The same as listeningPorts.
-                                    listeningPorts:
-                                      type: array
-                                      maxItems: 64
-                                      items:
-                                        x-kubernetes-int-or-string: true
-                                      description: TCP or UDP ports that the process listens on, such as 80 or 8000-8080.
-                                    exclude:
-                                      x-kubernetes-preserve-unknown-fields: true
-                                      description: The same as exclusions.
-                                    exclusions:
-                                      type: array
-                                      maxItems: 64
-                                      items:
-                                        type: string
-                                      description: Spare a process whose name or command line contains this text.
-                                    count:
-                                      type: integer
-                                      minimum: 0
-                                      description: "Choose at most this many, oldest first, up to 1024. Default: all."
                                   description: The same as processStop.
-                                processStop:
                                   type: object
                                   properties:
                                     processes:
+                                      description: Which processes.
                                       type: object
                                       properties:
                                         name:
-                                          x-kubernetes-preserve-unknown-fields: true
                                           description: The same as names.
+                                          x-kubernetes-preserve-unknown-fields: true
                                         names:
-                                          type: array
-                                          maxItems: 64
-                                          items:
-                                            type: string
                                           description: Exact names, of the process or of its executable.
-                                        command-line:
-                                          x-kubernetes-preserve-unknown-fields: true
-                                          description: The same as commandLines.
-                                        commandLines:
                                           type: array
                                           maxItems: 64
                                           items:
                                             type: string
-                                          description: Text that the command line contains.
-                                        process-id:
+                                        command-line:
+                                          description: The same as commandLines.
                                           x-kubernetes-preserve-unknown-fields: true
+                                        commandLines:
+                                          description: Text that the command line contains.
+                                          type: array
+                                          maxItems: 64
+                                          items:
+                                            type: string
+                                        process-id:
                                           description: The same as processIds.
+                                          x-kubernetes-preserve-unknown-fields: true
                                         processIds:
+                                          description: PIDs, as the target sees them.
                                           type: array
                                           maxItems: 1024
                                           items:
                                             type: integer
                                             minimum: 0
-                                          description: PIDs, as the target sees them.
                                         listening-port:
-                                          x-kubernetes-preserve-unknown-fields: true
                                           description: The same as listeningPorts.
+                                          x-kubernetes-preserve-unknown-fields: true
                                         listeningPorts:
+                                          description: TCP or UDP ports that the process listens on, such as 80 or 8000-8080.
                                           type: array
                                           maxItems: 64
                                           items:
                                             x-kubernetes-int-or-string: true
-                                          description: TCP or UDP ports that the process listens on, such as 80 or 8000-8080.
                                         exclude:
-                                          x-kubernetes-preserve-unknown-fields: true
                                           description: The same as exclusions.
+                                          x-kubernetes-preserve-unknown-fields: true
                                         exclusions:
+                                          description: Spare a process whose name or command line contains this text.
                                           type: array
                                           maxItems: 64
                                           items:
                                             type: string
-                                          description: Spare a process whose name or command line contains this text.
                                         count:
+                                          description: "Choose at most this many, oldest first, 1 to 1024. Default: all."
                                           type: integer
                                           minimum: 0
-                                          description: "Choose at most this many, oldest first, up to 1024. Default: all."
-                                      description: Which processes.
                                     name:
-                                      x-kubernetes-preserve-unknown-fields: true
                                       description: The same as names.
+                                      x-kubernetes-preserve-unknown-fields: true
                                     names:
-                                      type: array
-                                      maxItems: 64
-                                      items:
-                                        type: string
                                       description: Exact names, of the process or of its executable.
-                                    command-line:
-                                      x-kubernetes-preserve-unknown-fields: true
-                                      description: The same as commandLines.
-                                    commandLines:
                                       type: array
                                       maxItems: 64
                                       items:
                                         type: string
-                                      description: Text that the command line contains.
-                                    process-id:
+                                    command-line:
+                                      description: The same as commandLines.
                                       x-kubernetes-preserve-unknown-fields: true
+                                    commandLines:
+                                      description: Text that the command line contains.
+                                      type: array
+                                      maxItems: 64
+                                      items:
+                                        type: string
+                                    process-id:
                                       description: The same as processIds.
+                                      x-kubernetes-preserve-unknown-fields: true
                                     processIds:
+                                      description: PIDs, as the target sees them.
                                       type: array
                                       maxItems: 1024
                                       items:
                                         type: integer
                                         minimum: 0
-                                      description: PIDs, as the target sees them.
                                     listening-port:
-                                      x-kubernetes-preserve-unknown-fields: true
                                       description: The same as listeningPorts.
+                                      x-kubernetes-preserve-unknown-fields: true
                                     listeningPorts:
+                                      description: TCP or UDP ports that the process listens on, such as 80 or 8000-8080.
                                       type: array
                                       maxItems: 64
                                       items:
                                         x-kubernetes-int-or-string: true
-                                      description: TCP or UDP ports that the process listens on, such as 80 or 8000-8080.
                                     exclude:
-                                      x-kubernetes-preserve-unknown-fields: true
                                       description: The same as exclusions.
+                                      x-kubernetes-preserve-unknown-fields: true
                                     exclusions:
+                                      description: Spare a process whose name or command line contains this text.
                                       type: array
                                       maxItems: 64
                                       items:
                                         type: string
-                                      description: Spare a process whose name or command line contains this text.
                                     count:
+                                      description: "Choose at most this many, oldest first, 1 to 1024. Default: all."
                                       type: integer
                                       minimum: 0
-                                      description: "Choose at most this many, oldest first, up to 1024. Default: all."
+                                processStop:
                                   description: Stop chosen processes of the target, and continue them at the end.
-                                podDelete:
                                   type: object
+                                  properties:
+                                    processes:
+                                      description: Which processes.
+                                      type: object
+                                      properties:
+                                        name:
+                                          description: The same as names.
+                                          x-kubernetes-preserve-unknown-fields: true
+                                        names:
+                                          description: Exact names, of the process or of its executable.
+                                          type: array
+                                          maxItems: 64
+                                          items:
+                                            type: string
+                                        command-line:
+                                          description: The same as commandLines.
+                                          x-kubernetes-preserve-unknown-fields: true
+                                        commandLines:
+                                          description: Text that the command line contains.
+                                          type: array
+                                          maxItems: 64
+                                          items:
+                                            type: string
+                                        process-id:
+                                          description: The same as processIds.
+                                          x-kubernetes-preserve-unknown-fields: true
+                                        processIds:
+                                          description: PIDs, as the target sees them.
+                                          type: array
+                                          maxItems: 1024
+                                          items:
+                                            type: integer
+                                            minimum: 0
+                                        listening-port:
+                                          description: The same as listeningPorts.
+                                          x-kubernetes-preserve-unknown-fields: true
+                                        listeningPorts:
+                                          description: TCP or UDP ports that the process listens on, such as 80 or 8000-8080.
+                                          type: array
+                                          maxItems: 64
+                                          items:
+                                            x-kubernetes-int-or-string: true
+                                        exclude:
+                                          description: The same as exclusions.
+                                          x-kubernetes-preserve-unknown-fields: true
+                                        exclusions:
+                                          description: Spare a process whose name or command line contains this text.
+                                          type: array
+                                          maxItems: 64
+                                          items:
+                                            type: string
+                                        count:
+                                          description: "Choose at most this many, oldest first, 1 to 1024. Default: all."
+                                          type: integer
+                                          minimum: 0
+                                    name:
+                                      description: The same as names.
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    names:
+                                      description: Exact names, of the process or of its executable.
+                                      type: array
+                                      maxItems: 64
+                                      items:
+                                        type: string
+                                    command-line:
+                                      description: The same as commandLines.
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    commandLines:
+                                      description: Text that the command line contains.
+                                      type: array
+                                      maxItems: 64
+                                      items:
+                                        type: string
+                                    process-id:
+                                      description: The same as processIds.
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    processIds:
+                                      description: PIDs, as the target sees them.
+                                      type: array
+                                      maxItems: 1024
+                                      items:
+                                        type: integer
+                                        minimum: 0
+                                    listening-port:
+                                      description: The same as listeningPorts.
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    listeningPorts:
+                                      description: TCP or UDP ports that the process listens on, such as 80 or 8000-8080.
+                                      type: array
+                                      maxItems: 64
+                                      items:
+                                        x-kubernetes-int-or-string: true
+                                    exclude:
+                                      description: The same as exclusions.
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    exclusions:
+                                      description: Spare a process whose name or command line contains this text.
+                                      type: array
+                                      maxItems: 64
+                                      items:
+                                        type: string
+                                    count:
+                                      description: "Choose at most this many, oldest first, 1 to 1024. Default: all."
+                                      type: integer
+                                      minimum: 0
+                                podDelete:
                                   description: Delete the pod through the Kubernetes API, once.
+                                  type: object
                                   properties:
                                     grace:
-                                      type: string
                                       description: "The grace period. Default: the pod's own."
+                                      type: string
                                       pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
                                 pod-delete:
-                                  type: object
                                   description: Delete the pod through the Kubernetes API, once.
+                                  type: object
                                   properties:
                                     grace:
-                                      type: string
                                       description: "The grace period. Default: the pod's own."
+                                      type: string
                                       pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
                                 podFailure:
-                                  type: object
                                   description: Cut the pod off from everything, the kubelet's probes included.
-                                  properties: {}
+                                  type: object
                                 pod-failure:
-                                  type: object
                                   description: Cut the pod off from everything, the kubelet's probes included.
-                                  properties: {}
+                                  type: object
+                              minProperties: 1
+                              maxProperties: 1
                             peers:
-                              type: array
                               description: "For network: only traffic with these. Resolved once, and added to the fault's own peers."
+                              type: array
                               items:
-                                type: object
                                 description: One of pods, service and host.
+                                type: object
                                 properties:
                                   pods:
-                                    type: object
                                     description: Running pods. Different fields must all match.
+                                    type: object
                                     properties:
                                       namespaces:
-                                        type: array
                                         description: "Default: the resource's own. Others need a drill namespace."
+                                        type: array
                                         items:
                                           type: string
-                                        maxItems: 5000
                                         minItems: 1
+                                        maxItems: 5000
                                       labels:
-                                        type: object
                                         description: Labels that a pod must all have.
+                                        type: object
                                         additionalProperties:
                                           type: string
                                       expressions:
-                                        type: array
                                         description: Requirements on labels, which must all hold.
+                                        type: array
                                         items:
                                           type: object
-                                          description: ""
                                           properties:
                                             key:
-                                              type: string
                                               description: The label.
-                                            operator:
                                               type: string
+                                            operator:
                                               description: The test.
+                                              type: string
                                               enum:
                                               - In
                                               - NotIn
                                               - Exists
                                               - DoesNotExist
                                             values:
-                                              type: array
                                               description: For In and NotIn.
+                                              type: array
                                               items:
                                                 type: string
-                                              maxItems: 5000
                                               minItems: 1
+                                              maxItems: 5000
                                           required:
                                           - key
                                           - operator
                                         maxItems: 32
                                       names:
-                                        type: array
                                         description: Pods by name, or by namespace/name.
-                                        items:
-                                          type: string
-                                        maxItems: 5000
-                                        minItems: 1
-                                      nodes:
                                         type: array
-                                        description: Only pods on these nodes.
                                         items:
                                           type: string
-                                        maxItems: 5000
                                         minItems: 1
+                                        maxItems: 5000
+                                      nodes:
+                                        description: Only pods on these nodes.
+                                        type: array
+                                        items:
+                                          type: string
+                                        minItems: 1
+                                        maxItems: 5000
                                       nodeLabels:
-                                        type: object
                                         description: Only pods on nodes with these labels.
+                                        type: object
                                         additionalProperties:
                                           type: string
                                       zones:
-                                        type: array
                                         description: Only pods in these zones (topology.kubernetes.io/zone).
+                                        type: array
                                         items:
                                           type: string
-                                        maxItems: 5000
                                         minItems: 1
+                                        maxItems: 5000
                                   count:
-                                    type: integer
                                     description: Only this many of the pods, drawn at random.
+                                    type: integer
                                     minimum: 1
                                     maximum: 5000
                                   percent:
-                                    type: integer
                                     description: Only this share of them, rounded up.
+                                    type: integer
                                     minimum: 1
                                     maximum: 100
                                   service:
-                                    type: string
                                     description: "A Service: name, or namespace/name."
-                                  host:
                                     type: string
+                                  host:
                                     description: A host name.
-                              maxItems: 64
+                                    type: string
                               minItems: 1
+                              maxItems: 64
                             duration:
-                              type: string
                               description: How long a lasting fault lasts, such as 5m.
+                              type: string
                               pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                            startBy:
+                              description: It does not start after this time, so a restored manifest cannot run late.
+                              type: string
+                              format: date-time
                             checks:
-                              type: array
                               description: Taken before and during the run. A breach aborts it.
+                              type: array
                               items:
-                                type: object
                                 description: A reading that must pass. One that cannot be taken fails.
+                                type: object
                                 properties:
                                   name:
-                                    type: string
                                     description: What the status calls it.
+                                    type: string
                                     pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
                                   http:
-                                    type: object
                                     description: An HTTP request.
+                                    type: object
                                     properties:
                                       url:
-                                        type: string
                                         description: The URL. Redirects are not followed.
-                                      method:
                                         type: string
+                                      method:
                                         description: "Default: GET."
+                                        type: string
                                         enum:
                                         - GET
                                         - HEAD
                                         - POST
                                       headers:
-                                        type: object
                                         description: Request headers.
+                                        type: object
                                         additionalProperties:
                                           type: string
                                       body:
-                                        type: string
                                         description: The request's body.
+                                        type: string
                                       status:
-                                        x-kubernetes-int-or-string: true
                                         description: "The code, or range of codes, that passes. Default: 200-299."
+                                        x-kubernetes-int-or-string: true
                                     required:
                                     - url
                                   prometheus:
-                                    type: object
                                     description: A Prometheus query with a threshold.
+                                    type: object
                                     properties:
                                       url:
-                                        type: string
                                         description: The server, such as http://prometheus:9090.
-                                      query:
                                         type: string
+                                      query:
                                         description: An instant query. Every sample must be within the bounds, and there must be one.
+                                        type: string
                                       min:
-                                        type: number
                                         description: The least value that passes.
-                                      max:
                                         type: number
+                                      max:
                                         description: The greatest value that passes.
+                                        type: number
                                     required:
                                     - url
                                     - query
                                   interval:
-                                    type: string
                                     description: "Time between readings. Default: 5s."
+                                    type: string
                                     pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
                                   timeout:
-                                    type: string
                                     description: "Up to 10s. Default: 3s."
+                                    type: string
                                     pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
                                   failureThreshold:
-                                    type: integer
                                     description: "Failed readings in a row that count as a breach. Default: 1."
+                                    type: integer
                                     minimum: 1
                                     maximum: 1000
                                 required:
                                 - name
                               maxItems: 8
-                            startBy:
-                              type: string
-                              description: It does not start after this time, so a restored manifest cannot run late.
-                              format: date-time
                             exclusionGroup:
-                              type: string
                               description: >-
                                 Of the runs in the cluster that name one group, one is active and the others
                                 wait.
+                              type: string
                               pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
                           required:
                           - selector
                           - fault
                         task:
-                          type: object
                           description: A pod that runs at most once.
+                          type: object
                           properties:
                             container:
-                              x-kubernetes-preserve-unknown-fields: true
                               description: A Kubernetes container.
                               type: object
+                              x-kubernetes-preserve-unknown-fields: true
                             labels:
-                              type: object
                               description: Labels for the pod.
+                              type: object
                               additionalProperties:
                                 type: string
                             volumes:
-                              type: array
                               description: Kubernetes volumes.
+                              type: array
                               items:
-                                x-kubernetes-preserve-unknown-fields: true
-                                description: ""
                                 type: object
+                                x-kubernetes-preserve-unknown-fields: true
                               maxItems: 32
                             serviceAccountName:
-                              type: string
                               description: "Runs as this account, with its token. Default: no token."
+                              type: string
                             securityContext:
-                              x-kubernetes-preserve-unknown-fields: true
                               description: The pod's security context.
                               type: object
+                              x-kubernetes-preserve-unknown-fields: true
                             imagePullSecrets:
-                              type: array
                               description: As in a pod.
+                              type: array
                               items:
-                                x-kubernetes-preserve-unknown-fields: true
-                                description: ""
                                 type: object
+                                x-kubernetes-preserve-unknown-fields: true
                               maxItems: 8
                           required:
                           - container
                         conditionalBranches:
-                          type: array
                           description: "After a Task: every branch whose expression is true runs."
+                          type: array
                           items:
                             type: object
-                            description: ""
                             properties:
                               target:
-                                type: string
                                 description: The template to run.
+                                type: string
                                 pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
                               expression:
-                                type: string
                                 description: "CEL over stdout (trimmed) and exitCode. Default: true."
+                                type: string
                             required:
                             - target
                           maxItems: 32
                         check:
-                          type: object
                           description: A reading that must pass. One that cannot be taken fails.
+                          type: object
                           properties:
                             name:
-                              type: string
                               description: What the status calls it.
+                              type: string
                               pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
                             http:
-                              type: object
                               description: An HTTP request.
+                              type: object
                               properties:
                                 url:
-                                  type: string
                                   description: The URL. Redirects are not followed.
-                                method:
                                   type: string
+                                method:
                                   description: "Default: GET."
+                                  type: string
                                   enum:
                                   - GET
                                   - HEAD
                                   - POST
                                 headers:
-                                  type: object
                                   description: Request headers.
+                                  type: object
                                   additionalProperties:
                                     type: string
                                 body:
-                                  type: string
                                   description: The request's body.
+                                  type: string
                                 status:
-                                  x-kubernetes-int-or-string: true
                                   description: "The code, or range of codes, that passes. Default: 200-299."
+                                  x-kubernetes-int-or-string: true
                               required:
                               - url
                             prometheus:
-                              type: object
                               description: A Prometheus query with a threshold.
+                              type: object
                               properties:
                                 url:
-                                  type: string
                                   description: The server, such as http://prometheus:9090.
-                                query:
                                   type: string
+                                query:
                                   description: An instant query. Every sample must be within the bounds, and there must be one.
+                                  type: string
                                 min:
-                                  type: number
                                   description: The least value that passes.
-                                max:
                                   type: number
+                                max:
                                   description: The greatest value that passes.
+                                  type: number
                               required:
                               - url
                               - query
                             interval:
-                              type: string
                               description: "Time between readings. Default: 5s."
+                              type: string
                               pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
                             timeout:
-                              type: string
                               description: "Up to 10s. Default: 3s."
+                              type: string
                               pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
                             failureThreshold:
-                              type: integer
                               description: "Failed readings in a row that count as a breach. Default: 1."
+                              type: integer
                               minimum: 1
                               maximum: 1000
                         continuous:
-                          type: boolean
                           description: "For Check: keep reading until the deadline. Default: end at the first pass."
+                          type: boolean
                         idempotent:
-                          type: boolean
                           description: "For a Task under finally: it may be tried again, three more times."
-                        continueOnFailure:
                           type: boolean
+                        continueOnFailure:
                           description: This step's failure does not fail its parent.
+                          type: boolean
                       required:
                       - name
                       - templateType
+                    description: The steps.
                     maxItems: 200
                   finally:
                     type: array
+                    items:
+                      type: string
+                      pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
                     description: >-
                       Templates that run in turn after the faults are recovered, however the workflow
                       ends.
-                    items:
-                      type: string
-                      description: ""
-                      pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
                     maxItems: 32
                   checks:
                     type: array
-                    description: Taken before and during the run. A breach aborts it.
                     items:
-                      type: object
                       description: A reading that must pass. One that cannot be taken fails.
+                      type: object
                       properties:
                         name:
-                          type: string
                           description: What the status calls it.
+                          type: string
                           pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
                         http:
-                          type: object
                           description: An HTTP request.
+                          type: object
                           properties:
                             url:
-                              type: string
                               description: The URL. Redirects are not followed.
-                            method:
                               type: string
+                            method:
                               description: "Default: GET."
+                              type: string
                               enum:
                               - GET
                               - HEAD
                               - POST
                             headers:
-                              type: object
                               description: Request headers.
+                              type: object
                               additionalProperties:
                                 type: string
                             body:
-                              type: string
                               description: The request's body.
+                              type: string
                             status:
-                              x-kubernetes-int-or-string: true
                               description: "The code, or range of codes, that passes. Default: 200-299."
+                              x-kubernetes-int-or-string: true
                           required:
                           - url
                         prometheus:
-                          type: object
                           description: A Prometheus query with a threshold.
+                          type: object
                           properties:
                             url:
-                              type: string
                               description: The server, such as http://prometheus:9090.
-                            query:
                               type: string
+                            query:
                               description: An instant query. Every sample must be within the bounds, and there must be one.
+                              type: string
                             min:
-                              type: number
                               description: The least value that passes.
-                            max:
                               type: number
+                            max:
                               description: The greatest value that passes.
+                              type: number
                           required:
                           - url
                           - query
                         interval:
-                          type: string
                           description: "Time between readings. Default: 5s."
+                          type: string
                           pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
                         timeout:
-                          type: string
                           description: "Up to 10s. Default: 3s."
+                          type: string
                           pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
                         failureThreshold:
-                          type: integer
                           description: "Failed readings in a row that count as a breach. Default: 1."
+                          type: integer
                           minimum: 1
                           maximum: 1000
                       required:
                       - name
+                    description: Taken before and during the run. A breach aborts it.
                     maxItems: 8
                   startBy:
                     type: string
@@ -6531,9 +6497,11 @@ spec:
                       Of the runs in the cluster that name one group, one is active and the others
                       wait.
                     pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
+                description: A tree of steps, each of which runs at most once.
                 required:
                 - entry
                 - templates
+            description: An Experiment or a Workflow at each tick.
             required:
             - schedule
             x-kubernetes-validations:
@@ -6587,17 +6555,19 @@ spec:
         properties:
           spec:
             type: object
-            description: The cluster's stop button. `kubectl faultd` works it.
             properties:
               halted:
                 type: boolean
-                description: Stop everything, and start nothing.
+                description: >-
+                  Stop everything, and start nothing. Agents are resumed only when this is false,
+                  never because it is missing.
               reason:
                 type: string
                 description: Why.
               verify:
                 type: string
                 description: A new value asks for a scan of every node.
+            description: The cluster's stop button. `kubectl faultd` works it.
           status:
             x-kubernetes-preserve-unknown-fields: true
             description: What the operator has done about the spec.

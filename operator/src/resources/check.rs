@@ -7,33 +7,55 @@ use faultd_proto::{Invalid, invalid};
 use jiff::Timestamp;
 use reqwest::Url;
 
+use super::schema::LABEL;
 use super::{Span, after, spec, status};
 
 pub const MAX_CHECKS: usize = 8;
 
 spec! {
+    /// A reading that must pass. One that cannot be taken fails.
     pub struct Check {
+        /// What the status calls it.
+        #[schemars(pattern(LABEL))]
         pub name: String,
+        /// An HTTP request.
         pub http: Option<Http>,
+        /// A Prometheus query with a threshold.
         pub prometheus: Option<Prometheus>,
+        /// Time between readings. Default: 5s.
         pub interval: Option<Span>,
+        /// Up to 10s. Default: 3s.
         pub timeout: Option<Span>,
+        /// Failed readings in a row that count as a breach. Default: 1.
+        #[schemars(range(min = 1, max = 1000))]
         pub failure_threshold: Option<u32>,
     }
 
+    #[schemars(extend("required" = ["url"]))]
     pub struct Http {
+        /// The URL. Redirects are not followed.
         pub url: String,
+        /// Default: GET.
+        #[schemars(extend("enum" = ["GET", "HEAD", "POST"]))]
         pub method: Option<String>,
+        /// Request headers.
         pub headers: BTreeMap<String, String>,
+        /// The request's body.
         pub body: String,
-        /// `200`, or `200-299`.
+        /// The code, or range of codes, that passes. Default: 200-299.
+        #[schemars(extend("x-kubernetes-int-or-string" = true))]
         pub status: Option<serde_json::Value>,
     }
 
+    #[schemars(extend("required" = ["url", "query"]))]
     pub struct Prometheus {
+        /// The server, such as http://prometheus:9090.
         pub url: String,
+        /// An instant query. Every sample must be within the bounds, and there must be one.
         pub query: String,
+        /// The least value that passes.
         pub min: Option<f64>,
+        /// The greatest value that passes.
         pub max: Option<f64>,
     }
 }

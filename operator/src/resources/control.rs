@@ -6,11 +6,14 @@ use super::status;
 
 pub const NAME: &str = "cluster";
 
-#[derive(Debug, Clone, Default, Deserialize)]
+/// The cluster's stop button. `kubectl faultd` works it.
+#[derive(Debug, Clone, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Spec {
-    /// Agents are resumed only when this is false, never because the object is missing.
+    /// Stop everything, and start nothing. Agents are resumed only when this is false, never
+    /// because it is missing.
     pub halted: Option<bool>,
+    /// Why.
     pub reason: String,
     /// A new value asks for a scan of every node.
     pub verify: String,

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::check::{self, Check};
+use super::schema::{self, LABEL};
 use super::selector::{Pods, Selector};
 use super::{Progress, Span, check_label, parse, spec, status};
 
@@ -17,7 +18,7 @@ pub const MAX_VICTIMS: usize = 5000;
 
 pub(crate) const POD_DELETE: &str = "pod-delete";
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub enum Mode {
     #[default]
@@ -29,37 +30,70 @@ pub enum Mode {
 }
 
 spec! {
+    /// One fault on the pods or nodes that a selector picks.
+    #[schemars(extend("required" = ["selector", "fault"]))]
     pub struct Spec {
+        /// The candidates: pods or nodes.
         pub selector: Selector,
+        /// How many candidates become victims. Default: one.
         pub mode: Mode,
+        /// For mode count.
+        #[schemars(range(min = 1, max = MAX_VICTIMS))]
         pub count: Option<usize>,
+        /// For the modes percent and upToPercent. Rounded up.
+        #[schemars(range(min = 1, max = 100))]
         pub percent: Option<usize>,
+        /// A cap on the victims, whatever the mode.
+        #[schemars(range(min = 1, max = MAX_VICTIMS))]
         pub max_victims: Option<usize>,
+        /// With mode all: pods that match later join until the deadline.
         pub include_new_pods: bool,
+        /// For a fault on a container. Default: the pod's first.
         pub container: String,
+        /// Apply the fault again to a container's successor.
         pub follow: bool,
+        /// What to do. Exactly one.
+        #[schemars(schema_with = "schema::fault")]
         pub fault: Value,
+        /// For network: only traffic with these. Resolved once, and added to the fault's own peers.
+        #[schemars(length(min = 1, max = 64))]
         pub peers: Option<Vec<Peer>>,
+        /// How long a lasting fault lasts, such as 5m.
         pub duration: Option<Span>,
+        /// It does not start after this time, so a restored manifest cannot run late.
+        #[schemars(with = "String", extend("format" = "date-time"))]
         pub start_by: Option<Timestamp>,
+        /// Taken before and during the run. A breach aborts it.
+        #[schemars(length(max = check::MAX_CHECKS), transform = schema::named_items)]
         pub checks: Vec<Check>,
+        /// Of the runs in the cluster that name one group, one is active and the others wait.
+        #[schemars(pattern(LABEL))]
         pub exclusion_group: Option<String>,
     }
 
+    /// One of pods, service and host.
     pub struct Peer {
+        /// Running pods. Different fields must all match.
         pub pods: Option<Pods>,
-        /// Of `pods`, only so many, drawn at random.
+        /// Only this many of the pods, drawn at random.
+        #[schemars(range(min = 1, max = MAX_VICTIMS))]
         pub count: Option<usize>,
+        /// Only this share of them, rounded up.
+        #[schemars(range(min = 1, max = 100))]
         pub percent: Option<usize>,
-        /// `name`, or `namespace/name`.
+        /// A Service: name, or namespace/name.
         pub service: Option<String>,
+        /// A host name.
         pub host: Option<String>,
     }
 
+    /// Delete the pod through the Kubernetes API, once.
     pub struct PodDelete {
+        /// The grace period. Default: the pod's own.
         pub grace: Option<Span>,
     }
 
+    /// Cut the pod off from everything, the kubelet's probes included.
     pub struct PodFailure {}
 }
 

@@ -6,6 +6,7 @@ pub mod contents;
 pub mod control;
 pub mod experiment;
 pub mod schedule;
+pub(crate) mod schema;
 pub mod selector;
 pub mod workflow;
 
@@ -33,10 +34,11 @@ pub const WORKFLOW_LABEL: &str = "faultd.io/workflow";
 pub const STEP_LABEL: &str = "faultd.io/step";
 pub const TEMPLATE_LABEL: &str = "faultd.io/template";
 
-/// Declares the structs that people write. An unknown field is an error.
+/// Declares the structs that people write. An unknown field is an error. The CRDs are derived from
+/// them, so their doc comments are what `kubectl explain` shows.
 macro_rules! spec {
     ($($(#[$outer:meta])* pub struct $name:ident $fields:tt)*) => {
-        $(#[derive(Debug, Clone, Default, serde::Deserialize)]
+        $(#[derive(Debug, Clone, Default, serde::Deserialize, schemars::JsonSchema)]
         #[serde(default, deny_unknown_fields, rename_all = "camelCase")] $(#[$outer])* pub struct $name $fields)*
     };
 }

@@ -18,7 +18,7 @@ use crate::cluster::{EXPERIMENT, Kind, WORKFLOW};
 
 pub const MAX_HISTORY: usize = 100;
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize, schemars::JsonSchema)]
 pub enum Concurrency {
     #[default]
     Forbid,
@@ -26,14 +26,26 @@ pub enum Concurrency {
 }
 
 spec! {
+    /// An Experiment or a Workflow at each tick.
+    #[schemars(extend("required" = ["schedule"]))]
     pub struct Spec {
+        /// Five cron fields, @daily and the like, or @every 1h.
         pub schedule: String,
+        /// Such as Europe/Berlin. Default: UTC.
         pub time_zone: Option<String>,
+        /// Whether a tick runs while an earlier run is unfinished. Default: Forbid.
         pub concurrency_policy: Concurrency,
+        /// A run that cannot start this soon after its tick is skipped. Default: 60.
+        #[schemars(range(min = 1, max = 86_400))]
         pub starting_deadline_seconds: Option<u64>,
+        /// Skip ticks while true.
         pub suspend: bool,
+        /// Finished runs to keep. Default: 30.
+        #[schemars(range(min = 0, max = MAX_HISTORY))]
         pub history_limit: Option<usize>,
+        #[schemars(with = "super::experiment::Spec")]
         pub experiment: Option<Value>,
+        #[schemars(with = "workflow::Spec")]
         pub workflow: Option<Value>,
     }
 }

@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 use faultd_proto::{Invalid, invalid};
 use serde::Deserialize;
 
+use super::experiment::MAX_VICTIMS;
 use super::{check_label, spec};
 use crate::cluster::{Meta, Node, Pod};
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize, schemars::JsonSchema)]
 pub enum Operator {
     #[default]
     In,
@@ -18,33 +19,59 @@ pub enum Operator {
 }
 
 spec! {
+    #[schemars(extend("minProperties" = 1, "maxProperties" = 1))]
     pub struct Selector {
+        /// Running pods. Different fields must all match.
         pub pods: Option<Pods>,
+        /// Nodes. Needs a drill namespace that may target them.
         pub nodes: Option<Nodes>,
     }
 
     /// A list that is given but empty matches nothing.
     pub struct Pods {
+        /// Default: the resource's own. Others need a drill namespace.
+        #[schemars(length(min = 1, max = MAX_VICTIMS))]
         pub namespaces: Option<Vec<String>>,
+        /// Labels that a pod must all have.
         pub labels: BTreeMap<String, String>,
+        /// Requirements on labels, which must all hold.
+        #[schemars(length(max = 32))]
         pub expressions: Vec<Expression>,
-        /// `name`, or `namespace/name`.
+        /// Pods by name, or by namespace/name.
+        #[schemars(length(min = 1, max = MAX_VICTIMS))]
         pub names: Option<Vec<String>>,
+        /// Only pods on these nodes.
+        #[schemars(length(min = 1, max = MAX_VICTIMS))]
         pub nodes: Option<Vec<String>>,
+        /// Only pods on nodes with these labels.
         pub node_labels: BTreeMap<String, String>,
+        /// Only pods in these zones (topology.kubernetes.io/zone).
+        #[schemars(length(min = 1, max = MAX_VICTIMS))]
         pub zones: Option<Vec<String>>,
     }
 
     pub struct Nodes {
+        /// Labels that a node must all have.
         pub labels: BTreeMap<String, String>,
+        /// Requirements on labels, which must all hold.
+        #[schemars(length(max = 32))]
         pub expressions: Vec<Expression>,
+        /// Nodes by name.
+        #[schemars(length(min = 1, max = MAX_VICTIMS))]
         pub names: Option<Vec<String>>,
+        /// Only nodes in these zones.
+        #[schemars(length(min = 1, max = MAX_VICTIMS))]
         pub zones: Option<Vec<String>>,
     }
 
+    #[schemars(extend("required" = ["key", "operator"]))]
     pub struct Expression {
+        /// The label.
         pub key: String,
+        /// The test.
         pub operator: Operator,
+        /// For In and NotIn.
+        #[schemars(length(min = 1, max = MAX_VICTIMS))]
         pub values: Vec<String>,
     }
 }

@@ -10,6 +10,7 @@ use serde_json::Value;
 
 use super::check::{self, Check, Reading};
 use super::experiment::Experiment;
+use super::schema::{self, LABEL, Opaque};
 use super::{Ending, Phase, Progress, Span, check_label, parse, spec, status};
 
 /// With [`MAX_STDOUT`], this keeps a status within the limit on an object's size.
@@ -18,7 +19,7 @@ pub const MAX_STDOUT: usize = 4096;
 
 const MAX_EXPRESSION: usize = 512;
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize, schemars::JsonSchema)]
 pub enum TemplateType {
     #[default]
     Serial,
@@ -31,41 +32,84 @@ pub enum TemplateType {
 }
 
 spec! {
+    /// A tree of steps, each of which runs at most once.
+    #[schemars(extend("required" = ["entry", "templates"]))]
     pub struct Spec {
+        /// The template to start with.
+        #[schemars(pattern(LABEL))]
         pub entry: String,
+        /// The steps.
+        #[schemars(length(max = MAX_STEPS))]
         pub templates: Vec<Template>,
+        /// Templates that run in turn after the faults are recovered, however the workflow ends.
+        #[schemars(length(max = 32), inner(pattern(LABEL)))]
         pub finally: Vec<String>,
+        /// Taken before and during the run. A breach aborts it.
+        #[schemars(length(max = check::MAX_CHECKS), transform = schema::named_items)]
         pub checks: Vec<Check>,
+        /// It does not start after this time, so a restored manifest cannot run late.
+        #[schemars(with = "String", extend("format" = "date-time"))]
         pub start_by: Option<Timestamp>,
+        /// Of the runs in the cluster that name one group, one is active and the others wait.
+        #[schemars(pattern(LABEL))]
         pub exclusion_group: Option<String>,
     }
 
+    #[schemars(extend("required" = ["name", "templateType"]))]
     pub struct Template {
+        /// What other templates call it.
+        #[schemars(pattern(LABEL))]
         pub name: String,
+        /// The kind of step.
         pub template_type: TemplateType,
+        /// When the step is stopped. It is a Suspend's length, and an Experiment's default
+        /// duration. A Task's default is 1h.
         pub deadline: Option<Span>,
+        /// For Serial, Parallel and Pick.
+        #[schemars(length(max = MAX_STEPS), inner(pattern(LABEL)))]
         pub children: Vec<String>,
+        #[schemars(with = "super::experiment::Spec")]
         pub experiment: Option<Value>,
+        /// A pod that runs at most once.
         pub task: Option<Task>,
+        /// After a Task: every branch whose expression is true runs.
+        #[schemars(length(max = 32))]
         pub conditional_branches: Vec<Branch>,
         pub check: Option<Check>,
+        /// For Check: keep reading until the deadline. Default: end at the first pass.
         pub continuous: bool,
+        /// For a Task under finally: it may be tried again, three more times.
         pub idempotent: bool,
+        /// This step's failure does not fail its parent.
         pub continue_on_failure: bool,
     }
 
+    #[schemars(extend("required" = ["container"]))]
     pub struct Task {
+        /// A Kubernetes container.
+        #[schemars(with = "Opaque")]
         pub container: serde_json::Map<String, Value>,
+        /// Labels for the pod.
         pub labels: BTreeMap<String, String>,
+        /// Kubernetes volumes.
+        #[schemars(with = "Vec<Opaque>", length(max = 32))]
         pub volumes: Vec<Value>,
+        /// Runs as this account, with its token. Default: no token.
         pub service_account_name: Option<String>,
+        /// The pod's security context.
+        #[schemars(with = "Opaque")]
         pub security_context: Option<Value>,
+        /// As in a pod.
+        #[schemars(with = "Vec<Opaque>", length(max = 8))]
         pub image_pull_secrets: Vec<Value>,
     }
 
+    #[schemars(extend("required" = ["target"]))]
     pub struct Branch {
+        /// The template to run.
+        #[schemars(pattern(LABEL))]
         pub target: String,
-        /// Empty means always.
+        /// CEL over stdout (trimmed) and exitCode. Default: true.
         pub expression: String,
     }
 }

@@ -4,27 +4,40 @@ use faultd_proto::human::file_key;
 use faultd_proto::schema::{self, field_rule, human_name};
 use faultd_proto::v1::{Fault, Unit};
 use prost_reflect::{FieldDescriptor, Kind, MessageDescriptor};
+use schemars::{Schema, SchemaGenerator, json_schema};
 use serde_json::{Map, Value, json};
 
-use super::{any, duration, object};
+use super::DURATION;
+use crate::resources::experiment::{PodDelete, PodFailure};
+
+fn any() -> Value {
+    json!({"x-kubernetes-preserve-unknown-fields": true})
+}
 
 fn scalar(field: &FieldDescriptor) -> Value {
     let rule = field_rule(field);
     match (field.kind(), rule.unit()) {
-        (Kind::Message(inner), _) if inner.full_name() == schema::DURATION => duration(""),
+        _ if field.is_map() => {
+            json!({"type": "object", "additionalProperties": {"type": "string"}})
+        }
+        (Kind::Message(inner), _) if inner.full_name() == schema::DURATION => {
+            let sign = if rule.min < 0.0 { "[-+]?" } else { "" };
+            json!({"type": "string", "pattern": format!("^{sign}{DURATION}$")})
+        }
         (Kind::Message(inner), _) => json!({"type": "object", "properties": properties(&inner)}),
         (Kind::Bool, _) => json!({"type": "boolean"}),
         (Kind::Enum(enumeration), _) => {
             json!({"type": "string", "enum": schema::choices(&enumeration).into_iter().map(|(_, word)| word).collect::<Vec<_>>()})
         }
         (_, Unit::Percent) => json!({"type": "string", "pattern": "^[0-9.]+ ?%$"}),
-        (_, Unit::Cores) => any(""),
+        (_, Unit::Cores) => any(),
         (_, Unit::Ports | Unit::CpuList | Unit::Signal) => {
             json!({"x-kubernetes-int-or-string": true})
         }
         (Kind::Uint32 | Kind::Uint64, Unit::Unspecified) => {
             json!({"type": "integer", "minimum": 0})
         }
+        (Kind::Int32 | Kind::Int64 | Kind::Sint32 | Kind::Sint64, _) => json!({"type": "integer"}),
         _ => json!({"type": "string"}),
     }
 }
@@ -39,7 +52,7 @@ fn properties(message: &MessageDescriptor) -> Map<String, Value> {
         }
         typed["description"] = schema::comment(&field).into();
         // A flag's name is taken too. Where the field is a list, it may hold one value or many.
-        let mut alias = if field.is_list() { any("") } else { typed.clone() };
+        let mut alias = if field.is_list() { any() } else { typed.clone() };
         alias["description"] = format!("The same as {key}.").into();
         all.insert(human_name(&field), alias);
         all.insert(key, typed);
@@ -50,23 +63,31 @@ fn properties(message: &MessageDescriptor) -> Map<String, Value> {
     all
 }
 
-pub fn schema() -> Value {
+pub fn fault(generator: &mut SchemaGenerator) -> Schema {
     let mut faults = properties(&schema::descriptor::<Fault>());
-    let delete = object(
-        "Delete the pod through the Kubernetes API, once.",
-        json!({"grace": duration("The grace period. Default: the pod's own.")}),
-        &[],
-    );
-    let failure =
-        object("Cut the pod off from everything, the kubelet's probes included.", json!({}), &[]);
-    faults.extend(
-        [
-            ("podDelete", &delete),
-            ("pod-delete", &delete),
-            ("podFailure", &failure),
-            ("pod-failure", &failure),
-        ]
-        .map(|(key, schema)| (key.to_owned(), schema.clone())),
-    );
-    json!({"type": "object", "description": "What to do. Exactly one.", "minProperties": 1, "maxProperties": 1, "properties": faults})
+    let of_the_operator = [
+        (["podDelete", "pod-delete"], generator.subschema_for::<PodDelete>()),
+        (["podFailure", "pod-failure"], generator.subschema_for::<PodFailure>()),
+    ];
+    for (keys, schema) in of_the_operator {
+        for key in keys {
+            faults.insert(key.to_owned(), schema.clone().to_value());
+        }
+    }
+    json_schema!({"type": "object", "minProperties": 1, "maxProperties": 1, "properties": faults})
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn signed_nested_and_mapped_fields_have_their_types() {
+        let fields = properties(&schema::sample());
+        assert!(fields["offset"]["pattern"].as_str().unwrap().starts_with("^[-+]?"));
+        assert_eq!(fields["nudge"]["type"], "integer");
+        assert_eq!(fields["nudge"].get("minimum"), None);
+        assert_eq!(fields["reply"]["properties"]["status"]["type"], "integer");
+        assert_eq!(fields["headers"]["additionalProperties"]["type"], "string");
+    }
 }
