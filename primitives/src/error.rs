@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum ErrorKind {
     /// The request itself is wrong.
     Invalid,
@@ -66,17 +66,16 @@ impl<T, E: Display> Doing<T> for Result<T, E> {
     }
 }
 
+/// The last two come from a path on which a folder has been replaced by a file or a symlink.
+const GONE: [i32; 5] = [libc::ENOENT, libc::ESRCH, libc::ENODEV, libc::ENOTDIR, libc::ELOOP];
+
 /// Treats "it is not there" as an answer, because a target may vanish at any moment.
 pub(crate) fn unless_gone<T>(
     result: Result<T, impl Into<std::io::Error>>,
 ) -> std::io::Result<Option<T>> {
     match result.map_err(Into::into) {
         Ok(value) => Ok(Some(value)),
-        Err(error)
-            if matches!(error.raw_os_error(), Some(libc::ENOENT | libc::ESRCH | libc::ENODEV)) =>
-        {
-            Ok(None)
-        }
+        Err(error) if error.raw_os_error().is_some_and(|code| GONE.contains(&code)) => Ok(None),
         Err(error) => Err(error),
     }
 }

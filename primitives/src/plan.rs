@@ -1,16 +1,22 @@
-//! The interface that every fault implements: plan, apply, observe, undo.
+//! A plan of any kind of fault: how one is made, and the way from it to its fault's own steps.
 
+use std::any::Any;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use faultd_proto::v1::{Evidence, evidence};
+use faultd_proto::catalogue;
+use faultd_proto::v1::{self, Evidence, NoteCode};
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
 use crate::error::error;
-use crate::faults::Action;
-use crate::{Node, Result, Target, failpoint};
+use crate::fault::{
+    Applying, Claims, Context, Fault, Observing, Other, Planning, Reach, Sharing, Undoing,
+};
+use crate::faults::{self, Action, with_fault};
+use crate::linux::privileges;
+use crate::target::{self, Scope};
+use crate::{Conduct, Error, Health, Node, Observation, Result, Supervision, Target, Undo};
 
 /// Everything that applying, observing and undoing one fault needs.
 ///
@@ -19,9 +25,11 @@ use crate::{Node, Result, Target, failpoint};
 pub struct Plan {
     pub uid: String,
     boot_id: String,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    claims: Vec<Claim>,
-    pub(crate) action: Action,
+    #[serde(flatten)]
+    claims: Claims,
+    action: Action,
+    #[serde(skip)]
+    note_codes: Vec<NoteCode>,
 }
 
 /// The plan of another experiment that has not ended.
@@ -32,203 +40,138 @@ pub struct Neighbour<P = Plan> {
     pub active: bool,
 }
 
-#[derive(Debug, Clone, PartialEq)]
-pub enum Health {
-    /// The fault is in effect; for a one-shot fault, it has acted.
-    Working,
-    TargetGone(String),
-    Disturbed(String),
-    /// It did what it was meant to, and nothing is left to hold.
-    Completed(String),
+fn others(neighbours: &[Neighbour]) -> Vec<Other<'_>> {
+    let others = neighbours.iter().map(|Neighbour { plan, active }| Other {
+        uid: &plan.uid,
+        active: *active,
+        claims: &plan.claims,
+        fault: with_fault!(&plan.action, |fault| fault as &dyn Any),
+    });
+    others.collect()
 }
 
-#[derive(Debug, Clone)]
-pub struct Observation {
-    pub health: Health,
-    /// `None` when nothing could be read, so that the last evidence stands.
-    pub evidence: Option<Evidence>,
+pub(crate) fn kind_of(fault: &v1::Fault) -> Result<&v1::fault::Kind> {
+    let empty = || error!(Invalid, "the fault is empty; give one of {}", catalogue::names());
+    fault.kind.as_ref().ok_or_else(empty)
 }
 
-#[derive(Debug, Clone, Default)]
-pub struct Undo {
-    /// Set when the fault is off but something is still draining: call undo again after this long.
-    pub again_in: Option<Duration>,
-    pub evidence: Option<Evidence>,
-}
-
-/// A setting or an object that two faults could fight over.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-struct Claim {
-    subject: String,
-    exclusive: bool,
-}
-
-pub(crate) trait Fault {
-    /// Runs only once the plan is durable. It may add what it learns, such as a worker's PID.
-    fn apply(&mut self, context: &Context) -> Result<()>;
-
-    fn observe(&self, context: &Context) -> Result<Observation>;
-
-    /// Works after a partial apply, twice, and with the target gone. `Ok` means verified clean.
-    fn undo(&self, context: &Context) -> Result<Undo>;
-
-    /// Removes what outlives a reboot.
-    fn undo_after_reboot(&self, _context: &Context) -> Result<()> {
-        Ok(())
+impl Node {
+    pub async fn resolve(&self, target: &v1::Target, fault: &v1::Fault) -> Result<Target> {
+        privileges::check()?;
+        let scope = match (fault.is_pod_wide(), faults::traits(kind_of(fault)?).reach) {
+            (false, _) => Scope::Container,
+            (true, Reach::Kernel) => Scope::Network,
+            (true, Reach::AnyRuntime | Reach::Cri) => Scope::Pod,
+        };
+        let resolved = target::resolve(&self.cri, &self.index, target, scope).await?;
+        Ok(Target { confined: target.confined, ..resolved })
     }
 
-    /// Whether only a reading before the undo can give the final evidence.
-    fn needs_last_reading(&self) -> bool {
-        true
+    /// The name of the lock to hold from [`Self::plan`] until the plan is among the neighbours.
+    pub fn resource(&self, target: &Target, fault: &v1::Fault) -> Result<String> {
+        // Such a target may have no cgroup or namespace on the node to name the lock by.
+        if target.sandboxed_runtime.is_some() {
+            return Ok(target.sandbox_lock());
+        }
+        (faults::traits(kind_of(fault)?).lock)(target)
     }
 
-    /// The resource whose kernel state it shares with other faults, if any.
-    fn shared_resource(&self) -> Option<String> {
-        None
-    }
-}
-
-pub(crate) struct Context<'a> {
-    pub node: &'a Node,
-    pub uid: &'a str,
-    /// Time since boot.
-    pub deadline: Duration,
-    /// Set during an apply once the fault is to end.
-    pub hurry: Option<&'a AtomicBool>,
-    pub neighbours: &'a [Neighbour],
-    pub last_evidence: Option<&'a evidence::Kind>,
-}
-
-impl Context<'_> {
-    pub fn tag(&self) -> String {
-        tag(self.uid)
-    }
-
-    pub fn step(&self, name: &str) -> Result<()> {
-        failpoint::step(name, self.uid)
-    }
-}
-
-pub(crate) const TAG_LENGTH: usize = 12;
-
-/// What stands for a UID in the names of devices, files and processes.
-pub(crate) fn tag(uid: &str) -> String {
-    hex::encode(&Sha256::digest(uid)[..TAG_LENGTH / 2])
-}
-
-/// What a fault may consult and record while it plans.
-pub(crate) struct Planning<'a> {
-    pub node: &'a Node,
-    pub uid: &'a str,
-    pub target: &'a Target,
-    pub neighbours: &'a [Neighbour],
-    pub notes: Vec<String>,
-    claims: Vec<Claim>,
-}
-
-impl<'a> Planning<'a> {
-    pub fn new(
-        node: &'a Node,
-        uid: &'a str,
-        target: &'a Target,
-        neighbours: &'a [Neighbour],
-    ) -> Self {
-        Self { node, uid, target, neighbours, notes: Vec::new(), claims: Vec::new() }
-    }
-
-    /// Refuses unless the agent may touch the node itself.
-    pub fn reach_node(&self, why: &str) -> Result<()> {
-        if self.target.confined {
+    /// Reads only. Returns the plan, and notes for the caller. Blocks.
+    pub fn plan(
+        &self,
+        uid: &str,
+        target: &Target,
+        fault: &v1::Fault,
+        neighbours: &[Neighbour],
+    ) -> Result<(Plan, Vec<String>)> {
+        let kind = kind_of(fault)?;
+        let traits = faults::traits(kind);
+        let mut planning = Planning {
+            node: self,
+            uid,
+            target,
+            others: &others(neighbours),
+            notes: Vec::new(),
+            claims: Claims::default(),
+        };
+        if target.identity.node {
+            planning.reach_node(if target.named_by_pid {
+                "the process is outside every container"
+            } else {
+                "the target is the node"
+            })?;
+        }
+        if let (Some(runtime), Reach::Kernel) = (&target.sandboxed_runtime, traits.reach) {
             return Err(error!(
-                Forbidden,
-                "{why}, and this request is confined to its target; choose another target"
+                Refused,
+                "the target runs under {runtime}, a sandbox with a kernel of its own that {} would not reach; use container-kill or pod-kill",
+                fault.name()
             ));
         }
-        if self.node.settings.allow_node_faults {
-            return Ok(());
-        }
-        Err(error!(Forbidden, "{why}; that needs an agent started with --allow-node-faults"))
-    }
-
-    /// Takes `subject` for this fault alone. `what` names it for people.
-    pub fn claim(&mut self, subject: String, what: &str) -> Result<()> {
-        self.add_claim(Claim { subject, exclusive: true }, what)
-    }
-
-    /// Uses `subject` together with others, and keeps anyone from claiming it.
-    pub fn share(&mut self, subject: String, what: &str) -> Result<()> {
-        self.add_claim(Claim { subject, exclusive: false }, what)
-    }
-
-    fn add_claim(&mut self, claim: Claim, what: &str) -> Result<()> {
-        let clashes =
-            |held: &Claim| held.subject == claim.subject && (held.exclusive || claim.exclusive);
-        if let Some(rival) =
-            self.neighbours.iter().find(|neighbour| neighbour.plan.claims.iter().any(clashes))
-        {
-            return Err(error!(
-                Conflict,
-                "this and experiment {} would fight over {what}; recover that one first",
-                rival.plan.uid
-            ));
-        }
-        self.claims.push(claim);
-        Ok(())
-    }
-
-    pub fn finish(self, action: Action) -> (Plan, Vec<String>) {
-        (
-            Plan {
-                uid: self.uid.to_owned(),
-                boot_id: self.node.boot_id.clone(),
-                claims: self.claims,
-                action,
-            },
-            self.notes,
-        )
+        (traits.check_node)()?;
+        let action = faults::plan(kind, &mut planning)?;
+        crate::failpoint::step("planned", uid)?;
+        let (mut note_codes, notes): (Vec<_>, _) = planning.notes.into_iter().unzip();
+        note_codes.sort_unstable();
+        note_codes.dedup();
+        let plan = Plan {
+            uid: uid.to_owned(),
+            boot_id: self.boot_id.clone(),
+            claims: planning.claims,
+            action,
+            note_codes,
+        };
+        Ok((plan, notes))
     }
 }
 
-impl Observation {
-    pub(crate) fn new(health: Health, summary: String, kind: evidence::Kind) -> Self {
-        Self { health, evidence: Some(Evidence { summary, kind: Some(kind) }) }
-    }
+#[derive(Clone, Copy)]
+enum Stage {
+    Prepare,
+    Apply,
 }
 
-impl From<Health> for Observation {
-    fn from(health: Health) -> Self {
-        Self { health, evidence: None }
-    }
+/// All that a stage is given, whatever the kind of fault.
+struct Staging<'a> {
+    context: Context<'a>,
+    deadline: Duration,
+    neighbours: &'a [Neighbour],
+    hurry: &'a AtomicBool,
+    store: &'a dyn Fn(Plan) -> Result<()>,
 }
 
 impl Plan {
-    fn context<'a>(
-        &'a self,
-        node: &'a Node,
-        neighbours: &'a [Neighbour],
-        last: Option<&'a Evidence>,
-    ) -> Context<'a> {
-        let last_evidence = last.and_then(|evidence| evidence.kind.as_ref());
-        Context {
-            node,
-            uid: &self.uid,
-            deadline: Duration::ZERO,
-            hurry: None,
-            neighbours,
-            last_evidence,
-        }
+    fn context<'a>(&'a self, node: &'a Node) -> Context<'a> {
+        Context { node, uid: &self.uid, abandoned: None }
+    }
+
+    fn with_action(&self, action: Action) -> Self {
+        Self { action, ..self.clone() }
     }
 
     /// If set, apply, observe and undo must run under a lock on this name.
     pub fn shared_resource(&self) -> Option<String> {
-        self.action.fault().shared_resource()
+        with_fault!(&self.action, |fault| fault.sharing().state())
     }
 
     pub fn needs_last_reading(&self) -> bool {
-        self.action.fault().needs_last_reading()
+        with_fault!(&self.action, |fault| fault.needs_last_reading())
     }
 
-    /// Returns the plan with what applying it has added. Blocks.
+    pub fn conduct(&self) -> Conduct {
+        with_fault!(&self.action, |fault| self.conduct_of(fault))
+    }
+
+    fn conduct_of<F: Fault>(&self, fault: &F) -> Conduct {
+        Conduct {
+            prepares: F::PREPARES,
+            keeps_lock: !matches!(fault.sharing(), Sharing::Nothing),
+            apply_timeout: fault.apply_timeout(),
+            note_codes: self.note_codes.clone(),
+        }
+    }
+
+    /// Prepares and applies it with no journal. Returns the plan with what that has added. Blocks.
     pub fn apply(
         &self,
         node: &Node,
@@ -236,13 +179,76 @@ impl Plan {
         hurry: &AtomicBool,
         neighbours: &[Neighbour],
     ) -> Result<Self> {
-        let context =
-            Context { deadline, hurry: Some(hurry), ..self.context(node, neighbours, None) };
-        let mut applied = self.clone();
-        context.step("before-apply").map_err(crate::Error::before_acting)?;
-        applied.action.fault_mut().apply(&context)?;
-        context.step("after-apply")?;
-        Ok(applied)
+        let context = self.context(node);
+        let staging = Staging { context, deadline, neighbours, hurry, store: &|_| Ok(()) };
+        self.run(Stage::Prepare, &staging)?.run(Stage::Apply, &staging)
+    }
+
+    /// The first of two steps, where [`Conduct::prepares`]. Blocks.
+    pub fn prepare(&self, node: &Node, supervision: &Supervision<Self>) -> Result<Self> {
+        self.run_supervised(Stage::Prepare, node, Duration::ZERO, supervision, &[])
+    }
+
+    /// Applies a plan that is prepared, or needs no preparation. Blocks.
+    pub fn apply_supervised(
+        &self,
+        node: &Node,
+        deadline: Duration,
+        supervision: &Supervision<Self>,
+        neighbours: &[Neighbour],
+    ) -> Result<Self> {
+        self.run_supervised(Stage::Apply, node, deadline, supervision, neighbours)
+    }
+
+    fn run_supervised(
+        &self,
+        stage: Stage,
+        node: &Node,
+        deadline: Duration,
+        supervision: &Supervision<Self>,
+        neighbours: &[Neighbour],
+    ) -> Result<Self> {
+        let staging = Staging {
+            context: Context { abandoned: Some(&supervision.abandoned), ..self.context(node) },
+            deadline,
+            neighbours,
+            hurry: &supervision.hurry,
+            store: &|plan| node.executor.block_on(supervision.checkpoint(plan)),
+        };
+        self.run(stage, &staging)
+    }
+
+    fn run(&self, stage: Stage, staging: &Staging) -> Result<Self> {
+        with_fault!(&self.action, |fault| self.run_fault(fault.clone(), stage, staging))
+    }
+
+    fn run_fault<F: Fault + Into<Action>>(
+        &self,
+        mut fault: F,
+        stage: Stage,
+        staging: &Staging,
+    ) -> Result<Self> {
+        let context = Applying {
+            context: staging.context,
+            deadline: staging.deadline,
+            others: &others(staging.neighbours),
+            hurry: staging.hurry,
+            store: &|fault: &F| (staging.store)(self.with_action(fault.clone().into())),
+        };
+        match stage {
+            Stage::Prepare => {
+                fault.prepare(&context).map_err(Error::before_acting)?;
+                Ok(self.with_action(fault.into()))
+            }
+            Stage::Apply => {
+                context.step("before-apply").map_err(Error::before_acting)?;
+                fault.apply(&context)?;
+                context.step("after-apply")?;
+                let mut applied = self.with_action(fault.into());
+                applied.claims.release_reservations();
+                Ok(applied)
+            }
+        }
     }
 
     /// Blocks.
@@ -250,7 +256,19 @@ impl Plan {
         if self.boot_id != node.boot_id {
             return Ok(Health::TargetGone("the node rebooted".into()).into());
         }
-        self.action.fault().observe(&self.context(node, &[], last))
+        let last_evidence = last.and_then(|evidence| evidence.kind.as_ref());
+        let context = Observing { context: self.context(node), last_evidence };
+        with_fault!(&self.action, |fault| fault.observe(&context))
+    }
+
+    /// Takes the effect off without any lock, for when the undo is held up. Blocks.
+    pub fn lift(&self, node: &Node, neighbours: &[Neighbour]) -> Result<()> {
+        if self.boot_id != node.boot_id {
+            return Ok(());
+        }
+        let others = &others(neighbours);
+        let context = Undoing { context: self.context(node), others, last_evidence: None };
+        with_fault!(&self.action, |fault| fault.lift(&context))
     }
 
     /// Blocks.
@@ -260,13 +278,18 @@ impl Plan {
         neighbours: &[Neighbour],
         last: Option<&Evidence>,
     ) -> Result<Undo> {
-        let context = self.context(node, neighbours, last);
+        let context = Undoing {
+            context: self.context(node),
+            others: &others(neighbours),
+            last_evidence: last.and_then(|evidence| evidence.kind.as_ref()),
+        };
         context.step("before-undo")?;
         // After a reboot, PIDs, start times and inodes belong to others.
         let undo = if self.boot_id == node.boot_id {
-            self.action.fault().undo(&context)?
+            with_fault!(&self.action, |fault| fault.undo(&context))?
         } else {
-            self.action.fault().undo_after_reboot(&context).map(|()| Undo::default())?
+            with_fault!(&self.action, |fault| fault.undo_after_reboot(&context))?;
+            Undo::default()
         };
         if undo.again_in.is_none() {
             context.step("after-undo")?;

@@ -5,19 +5,19 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
-use faultd_proto::v1::{CpuEvidence, CpuFault, cpu_fault, evidence};
+use caps::Capability;
+use faultd_proto::v1::{CpuEvidence, CpuFault, NoteCode, cpu_fault, evidence};
 use faultd_proto::{quantity, time, values};
 use rustix::thread::CpuSet;
 use rustix::time::ClockId;
 use serde::{Deserialize, Serialize};
 
-use super::Job;
 use crate::error::{Doing, error};
+use crate::fault::worker::{Job, Progress, Reporter, Status, Work, Worker};
+use crate::fault::{Applying, Fault, Observing, Planning, Reach, Scan, Sharing, Undoing, worker};
 use crate::linux::cgroup::Cgroup;
 use crate::linux::process::Process;
-use crate::plan::{Context, Fault, Planning};
-use crate::worker::{Report, Reporter, Work, Worker};
-use crate::{Health, Observation, Result, Undo, clock};
+use crate::{Health, Observation, Result, Target, Undo, clock};
 
 /// Half of the usual quota period, so that the load is spread within each.
 const PERIOD: Duration = Duration::from_millis(50);
@@ -44,7 +44,161 @@ pub struct Cpu {
 }
 
 impl Cpu {
-    pub fn plan(fault: &CpuFault, planning: &mut Planning) -> Result<Self> {
+    fn limit(&self) -> Result<f64> {
+        Ok(self.worker.cgroup.cpu_limit()?.min(self.cpus.len() as f64))
+    }
+
+    /// Takes the worker's own reading from outside.
+    fn measure(&self, worker: Process) -> Result<Load> {
+        let start = Instant::now();
+        let worker_before = cpu_time(worker)?;
+        let target_before = self.cgroup.cpu_time(&self.cpus)?;
+        std::thread::sleep(4 * PERIOD);
+        let cores =
+            |now: Duration, before| now.saturating_sub(before).div_duration_f64(start.elapsed());
+        Ok(Load {
+            worker_cores: cores(cpu_time(worker)?, worker_before),
+            target_cores: cores(self.cgroup.cpu_time(&self.cpus)?, target_before),
+        })
+    }
+
+    fn sample(&self) -> Result<Sample> {
+        Ok(Sample {
+            at: Instant::now(),
+            worker: clock::read(ClockId::ProcessCPUTime),
+            target: self.cgroup.cpu_time(&self.cpus)?,
+        })
+    }
+
+    fn work(&self, reporter: &Reporter<Load>) -> Result<()> {
+        let mut limit = self.limit()?;
+        let most = match self.level {
+            Level::AddCores(cores) => cores,
+            Level::HoldPercent(_) => limit,
+        };
+        let threads = most.ceil();
+        let spin_nanos = Arc::new(AtomicU64::new(0));
+        for _ in 0..quantity::whole(threads) {
+            let spin_nanos = spin_nanos.clone();
+            std::thread::Builder::new().spawn(move || spin(&spin_nanos)).doing("start a thread")?;
+        }
+
+        let start = self.sample()?;
+        let (mut last, mut last_reported, mut owed) = (start, start, 0.0);
+        loop {
+            std::thread::sleep(PERIOD);
+            let now = self.sample()?;
+            let climbed = if self.ramp.is_zero() {
+                1.0
+            } else {
+                (now.at - start.at).div_duration_f64(self.ramp).min(1.0)
+            };
+            let (goal, used) = match self.level {
+                Level::AddCores(cores) => (cores * climbed, now.worker.saturating_sub(last.worker)),
+                Level::HoldPercent(percent) => {
+                    (limit * percent / 100.0 * climbed, now.target.saturating_sub(last.target))
+                }
+            };
+            owed = settle(owed, goal, (now.at - last.at).as_secs_f64(), used.as_secs_f64());
+            spin_nanos.store(
+                quantity::whole(spin_seconds(owed, goal) / threads * 1e9),
+                Ordering::Relaxed,
+            );
+            last = now;
+
+            let first = last_reported.at == start.at && now.at - start.at >= 2 * PERIOD;
+            if first || now.at - last_reported.at >= REPORT_EVERY {
+                let cores = |used: Duration| used.div_duration_f64(now.at - last_reported.at);
+                reporter.publish(
+                    Progress::Settled,
+                    Load {
+                        worker_cores: cores(now.worker.saturating_sub(last_reported.worker)),
+                        target_cores: cores(now.target.saturating_sub(last_reported.target)),
+                    },
+                )?;
+                // A throttle or an in-place resize may have moved it.
+                (limit, last_reported) = (self.limit()?, now);
+            }
+        }
+    }
+}
+
+/// Cores over the last second or so.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Load {
+    worker_cores: f64,
+    target_cores: f64,
+}
+
+impl Job for Cpu {
+    type Report = Load;
+    const KEEPS: &[Capability] = &[];
+
+    fn set_up(self) -> Result<Work<Load>> {
+        let mut affinity = CpuSet::new();
+        self.cpus.iter().for_each(|cpu| affinity.set(usize::from(*cpu)));
+        rustix::thread::sched_setaffinity(None, &affinity).doing("choose the worker's CPUs")?;
+        Ok(Work::new(move |reporter| self.work(reporter)))
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Sample {
+    at: Instant,
+    worker: Duration,
+    target: Duration,
+}
+
+fn cpu_time(process: Process) -> Result<Duration> {
+    let ticks = process.stat()?.map_or(0, |stat| stat.utime + stat.stime);
+    Ok(Duration::from_millis(ticks * 1000 / procfs::ticks_per_second()))
+}
+
+/// The CPU seconds still owed. Keeping this account, and not a rate, makes the long-run mean exact.
+fn settle(owed: f64, goal_cores: f64, elapsed: f64, used: f64) -> f64 {
+    let bound = goal_cores * MEMORY_SECONDS;
+    (owed + goal_cores * elapsed - used).clamp(-2.0 * bound, bound)
+}
+
+/// CPU seconds to burn in the next period. A gain well below 1 keeps the delayed loop from swinging.
+fn spin_seconds(owed: f64, goal_cores: f64) -> f64 {
+    (goal_cores * PERIOD.as_secs_f64() + 0.3 * owed).max(0.0)
+}
+
+fn spin(nanos_per_period: &AtomicU64) {
+    loop {
+        let end = Instant::now() + PERIOD;
+        let enough = clock::read(ClockId::ThreadCPUTime)
+            + Duration::from_nanos(nanos_per_period.load(Ordering::Relaxed));
+        while clock::read(ClockId::ThreadCPUTime) < enough && Instant::now() < end {
+            // Long enough that the time is user time, as a busy workload's is.
+            std::hint::black_box(
+                (0..20_000u64).fold(1, |mixed: u64, step| {
+                    std::hint::black_box(mixed.wrapping_mul(31) ^ step)
+                }),
+            );
+        }
+        std::thread::sleep(end.saturating_duration_since(Instant::now()));
+    }
+}
+
+impl Fault for Cpu {
+    type Spec = CpuFault;
+    type Job = Self;
+    const NAME: &str = "cpu";
+    const REACH: Reach = Reach::Kernel;
+    const PREPARES: bool = true;
+
+    fn check_node() -> Result<()> {
+        Cgroup::root()?.require("cpu")
+    }
+
+    fn lock(target: &Target) -> Result<String> {
+        target.cgroup_lock()
+    }
+
+    fn plan(fault: &CpuFault, planning: &mut Planning) -> Result<Self> {
         let (cgroup, worker) = (planning.target.cgroup()?, Worker::inside_target(planning)?);
         let allowed = worker.cgroup.cpus()?;
         let cpus =
@@ -88,146 +242,64 @@ impl Cpu {
         };
         let limit = plan.limit()?;
         if matches!(level, Level::AddCores(cores) if cores > limit) {
-            planning.notes.push(format!("the target's limit is {limit} cores, so it will be throttled and the load will stay below what was asked"));
+            planning.note(NoteCode::WeakerThanAsked, format!("the target's limit is {limit} cores, so it will be throttled and the load will stay below what was asked"));
         }
         Ok(plan)
     }
 
-    fn limit(&self) -> Result<f64> {
-        Ok(self.worker.cgroup.cpu_limit()?.min(self.cpus.len() as f64))
+    fn sharing(&self) -> Sharing {
+        Sharing::Nothing
     }
 
-    pub fn prepare(self) -> Result<Work> {
-        let mut affinity = CpuSet::new();
-        self.cpus.iter().for_each(|cpu| affinity.set(usize::from(*cpu)));
-        rustix::thread::sched_setaffinity(None, &affinity).doing("choose the worker's CPUs")?;
-        Ok(Box::new(move |reporter| self.work(reporter)))
+    fn prepare(&mut self, context: &Applying<Self>) -> Result<()> {
+        let job = self.clone();
+        self.worker.launch(context, &job)
     }
 
-    fn sample(&self) -> Result<Sample> {
-        Ok(Sample {
-            at: Instant::now(),
-            worker: clock::read(ClockId::ProcessCPUTime),
-            target: self.cgroup.cpu_time(&self.cpus)?,
-        })
+    fn apply(&mut self, context: &Applying<Self>) -> Result<()> {
+        self.worker.go(context)
     }
 
-    fn work(&self, reporter: &Reporter) -> Result<()> {
-        let mut limit = self.limit()?;
-        let most = match self.level {
-            Level::AddCores(cores) => cores,
-            Level::HoldPercent(_) => limit,
+    fn observe(&self, _context: &Observing) -> Result<Observation> {
+        let (worker, report) = match self.worker.check::<Load>(self.target)? {
+            Status::Running(worker, report) => (worker, report),
+            Status::Over(health) => return Ok(health.into()),
         };
-        let threads = most.ceil();
-        let spin_nanos = Arc::new(AtomicU64::new(0));
-        for _ in 0..quantity::whole(threads) {
-            let spin_nanos = spin_nanos.clone();
-            std::thread::Builder::new().spawn(move || spin(&spin_nanos)).doing("start a thread")?;
-        }
-
-        let start = self.sample()?;
-        let (mut last, mut last_reported, mut owed) = (start, start, 0.0);
-        loop {
-            std::thread::sleep(PERIOD);
-            let now = self.sample()?;
-            let climbed = if self.ramp.is_zero() {
-                1.0
-            } else {
-                (now.at - start.at).div_duration_f64(self.ramp).min(1.0)
-            };
-            let (goal, used) = match self.level {
-                Level::AddCores(cores) => (cores * climbed, now.worker.saturating_sub(last.worker)),
-                Level::HoldPercent(percent) => {
-                    (limit * percent / 100.0 * climbed, now.target.saturating_sub(last.target))
-                }
-            };
-            owed = settle(owed, goal, (now.at - last.at).as_secs_f64(), used.as_secs_f64());
-            spin_nanos.store(
-                quantity::whole(spin_seconds(owed, goal) / threads * 1e9),
-                Ordering::Relaxed,
-            );
-            last = now;
-
-            let first = last_reported.at == start.at && now.at - start.at >= 2 * PERIOD;
-            if first || now.at - last_reported.at >= REPORT_EVERY {
-                let cores = |used: Duration| used.div_duration_f64(now.at - last_reported.at);
-                reporter.publish(&Report {
-                    working: true,
-                    settled: true,
-                    worker_cores: cores(now.worker.saturating_sub(last_reported.worker)),
-                    target_cores: cores(now.target.saturating_sub(last_reported.target)),
-                    ..Default::default()
-                })?;
-                // A throttle or an in-place resize may have moved it.
-                (limit, last_reported) = (self.limit()?, now);
-            }
-        }
-    }
-}
-
-#[derive(Clone, Copy)]
-struct Sample {
-    at: Instant,
-    worker: Duration,
-    target: Duration,
-}
-
-/// The CPU seconds still owed. Keeping this account, and not a rate, makes the long-run mean exact.
-fn settle(owed: f64, goal_cores: f64, elapsed: f64, used: f64) -> f64 {
-    let bound = goal_cores * MEMORY_SECONDS;
-    (owed + goal_cores * elapsed - used).clamp(-2.0 * bound, bound)
-}
-
-/// CPU seconds to burn in the next period. A gain well below 1 keeps the delayed loop from swinging.
-fn spin_seconds(owed: f64, goal_cores: f64) -> f64 {
-    (goal_cores * PERIOD.as_secs_f64() + 0.3 * owed).max(0.0)
-}
-
-fn spin(nanos_per_period: &AtomicU64) {
-    loop {
-        let end = Instant::now() + PERIOD;
-        let enough = clock::read(ClockId::ThreadCPUTime)
-            + Duration::from_nanos(nanos_per_period.load(Ordering::Relaxed));
-        while clock::read(ClockId::ThreadCPUTime) < enough && Instant::now() < end {
-            // Long enough that the time is user time, as a busy workload's is.
-            std::hint::black_box(
-                (0..20_000u64).fold(1, |mixed: u64, step| {
-                    std::hint::black_box(mixed.wrapping_mul(31) ^ step)
-                }),
-            );
-        }
-        std::thread::sleep(end.saturating_duration_since(Instant::now()));
-    }
-}
-
-impl Fault for Cpu {
-    fn apply(&mut self, context: &Context) -> Result<()> {
-        let job = Job::Cpu(self.clone());
-        self.worker.start(context, job)
-    }
-
-    fn observe(&self, _context: &Context) -> Result<Observation> {
-        let (worker, report) = match self.worker.check(self.target)? {
-            Ok(running) => running,
-            Err(health) => return Ok(health.into()),
-        };
-        let ticks = worker.stat()?.map_or(0, |stat| stat.utime + stat.stime);
+        // A worker that cannot run cannot say so either.
+        let is_held =
+            self.worker.cgroup.is_frozen()? || worker.describe()?.is_some_and(|now| now.stopped);
+        let is_stale = is_held || report.age().is_some_and(|age| age > 2 * REPORT_EVERY);
+        let load = if is_stale { self.measure(worker)? } else { report.job };
         let evidence = CpuEvidence {
             worker_pid: worker.pid,
-            worker_seconds: ticks as f64 / procfs::ticks_per_second() as f64,
-            worker_cores: report.worker_cores,
-            target_cores: report.target_cores,
+            worker_seconds: cpu_time(worker)?.as_secs_f64(),
+            worker_cores: load.worker_cores,
+            target_cores: load.target_cores,
             limit_cores: self.limit()?,
         };
         let summary = format!(
-            "the worker uses {:.2} cores; the target {:.2} of {:.2}",
-            evidence.worker_cores, evidence.target_cores, evidence.limit_cores
+            "the worker {}uses {:.2} cores; the target {:.2} of {:.2}",
+            if is_held { "is frozen or stopped, and " } else { "" },
+            evidence.worker_cores,
+            evidence.target_cores,
+            evidence.limit_cores
         );
         Ok(Observation::new(Health::Working, summary, evidence::Kind::Cpu(evidence)))
     }
 
-    fn undo(&self, context: &Context) -> Result<Undo> {
-        self.worker.stop(context).map(|()| Undo::default())
+    fn undo(&self, context: &Undoing) -> Result<Undo> {
+        self.worker.stop(context)?;
+        Ok(Undo::default())
+    }
+
+    fn undo_after_reboot(&self, _context: &Undoing) -> Result<()> {
+        // A worker does not outlive a reboot.
+        Ok(())
+    }
+
+    fn scan(scan: &mut Scan) -> Result<()> {
+        worker::scan(scan);
+        Ok(())
     }
 }
 
@@ -246,6 +318,12 @@ mod tests {
             total += if step >= 40 { used } else { 0.0 };
         }
         total / 10.0
+    }
+
+    #[test]
+    fn a_released_workers_report_is_read() {
+        let load = worker::report::released::<Load>().job;
+        assert_eq!((load.worker_cores, load.target_cores), (0.25, 0.5));
     }
 
     #[test]

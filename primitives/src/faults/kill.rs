@@ -7,11 +7,13 @@ use faultd_proto::{quantity, time};
 use serde::{Deserialize, Serialize};
 
 use crate::error::error;
+use crate::fault::APPLY_TIMEOUT;
+use crate::fault::worker::NoWorker;
+use crate::fault::{Applying, Context, Fault, Observing, Planning, Reach, Scan, Sharing, Undoing};
 use crate::linux::cgroup::Cgroup;
 use crate::linux::process::Process;
-use crate::plan::{Context, Fault, Planning};
 use crate::runtime::{Containerd, Exit, KILLED};
-use crate::{Error, Health, Observation, Result, Undo};
+use crate::{Error, Health, Observation, Result, Target, Undo};
 
 /// How soon after the grace an exit by SIGKILL must come to count as ours, when the agent died in between.
 const PROOF_WINDOW: Duration = Duration::from_secs(10);
@@ -46,6 +48,10 @@ impl Stop {
             planned_at: SystemTime::now(),
             confirmed: false,
         }
+    }
+
+    fn timeout(&self) -> Duration {
+        APPLY_TIMEOUT + Duration::from_secs(self.grace_seconds.into())
     }
 
     /// All at once, so that each gets the whole grace.
@@ -122,15 +128,9 @@ impl Stop {
     }
 }
 
-fn spare_vital(process: Option<Process>, id: &str) -> Result<()> {
+fn spare_vital(planning: &Planning, process: Option<Process>, id: &str) -> Result<()> {
     let Some(process) = process else { return Ok(()) };
-    match Cgroup::of(process)?.enclosing(id)?.vital_member()? {
-        Some(vital) => Err(error!(
-            Forbidden,
-            "{} runs in the target, and no fault may kill it; choose another target", vital.name
-        )),
-        None => Ok(()),
-    }
+    planning.spare_vital(&Cgroup::of(process)?.enclosing(id)?)
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -142,8 +142,21 @@ pub struct ContainerKill {
     process: Option<Process>,
 }
 
-impl ContainerKill {
-    pub fn plan(fault: &ContainerKillFault, planning: &mut Planning) -> Result<Self> {
+impl Fault for ContainerKill {
+    type Spec = ContainerKillFault;
+    type Job = NoWorker;
+    const NAME: &str = "container-kill";
+    const REACH: Reach = Reach::AnyRuntime;
+
+    fn check_node() -> Result<()> {
+        Ok(())
+    }
+
+    fn lock(target: &Target) -> Result<String> {
+        Ok(target.sandbox_lock())
+    }
+
+    fn plan(fault: &ContainerKillFault, planning: &mut Planning) -> Result<Self> {
         let target = planning.target;
         let (id, name) = (&target.identity.container_id, &target.identity.container);
         if id.is_empty() {
@@ -152,15 +165,21 @@ impl ContainerKill {
                 "container-kill needs a container; for a process, use process-kill"
             ));
         }
-        spare_vital(target.process, id)?;
+        spare_vital(planning, target.process, id)?;
         planning.claim(format!("kill {id}"), "the container's end")?;
         let stop = Stop::plan(&[(id.clone(), name.clone())], time::duration(fault.grace));
         Ok(Self { stop, containerd: target.containerd.clone(), process: target.process })
     }
-}
 
-impl Fault for ContainerKill {
-    fn apply(&mut self, context: &Context) -> Result<()> {
+    fn sharing(&self) -> Sharing {
+        Sharing::Nothing
+    }
+
+    fn apply_timeout(&self) -> Duration {
+        self.stop.timeout()
+    }
+
+    fn apply(&mut self, context: &Applying<Self>) -> Result<()> {
         if self.process.map(|process| process.is_alive()).transpose()? == Some(false) {
             return Err(
                 error!(NotFound, "the container exited before it was killed").before_acting()
@@ -181,12 +200,22 @@ impl Fault for ContainerKill {
         Ok(())
     }
 
-    fn observe(&self, context: &Context) -> Result<Observation> {
+    fn observe(&self, context: &Observing) -> Result<Observation> {
         self.stop.observe(context, self.containerd.is_none(), "")
     }
 
-    fn undo(&self, _context: &Context) -> Result<Undo> {
+    fn undo(&self, _context: &Undoing) -> Result<Undo> {
         Ok(Undo::default())
+    }
+
+    fn undo_after_reboot(&self, _context: &Undoing) -> Result<()> {
+        // A kill has no undo.
+        Ok(())
+    }
+
+    fn scan(_scan: &mut Scan) -> Result<()> {
+        // A kill leaves nothing of ours.
+        Ok(())
     }
 }
 
@@ -196,8 +225,21 @@ pub struct PodKill {
     sandbox_id: String,
 }
 
-impl PodKill {
-    pub fn plan(fault: &PodKillFault, planning: &mut Planning) -> Result<Self> {
+impl Fault for PodKill {
+    type Spec = PodKillFault;
+    type Job = NoWorker;
+    const NAME: &str = "pod-kill";
+    const REACH: Reach = Reach::Cri;
+
+    fn check_node() -> Result<()> {
+        Ok(())
+    }
+
+    fn lock(target: &Target) -> Result<String> {
+        Ok(target.sandbox_lock())
+    }
+
+    fn plan(fault: &PodKillFault, planning: &mut Planning) -> Result<Self> {
         let (target, node) = (planning.target, planning.node);
         if target.identity.sandbox_id.is_empty() {
             return Err(error!(
@@ -211,15 +253,21 @@ impl PodKill {
                 .executor
                 .block_on(node.cri.container_details(id))?
                 .and_then(|details| details.pid);
-            spare_vital(crate::target::member(pid, id)?, id)?;
+            spare_vital(planning, crate::target::member(pid, id)?, id)?;
         }
         let stop = Stop::plan(&target.pod_containers, time::duration(fault.grace));
         Ok(Self { stop, sandbox_id: target.identity.sandbox_id.clone() })
     }
-}
 
-impl Fault for PodKill {
-    fn apply(&mut self, context: &Context) -> Result<()> {
+    fn sharing(&self) -> Sharing {
+        Sharing::Nothing
+    }
+
+    fn apply_timeout(&self) -> Duration {
+        self.stop.timeout()
+    }
+
+    fn apply(&mut self, context: &Applying<Self>) -> Result<()> {
         let (executor, cri) = (&context.node.executor, &context.node.cri);
         let is_ready =
             || Ok::<_, Error>(executor.block_on(cri.sandbox_details(&self.sandbox_id))?.is_some());
@@ -238,11 +286,21 @@ impl Fault for PodKill {
         Ok(())
     }
 
-    fn observe(&self, context: &Context) -> Result<Observation> {
+    fn observe(&self, context: &Observing) -> Result<Observation> {
         self.stop.observe(context, true, &self.sandbox_id)
     }
 
-    fn undo(&self, _context: &Context) -> Result<Undo> {
+    fn undo(&self, _context: &Undoing) -> Result<Undo> {
         Ok(Undo::default())
+    }
+
+    fn undo_after_reboot(&self, _context: &Undoing) -> Result<()> {
+        // A kill has no undo.
+        Ok(())
+    }
+
+    fn scan(_scan: &mut Scan) -> Result<()> {
+        // A kill leaves nothing of ours.
+        Ok(())
     }
 }

@@ -5,12 +5,14 @@ use std::time::Duration;
 use faultd_proto::v1::{PauseEvidence, PauseFault, evidence};
 use serde::{Deserialize, Serialize};
 
-use super::{Action, expendable_cgroup, mark, process_gone};
 use crate::error::error;
+use crate::fault::worker::NoWorker;
+use crate::fault::{
+    Applying, Fault, Observing, Planning, Reach, Scan, Sharing, Undoing, mark, process_gone, worker,
+};
 use crate::linux::cgroup::Cgroup;
 use crate::linux::process::Process;
-use crate::plan::{Context, Fault, Planning};
-use crate::{Health, Observation, Result, Undo, clock, worker};
+use crate::{Health, Observation, Result, Target, Undo, clock};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Pause {
@@ -18,9 +20,22 @@ pub struct Pause {
     cgroup: Cgroup,
 }
 
-impl Pause {
-    pub fn plan(_fault: &PauseFault, planning: &mut Planning) -> Result<Self> {
-        let cgroup = expendable_cgroup(planning, "pause")?;
+impl Fault for Pause {
+    type Spec = PauseFault;
+    type Job = NoWorker;
+    const NAME: &str = "pause";
+    const REACH: Reach = Reach::Kernel;
+
+    fn check_node() -> Result<()> {
+        Cgroup::root()?.require("freezer")
+    }
+
+    fn lock(target: &Target) -> Result<String> {
+        target.cgroup_lock()
+    }
+
+    fn plan(_fault: &PauseFault, planning: &mut Planning) -> Result<Self> {
+        let cgroup = planning.expendable_cgroup("pause")?;
         planning.claim(
             worker::running_claim(&cgroup)?,
             "the target's cgroup, because a paused target stops its workers",
@@ -30,11 +45,13 @@ impl Pause {
         }
         Ok(Self { target: planning.target.process()?, cgroup })
     }
-}
 
-impl Fault for Pause {
-    fn apply(&mut self, context: &Context) -> Result<()> {
-        mark(&self.cgroup, Action::Pause(self.clone()), context)?;
+    fn sharing(&self) -> Sharing {
+        Sharing::Nothing
+    }
+
+    fn apply(&mut self, context: &Applying<Self>) -> Result<()> {
+        mark::set(&self.cgroup, self, context)?;
         // On v1 a freeze can stall on a process that was busy, and must be asked for again.
         let frozen = clock::wait_until(Duration::from_secs(5), || {
             self.cgroup.set_frozen(true).and_then(|()| self.cgroup.is_frozen())
@@ -49,7 +66,7 @@ impl Fault for Pause {
         }
     }
 
-    fn observe(&self, _context: &Context) -> Result<Observation> {
+    fn observe(&self, _context: &Observing) -> Result<Observation> {
         if !self.target.is_alive()? || !self.cgroup.exists()? {
             return Ok(process_gone(self.target).into());
         }
@@ -65,7 +82,7 @@ impl Fault for Pause {
         ))
     }
 
-    fn undo(&self, context: &Context) -> Result<Undo> {
+    fn undo(&self, context: &Undoing) -> Result<Undo> {
         // Without our mark, a freeze is someone else's.
         if self.cgroup.exists()? && self.cgroup.is_marked(&context.tag())? {
             self.cgroup.set_frozen(false)?;
@@ -76,5 +93,14 @@ impl Fault for Pause {
             self.cgroup.unmark(&context.tag())?;
         }
         Ok(Undo::default())
+    }
+
+    fn undo_after_reboot(&self, _context: &Undoing) -> Result<()> {
+        // Cgroups do not outlive a reboot.
+        Ok(())
+    }
+
+    fn scan(scan: &mut Scan) -> Result<()> {
+        mark::scan::<Self>(scan)
     }
 }

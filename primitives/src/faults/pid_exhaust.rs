@@ -3,21 +3,25 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use caps::Capability;
 use faultd_proto::quantity::about_bytes;
 use faultd_proto::v1::{PidExhaustEvidence, PidExhaustFault, evidence};
+use procfs::Current;
 use serde::{Deserialize, Serialize};
 
-use super::memory::Gauge;
-use super::{Job, expendable_cgroup};
 use crate::error::{Doing, error};
+use crate::fault::worker::{Job, NoReport, Progress, Reporter, Status, Work, Worker};
+use crate::fault::{Applying, Fault, Observing, Planning, Reach, Scan, Sharing, Undoing, worker};
+use crate::linux::cgroup::Cgroup;
 use crate::linux::cgroup::read_number;
 use crate::linux::process::Process;
-use crate::plan::{Context, Fault, Planning};
-use crate::worker::{Report, Reporter, Worker};
-use crate::{Health, Observation, Result, Undo};
+use crate::target::Gauge;
+use crate::{Health, Observation, Result, Target, Undo};
 
 /// A thread takes four of a process's 65,530 mappings.
 const MAX_THREADS: u64 = 16_000;
+
+const NODE_PIDS: &str = "pids of the node";
 
 /// A thread's kernel stack, task and touched pages, rounded up.
 const BYTES_PER_THREAD: u64 = 48 << 10;
@@ -35,13 +39,70 @@ fn usage(folder: &std::path::Path) -> Result<Option<(u64, u64)>> {
     Ok(read_number(&folder.join("pids.current"))?.zip(read_number(&folder.join("pids.max"))?))
 }
 
-impl PidExhaust {
-    pub fn plan(fault: &PidExhaustFault, planning: &mut Planning) -> Result<Self> {
+/// How many more threads the node can spare. A quarter of its limit stays free for its workloads.
+fn node_room() -> Result<u64> {
+    let kernel = |name| read_number(&PathBuf::from("/proc/sys/kernel").join(name));
+    let limit = kernel("pid_max")?.into_iter().chain(kernel("threads-max")?).min().unwrap_or(0);
+    let running = procfs::LoadAverage::current().doing("count the node's threads")?.max;
+    Ok((limit - limit / 4).saturating_sub(running.into()))
+}
+
+impl Job for PidExhaust {
+    type Report = NoReport;
+    const KEEPS: &[Capability] = &[];
+
+    fn set_up(self) -> Result<Work<NoReport>> {
+        Ok(Work::new(move |reporter| take_pids(self.count, reporter)))
+    }
+}
+
+fn take_pids(most: Option<u64>, reporter: &Reporter<NoReport>) -> Result<()> {
+    let idle = || loop {
+        std::thread::park();
+    };
+    let mut count = 0;
+    while Some(count) != most {
+        match std::thread::Builder::new().stack_size(16 << 10).spawn(idle) {
+            Ok(_) if count == MAX_THREADS => {
+                return Err(error!(System, "the target's pids.max was raised out of reach"));
+            }
+            // Workers in other pods may be taking the same room.
+            Ok(_) if count % 64 == 63 && node_room()? == 0 => {
+                return Err(error!(Refused, "the node is running out of PIDs"));
+            }
+            Ok(_) => count += 1,
+            Err(reason) if reason.kind() == std::io::ErrorKind::WouldBlock => {
+                reporter.publish(Progress::Settled, NoReport {})?;
+                // Then take whatever the workload has freed.
+                std::thread::sleep(Duration::from_millis(100));
+            }
+            Err(reason) => return Err(reason).doing("start a thread"),
+        }
+    }
+    reporter.publish(Progress::Settled, NoReport {})
+}
+
+impl Fault for PidExhaust {
+    type Spec = PidExhaustFault;
+    type Job = Self;
+    const NAME: &str = "pid-exhaust";
+    const REACH: Reach = Reach::Kernel;
+    const PREPARES: bool = true;
+
+    fn check_node() -> Result<()> {
+        Cgroup::root()?.require("pids")
+    }
+
+    fn lock(target: &Target) -> Result<String> {
+        target.cgroup_lock()
+    }
+
+    fn plan(fault: &PidExhaustFault, planning: &mut Planning) -> Result<Self> {
         let count = Some(u64::from(fault.count)).filter(|count| *count > 0);
         let cgroup = if count.is_some() {
             planning.target.cgroup()?
         } else {
-            expendable_cgroup(planning, "pid-exhaust")?
+            planning.expendable_cgroup("pid-exhaust")?
         };
         let own_levels = if planning.target.identity.sandbox_id.is_empty() { 1 } else { 2 };
         let mut limits = Vec::new();
@@ -70,17 +131,16 @@ impl PidExhaust {
             planning.claim(format!("pids {}", folder.display()), "the target's last PIDs")?;
         }
 
-        let kernel = |name| read_number(&PathBuf::from("/proc/sys/kernel").join(name));
-        let node_limit =
-            kernel("pid_max")?.into_iter().chain(kernel("threads-max")?).min().unwrap_or(0);
-        let most = MAX_THREADS.min(node_limit / 2);
+        let most = MAX_THREADS.min(node_room()?.saturating_sub(planning.reserved(NODE_PIDS)));
+        planning.reserve(NODE_PIDS.into(), room);
         if room > most {
             return Err(error!(
                 Refused,
                 "the target has room for {room} more PIDs, and at most {most} can be taken safely; lower its pids.max"
             ));
         }
-        let memory = Gauge::new(planning.target, false, false)?.read()?.room();
+        let memory = planning.memory_room(&Gauge::new(planning.target, false, false)?)?;
+        planning.reserve_memory(room * BYTES_PER_THREAD)?;
         if room * BYTES_PER_THREAD > memory {
             return Err(error!(
                 Refused,
@@ -95,51 +155,24 @@ impl PidExhaust {
             worker: Worker::inside_target(planning)?,
         })
     }
-}
 
-pub fn work(most: Option<u64>, reporter: &Reporter) -> Result<()> {
-    let idle = || loop {
-        std::thread::park();
-    };
-    let mut count = 0;
-    loop {
-        if Some(count) == most {
-            return reporter.publish(&Report {
-                working: true,
-                settled: true,
-                count,
-                ..Default::default()
-            });
-        }
-        match std::thread::Builder::new().stack_size(16 << 10).spawn(idle) {
-            Ok(_) if count == MAX_THREADS => {
-                return Err(error!(System, "the target's pids.max was raised out of reach"));
-            }
-            Ok(_) => count += 1,
-            Err(reason) if reason.kind() == std::io::ErrorKind::WouldBlock => {
-                reporter.publish(&Report {
-                    working: true,
-                    settled: true,
-                    count,
-                    ..Default::default()
-                })?;
-                // Then take whatever the workload has freed.
-                std::thread::sleep(Duration::from_millis(100));
-            }
-            Err(reason) => return Err(reason).doing("start a thread"),
-        }
-    }
-}
-
-impl Fault for PidExhaust {
-    fn apply(&mut self, context: &Context) -> Result<()> {
-        self.worker.start(context, Job::PidExhaust(self.count))
+    fn sharing(&self) -> Sharing {
+        Sharing::Room
     }
 
-    fn observe(&self, _context: &Context) -> Result<Observation> {
-        let worker = match self.worker.check(self.target)? {
-            Ok((worker, _)) => worker,
-            Err(health) => return Ok(health.into()),
+    fn prepare(&mut self, context: &Applying<Self>) -> Result<()> {
+        let job = self.clone();
+        self.worker.launch(context, &job)
+    }
+
+    fn apply(&mut self, context: &Applying<Self>) -> Result<()> {
+        self.worker.go(context)
+    }
+
+    fn observe(&self, _context: &Observing) -> Result<Observation> {
+        let worker = match self.worker.check::<NoReport>(self.target)? {
+            Status::Running(worker, _) => worker,
+            Status::Over(health) => return Ok(health.into()),
         };
         let Some(limited) = &self.limited else {
             let current = worker
@@ -164,7 +197,18 @@ impl Fault for PidExhaust {
         ))
     }
 
-    fn undo(&self, context: &Context) -> Result<Undo> {
-        self.worker.stop(context).map(|()| Undo::default())
+    fn undo(&self, context: &Undoing) -> Result<Undo> {
+        self.worker.stop(context)?;
+        Ok(Undo::default())
+    }
+
+    fn undo_after_reboot(&self, _context: &Undoing) -> Result<()> {
+        // A worker does not outlive a reboot.
+        Ok(())
+    }
+
+    fn scan(scan: &mut Scan) -> Result<()> {
+        worker::scan(scan);
+        Ok(())
     }
 }

@@ -4,19 +4,21 @@ use std::collections::BTreeSet;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::os::fd::OwnedFd;
 
+use caps::Capability;
 use faultd_proto::v1::{PortHoldEvidence, PortHoldFault, Protocol, evidence};
 use faultd_proto::values;
 use rustix::io::Errno;
 use rustix::net::{AddressFamily, SocketFlags, SocketType, sockopt};
 use serde::{Deserialize, Serialize};
 
-use super::Job;
-use super::network::{network_gone, target_network};
 use crate::error::{Doing, error};
+use crate::fault::worker::{Job, NoReport, Progress, Status, Work, Worker};
+use crate::fault::{
+    Applying, Fault, Observing, Planning, Reach, Scan, Sharing, Undoing, network_gone, worker,
+};
 use crate::linux::netns::Netns;
-use crate::plan::{Context, Fault, Planning};
-use crate::worker::{Report, Status, Work, Worker};
-use crate::{Health, Observation, Result, Undo};
+use crate::linux::sockets;
+use crate::{Health, Observation, Result, Target, Undo};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 struct Port {
@@ -63,9 +65,46 @@ pub struct PortHold {
     worker: Worker,
 }
 
-impl PortHold {
-    pub fn plan(fault: &PortHoldFault, planning: &mut Planning) -> Result<Self> {
-        let (netns, opened) = target_network(planning)?;
+impl Job for PortHold {
+    type Report = NoReport;
+    /// For ports below 1024, which are bound only once the agent says go.
+    const KEEPS: &[Capability] = &[Capability::CAP_NET_BIND_SERVICE];
+
+    fn set_up(self) -> Result<Work<NoReport>> {
+        let opened = self.netns.open()?;
+        opened.ok_or_else(|| error!(NotFound, "the target's network is gone"))?.enter()?;
+        Ok(Work::new(move |reporter| {
+            let sockets = self.ports.iter().map(|port| port.bind()).collect::<Result<Vec<_>>>()?;
+            // They stay open until the worker exits.
+            std::mem::forget(sockets);
+            reporter.publish(Progress::Settled, NoReport {})
+        }))
+    }
+}
+
+/// Read from the tables, because a trial bind could make the workload's own fail.
+fn ports_in_use() -> Result<BTreeSet<Port>> {
+    let listening = sockets::here().into_iter().filter(|socket| socket.listening || !socket.tcp);
+    Ok(listening.map(|socket| Port { number: socket.local.port(), udp: !socket.tcp }).collect())
+}
+
+impl Fault for PortHold {
+    type Spec = PortHoldFault;
+    type Job = Self;
+    const NAME: &str = "port-hold";
+    const REACH: Reach = Reach::Kernel;
+    const PREPARES: bool = true;
+
+    fn check_node() -> Result<()> {
+        Ok(())
+    }
+
+    fn lock(target: &Target) -> Result<String> {
+        target.network_lock()
+    }
+
+    fn plan(fault: &PortHoldFault, planning: &mut Planning) -> Result<Self> {
+        let (netns, opened) = planning.network()?;
         let protocols = if fault.protocols.is_empty() {
             vec![Protocol::Tcp]
         } else {
@@ -92,55 +131,26 @@ impl PortHold {
         Ok(Self { netns, ports, worker: Worker::outside_target()? })
     }
 
-    pub fn prepare(self) -> Result<Work> {
-        self.netns
-            .open()?
-            .ok_or_else(|| error!(NotFound, "the target's network is gone"))?
-            .enter()?;
-        // Ports below 1024 need a privilege. If the agent never says go, the worker's exit frees them.
-        let sockets = self.ports.iter().map(|port| port.bind()).collect::<Result<Vec<_>>>()?;
-        Ok(Box::new(move |reporter| {
-            reporter.publish(&Report { working: true, settled: true, ..Default::default() })?;
-            std::mem::forget(sockets);
-            Ok(())
-        }))
-    }
-}
-
-/// Read from the tables, because a trial bind could make the workload's own fail.
-fn ports_in_use() -> Result<BTreeSet<Port>> {
-    const TCP_LISTEN: &str = "0A";
-    let mut ports = BTreeSet::new();
-    for (table, udp) in [("tcp", false), ("tcp6", false), ("udp", true), ("udp6", true)] {
-        for line in std::fs::read_to_string(format!("/proc/thread-self/net/{table}"))
-            .unwrap_or_default()
-            .lines()
-        {
-            if let [_, local, _, state, ..] = line.split_whitespace().collect::<Vec<_>>()[..]
-                && (udp || state == TCP_LISTEN)
-                && let Some(Ok(number)) =
-                    local.rsplit(':').next().map(|port| u16::from_str_radix(port, 16))
-            {
-                ports.insert(Port { number, udp });
-            }
-        }
-    }
-    Ok(ports)
-}
-
-impl Fault for PortHold {
-    fn apply(&mut self, context: &Context) -> Result<()> {
-        let job = Job::PortHold(self.clone());
-        self.worker.start(context, job)
+    fn sharing(&self) -> Sharing {
+        Sharing::Nothing
     }
 
-    fn observe(&self, _context: &Context) -> Result<Observation> {
+    fn prepare(&mut self, context: &Applying<Self>) -> Result<()> {
+        let job = self.clone();
+        self.worker.launch(context, &job)
+    }
+
+    fn apply(&mut self, context: &Applying<Self>) -> Result<()> {
+        self.worker.go(context)
+    }
+
+    fn observe(&self, _context: &Observing) -> Result<Observation> {
         if self.netns.open()?.is_none() {
             return Ok(network_gone().into());
         }
-        let worker = match self.worker.status()? {
+        let worker = match self.worker.status::<NoReport>()? {
             Status::Running(worker, _) => worker,
-            Status::Stopped(reason) => return Ok(Health::Disturbed(reason).into()),
+            Status::Over(health) => return Ok(health.into()),
         };
         let descriptors = std::fs::read_dir(format!("/proc/{}/fd", worker.pid))
             .doing("list the worker's sockets")?;
@@ -148,6 +158,7 @@ impl Fault for PortHold {
             .flatten()
             .filter_map(|entry| std::fs::read_link(entry.path()).ok())
             .collect();
+        // A worker of release 0.1.0 has a socket as its channel.
         let channel = std::fs::read_link(format!("/proc/{}/fd/0", worker.pid)).ok();
         let held = targets.iter().filter(|target| {
             target.to_string_lossy().starts_with("socket:") && Some(*target) != channel.as_ref()
@@ -163,7 +174,18 @@ impl Fault for PortHold {
         ))
     }
 
-    fn undo(&self, context: &Context) -> Result<Undo> {
-        self.worker.stop(context).map(|()| Undo::default())
+    fn undo(&self, context: &Undoing) -> Result<Undo> {
+        self.worker.stop(context)?;
+        Ok(Undo::default())
+    }
+
+    fn undo_after_reboot(&self, _context: &Undoing) -> Result<()> {
+        // A worker does not outlive a reboot.
+        Ok(())
+    }
+
+    fn scan(scan: &mut Scan) -> Result<()> {
+        worker::scan(scan);
+        Ok(())
     }
 }

@@ -4,16 +4,19 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use faultd_proto::quantity::whole;
-use faultd_proto::v1::{ThrottleEvidence, ThrottleFault, evidence, throttle_evidence};
+use faultd_proto::v1::{NoteCode, ThrottleEvidence, ThrottleFault, evidence, throttle_evidence};
 use serde::{Deserialize, Serialize};
 
-use super::disk::Folder;
-use super::{Action, expendable_cgroup, mark, process_gone};
 use crate::error::error;
-use crate::linux::cgroup::{self, Cgroup};
+use crate::fault::worker::NoWorker;
+use crate::fault::{
+    Applying, Fault, Observing, Planning, Reach, Scan, Sharing, Undoing, mark, process_gone,
+};
+use crate::linux::cgroup;
+use crate::linux::cgroup::Cgroup;
 use crate::linux::process::Process;
-use crate::plan::{Context, Fault, Planning};
-use crate::{Health, Observation, Result, Undo};
+use crate::storage::{Bandwidth, Flow, Folder};
+use crate::{Health, Observation, Result, Target, Undo};
 
 /// The kernel refuses a smaller quota.
 const MIN_QUOTA_MICROS: u64 = 1000;
@@ -46,16 +49,7 @@ impl Setting {
 
     fn pick<'a>(&self, text: &'a str) -> &'a str {
         let Some(device) = &self.device else { return text };
-        let line =
-            text.lines().find_map(|line| line.strip_prefix(device.as_str())?.strip_prefix(' '));
-        match &self.key {
-            Some(key) => line
-                .unwrap_or("")
-                .split(' ')
-                .find_map(|pair| pair.strip_prefix(key.as_str())?.strip_prefix('='))
-                .unwrap_or("max"),
-            None => line.unwrap_or("0"),
-        }
+        cgroup::disk_limit(text, device, self.key.as_deref())
     }
 
     fn write(&self, value: &str) -> Result<()> {
@@ -74,22 +68,6 @@ pub struct Throttle {
     cgroup: Cgroup,
     settings: Vec<Setting>,
     throttled_before: Duration,
-}
-
-impl Throttle {
-    pub fn plan(fault: &ThrottleFault, planning: &mut Planning) -> Result<Self> {
-        let cgroup = expendable_cgroup(planning, "throttle")?;
-        let mut settings = disk_settings(fault, &cgroup, planning)?;
-        if fault.cores > 0.0 {
-            settings.push(cpu_setting(fault.cores, &cgroup, planning)?);
-        }
-        Ok(Self {
-            target: planning.target.process()?,
-            throttled_before: cgroup.throttled_time()?,
-            cgroup,
-            settings,
-        })
-    }
 }
 
 fn lowered(
@@ -169,17 +147,59 @@ fn disk_settings(
         }
         settings.push(setting);
     }
+    if let Some(disk) = settings.first().and_then(|setting| setting.device.as_deref()) {
+        let given = |limit: u64| Some(limit).filter(|limit| *limit > 0);
+        for (flow, bytes, operations) in [
+            (Flow::Read, fault.read_bytes_per_second, fault.read_iops),
+            (Flow::Write, fault.write_bytes_per_second, fault.write_iops),
+        ] {
+            let most = Bandwidth::under(given(bytes), given(operations.into()));
+            Bandwidth { cgroup, disk, flow }.bound(0..=most, planning)?;
+        }
+    }
     if !cgroup.is_v2() && (fault.write_bytes_per_second > 0 || fault.write_iops > 0) {
-        planning.notes.push(
-            "cgroup v1 limits direct and synced writes only; buffered writes are not slowed".into(),
+        planning.note(
+            NoteCode::WeakerThanAsked,
+            "cgroup v1 limits direct and synced writes only; buffered writes are not slowed",
         );
     }
     Ok(settings)
 }
 
 impl Fault for Throttle {
-    fn apply(&mut self, context: &Context) -> Result<()> {
-        mark(&self.cgroup, Action::Throttle(self.clone()), context)?;
+    type Spec = ThrottleFault;
+    type Job = NoWorker;
+    const NAME: &str = "throttle";
+    const REACH: Reach = Reach::Kernel;
+
+    fn check_node() -> Result<()> {
+        Cgroup::root()?.require("cpu")
+    }
+
+    fn lock(target: &Target) -> Result<String> {
+        target.cgroup_lock()
+    }
+
+    fn plan(fault: &ThrottleFault, planning: &mut Planning) -> Result<Self> {
+        let cgroup = planning.expendable_cgroup("throttle")?;
+        let mut settings = disk_settings(fault, &cgroup, planning)?;
+        if fault.cores > 0.0 {
+            settings.push(cpu_setting(fault.cores, &cgroup, planning)?);
+        }
+        Ok(Self {
+            target: planning.target.process()?,
+            throttled_before: cgroup.throttled_time()?,
+            cgroup,
+            settings,
+        })
+    }
+
+    fn sharing(&self) -> Sharing {
+        Sharing::Nothing
+    }
+
+    fn apply(&mut self, context: &Applying<Self>) -> Result<()> {
+        mark::set(&self.cgroup, self, context)?;
         for setting in &self.settings {
             if setting.read()?.as_ref() != Some(&setting.before) {
                 return Err(error!(
@@ -194,7 +214,7 @@ impl Fault for Throttle {
         Ok(())
     }
 
-    fn observe(&self, _context: &Context) -> Result<Observation> {
+    fn observe(&self, _context: &Observing) -> Result<Observation> {
         if !self.target.is_alive()? || !self.cgroup.exists()? {
             return Ok(process_gone(self.target).into());
         }
@@ -230,7 +250,7 @@ impl Fault for Throttle {
         ))
     }
 
-    fn undo(&self, context: &Context) -> Result<Undo> {
+    fn undo(&self, context: &Undoing) -> Result<Undo> {
         if !self.cgroup.exists()? || !self.cgroup.is_marked(&context.tag())? {
             return Ok(Undo::default());
         }
@@ -250,6 +270,16 @@ impl Fault for Throttle {
             .collect::<Vec<_>>()
             .into_iter()
             .collect::<Result<()>>()?;
-        self.cgroup.unmark(&context.tag()).map(|()| Undo::default())
+        self.cgroup.unmark(&context.tag())?;
+        Ok(Undo::default())
+    }
+
+    fn undo_after_reboot(&self, _context: &Undoing) -> Result<()> {
+        // Cgroups do not outlive a reboot.
+        Ok(())
+    }
+
+    fn scan(scan: &mut Scan) -> Result<()> {
+        mark::scan::<Self>(scan)
     }
 }

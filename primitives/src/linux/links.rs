@@ -164,3 +164,7 @@ pub fn set_alias(index: u32, alias: &str) -> Request {
 pub fn set_up(index: u32) -> Request {
     request(SET_LINK, 0, index, UP)
 }
+
+pub fn set_down(index: u32) -> Request {
+    Request::new(SET_LINK, 0, &netlink::words(&[0, index, 0, UP]))
+}

@@ -1,4 +1,4 @@
-//! The capabilities that the agent needs, and how a worker gives all of its own up.
+//! The capabilities that the agent needs, and how a worker gives its own up.
 
 use caps::{CapSet, Capability};
 use rustix::process::{Gid, Uid};
@@ -45,14 +45,28 @@ pub fn check() -> Result<()> {
     Ok(())
 }
 
-/// Becomes `nobody`, with no capability and no way back. Affects the calling thread and those it starts.
-pub(crate) fn drop_all() -> Result<()> {
-    let (user, group) = (Uid::from_raw(NOBODY), Gid::from_raw(NOBODY));
+pub(crate) fn has(capability: Capability) -> bool {
+    caps::has_cap(None, CapSet::Effective, capability).unwrap_or(false)
+}
+
+/// Becomes `nobody`, with only the `kept` capabilities and no way back.
+pub(crate) fn drop_to(kept: &[Capability]) -> Result<()> {
+    // These calls change one thread, and the threads that it starts afterwards.
+    let threads = std::fs::read_dir("/proc/self/task").doing("list the threads")?.count();
+    if threads > 1 {
+        return Err(error!(System, "{threads} threads run, and all but one would stay root"));
+    }
+    let user = Uid::from_raw(NOBODY);
+    let group = Gid::from_raw(NOBODY);
     caps::clear(None, CapSet::Bounding).doing("clear the bounding capabilities")?;
     caps::clear(None, CapSet::Inheritable).doing("clear the inheritable capabilities")?;
     rustix::thread::set_no_new_privs(true).doing("forbid new privileges")?;
     rustix::thread::set_thread_groups(&[]).doing("leave the supplementary groups")?;
     rustix::thread::set_thread_res_gid(group, group, group).doing("change group")?;
-    // Leaving UID 0 clears the remaining sets.
-    rustix::thread::set_thread_res_uid(user, user, user).doing("change user")
+    // Otherwise leaving UID 0 would clear them all.
+    rustix::thread::set_keep_capabilities(true).doing("keep capabilities")?;
+    rustix::thread::set_thread_res_uid(user, user, user).doing("change user")?;
+    let kept = kept.iter().copied().collect();
+    caps::set(None, CapSet::Permitted, &kept).doing("drop capabilities")?;
+    caps::set(None, CapSet::Effective, &kept).doing("drop capabilities")
 }

@@ -95,6 +95,13 @@ impl Process {
         Ok(self.stat()?.is_some())
     }
 
+    pub(crate) fn parent(&self) -> Result<Option<Self>> {
+        match self.stat()? {
+            Some(stat) if stat.ppid > 0 => Self::find(stat.ppid.unsigned_abs()),
+            _ => Ok(None),
+        }
+    }
+
     /// `None` once it has been reaped.
     pub(crate) fn pidfd(&self) -> Result<Option<OwnedFd>> {
         let Some(pid) = i32::try_from(self.pid).ok().and_then(Pid::from_raw) else {

@@ -25,24 +25,26 @@ pub fn of(pid: u32) -> Vec<Socket> {
     if open.is_empty() {
         return Vec::new();
     }
+    in_network_of(&process, |inode| open.contains(&inode))
+}
+
+/// Every TCP and UDP socket in the calling thread's network namespace.
+pub fn here() -> Vec<Socket> {
+    let thread = Proc::new(rustix::thread::gettid().as_raw_nonzero().get());
+    thread.map(|thread| in_network_of(&thread, |_| true)).unwrap_or_default()
+}
+
+fn in_network_of(process: &Proc, is_wanted: impl Fn(u64) -> bool) -> Vec<Socket> {
     // The IPv6 tables are missing where IPv6 is off.
-    let tcp = [process.tcp(), process.tcp6()]
-        .into_iter()
-        .flatten()
-        .flatten()
-        .filter(|entry| open.contains(&entry.inode));
-    let udp = [process.udp(), process.udp6()]
-        .into_iter()
-        .flatten()
-        .flatten()
-        .filter(|entry| open.contains(&entry.inode));
-    let tcp = tcp.map(|entry| Socket {
+    let tcp = [process.tcp(), process.tcp6()].into_iter().flatten().flatten();
+    let udp = [process.udp(), process.udp6()].into_iter().flatten().flatten();
+    let tcp = tcp.filter(|entry| is_wanted(entry.inode)).map(|entry| Socket {
         local: entry.local_address,
         peer: entry.remote_address,
         tcp: true,
         listening: entry.state == TcpState::Listen,
     });
-    let udp = udp.map(|entry| Socket {
+    let udp = udp.filter(|entry| is_wanted(entry.inode)).map(|entry| Socket {
         local: entry.local_address,
         peer: entry.remote_address,
         tcp: false,

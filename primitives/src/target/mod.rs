@@ -1,10 +1,12 @@
 //! Resolves a target's name, once, to identities that a reused name or PID cannot take over.
 
+mod gauge;
 mod index;
 
 use faultd_proto::text::quoted;
 use faultd_proto::v1::{self, ResolvedTarget, target::Kind};
 
+pub(crate) use self::gauge::{Gauge, Reading};
 pub(crate) use self::index::Index;
 use crate::Result;
 use crate::error::error;
@@ -39,9 +41,37 @@ pub struct Target {
     /// Where a container outside Kubernetes runs.
     pub(crate) containerd: Option<Containerd>,
     pub(crate) sandboxed_runtime: Option<String>,
+    /// The process that sent the request, and its ancestors.
+    pub(crate) callers: Vec<Process>,
 }
 
 impl Target {
+    /// Keeps faults from signalling, freezing or killing this process and its ancestors.
+    pub fn spare_caller(&mut self, pid: u32) -> Result<()> {
+        let mut next = Process::find(pid)?;
+        while let Some(process) = next.filter(|process| !self.callers.contains(process)) {
+            self.callers.push(process);
+            next = process.parent()?;
+        }
+        Ok(())
+    }
+
+    /// For faults on a cgroup. A pod's containers share its limits, and so its lock.
+    pub(crate) fn cgroup_lock(&self) -> Result<String> {
+        match self.identity.sandbox_id.as_str() {
+            "" => Ok(format!("cgroup {}", self.cgroup()?.main_folder()?.display())),
+            sandbox => Ok(format!("cgroups of {sandbox}")),
+        }
+    }
+
+    pub(crate) fn network_lock(&self) -> Result<String> {
+        Ok(self.network()?.name())
+    }
+
+    pub(crate) fn sandbox_lock(&self) -> String {
+        format!("sandbox {}", self.identity.sandbox_id)
+    }
+
     pub(crate) fn is_whole_node(&self) -> bool {
         self.identity.node && !self.named_by_pid
     }

@@ -7,20 +7,18 @@ use super::queue::{Counts, Queue};
 use super::rules::Rules;
 use super::{Network, netem};
 use crate::linux::traffic::Side;
-use crate::plan::Context;
 
 impl Network {
     pub(super) fn evidence(
         &self,
         hooks: &[Rules],
         queues: &[Queue],
-        context: &Context,
+        tag: &str,
+        last: Option<&evidence::Kind>,
     ) -> Evidence {
-        let tag = context.tag();
         let (mut own, mut shared, mut seeded) = (Counts::default(), Counts::default(), false);
         for rules in hooks {
-            for queue in
-                queues.iter().filter(|queue| queue.hook == rules.hook && queue.serves(&tag))
+            for queue in queues.iter().filter(|queue| queue.hook == rules.hook && queue.serves(tag))
             {
                 *(if queue.is_shared() { &mut shared } else { &mut own }) += rules.counts(queue);
                 shared += queue.carried.unwrap_or_default();
@@ -30,7 +28,7 @@ impl Network {
             }
         }
         // Counters that someone has deleted do not unsay what was seen.
-        let last = if let Some(evidence::Kind::Network(last)) = context.last_evidence {
+        let last = if let Some(evidence::Kind::Network(last)) = last {
             last.clone()
         } else {
             Default::default()

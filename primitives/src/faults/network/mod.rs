@@ -18,6 +18,7 @@ mod traces;
 
 use std::time::Duration;
 
+use faultd_proto::v1::NetworkFault;
 use rustix::io::Errno;
 use serde::{Deserialize, Serialize};
 
@@ -26,15 +27,17 @@ use self::queue::Queue;
 use self::rules::Rules;
 use self::selection::Selection;
 use self::stack::Stack;
-pub use self::support::check_support;
-pub use self::traces::traces;
+
 use crate::error::{Doing, error};
+use crate::fault::worker::NoWorker;
+use crate::fault::{
+    Applying, Context, Fault, Observing, Planning, Reach, Scan, Sharing, Undoing, network_gone,
+};
 use crate::linux::links::Link;
 use crate::linux::netlink::Netlink;
-use crate::linux::netns::{Netns, OpenNetns};
+use crate::linux::netns::Netns;
 use crate::linux::traffic::{self, Hook, Qdisc, Side};
-use crate::plan::{Context, Fault, Planning};
-use crate::{Health, Observation, Result, Undo, clock};
+use crate::{Health, Observation, Result, Target, Undo, clock};
 
 /// How long a rate-limited queue may take to empty before its packets are given up.
 const DRAIN_PATIENCE: Duration = Duration::from_secs(60);
@@ -55,25 +58,6 @@ struct Interface {
     name: String,
     /// This fault or an earlier one added the `clsact` qdisc, so the last to leave removes it.
     owns_clsact: bool,
-}
-
-pub fn resource(netns: &Netns) -> String {
-    format!("network {}", netns.inode)
-}
-
-pub fn network_gone() -> Health {
-    Health::TargetGone("the target's network namespace is gone".into())
-}
-
-pub fn target_network(planning: &Planning) -> Result<(Netns, OpenNetns)> {
-    let netns = planning.target.network()?;
-    if netns.is_the_nodes()? {
-        planning.reach_node("the target uses the node's network")?;
-    }
-    let opened = netns
-        .open()?
-        .ok_or_else(|| error!(NotFound, "the target's network is gone; try again once it runs"))?;
-    Ok((netns, opened))
 }
 
 fn side_name(side: Side) -> &'static str {
@@ -177,7 +161,7 @@ impl Network {
     }
 
     /// Takes the fault out of every tree, and leaves its queues to drain.
-    fn free_traffic(&self, scene: &mut Scene, context: &Context) -> Result<()> {
+    fn free_traffic(&self, scene: &mut Scene, context: &Undoing) -> Result<()> {
         let tag = context.tag();
         for (_, hook) in self.hooks() {
             let rules = scene.rules(hook)?;
@@ -187,8 +171,12 @@ impl Network {
             {
                 rules.delete_spare_bank(&mut scene.netlink)?;
             } else {
-                Stack::in_effect(context.neighbours, self.netns.inode, &rules, &scene.queues)
-                    .install(&mut scene.netlink, &rules, &scene.queues, context)?;
+                Stack::in_effect(context.others, self.netns.inode, &rules, &scene.queues).install(
+                    &mut scene.netlink,
+                    &rules,
+                    &scene.queues,
+                    context,
+                )?;
             }
         }
         context.step("traffic-freed")
@@ -213,7 +201,16 @@ impl Network {
         let tag = context.tag();
         let (ours, kept): (Vec<_>, Vec<_>) =
             scene.queues.iter().partition(|queue| queue.serves(&tag));
-        hooks.iter().try_for_each(|rules| rules.delete_leaves(&mut scene.netlink, &kept))?;
+        for queue in &ours {
+            queue.close(&mut scene.netlink)?;
+        }
+        for rules in hooks {
+            // Another fault may still be draining through the entry.
+            if kept.iter().all(|queue| queue.hook != rules.hook) {
+                rules.delete_entry(&mut scene.netlink)?;
+            }
+            rules.delete_leaves(&mut scene.netlink, &kept)?;
+        }
         for interface in self.interfaces.iter().filter(|interface| interface.owns_clsact) {
             delete_clsact_if_bare(&mut scene.netlink, &scene.qdiscs, interface.index)?;
         }
@@ -238,7 +235,7 @@ impl Network {
         Ok(())
     }
 
-    fn undo_here(&self, is_the_targets: bool, context: &Context) -> Result<Undo> {
+    fn undo_here(&self, is_the_targets: bool, context: &Undoing) -> Result<Undo> {
         let tag = context.tag();
         let mut scene = Scene::here()?;
         // Under the namespace's lock nobody is making one, so these are what a crash left half made.
@@ -253,9 +250,11 @@ impl Network {
         self.free_traffic(&mut scene, context)?;
         scene.refresh()?;
         let hooks = self.read_hooks(&mut scene)?;
-        let evidence = has_queues.then(|| self.evidence(&hooks, &scene.queues, context));
+        let evidence =
+            has_queues.then(|| self.evidence(&hooks, &scene.queues, &tag, context.last_evidence));
         let ours: Vec<_> = scene.queues.iter().filter(|queue| queue.serves(&tag)).collect();
-        if self.is_draining(&mut scene.netlink, &ours)? {
+        // Where someone has removed the entry, what is queued would skip others' rules, so it is dropped.
+        if hooks.iter().all(Rules::has_entry) && self.is_draining(&mut scene.netlink, &ours)? {
             let pause = (self.impairment.delay / 4)
                 .clamp(Duration::from_millis(10), Duration::from_millis(250));
             return Ok(Undo { again_in: Some(pause), evidence });
@@ -277,7 +276,28 @@ impl Network {
 }
 
 impl Fault for Network {
-    fn apply(&mut self, context: &Context) -> Result<()> {
+    type Spec = NetworkFault;
+    type Job = NoWorker;
+    const NAME: &str = "network";
+    const REACH: Reach = Reach::Kernel;
+
+    fn check_node() -> Result<()> {
+        support::check_support()
+    }
+
+    fn lock(target: &Target) -> Result<String> {
+        target.network_lock()
+    }
+
+    fn plan(fault: &NetworkFault, planning: &mut Planning) -> Result<Self> {
+        Self::draw_up(fault, planning)
+    }
+
+    fn sharing(&self) -> Sharing {
+        Sharing::State(self.netns.name())
+    }
+
+    fn apply(&mut self, context: &Applying<Self>) -> Result<()> {
         let opened = self
             .netns
             .open()?
@@ -302,7 +322,7 @@ impl Fault for Network {
                 scene.refresh()?;
                 let rules = scene.rules(hook)?;
                 let stack =
-                    Stack::in_effect(context.neighbours, self.netns.inode, &rules, &scene.queues)
+                    Stack::in_effect(context.others, self.netns.inode, &rules, &scene.queues)
                         .with(context.uid, self);
                 stack.install(&mut scene.netlink, &rules, &scene.queues, context)?;
             }
@@ -310,19 +330,24 @@ impl Fault for Network {
         })
     }
 
-    fn observe(&self, context: &Context) -> Result<Observation> {
+    fn observe(&self, context: &Observing) -> Result<Observation> {
         let Some(opened) = self.netns.open()? else { return Ok(network_gone().into()) };
         opened.run(|| {
             let mut scene = Scene::here()?;
             let hooks = self.read_hooks(&mut scene)?;
             Ok(Observation {
                 health: self.health(&scene, &hooks, &context.tag()),
-                evidence: Some(self.evidence(&hooks, &scene.queues, context)),
+                evidence: Some(self.evidence(
+                    &hooks,
+                    &scene.queues,
+                    &context.tag(),
+                    context.last_evidence,
+                )),
             })
         })
     }
 
-    fn undo(&self, context: &Context) -> Result<Undo> {
+    fn undo(&self, context: &Undoing) -> Result<Undo> {
         match self.netns.open()? {
             Some(opened) => opened.run(|| self.undo_here(true, context)),
             None => self.netns.open_lingering()?.map_or(Ok(Undo::default()), |opened| {
@@ -335,7 +360,12 @@ impl Fault for Network {
         false
     }
 
-    fn shared_resource(&self) -> Option<String> {
-        Some(resource(&self.netns))
+    fn undo_after_reboot(&self, _context: &Undoing) -> Result<()> {
+        // Network namespaces do not outlive a reboot.
+        Ok(())
+    }
+
+    fn scan(scan: &mut Scan) -> Result<()> {
+        traces::scan(scan)
     }
 }

@@ -5,22 +5,22 @@ use std::net::IpAddr;
 
 use faultd_proto::phrases::OWN_ADDRESS;
 use faultd_proto::text::quoted;
-use faultd_proto::v1::{Direction, NetworkFault};
+use faultd_proto::v1::{Direction, NetworkFault, NoteCode};
 
 use super::compile::compile;
 use super::impairment::Impairment;
 use super::selection::{Matcher, Selection};
 use super::stack::{Stack, siblings};
-use super::{Interface, Network, Scene, queue, spared, target_network};
+use super::{Interface, Network, Scene, queue, spared};
 use crate::Result;
 use crate::error::error;
+use crate::fault::Planning;
 use crate::linux::links::Link;
 use crate::linux::traffic::Side;
-use crate::plan::Planning;
 
 impl Network {
-    pub fn plan(fault: &NetworkFault, planning: &mut Planning) -> Result<Self> {
-        let (netns, opened) = target_network(planning)?;
+    pub(super) fn draw_up(fault: &NetworkFault, planning: &mut Planning) -> Result<Self> {
+        let (netns, opened) = planning.network()?;
         let on_node = netns.is_the_nodes()?;
         let sides = match fault.direction() {
             Direction::In => vec![Side::In],
@@ -62,17 +62,19 @@ impl Network {
                 if hooks.is_some_and(|qdisc| qdisc.shared || (qdisc.kind != "clsact" && plan.sides.contains(&Side::Out))) {
                     return Err(error!(Refused, "{} has an ingress qdisc or a shared filter block, which leaves no hook for this fault; name another interface", link.name));
                 }
-                let mut others = siblings(planning.neighbours, plan.netns.inode).flat_map(|(_, other)| &other.interfaces);
+                let mut others = siblings(planning.others, plan.netns.inode).flat_map(|(_, other)| &other.interfaces);
                 let owns_clsact = hooks.is_none() || others.any(|other| other.index == link.index && other.owns_clsact);
                 plan.interfaces.push(Interface { index: link.index, name: link.name, owns_clsact });
             }
-            planning.notes.extend(own_peers(&mut scene, &plan)?.map(|own| format!("{own} {OWN_ADDRESS}")));
+            for own in own_peers(&mut scene, &plan)? {
+planning.note(NoteCode::OwnAddress, format!("{own} {OWN_ADDRESS}"));
+}
             for (interface, hook) in plan.hooks() {
                 let rules = scene.rules(hook)?;
                 if let Some(obstacle) = plan.obstacle(interface, &rules) {
                     return Err(error!(Refused, "{obstacle}; remove that, or leave its traffic out with the except flags"));
                 }
-                Stack::in_effect(planning.neighbours, plan.netns.inode, &rules, &scene.queues).with(planning.uid, &plan).check(hook.side)?;
+                Stack::in_effect(planning.others, plan.netns.inode, &rules, &scene.queues).with(planning.uid, &plan).check(hook.side)?;
             }
             Ok(())
         })?;

@@ -2,16 +2,17 @@
 
 use std::time::Duration;
 
+use rustix::io::Errno;
 use serde::{Deserialize, Serialize};
 
 use super::impairment::Impairment;
 use super::netem;
 use crate::Result;
 use crate::error::Doing;
+use crate::fault::{TAG_LENGTH, tag};
 use crate::linux::links::{self, Link};
 use crate::linux::netlink::Netlink;
 use crate::linux::traffic::{self, Hook, Qdisc, Side};
-use crate::plan::{TAG_LENGTH, tag};
 
 const NAME_PREFIX: &str = "faultd";
 
@@ -112,6 +113,14 @@ impl Queue {
         );
         let alias = serde_json::to_string(&alias).doing("encode a queue's alias")?;
         netlink.change(&[links::set_alias(self.link.index, &alias)]).doing("set a queue's alias")
+    }
+
+    /// Drops what it holds. Once this returns, no packet comes out of it.
+    pub fn close(&self, netlink: &mut Netlink) -> Result<()> {
+        match netlink.change(&[links::set_down(self.link.index)]) {
+            Err(refusal) if refusal.errno == Errno::NODEV => Ok(()),
+            result => result.doing(format_args!("close {}", self.link.name)),
+        }
     }
 
     pub fn tags(&self) -> impl Iterator<Item = &str> {

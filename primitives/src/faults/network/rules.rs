@@ -149,23 +149,40 @@ impl Rules {
         netlink.change(&requests).doing("add the filters")?;
         built()?;
 
-        let cookie = [ENTRY_MARK, tree.rule_count().to_string().as_bytes()].concat();
-        let start = Step::Verdict { verdict: verdict::GOTO + chain(tree.chains.len() - 1), cookie };
-        // On its own, because the kernel goes on with a batch after it has refused a part.
-        netlink
-            .change(&[self.hook.put(0, ENTRY_PRIORITY, 1, Attributes::default(), &[start])])
-            .doing("switch to the new filters")?;
+        self.set_entry(netlink, verdict::GOTO + chain(tree.chains.len() - 1), tree.rule_count())?;
         netlink
             .change(&self.flush(|chain| old.is_some() && bank_of(chain) == old))
             .doing("delete the old filters")
     }
 
-    /// Frees the traffic. The leaves stay.
-    pub fn uninstall(&self, netlink: &mut Netlink) -> Result<()> {
+    /// Frees the traffic, but keeps an entry that passes everything. The leaves stay too.
+    ///
+    /// A packet that comes back from an ifb is marked to skip the next filters. The entry uses that
+    /// mark up. Without it the packet would skip those at the far end of a veth, where a CNI
+    /// enforces its policy.
+    pub fn park(&self, netlink: &mut Netlink) -> Result<()> {
+        if self.entry().is_some_and(|entry| jump(entry).is_some()) {
+            self.set_entry(netlink, verdict::PASS, 0)?;
+        }
+        netlink.change(&self.flush(|chain| bank_of(chain).is_some())).doing("delete the filters")
+    }
+
+    pub fn has_entry(&self) -> bool {
+        self.entry().is_some()
+    }
+
+    /// No queue of this hook may be able to give back a packet any more.
+    pub fn delete_entry(&self, netlink: &mut Netlink) -> Result<()> {
         let entry = self.entry().map(|_| self.hook.delete(0, ENTRY_PRIORITY));
-        let requests: Vec<_> =
-            entry.into_iter().chain(self.flush(|chain| bank_of(chain).is_some())).collect();
-        netlink.change(&requests).doing("delete the filters")
+        netlink.change(entry.as_slice()).doing("delete the filters")
+    }
+
+    /// On its own, because the kernel goes on with a batch after it has refused a part.
+    fn set_entry(&self, netlink: &mut Netlink, verdict: u32, rule_count: usize) -> Result<()> {
+        let cookie = [ENTRY_MARK, rule_count.to_string().as_bytes()].concat();
+        let step = Step::Verdict { verdict, cookie };
+        let entry = self.hook.put(0, ENTRY_PRIORITY, 1, Attributes::default(), &[step]);
+        netlink.change(&[entry]).doing("switch to the new filters")
     }
 
     /// Deletes what a crash left of a tree that is not in use.

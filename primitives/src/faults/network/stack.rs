@@ -8,11 +8,11 @@ use super::impairment::Impairment;
 use super::queue::Queue;
 use super::rules::{self, Rules};
 use crate::error::{Doing, error};
-use crate::faults::Action;
+
+use crate::fault::{Context, Other, tag};
 use crate::linux::netlink::Netlink;
 use crate::linux::traffic::{Hook, Side};
-use crate::plan::{Context, tag};
-use crate::{ErrorKind, Neighbour, Result};
+use crate::{ErrorKind, Result};
 
 pub struct Layer<'a> {
     uid: &'a str,
@@ -23,29 +23,24 @@ pub struct Layer<'a> {
 pub struct Stack<'a>(Vec<Layer<'a>>);
 
 /// The other network faults in a namespace, active or not.
-pub fn siblings(
-    neighbours: &[Neighbour],
+pub fn siblings<'a>(
+    others: &'a [Other],
     netns: u64,
-) -> impl Iterator<Item = (&Neighbour, &Network)> {
-    neighbours.iter().filter_map(move |neighbour| match &neighbour.plan.action {
-        Action::Network(fault) if fault.netns.inode == netns => Some((neighbour, fault)),
-        _ => None,
+) -> impl Iterator<Item = (&'a Other<'a>, &'a Network)> {
+    others.iter().filter_map(move |other| {
+        let fault: &Network = other.fault.downcast_ref()?;
+        (fault.netns.inode == netns).then_some((other, fault))
     })
 }
 
 impl<'a> Stack<'a> {
     /// The other faults that are active and that the kernel still has. One that it has lost stays lost.
-    pub fn in_effect(
-        neighbours: &'a [Neighbour],
-        netns: u64,
-        rules: &Rules,
-        queues: &[Queue],
-    ) -> Self {
+    pub fn in_effect(neighbours: &'a [Other], netns: u64, rules: &Rules, queues: &[Queue]) -> Self {
         let live = rules.live_queues(queues).unwrap_or_default();
         let active = siblings(neighbours, netns).filter(|(neighbour, _)| neighbour.active);
         let layers = active.map(|(neighbour, fault)| Layer {
-            uid: &neighbour.plan.uid,
-            tag: tag(&neighbour.plan.uid),
+            uid: neighbour.uid,
+            tag: tag(neighbour.uid),
             fault,
         });
         Self(layers.filter(|layer| live.iter().any(|queue| queue.serves(&layer.tag))).collect())
@@ -131,7 +126,7 @@ impl<'a> Stack<'a> {
         context: &Context,
     ) -> Result<()> {
         if self.0.is_empty() {
-            return rules.uninstall(netlink);
+            return rules.park(netlink);
         }
         let tree = self.compile(rules.hook.side)?;
         let mut devices = BTreeMap::new();

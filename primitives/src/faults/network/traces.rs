@@ -1,80 +1,68 @@
 //! Finds and removes what network faults have left in a namespace, without their plans.
 
-use super::{Scene, queue, rules};
+use super::queue::{self, Queue};
+use super::{Scene, delete_clsact_if_bare, rules, side_name};
 use crate::Result;
-use crate::linux::netns::OpenNetns;
+use crate::fault::Scan;
+use crate::linux::netns;
 use crate::linux::traffic::{Hook, Side};
 
-pub struct Trace {
-    pub kind: &'static str,
-    pub description: String,
+pub fn scan(scan: &mut Scan) -> Result<()> {
+    for found in netns::all()? {
+        let Some((place, netns)) = scan.note(found) else { continue };
+        let scanned = netns.run(|| scan_here(scan, &place));
+        scan.note(scanned);
+    }
+    Ok(())
 }
 
-/// With `sweep`, removes them too; then no fault may be live.
-pub fn traces(
-    netns: &OpenNetns,
-    is_live: &(dyn Fn(&str) -> bool + Sync),
-    sweep: bool,
-) -> Result<Vec<Trace>> {
-    netns.run(|| {
-        let mut scene = Scene::here()?;
-        let mut found = Vec::new();
-        let hooked: Vec<_> = scene
-            .qdiscs
-            .iter()
-            .filter(|qdisc| qdisc.has_hooks)
-            .map(|qdisc| (qdisc.link, qdisc.kind == "clsact"))
-            .collect();
-        for (link, has_both) in hooked {
-            for side in [Some(Side::In), has_both.then_some(Side::Out)].into_iter().flatten() {
-                let rules = scene.rules(Hook { link, side })?;
-                let count = rules.filters.iter().filter(|filter| rules::is_ours(filter)).count();
-                if count > 0
-                    && !scene
-                        .queues
-                        .iter()
-                        .any(|queue| queue.hook == rules.hook && queue.tags().any(is_live))
-                {
-                    let name = scene
-                        .links
-                        .iter()
-                        .find(|found| found.index == link)
-                        .map_or("", |found| &found.name);
-                    found.push(Trace {
-                        kind: "filter",
-                        description: format!(
-                            "{count} filters on {name}, {}",
-                            super::side_name(side)
-                        ),
-                    });
-                    if sweep {
-                        rules.uninstall(&mut scene.netlink)?;
-                        rules.delete_leaves(&mut scene.netlink, &[])?;
-                    }
-                }
-            }
+fn hooks(scene: &Scene) -> Vec<Hook> {
+    let mut hooks = Vec::new();
+    for qdisc in scene.qdiscs.iter().filter(|qdisc| qdisc.has_hooks) {
+        hooks.push(Hook { link: qdisc.link, side: Side::In });
+        if qdisc.kind == "clsact" {
+            hooks.push(Hook { link: qdisc.link, side: Side::Out });
         }
-        let added: std::collections::BTreeSet<_> = scene
-            .queues
-            .iter()
-            .filter(|queue| sweep && queue.owns_clsact)
-            .map(|queue| queue.hook.link)
-            .collect();
-        added.into_iter().try_for_each(|link| {
-            super::delete_clsact_if_bare(&mut scene.netlink, &scene.qdiscs, link)
-        })?;
-        for link in scene.links.iter().filter(|link| queue::is_ours(link)) {
-            if !scene
-                .queues
-                .iter()
-                .any(|queue| queue.link.index == link.index && queue.tags().all(is_live))
-            {
-                found.push(Trace { kind: "device", description: link.name.clone() });
-                if sweep {
-                    scene.netlink.delete_link(link)?;
-                }
-            }
+    }
+    hooks
+}
+
+fn scan_here(scan: &mut Scan, place: &str) -> Result<()> {
+    let mut scene = Scene::here()?;
+    let is_live = scan.is_live;
+    for hook in hooks(&scene) {
+        let rules = scene.rules(hook)?;
+        let count = rules.filters.iter().filter(|filter| rules::is_ours(filter)).count();
+        let queues: Vec<&Queue> = scene.queues.iter().filter(|queue| queue.hook == hook).collect();
+        if count == 0 || queues.iter().any(|queue| queue.tags().any(is_live)) {
+            continue;
         }
-        Ok(found)
-    })
+        let link = scene.links.iter().find(|link| link.index == hook.link);
+        let name = link.map_or("", |link| &link.name);
+        let description = format!(
+            "{count} filters on {name}, {}, in the network of {place}",
+            side_name(hook.side)
+        );
+        scan.found("filter", &description, || {
+            rules.park(&mut scene.netlink)?;
+            for queue in queues {
+                queue.close(&mut scene.netlink)?;
+            }
+            rules.delete_entry(&mut scene.netlink)?;
+            rules.delete_leaves(&mut scene.netlink, &[])
+        });
+    }
+    for link in scene.links.iter().filter(|link| queue::is_ours(link)) {
+        let queue = scene.queues.iter().find(|queue| queue.link.index == link.index);
+        if queue.is_some_and(|queue| queue.tags().all(is_live)) {
+            continue;
+        }
+        scan.found("device", &format!("{}, in the network of {place}", link.name), || {
+            if let Some(queue) = queue.filter(|queue| queue.owns_clsact) {
+                delete_clsact_if_bare(&mut scene.netlink, &scene.qdiscs, queue.hook.link)?;
+            }
+            scene.netlink.delete_link(link)
+        });
+    }
+    Ok(())
 }

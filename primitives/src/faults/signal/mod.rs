@@ -1,22 +1,27 @@
 //! Signals chosen processes, through pidfds.
 
+mod resumer;
 mod select;
 
 use std::time::Duration;
 
 use faultd_proto::v1::{
-    ProcessEvidence, ProcessKillFault, ProcessStopFault, evidence, process_evidence,
+    NoteCode, ProcessEvidence, ProcessKillFault, ProcessStopFault, evidence, process_evidence,
 };
 use faultd_proto::values;
 use rustix::process::Signal;
 use serde::{Deserialize, Serialize};
 
-use super::{Action, mark};
+use self::resumer::Resumer;
 use crate::error::error;
+use crate::fault::worker::{NoReport, NoWorker, Status, Worker};
+use crate::fault::{
+    Applying, Context, Fault, Observing, Planning, Reach, Scan, Sharing, Undoing, mark, worker,
+};
 use crate::linux::cgroup::Cgroup;
-use crate::linux::process::{Description, Process};
-use crate::plan::{Context, Fault, Planning};
-use crate::{Health, Observation, Result, Undo, clock};
+use crate::linux::process::Description;
+use crate::linux::process::Process;
+use crate::{Health, Observation, Result, Target, Undo, clock};
 
 const EXITED: &str = "exited";
 const STOPPED: &str = "stopped";
@@ -76,22 +81,38 @@ pub struct ProcessKill {
     sent: bool,
 }
 
-impl ProcessKill {
-    pub fn plan(fault: &ProcessKillFault, planning: &mut Planning) -> Result<Self> {
+impl Fault for ProcessKill {
+    type Spec = ProcessKillFault;
+    type Job = NoWorker;
+    const NAME: &str = "process-kill";
+    const REACH: Reach = Reach::Kernel;
+
+    fn check_node() -> Result<()> {
+        Ok(())
+    }
+
+    fn lock(target: &Target) -> Result<String> {
+        target.cgroup_lock()
+    }
+
+    fn plan(fault: &ProcessKillFault, planning: &mut Planning) -> Result<Self> {
         let signal = values::signal(if fault.signal.is_empty() { "KILL" } else { &fault.signal })?;
         let chosen = select::choose(&fault.processes.clone().unwrap_or_default(), planning.target)?;
         if [libc::SIGSTOP, libc::SIGTSTP, libc::SIGTTIN, libc::SIGTTOU].contains(&signal) {
-            planning.notes.push(
-                "nothing will continue a process that this signal stops; process-stop would".into(),
+            planning.note(
+                NoteCode::NotUndone,
+                "nothing will continue a process that this signal stops; process-stop would",
             );
         }
         Ok(Self { chosen: Chosen::from(chosen), signal, sent: false })
     }
-}
 
-impl Fault for ProcessKill {
+    fn sharing(&self) -> Sharing {
+        Sharing::Nothing
+    }
+
     #[allow(unsafe_code, reason = "rustix has no safe way to name a real-time signal")]
-    fn apply(&mut self, context: &Context) -> Result<()> {
+    fn apply(&mut self, context: &Applying<Self>) -> Result<()> {
         // SAFETY: the number is from 1 to 64. Signals that libc reserves matter only in our own
         // process, and that is never chosen.
         let signal = unsafe { Signal::from_raw_unchecked(self.signal) };
@@ -104,7 +125,7 @@ impl Fault for ProcessKill {
             .map(drop)
     }
 
-    fn observe(&self, _context: &Context) -> Result<Observation> {
+    fn observe(&self, _context: &Observing) -> Result<Observation> {
         let evidence = self.chosen.read()?;
         let health = if self.sent {
             Health::Working
@@ -119,8 +140,18 @@ impl Fault for ProcessKill {
         Ok(Observation::new(health, summary, evidence::Kind::Processes(evidence)))
     }
 
-    fn undo(&self, _context: &Context) -> Result<Undo> {
+    fn undo(&self, _context: &Undoing) -> Result<Undo> {
         Ok(Undo::default())
+    }
+
+    fn undo_after_reboot(&self, _context: &Undoing) -> Result<()> {
+        // A signal has no undo.
+        Ok(())
+    }
+
+    fn scan(_scan: &mut Scan) -> Result<()> {
+        // A signal leaves nothing of ours.
+        Ok(())
     }
 }
 
@@ -129,10 +160,28 @@ pub struct ProcessStop {
     chosen: Chosen,
     /// Carries the mark.
     cgroup: Cgroup,
+    /// The worker whose end continues them. Release 0.1.0 had none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    resumer: Option<Worker>,
 }
 
-impl ProcessStop {
-    pub fn plan(fault: &ProcessStopFault, planning: &mut Planning) -> Result<Self> {
+impl Fault for ProcessStop {
+    type Spec = ProcessStopFault;
+    type Job = Resumer;
+    const NAME: &str = "process-stop";
+    const REACH: Reach = Reach::Kernel;
+    const PREPARES: bool = true;
+
+    fn check_node() -> Result<()> {
+        Ok(())
+    }
+
+    fn lock(_target: &Target) -> Result<String> {
+        // The node and a container can both choose one process.
+        Ok("stopped processes".into())
+    }
+
+    fn plan(fault: &ProcessStopFault, planning: &mut Planning) -> Result<Self> {
         let chosen = select::choose(&fault.processes.clone().unwrap_or_default(), planning.target)?;
         for Description { process, stopped, name, .. } in &chosen {
             planning.claim(
@@ -146,13 +195,23 @@ impl ProcessStop {
                 ));
             }
         }
-        Ok(Self { chosen: Chosen::from(chosen), cgroup: planning.target.cgroup()? })
+        Ok(Self { chosen: Chosen::from(chosen), cgroup: planning.target.cgroup()?, resumer: None })
     }
-}
 
-impl Fault for ProcessStop {
-    fn apply(&mut self, context: &Context) -> Result<()> {
-        mark(&self.cgroup, Action::ProcessStop(self.clone()), context)?;
+    fn sharing(&self) -> Sharing {
+        Sharing::Nothing
+    }
+
+    fn prepare(&mut self, context: &Applying<Self>) -> Result<()> {
+        let job = Resumer(self.chosen.0.iter().map(|(process, _)| *process).collect());
+        self.resumer.insert(Worker::outside_target()?).launch(context, &job)
+    }
+
+    fn apply(&mut self, context: &Applying<Self>) -> Result<()> {
+        mark::set(&self.cgroup, self, context)?;
+        if let Some(resumer) = &self.resumer {
+            resumer.go(context)?;
+        }
         if self.chosen.signal(Signal::STOP, context)? == 0 {
             return Err(all_gone());
         }
@@ -168,12 +227,17 @@ impl Fault for ProcessStop {
         }
     }
 
-    fn observe(&self, _context: &Context) -> Result<Observation> {
+    fn observe(&self, _context: &Observing) -> Result<Observation> {
         let evidence = self.chosen.read()?;
         let health = match (count(&evidence, STOPPED), count(&evidence, RUNNING)) {
             (0, 0) => Health::TargetGone("the stopped processes have exited".into()),
-            (_, 0) => Health::Working,
-            _ => Health::Disturbed("someone else continued a stopped process".into()),
+            (_, running) => {
+                match self.resumer.as_ref().map(Worker::status::<NoReport>).transpose()? {
+                    Some(Status::Over(health)) => health,
+                    _ if running == 0 => Health::Working,
+                    _ => Health::Disturbed("someone else continued a stopped process".into()),
+                }
+            }
         };
         let summary = format!(
             "{} of {} chosen processes are stopped",
@@ -183,7 +247,7 @@ impl Fault for ProcessStop {
         Ok(Observation::new(health, summary, evidence::Kind::Processes(evidence)))
     }
 
-    fn undo(&self, context: &Context) -> Result<Undo> {
+    fn undo(&self, context: &Undoing) -> Result<Undo> {
         // Also to those that look to be running, because a SIGSTOP may still be pending.
         self.chosen.signal(Signal::CONT, context)?;
         let still_stopped = |(process, _): &(Process, String)| {
@@ -201,6 +265,22 @@ impl Fault for ProcessStop {
         if !clock::wait_until(Duration::from_secs(1), continued)? {
             return Err(error!(System, "a process is still stopped"));
         }
-        self.cgroup.unmark(&context.tag()).map(|()| Undo::default())
+        match &self.resumer {
+            Some(resumer) => resumer.stop(context)?,
+            // The agent may have died after it had launched one.
+            None => Worker::outside_target()?.stop(context)?,
+        }
+        self.cgroup.unmark(&context.tag())?;
+        Ok(Undo::default())
+    }
+
+    fn undo_after_reboot(&self, _context: &Undoing) -> Result<()> {
+        // No process outlives a reboot.
+        Ok(())
+    }
+
+    fn scan(scan: &mut Scan) -> Result<()> {
+        worker::scan(scan);
+        mark::scan::<Self>(scan)
     }
 }

@@ -32,17 +32,26 @@ pub fn choose(selector: &ProcessSelector, target: &Target) -> Result<Vec<Descrip
         };
         (!unspecific || found.process == own)
             && (names.is_empty() || names.iter().any(|name| found.is_named(name)))
-            // faultctl's own command line holds the text that it asks for.
+            // Another client may be asking for the same text.
             && (command_lines.is_empty() || (command_lines.iter().any(|text| line.contains(text)) && !is_client(found)))
             && !exclusions.iter().any(|text| line.contains(text) || found.name.contains(text))
             && (process_ids.is_empty() || found.process.inner_pids().get(depth).is_some_and(|pid| process_ids.contains(pid)))
             && (ports.is_empty() || sockets::of(found.process.pid).iter().any(listens))
     };
+    // A caller's own command line holds the text that it asks for, and so may its shell's.
+    let is_caller = |found: &Description| target.callers.contains(&found.process);
+    if unspecific && target.callers.contains(&own) {
+        return Err(error!(
+            Forbidden,
+            "this request came from PID {}, and no fault may signal its caller; send it from elsewhere",
+            own.pid
+        ));
+    }
     let (vital, mut chosen): (Vec<_>, Vec<_>) = target
         .cgroup()?
         .processes()?
         .into_iter()
-        .filter(|found| !is_in_a_pod(found, target) && matches(found))
+        .filter(|found| !is_caller(found) && !is_in_a_pod(found, target) && matches(found))
         .partition(Description::is_vital);
     if chosen.is_empty() {
         return Err(match vital.iter().find(|found| !found.is_worker()) {

@@ -60,8 +60,13 @@ impl Cgroup {
         Self::at(places)
     }
 
-    /// Where a process can go to outlive every pod and service.
+    /// The released name of [`Self::outside_pods`].
     pub fn refuge() -> Result<Self> {
+        Self::outside_pods()
+    }
+
+    /// Where a process can go to outlive every pod and service.
+    pub fn outside_pods() -> Result<Self> {
         let root = Self::root()?;
         // On a node that is itself a container, as under kind, the top is no real root and takes no processes.
         let is_nested = root.is_v2() && read(&root.main_folder()?.join("cgroup.type"))?.is_some();
@@ -171,11 +176,6 @@ impl Cgroup {
         }
         Ok(found)
     }
-
-    /// A member that the node cannot do without. Our workers are expendable.
-    pub(crate) fn vital_member(&self) -> Result<Option<Description>> {
-        Ok(self.processes()?.into_iter().find(|member| member.is_vital() && !member.is_worker()))
-    }
 }
 
 fn missing(controller: &str) -> crate::Error {
@@ -211,4 +211,27 @@ pub(crate) fn read_keyed(file: &Path, key: &str) -> Result<Option<u64>> {
     Ok(read(file)?.and_then(|text| {
         text.lines().find_map(|line| line.strip_prefix(key)?.strip_prefix(' ')?.parse().ok())
     }))
+}
+
+/// One disk's limit: its `key` in the text of `io.max`, or with no key its line of a v1 file.
+pub(crate) fn disk_limit<'a>(text: &'a str, disk: &str, key: Option<&str>) -> &'a str {
+    let line = text.lines().find_map(|line| line.strip_prefix(disk)?.strip_prefix(' '));
+    let Some(key) = key else { return line.unwrap_or("0") };
+    let mut pairs = line.unwrap_or_default().split(' ');
+    pairs.find_map(|pair| pair.strip_prefix(key)?.strip_prefix('=')).unwrap_or("max")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_disks_limit_is_picked_from_either_versions_file() {
+        let v2 = "8:16 rbps=1 wbps=2 riops=max wiops=max\n8:1 rbps=3 wbps=max riops=max wiops=4";
+        assert_eq!(disk_limit(v2, "8:1", Some("rbps")), "3");
+        assert_eq!(disk_limit(v2, "8:1", Some("wiops")), "4");
+        assert_eq!(disk_limit(v2, "8:2", Some("wbps")), "max");
+        assert_eq!(disk_limit("8:16 5\n8:1 6", "8:1", None), "6");
+        assert_eq!(disk_limit("8:16 5", "8:1", None), "0");
+    }
 }

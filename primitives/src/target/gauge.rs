@@ -1,11 +1,15 @@
 //! How much memory a target uses, and how much more it can safely take.
 
+use std::fs::File;
 use std::path::Path;
 use std::time::Duration;
 
+use rustix::fs::OFlags;
 use serde::{Deserialize, Serialize};
 
+use crate::error::Doing;
 use crate::linux::cgroup::{Cgroup, MemoryLevel, NodeMemory};
+use crate::linux::host;
 use crate::{Result, Target};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -61,6 +65,12 @@ impl Gauge {
     pub fn own_folders(&self) -> Result<Vec<&Path>> {
         let count = if self.cgroup.is_root() { 0 } else { 1 + usize::from(self.in_pod) };
         Ok(self.cgroup.lineage("memory")?.into_iter().take(count).collect())
+    }
+
+    /// The folder of the target's pod, or else its own, as a file to lock.
+    pub fn open_outermost(&self) -> Result<File> {
+        let folder = self.own_folders()?.pop().unwrap_or(self.cgroup.folder("memory")?);
+        host::open(folder, OFlags::RDONLY).doing(format_args!("open {}", folder.display()))
     }
 
     /// One file's worth of reading, to tell whether anything has moved.

@@ -30,6 +30,12 @@ pub enum Goal {
     InodesPercent(f64),
 }
 
+impl Goal {
+    pub fn is_of_inodes(self) -> bool {
+        matches!(self, Self::InodesPercent(_))
+    }
+}
+
 /// What must stay available, so that the kubelet evicts nobody.
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Floor {
@@ -47,6 +53,17 @@ impl Space {
             inodes: stat.f_files,
             available_inodes: stat.f_ffree,
         })
+    }
+
+    /// As it will be once so many bytes, or inodes, are taken.
+    pub fn after_taking(mut self, goal: Goal, amount: u64) -> Self {
+        if goal.is_of_inodes() {
+            self.available_inodes = self.available_inodes.saturating_sub(amount);
+        } else {
+            self.used += amount.min(self.available);
+            self.available = self.available.saturating_sub(amount);
+        }
+        self
     }
 
     pub fn used_percent(&self) -> f64 {
@@ -93,11 +110,7 @@ impl Space {
     /// Returns what the goal would take, or refuses it.
     pub fn admit(&self, goal: Goal, floor: Floor) -> Result<u64> {
         let show = |amount| {
-            if matches!(goal, Goal::InodesPercent(_)) {
-                format!("{amount} inodes")
-            } else {
-                about_bytes(amount)
-            }
+            if goal.is_of_inodes() { format!("{amount} inodes") } else { about_bytes(amount) }
         };
         let wanted = self.shortfall(goal, 0);
         match goal {

@@ -1,5 +1,8 @@
 //! Network namespaces, held by an identity and entered only for a moment.
 
+mod holders;
+
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::os::fd::AsFd;
 use std::os::unix::fs::MetadataExt;
@@ -10,7 +13,7 @@ use rustix::thread::{LinkNameSpaceType, UnshareFlags};
 use serde::{Deserialize, Serialize};
 
 use super::host;
-use super::process::{self, Process};
+use super::process::Process;
 use crate::Result;
 use crate::error::{Doing, error, unless_gone};
 
@@ -41,6 +44,11 @@ impl Netns {
         }))
     }
 
+    /// The name of its lock.
+    pub fn name(&self) -> String {
+        format!("network {}", self.inode)
+    }
+
     pub fn is_the_nodes(&self) -> Result<bool> {
         Ok(OpenNetns::of_node()?.inode == self.inode)
     }
@@ -67,7 +75,7 @@ impl Netns {
         Ok(mounted.filter(|opened| opened.inode == self.inode))
     }
 
-    /// Finds the namespace for as long as a mount or a process holds it. The kernel reuses
+    /// Finds the namespace for as long as anything on the node holds it. The kernel reuses
     /// inodes, so the caller must touch only what bears its own name there.
     pub fn open_lingering(&self) -> Result<Option<OpenNetns>> {
         if let Some(opened) = self.open()? {
@@ -76,11 +84,29 @@ impl Netns {
         if let Some(opened) = self.through_mount()? {
             return Ok(Some(opened));
         }
-        let of_processes = process::all_pids()?
-            .into_iter()
-            .filter_map(|pid| OpenNetns::of_pid(pid).ok().flatten());
-        Ok({ of_processes }.find(|opened| opened.inode == self.inode))
+        // A runtime removes a pod's interfaces along with its mount, so a mere process is all
+        // that is worth a search then. Any other namespace may be held in any way.
+        let holders = if self.path.is_some() { holders::processes()? } else { holders::all()? };
+        for holder in holders.iter().filter(|holder| holder.inode == self.inode) {
+            if let Some(opened) = holder.open()? {
+                return Ok(Some(opened));
+            }
+        }
+        Ok(None)
     }
+}
+
+/// Every network namespace on the node, once, with words for where it was found.
+pub fn all() -> Result<impl Iterator<Item = Result<(String, OpenNetns)>>> {
+    let mut seen = BTreeSet::new();
+    Ok(holders::all()?.into_iter().filter_map(move |holder| {
+        if seen.contains(&holder.inode) {
+            return None;
+        }
+        let opened = holder.open().transpose()?;
+        seen.insert(holder.inode);
+        Some(opened.map(|opened| (holder.place, opened)))
+    }))
 }
 
 impl OpenNetns {

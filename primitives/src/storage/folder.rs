@@ -8,19 +8,13 @@ use faultd_proto::text::quoted;
 use rustix::fs::{OFlags, StatVfsMountFlags};
 use serde::{Deserialize, Serialize};
 
-use super::space::{Floor, Space};
+use super::space::{Floor, Goal, Space};
 use crate::error::{Doing, error, unless_gone};
+use crate::fault::Planning;
 use crate::linux::host;
 use crate::linux::mounts::{self, Mount};
 use crate::linux::process::Process;
-use crate::plan::Planning;
 use crate::{Result, Target};
-
-/// The name of whatever a fault makes in a folder, before its tag.
-pub const FILE_PREFIX: &str = ".faultd-";
-
-/// In the scratch folder: a link to each folder that holds a named fill, for the scan to follow.
-pub const PLACES_DIR: &str = "fills";
 
 /// Folders of the node, and the share of each one's filesystem below which the kubelet evicts by default.
 const EVICTION_THRESHOLDS: [(&str, u64); 6] = [
@@ -84,6 +78,13 @@ impl Folder {
         let path = Path::new("/").join(
             link(&opened)?.strip_prefix(link(&root)?).doing(format_args!("resolve {shown}"))?,
         );
+        // A plan is stored as JSON.
+        if path.to_str().is_none() {
+            return Err(error!(
+                Refused,
+                "{shown} leads to a name that is not UTF-8; give another folder"
+            ));
+        }
         let inside = mount
             .root
             .join(path.strip_prefix(&mount.point).doing(format_args!("resolve {shown}"))?);
@@ -113,7 +114,7 @@ impl Folder {
             device: metadata.dev(),
             inode: metadata.ino(),
             storage: classify(target, &mount, &on_node),
-            on_node: on_node.into_iter().next(),
+            on_node: on_node.into_iter().find(|path| path.to_str().is_some()),
             in_memory: mount.filesystem == "tmpfs",
             read_only: flags.contains(StatVfsMountFlags::RDONLY),
         })
@@ -175,33 +176,39 @@ impl Folder {
         self.open_in_target()?.map_or_else(|| self.open_on_node(), |opened| Ok(Some(opened)))
     }
 
-    /// The folders beside it, through the target while that lives.
-    pub fn siblings(&self) -> impl Iterator<Item = File> {
-        let flags = OFlags::RDONLY | OFlags::DIRECTORY;
-        let in_target = host::open_root_of(self.process.pid)
-            .ok()
-            .filter(|_| self.process.is_alive().unwrap_or(false));
-        let parent = match in_target {
-            Some(root) => self
-                .path
-                .parent()
-                .and_then(|parent| host::open_in(root, parent, flags).ok())
-                .map(File::from),
-            None => self
-                .on_node
-                .as_deref()
-                .and_then(Path::parent)
-                .and_then(|parent| host::open(parent, flags).ok()),
+    /// The top of its filesystem or mount, as far as that can still be reached, with its path.
+    /// That is on the node, unless the folder exists only in the target.
+    pub fn open_top(&self) -> Result<Option<(PathBuf, File)>> {
+        let (root, path) = match &self.on_node {
+            Some(path) => (host::open_root_of(1), path),
+            None => (host::open_root_of(self.process.pid), &self.path),
         };
-        parent.into_iter().flat_map(move |parent| {
-            let entries = std::fs::read_dir(host::path_of(&parent)).into_iter().flatten().flatten();
-            let folders = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
-            folders.filter_map(move |entry| {
-                host::open_in(&parent, entry.file_name().as_ref(), flags | OFlags::NOFOLLOW)
-                    .ok()
-                    .map(File::from)
-            })
-        })
+        if self.on_node.is_none() && !self.process.is_alive()? {
+            return Ok(None);
+        }
+        let root = root.doing("open a root folder")?;
+        let mut top: Option<(PathBuf, File, u64)> = None;
+        for ancestor in path.ancestors() {
+            let opened = host::open_in(&root, ancestor, OFlags::RDONLY | OFlags::DIRECTORY);
+            let what = format_args!("open {}", ancestor.display());
+            let Some(opened) = unless_gone(opened).doing(what)?.map(File::from) else { continue };
+            let device = opened.metadata().doing(what)?.dev();
+            if top.as_ref().is_some_and(|(.., inner)| *inner != device) {
+                break;
+            }
+            top = Some((ancestor.to_owned(), opened, device));
+        }
+        Ok(top.map(|(path, opened, _)| (path, opened)))
+    }
+
+    /// Checks that `goal` fits beside what other plans are about to take, and returns what it takes.
+    pub fn admit(&self, goal: Goal, floor: Floor, planning: &mut Planning) -> Result<u64> {
+        let unit = if goal.is_of_inodes() { "inodes" } else { "bytes" };
+        let subject = format!("{unit} of device {}", self.backing_device());
+        let space = self.space()?.after_taking(goal, planning.reserved(&subject));
+        let wanted = space.admit(goal, floor)?;
+        planning.reserve(subject, wanted);
+        Ok(wanted)
     }
 
     pub fn open_or_fail(&self) -> Result<File> {
@@ -292,18 +299,4 @@ fn classify(target: &Target, mount: &Mount, on_node: &[PathBuf]) -> Storage {
     } else {
         Storage::Node
     }
-}
-
-/// Removes a file or a whole folder from `parent`, following no symlink, and checks that it is gone.
-pub fn remove_entry(parent: &File, name: &str) -> Result<()> {
-    let path = host::path_of(parent).join(name);
-    let Some(found) = unless_gone(path.symlink_metadata()).doing(format_args!("examine {name}"))?
-    else {
-        return Ok(());
-    };
-    let removed =
-        if found.is_dir() { std::fs::remove_dir_all(&path) } else { std::fs::remove_file(&path) };
-    unless_gone(removed).doing(format_args!("remove {name}"))?;
-    // So that a power cut cannot bring it back once the journal says that it is gone.
-    parent.sync_all().doing(format_args!("sync the removal of {name}"))
 }

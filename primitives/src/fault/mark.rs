@@ -1,0 +1,62 @@
+//! A plan kept on a cgroup, so that a scan can find its fault and undo it without the journal.
+//!
+//! A mark's value is the JSON `[UID, {NAME: PLAN}]`.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+
+use super::{Context, Fault, Scan, Undoing};
+use crate::error::{Doing, error};
+use crate::linux::cgroup::Cgroup;
+use crate::linux::cgroup::marks::{self, Mark};
+use crate::{Error, Result};
+
+pub fn encode<F: Fault>(uid: &str, plan: &F) -> Result<Vec<u8>> {
+    serde_json::to_vec(&(uid, BTreeMap::from([(F::NAME, plan)]))).doing("encode the plan")
+}
+
+/// `None` for the mark of another kind of fault.
+pub fn decode<F: Fault>(value: &[u8]) -> Option<(String, F)> {
+    let (uid, plans): (String, Value) = serde_json::from_slice(value).ok()?;
+    Some((uid, F::deserialize(plans.get(F::NAME)?).ok()?))
+}
+
+pub fn set<F: Fault>(cgroup: &Cgroup, plan: &F, context: &Context) -> Result<()> {
+    let value = encode(context.uid, plan)?;
+    if !cgroup.exists()? {
+        return Err(error!(NotFound, "the target's cgroup is gone").before_acting());
+    }
+    cgroup.mark(&context.tag(), &value).map_err(Error::before_acting)?;
+    context.step("marked")
+}
+
+fn unowned(scan: &Scan) -> Result<Vec<Mark>> {
+    let mut marks = marks::all()?;
+    marks.retain(|mark| !scan.seen.contains(&mark.tag) && !(scan.is_live)(&mark.tag));
+    Ok(marks)
+}
+
+pub fn scan<F: Fault>(scan: &mut Scan) -> Result<()> {
+    for mark in unowned(scan)? {
+        let Some((uid, plan)) = decode::<F>(&mark.value) else { continue };
+        let context = Context { node: scan.node, uid: &uid, abandoned: None };
+        scan.found("cgroup", &format!("a {} in {}", F::NAME, mark.folder.display()), || {
+            plan.undo(&Undoing { context, others: &[], last_evidence: None })?;
+            Ok(())
+        });
+        scan.seen.insert(mark.tag);
+    }
+    Ok(())
+}
+
+/// Reports the marks that no fault has answered for.
+pub fn scan_unknown(scan: &mut Scan) -> Result<()> {
+    for mark in unowned(scan)? {
+        let description = format!("an unknown fault in {}", mark.folder.display());
+        scan.found("cgroup", &description, || {
+            Err(error!(Unsupported, "{description} is a newer release's; sweep with that one"))
+        });
+    }
+    Ok(())
+}

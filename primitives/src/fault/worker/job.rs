@@ -1,0 +1,66 @@
+//! What a worker does, as its fault states it.
+
+use std::time::Duration;
+
+use caps::Capability;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::Reporter;
+use crate::Result;
+
+/// It only ever passes between two runs of one binary, so its form is free to change.
+pub trait Job: Serialize + DeserializeOwned {
+    /// What it says of itself. A later agent reads that, so fields are only ever added.
+    type Report: Serialize + DeserializeOwned + Default + 'static;
+
+    /// The capabilities that it keeps when it becomes `nobody`.
+    const KEEPS: &[Capability];
+
+    /// Does what needs root, on the worker's only thread and in its cgroup. It must start no
+    /// thread, which would stay root.
+    fn set_up(self) -> Result<Work<Self::Report>>;
+}
+
+type Run<R> = Box<dyn FnOnce(&Reporter<R>) -> Result<()>>;
+
+/// The part of a job that runs without root.
+pub struct Work<R> {
+    /// Starts when the agent says go. Once it returns, the worker idles.
+    pub(super) run: Run<R>,
+    pub(super) wind_down: Option<WindDown>,
+}
+
+pub(super) struct WindDown {
+    pub within: Duration,
+    pub run: Box<dyn FnOnce() + Send>,
+}
+
+impl<R> Work<R> {
+    pub fn new(run: impl FnOnce(&Reporter<R>) -> Result<()> + 'static) -> Self {
+        Self { run: Box::new(run), wind_down: None }
+    }
+
+    /// Adds an orderly end, which runs beside the work when the agent stops the worker or its own
+    /// deadline comes. After `within` the agent kills it, and anyone may before that.
+    pub fn winding_down(self, within: Duration, run: impl FnOnce() + Send + 'static) -> Self {
+        Self { wind_down: Some(WindDown { within, run: Box::new(run) }), ..self }
+    }
+}
+
+/// The report of a job that has nothing of its own to say.
+#[derive(Default, Serialize, Deserialize)]
+pub struct NoReport {}
+
+/// The job of a fault that needs no worker.
+#[derive(Serialize, Deserialize)]
+pub enum NoWorker {}
+
+impl Job for NoWorker {
+    type Report = NoReport;
+    const KEEPS: &[Capability] = &[];
+
+    fn set_up(self) -> Result<Work<NoReport>> {
+        match self {}
+    }
+}
