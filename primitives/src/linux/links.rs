@@ -3,116 +3,142 @@
 use std::collections::BTreeSet;
 use std::net::IpAddr;
 
+use libc::{RTM_DELLINK, RTM_GETADDR, RTM_GETLINK, RTM_GETROUTE, RTM_NEWLINK, RTM_SETLINK};
+use netlink_packet_core::{Emitable, NLM_F_CREATE, NLM_F_EXCL, Parseable};
+use netlink_packet_route::address::{AddressAttribute, AddressMessage, AddressScope};
+use netlink_packet_route::link::{
+    AfSpecInet6, AfSpecUnspec, In6AddrGenMode, InfoKind, LinkAttribute, LinkExtentMask, LinkFlags,
+    LinkHeader, LinkInfo, LinkMessage,
+};
+use netlink_packet_route::route::{RouteAttribute, RouteHeader, RouteMessage, RouteType};
 use rustix::io::Errno;
 
-use super::netlink::{self, Attributes, Netlink, Refusal, Request, View};
+use super::netlink::{self, Netlink, Refusal, Request};
 use crate::Result;
 use crate::error::Doing;
-
-const NEW_LINK: u16 = 16;
-const DELETE_LINK: u16 = 17;
-const GET_LINK: u16 = 18;
-const SET_LINK: u16 = 19;
-const GET_ADDRESS: u16 = 22;
-const GET_ROUTE: u16 = 26;
-
-const LINK_HEADER_BYTES: usize = 16;
-const LINK_NAME: u16 = 3;
-const LINK_QUEUE_LENGTH: u16 = 13;
-const LINK_INFO: u16 = 18;
-const LINK_ALIAS: u16 = 20;
-const LINK_FAMILIES: u16 = 26;
-const LINK_OMISSIONS: u16 = 29;
-const OMIT_STATISTICS: u32 = 0x8;
-const INFO_KIND: u16 = 1;
-const FAMILY_IPV6: u16 = 10;
-const IPV6_ADDRESS_MODE: u16 = 8;
-const ADDRESS_MODE_NONE: u8 = 1;
-const UP: u32 = 0x1;
-const LOOPBACK: u32 = 0x8;
 
 /// About how many packets an ifb passes on in one softirq round. The CPU's backlog takes 64 a round,
 /// each veth on the path uses it again, and it silently drops what piles up.
 const IFB_BURST: u32 = 15;
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Link {
     pub index: u32,
     pub name: String,
     /// The driver, such as `veth`; empty for hardware.
     pub kind: String,
     pub alias: String,
+    /// Its hardware address, in hexadecimal.
+    pub address: String,
     pub up: bool,
     pub loopback: bool,
 }
 
-fn request(kind: u16, flags: u16, index: u32, raise: u32) -> Request {
-    Request::new(kind, flags, &netlink::words(&[0, index, raise, raise]))
+fn message(index: u32, attributes: Vec<LinkAttribute>) -> LinkMessage {
+    let mut message = LinkMessage::default();
+    message.header.index = index;
+    message.attributes = attributes;
+    message
 }
 
 /// Without the IPv6 counters, which the kernel would add up over every CPU.
-fn describe(index: u32) -> Request {
-    request(GET_LINK, 0, index, 0)
-        .with(Attributes::default().words(LINK_OMISSIONS, &[OMIT_STATISTICS]))
+fn describe(index: u32, name: Option<&str>) -> Request {
+    let mut attributes = vec![LinkAttribute::ExtMask(vec![LinkExtentMask::SkipStats])];
+    attributes.extend(name.map(|name| LinkAttribute::IfName(name.to_owned())));
+    Request::new(RTM_GETLINK, 0, &message(index, attributes))
 }
 
-fn read_link(message: &[u8]) -> Link {
-    let (header, attributes) = (View(message), View(message).after(LINK_HEADER_BYTES));
-    Link {
-        index: header.u32_at(4),
-        name: attributes.get(LINK_NAME).text(),
-        kind: attributes.get(LINK_INFO).get(INFO_KIND).text(),
-        alias: attributes.get(LINK_ALIAS).text(),
-        up: header.u32_at(8) & UP != 0,
-        loopback: header.u32_at(8) & LOOPBACK != 0,
+/// Only four attributes are read. A link has dozens, which each kernel changes, and a whole
+/// `LinkMessage` fails on any one of them or on a name that is not UTF-8.
+fn read_link(message: &[u8]) -> Result<Link> {
+    let header = LinkHeader::parse(message).doing("read an interface")?;
+    let attributes = &message[header.buffer_len()..];
+    let value = |kind| netlink::find(attributes, kind).unwrap_or_default();
+    let kind = netlink::find(value(libc::IFLA_LINKINFO), libc::IFLA_INFO_KIND);
+    Ok(Link {
+        index: header.index,
+        name: netlink::text(value(libc::IFLA_IFNAME)),
+        kind: netlink::text(kind.unwrap_or_default()),
+        alias: netlink::text(value(libc::IFLA_IFALIAS)),
+        address: hex::encode(value(libc::IFLA_ADDRESS)),
+        up: header.flags.contains(LinkFlags::Up),
+        loopback: header.flags.contains(LinkFlags::Loopback),
+    })
+}
+
+/// `None` unless it is of global or site scope.
+fn routable_address(message: &AddressMessage) -> Option<IpAddr> {
+    let mut found = None;
+    for attribute in &message.attributes {
+        match attribute {
+            // On a point-to-point link the other attribute is the far end's.
+            AddressAttribute::Local(address) => found = Some(*address),
+            AddressAttribute::Address(address) => found = found.or(Some(*address)),
+            _ => {}
+        }
     }
+    found.filter(|address| match message.header.scope {
+        // Cilium gives the address that probes come from link scope, so IPv4 keeps that scope.
+        AddressScope::Link => address.is_ipv4(),
+        AddressScope::Host | AddressScope::Nowhere => false,
+        _ => true,
+    })
 }
 
-pub fn read_address(bytes: &[u8]) -> Option<IpAddr> {
-    <[u8; 4]>::try_from(bytes)
-        .map(IpAddr::from)
-        .or_else(|_| <[u8; 16]>::try_from(bytes).map(IpAddr::from))
-        .ok()
+/// The interfaces of a default route of the main table; none for any other route.
+fn default_route_links(message: &[u8]) -> Result<Vec<u32>> {
+    let header = RouteHeader::parse(message).doing("read a route")?;
+    let is_default = header.destination_prefix_length == 0 && header.kind == RouteType::Unicast;
+    if !is_default || header.table != RouteHeader::RT_TABLE_MAIN {
+        return Ok(Vec::new());
+    }
+    let mut links = Vec::new();
+    for attribute in RouteMessage::parse(message).doing("read a default route")?.attributes {
+        match attribute {
+            RouteAttribute::Oif(index) => links.push(index),
+            RouteAttribute::MultiPath(hops) => {
+                links.extend(hops.iter().map(|hop| hop.interface_index))
+            }
+            _ => {}
+        }
+    }
+    Ok(links)
 }
 
 impl Netlink {
     pub fn links(&mut self) -> Result<Vec<Link>> {
-        Ok(self
-            .dump(describe(0))
-            .doing("list the interfaces")?
-            .iter()
-            .map(|link| read_link(link))
-            .collect())
+        let messages = self.dump(describe(0, None)).doing("list the interfaces")?;
+        messages.iter().map(|message| read_link(message)).collect()
     }
 
     pub fn link(&mut self, index: u32) -> Result<Option<Link>> {
-        match self.get(describe(index)) {
+        match self.get(describe(index, None)) {
             Err(refusal) if refusal.errno == Errno::NODEV => Ok(None),
-            result => Ok(Some(read_link(&result.doing("describe an interface")?))),
+            result => read_link(&result.doing("describe an interface")?).map(Some),
         }
     }
 
     /// Makes an ifb device that is down and will never give itself an address. Returns its index.
     pub fn add_ifb(&mut self, name: &str) -> Result<u32, Refusal> {
-        let named = Attributes::default().text(LINK_NAME, name);
-        let ifb = named
-            .clone()
-            .words(LINK_QUEUE_LENGTH, &[IFB_BURST])
-            .nested(LINK_INFO, Attributes::default().text(INFO_KIND, "ifb"));
-        self.change(&[request(NEW_LINK, netlink::CREATE | netlink::EXCLUSIVE, 0, 0).with(ifb)])?;
-        let index = read_link(&self.get(describe(0).with(named))?).index;
+        let ifb = vec![
+            LinkAttribute::IfName(name.to_owned()),
+            LinkAttribute::TxQueueLen(IFB_BURST),
+            LinkAttribute::LinkInfo(vec![LinkInfo::Kind(InfoKind::Ifb)]),
+        ];
+        self.change(&[Request::new(RTM_NEWLINK, NLM_F_CREATE | NLM_F_EXCL, &message(0, ifb))])?;
+        let made = self.get(describe(0, Some(name)))?;
+        let index = LinkHeader::parse(&made).map_err(|_| Errno::BADMSG)?.index;
 
-        let mode = Attributes::default().bytes(IPV6_ADDRESS_MODE, &[ADDRESS_MODE_NONE]);
-        let families = Attributes::default()
-            .nested(LINK_FAMILIES, Attributes::default().nested(FAMILY_IPV6, mode));
-        match self.change(&[request(SET_LINK, 0, index, 0).with(families)]) {
+        let ipv6 = AfSpecUnspec::Inet6(vec![AfSpecInet6::AddrGenMode(In6AddrGenMode::None)]);
+        let no_address = message(index, vec![LinkAttribute::AfSpecUnspec(vec![ipv6])]);
+        match self.change(&[Request::new(RTM_SETLINK, 0, &no_address)]) {
             Err(refusal) if refusal.errno != Errno::AFNOSUPPORT => Err(refusal),
             _ => Ok(index),
         }
     }
 
     pub fn delete_link(&mut self, link: &Link) -> Result<()> {
-        match self.change(&[request(DELETE_LINK, 0, link.index, 0)]) {
+        match self.change(&[Request::new(RTM_DELLINK, 0, &message(link.index, Vec::new()))]) {
             Err(refusal) if refusal.errno == Errno::NODEV => Ok(()),
             result => result.doing(format_args!("delete {}", link.name)),
         }
@@ -120,51 +146,66 @@ impl Netlink {
 
     /// The addresses of global or site scope, each with its interface's index.
     pub fn routable_addresses(&mut self) -> Result<Vec<(u32, IpAddr)>> {
-        const ADDRESS: u16 = 1;
-        const LOCAL_END: u16 = 2;
-        const SCOPE_LINK: u8 = 253;
-        let messages =
-            self.dump(Request::new(GET_ADDRESS, 0, &[0; 8])).doing("list the addresses")?;
-        let read = |message: &Vec<u8>| {
-            let (header, attributes) = (View(message), View(message).after(8));
-            let address =
-                read_address(attributes.find(LOCAL_END).unwrap_or(attributes.get(ADDRESS)).0)?;
-            // Cilium gives the address that probes come from link scope, so IPv4 keeps that scope.
-            let [_, _, _, scope] = header.array_at(0);
-            (scope < SCOPE_LINK || (scope == SCOPE_LINK && address.is_ipv4()))
-                .then_some((header.u32_at(4), address))
-        };
-        Ok(messages.iter().filter_map(read).collect())
+        let request = Request::new(RTM_GETADDR, 0, &AddressMessage::default());
+        let mut found = Vec::new();
+        for message in self.dump(request).doing("list the addresses")? {
+            let message = AddressMessage::parse(&message[..]).doing("read an address")?;
+            found.extend(routable_address(&message).map(|address| (message.header.index, address)));
+        }
+        Ok(found)
     }
 
     /// The indexes of the interfaces that carry a default route of the main table.
     pub fn default_route_links(&mut self) -> Result<BTreeSet<u32>> {
-        const OUTPUT_LINK: u16 = 4;
-        const MULTIPATH: u16 = 9;
-        const MAIN_TABLE: u8 = 254;
-        const UNICAST: u8 = 1;
+        let request = Request::new(RTM_GETROUTE, 0, &RouteMessage::default());
         let mut indexes = BTreeSet::new();
-        for message in self.dump(Request::new(GET_ROUTE, 0, &[0; 12])).doing("list the routes")? {
-            let [_, 0, _, _, MAIN_TABLE, _, _, UNICAST] = View(&message).array_at(0) else {
-                continue;
-            };
-            let attributes = View(&message).after(12);
-            indexes.extend(attributes.find(OUTPUT_LINK).map(|index| index.u32_at(0)));
-            // A next hop starts like an attribute, with its interface as the first word.
-            indexes.extend(attributes.get(MULTIPATH).attributes().map(|(_, hop)| hop.u32_at(0)));
+        for message in self.dump(request).doing("list the routes")? {
+            indexes.extend(default_route_links(&message)?);
         }
         Ok(indexes)
     }
 }
 
 pub fn set_alias(index: u32, alias: &str) -> Request {
-    request(SET_LINK, 0, index, 0).with(Attributes::default().bytes(LINK_ALIAS, alias.as_bytes()))
+    // The kernel counts a final NUL towards the alias's 255 bytes, and `IfAlias` would add one.
+    let alias = netlink_packet_core::DefaultNla::new(libc::IFLA_IFALIAS, alias.into());
+    Request::new(RTM_SETLINK, 0, &message(index, vec![LinkAttribute::Other(alias)]))
+}
+
+fn set_state(index: u32, flags: LinkFlags) -> Request {
+    let mut message = message(index, Vec::new());
+    message.header.flags = flags;
+    message.header.change_mask = LinkFlags::Up;
+    Request::new(RTM_SETLINK, 0, &message)
 }
 
 pub fn set_up(index: u32) -> Request {
-    request(SET_LINK, 0, index, UP)
+    set_state(index, LinkFlags::Up)
 }
 
 pub fn set_down(index: u32) -> Request {
-    Request::new(SET_LINK, 0, &netlink::words(&[0, index, 0, UP]))
+    set_state(index, LinkFlags::empty())
+}
+
+#[cfg(test)]
+mod tests {
+    use netlink_packet_core::DefaultNla;
+
+    use super::*;
+
+    #[test]
+    fn a_link_is_read_past_attributes_that_are_malformed() {
+        let mut link = message(
+            7,
+            vec![
+                LinkAttribute::Other(DefaultNla::new(libc::IFLA_MTU, vec![1])),
+                LinkAttribute::Other(DefaultNla::new(libc::IFLA_IFNAME, b"eth\xff\0".to_vec())),
+                LinkAttribute::LinkInfo(vec![LinkInfo::Kind(InfoKind::Veth)]),
+            ],
+        );
+        link.header.flags = LinkFlags::Up;
+        let link = read_link(&netlink::encode(&link)).unwrap();
+        assert_eq!((link.index, link.up), (7, true));
+        assert_eq!((link.name.as_str(), link.kind.as_str()), ("eth\u{fffd}", "veth"));
+    }
 }

@@ -1,35 +1,32 @@
-//! A blocking route-netlink socket.
+//! A blocking netlink socket.
 //!
-//! It hands over every dumped message raw. A typed library skips the ones that it cannot parse,
-//! and a foreign filter that goes unseen would make a report false.
+//! It hands over each dumped message unparsed, and its caller parses them one at a time. rtnetlink
+//! skips a message that it cannot parse, and a foreign filter that goes unseen would make a report false.
 
-use std::os::fd::OwnedFd;
+use std::os::fd::AsFd;
 use std::time::Duration;
 
+use netlink_packet_core::{
+    DefaultNla, Emitable, NLM_F_ACK, NLM_F_DUMP, NLM_F_DUMP_INTR, NLM_F_REQUEST, NLMSG_DONE,
+    NLMSG_ERROR, NetlinkBuffer, Nla, NlasIterator,
+};
+use netlink_sys::{Socket, protocols};
 use rustix::io::Errno;
 use rustix::net::sockopt::{self, Timeout};
-use rustix::net::{AddressFamily, RecvFlags, SendFlags, SocketFlags, SocketType};
+use rustix::net::{RecvFlags, SendFlags};
 
 use crate::Result;
 use crate::error::Doing;
 
 const HEADER_BYTES: usize = 16;
-const MESSAGE_ERROR: u16 = 2;
-const MESSAGE_DONE: u16 = 3;
-const FLAG_REQUEST: u16 = 0x1;
-const FLAG_ACK: u16 = 0x4;
-const FLAG_DUMP_INTERRUPTED: u16 = 0x10;
-const FLAG_DUMP: u16 = 0x300;
-const ATTRIBUTE_NESTED: u16 = 0x8000;
-const ATTRIBUTE_TYPE_MASK: u16 = 0x3fff;
+const ERROR_CODE_BYTES: usize = 4;
 const ACK_TEXT: u16 = 1;
-
-pub const CREATE: u16 = 0x400;
-pub const EXCLUSIVE: u16 = 0x200;
-pub const REPLACE: u16 = 0x100;
 
 /// Requests per send. Their acknowledgements must fit the socket's receive buffer.
 const BATCH: usize = 64;
+
+/// How often a dump is started again when a change interrupts it.
+const DUMP_ATTEMPTS: usize = 20;
 
 /// A request that the kernel refused.
 #[derive(Debug, thiserror::Error)]
@@ -53,39 +50,19 @@ pub struct Request {
 }
 
 impl Request {
-    pub fn new(kind: u16, flags: u16, header: &[u8]) -> Self {
-        Self { kind, flags, body: header.to_vec() }
+    pub fn new(kind: u16, flags: u16, message: &impl Emitable) -> Self {
+        Self::of_bytes(kind, flags, encode(message))
     }
 
-    pub fn with(mut self, attributes: Attributes) -> Self {
-        self.body.extend(attributes.0);
-        self
+    pub fn of_bytes(kind: u16, flags: u16, body: Vec<u8>) -> Self {
+        Self { kind, flags, body }
     }
 }
 
-/// Attributes being written.
-#[derive(Debug, Clone, Default)]
-pub struct Attributes(pub Vec<u8>);
-
-impl Attributes {
-    pub fn bytes(mut self, kind: u16, value: &[u8]) -> Self {
-        let length = u16::try_from(4 + value.len()).expect("our attributes are far below 64 KiB");
-        self.0.extend(length.to_ne_bytes().iter().chain(&kind.to_ne_bytes()).chain(value));
-        self.0.resize(self.0.len().next_multiple_of(4), 0);
-        self
-    }
-
-    pub fn text(self, kind: u16, value: &str) -> Self {
-        self.bytes(kind, &[value.as_bytes(), &[0]].concat())
-    }
-
-    pub fn words(self, kind: u16, values: &[u32]) -> Self {
-        self.bytes(kind, &words(values))
-    }
-
-    pub fn nested(self, kind: u16, inner: Attributes) -> Self {
-        self.bytes(kind | ATTRIBUTE_NESTED, &inner.0)
-    }
+pub fn encode(message: &impl Emitable) -> Vec<u8> {
+    let mut bytes = vec![0; message.buffer_len()];
+    message.emit(&mut bytes);
+    bytes
 }
 
 /// A C struct of 32-bit fields.
@@ -93,87 +70,68 @@ pub fn words(values: &[u32]) -> Vec<u8> {
     values.iter().flat_map(|value| value.to_ne_bytes()).collect()
 }
 
-/// Bytes being read. What is missing reads as empty or zero.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct View<'a>(pub &'a [u8]);
+/// The 32-bit field at this position of a C struct.
+pub fn word(bytes: &[u8], position: usize) -> Option<u32> {
+    bytes.as_chunks().0.get(position).copied().map(u32::from_ne_bytes)
+}
 
-impl<'a> View<'a> {
-    pub fn attributes(self) -> impl Iterator<Item = (u16, View<'a>)> {
-        let mut rest = self;
-        std::iter::from_fn(move || {
-            let length = usize::from(rest.u16_at(0));
-            let attribute = (rest.u16_at(2) & ATTRIBUTE_TYPE_MASK, View(rest.0.get(4..length)?));
-            rest = rest.after(length.next_multiple_of(4));
-            Some(attribute)
-        })
-    }
+/// The values of the attributes of one kind. It is for those that the crates have no type for.
+pub fn values(attributes: &[u8], kind: u16) -> impl Iterator<Item = &[u8]> {
+    let parsed = NlasIterator::new(attributes).map_while(Result::ok);
+    parsed.filter(move |attribute| attribute.kind() == kind).map(|attribute| {
+        let end = usize::from(attribute.length());
+        &attribute.into_inner()[netlink_packet_core::NLA_HEADER_SIZE..end]
+    })
+}
 
-    pub fn find(self, kind: u16) -> Option<View<'a>> {
-        self.attributes().find(|(found, _)| *found == kind).map(|(_, value)| value)
-    }
+pub fn find(attributes: &[u8], kind: u16) -> Option<&[u8]> {
+    values(attributes, kind).next()
+}
 
-    pub fn get(self, kind: u16) -> View<'a> {
-        self.find(kind).unwrap_or_default()
-    }
+/// The value of an attribute that the crates did not know, if it is of this kind.
+pub fn value_if(attribute: &DefaultNla, kind: u16) -> Option<Vec<u8>> {
+    let mut value = vec![0; attribute.value_len()];
+    attribute.emit_value(&mut value);
+    (attribute.kind() & netlink_packet_core::NLA_TYPE_MASK == kind).then_some(value)
+}
 
-    pub fn after(self, offset: usize) -> View<'a> {
-        View(self.0.get(offset..).unwrap_or_default())
-    }
-
-    pub fn array_at<const N: usize>(self, offset: usize) -> [u8; N] {
-        self.after(offset).0.first_chunk().copied().unwrap_or([0; N])
-    }
-
-    pub fn u16_at(self, offset: usize) -> u16 {
-        u16::from_ne_bytes(self.array_at(offset))
-    }
-
-    pub fn u32_at(self, offset: usize) -> u32 {
-        u32::from_ne_bytes(self.array_at(offset))
-    }
-
-    pub fn u64_at(self, offset: usize) -> u64 {
-        u64::from_ne_bytes(self.array_at(offset))
-    }
-
-    pub fn text(self) -> String {
-        String::from_utf8_lossy(self.0.split(|byte| *byte == 0).next().unwrap_or_default())
-            .into_owned()
-    }
+/// A C string. The kernel takes any bytes for a name.
+pub fn text(value: &[u8]) -> String {
+    String::from_utf8_lossy(value.split(|byte| *byte == 0).next().unwrap_or_default()).into_owned()
 }
 
 pub struct Netlink {
-    socket: OwnedFd,
+    socket: Socket,
     sequence: u32,
     buffer: Vec<u8>,
 }
 
 impl Netlink {
-    /// Opens a socket in the calling thread's network namespace.
+    /// Opens a routing socket in the calling thread's network namespace.
     pub fn open() -> Result<Self> {
-        let socket = rustix::net::socket_with(
-            AddressFamily::NETLINK,
-            SocketType::RAW,
-            SocketFlags::CLOEXEC,
-            None,
-        )
-        .doing("open a netlink socket")?;
-        sockopt::set_socket_timeout(&socket, Timeout::Recv, Some(Duration::from_secs(30)))
+        Self::of_protocol(protocols::NETLINK_ROUTE)
+    }
+
+    pub fn of_protocol(protocol: isize) -> Result<Self> {
+        let socket = Socket::new(protocol).doing("open a netlink socket")?;
+        sockopt::set_socket_timeout(socket.as_fd(), Timeout::Recv, Some(Duration::from_secs(30)))
             .doing("set up netlink")?;
-        for option in [libc::NETLINK_CAP_ACK, libc::NETLINK_EXT_ACK] {
-            enable(&socket, option).doing("set up netlink")?;
-        }
+        socket.set_cap_ack(true).doing("set up netlink")?;
+        socket.set_ext_ack(true).doing("set up netlink")?;
         Ok(Self { socket, sequence: 0, buffer: Vec::with_capacity(32 << 10) })
     }
 
     /// Sends changes, in order, and reports the first that the kernel refused.
     pub fn change(&mut self, requests: &[Request]) -> Result<(), Refusal> {
-        requests.chunks(BATCH).try_for_each(|batch| self.exchange(batch, FLAG_ACK).map(drop))
+        for batch in requests.chunks(BATCH) {
+            self.exchange(batch, NLM_F_ACK)?;
+        }
+        Ok(())
     }
 
     /// The body of the one reply to a request.
     pub fn get(&mut self, request: Request) -> Result<Vec<u8>, Refusal> {
-        self.exchange(&[request], FLAG_ACK)?.pop().ok_or(Errno::NODATA.into())
+        self.exchange(&[request], NLM_F_ACK)?.pop().ok_or(Errno::NODATA.into())
     }
 
     /// The bodies of every message of a dump.
@@ -181,75 +139,86 @@ impl Netlink {
         let mut attempts = 0;
         loop {
             attempts += 1;
-            match self.exchange(std::slice::from_ref(&request), FLAG_DUMP) {
-                Err(refusal) if refusal.errno == Errno::INTR && attempts < 20 => {}
+            match self.exchange(std::slice::from_ref(&request), NLM_F_DUMP) {
+                Err(refusal) if refusal.errno == Errno::INTR && attempts < DUMP_ATTEMPTS => {}
                 result => return result,
             }
         }
     }
 
-    fn exchange(&mut self, requests: &[Request], flags: u16) -> Result<Vec<Vec<u8>>, Refusal> {
-        let first = self.sequence + 1;
+    fn send(&mut self, requests: &[Request], flags: u16) -> Result<(), Refusal> {
         let mut packet = Vec::new();
         for request in requests {
             self.sequence += 1;
-            packet.extend(
-                u32::try_from(HEADER_BYTES + request.body.len())
-                    .map_err(|_| Errno::MSGSIZE)?
-                    .to_ne_bytes(),
-            );
-            packet.extend(request.kind.to_ne_bytes());
-            packet.extend((FLAG_REQUEST | request.flags | flags).to_ne_bytes());
-            packet.extend(words(&[self.sequence, 0]));
+            let length = HEADER_BYTES + request.body.len();
+            let mut header = NetlinkBuffer::new([0; HEADER_BYTES]);
+            header.set_length(length.try_into().map_err(|_| Errno::MSGSIZE)?);
+            header.set_message_type(request.kind);
+            header.set_flags(NLM_F_REQUEST | request.flags | flags);
+            header.set_sequence_number(self.sequence);
+            packet.extend(header.into_inner());
             packet.extend(&request.body);
         }
         rustix::net::send(&self.socket, &packet, SendFlags::empty())?;
+        Ok(())
+    }
 
-        let (mut replies, mut refusal, mut unanswered) = (Vec::new(), None, requests.len());
+    fn exchange(&mut self, requests: &[Request], flags: u16) -> Result<Vec<Vec<u8>>, Refusal> {
+        let first = self.sequence + 1;
+        self.send(requests, flags)?;
+
+        let mut replies = Vec::new();
+        let mut refusal = None;
+        let mut unanswered = requests.len();
         while unanswered > 0 {
             self.buffer.clear();
             rustix::io::retry_on_intr(|| {
-                rustix::net::recv(
-                    &self.socket,
-                    rustix::buffer::spare_capacity(&mut self.buffer),
-                    RecvFlags::empty(),
-                )
+                let room = rustix::buffer::spare_capacity(&mut self.buffer);
+                rustix::net::recv(&self.socket, room, RecvFlags::empty())
             })?;
-            let mut message = View(&self.buffer);
-            while !message.0.is_empty() {
-                let length = message.u32_at(0) as usize;
-                let body = View(message.0.get(HEADER_BYTES..length).ok_or(Errno::MSGSIZE)?);
-                if message.u16_at(6) & FLAG_DUMP_INTERRUPTED != 0 {
+            let mut rest = &self.buffer[..];
+            while !rest.is_empty() {
+                let message = NetlinkBuffer::new_checked(rest).map_err(|_| Errno::MSGSIZE)?;
+                if message.flags() & NLM_F_DUMP_INTR != 0 {
                     refusal = Some(Errno::INTR.into());
                 }
-                match message.u16_at(4) {
-                    _ if message.u32_at(8) < first => {}
-                    MESSAGE_ERROR | MESSAGE_DONE => {
+                match message.message_type() {
+                    // It answers a request that timed out.
+                    _ if message.sequence_number() < first => {}
+                    NLMSG_ERROR | NLMSG_DONE => {
                         unanswered -= 1;
-                        refusal = refusal.or(read_refusal(body));
+                        refusal = refusal.or(read_refusal(message.payload()));
                     }
-                    _ => replies.push(body.0.to_vec()),
+                    _ => replies.push(message.payload().to_vec()),
                 }
-                message = message.after(length.next_multiple_of(4));
+                let length = message.length().next_multiple_of(4) as usize;
+                rest = rest.get(length..).unwrap_or_default();
             }
         }
         refusal.map_or(Ok(replies), Err)
     }
 }
 
-fn read_refusal(body: View) -> Option<Refusal> {
-    let code = i32::from_ne_bytes(body.array_at(0));
-    let explanation = body.after(4 + HEADER_BYTES).find(ACK_TEXT).map(View::text);
+/// An acknowledgement has a code, the header of its request, and then attributes.
+fn read_refusal(body: &[u8]) -> Option<Refusal> {
+    let code = word(body, 0)?.cast_signed();
+    let attributes = body.get(ERROR_CODE_BYTES + HEADER_BYTES..).unwrap_or_default();
+    let explanation = find(attributes, ACK_TEXT).map(text);
     (code < 0).then(|| Refusal { errno: Errno::from_raw_os_error(-code), explanation })
 }
 
-#[allow(unsafe_code, reason = "rustix has no netlink socket options")]
-fn enable(socket: &OwnedFd, option: libc::c_int) -> std::io::Result<()> {
-    let on: libc::c_int = 1;
-    let descriptor = std::os::fd::AsRawFd::as_raw_fd(socket);
-    // SAFETY: the pointer and the length describe `on`, which outlives the call.
-    let result = unsafe {
-        libc::setsockopt(descriptor, libc::SOL_NETLINK, option, (&raw const on).cast(), 4)
-    };
-    if result == 0 { Ok(()) } else { Err(std::io::Error::last_os_error()) }
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_refusal_has_the_kernels_own_words() {
+        let mut body = (-libc::EINVAL).to_ne_bytes().to_vec();
+        body.extend([0; HEADER_BYTES]);
+        body.extend(encode(&DefaultNla::new(ACK_TEXT, b"no such chain\0".to_vec())));
+        let refusal = read_refusal(&body).unwrap();
+        assert_eq!(refusal.errno, Errno::INVAL);
+        assert!(refusal.to_string().ends_with("(no such chain)"));
+        assert!(read_refusal(&[0; 20]).is_none());
+    }
 }

@@ -1,32 +1,32 @@
 //! A rule's key as the flower classifier spells it, and back.
 
+use std::net::IpAddr;
+
 use ipnet::IpNet;
+use netlink_packet_route::tc::TcFilterFlowerOption as Flower;
 
 use super::compile::{Key, Masked};
 use super::selection::{Choice, Matcher, Protocol};
-use crate::linux::links::read_address;
-use crate::linux::netlink::{Attributes, View};
 use crate::linux::traffic::Side;
 
-const ETHER_TYPE: u16 = 8;
-const IP_PROTOCOL: u16 = 9;
-const ICMPV6_TYPE: u16 = 55;
 pub const IPV4: u16 = 0x0800;
 pub const IPV6: u16 = 0x86dd;
 
-/// The attribute of the peer's address. That of its mask follows it.
-fn peer_attribute(ipv6: bool, side: Side) -> u16 {
-    (if ipv6 { 14 } else { 10 }) + if side == Side::Out { 2 } else { 0 }
+/// One end of a packet.
+#[derive(Clone, Copy, PartialEq)]
+enum End {
+    Source,
+    Destination,
 }
 
-/// The attributes of a port and of its mask.
-fn port_attributes(protocol: Option<Protocol>, destination: bool) -> (u16, u16) {
-    let (value, mask) = match protocol {
-        Some(Protocol::Udp) => (20, 37),
-        Some(Protocol::Sctp) => (41, 39),
-        _ => (18, 35),
-    };
-    (value + u16::from(destination), mask + u16::from(destination))
+impl End {
+    fn of_peer(side: Side) -> Self {
+        if side == Side::In { Self::Source } else { Self::Destination }
+    }
+
+    fn of_target(side: Side) -> Self {
+        if side == Side::In { Self::Destination } else { Self::Source }
+    }
 }
 
 fn protocol_number(protocol: Protocol, ipv6: bool) -> u8 {
@@ -40,64 +40,106 @@ fn protocol_number(protocol: Protocol, ipv6: bool) -> u8 {
     }
 }
 
-pub fn encode(key: &Key, side: Side) -> Attributes {
-    let Some(ipv6) = key.ipv6 else { return Attributes::default() };
-    let mut keys =
-        Attributes::default().bytes(ETHER_TYPE, &(if ipv6 { IPV6 } else { IPV4 }).to_be_bytes());
-    let attribute = peer_attribute(ipv6, side);
-    keys = match key.peer {
-        Some(IpNet::V4(peer)) => keys
-            .bytes(attribute, &peer.addr().octets())
-            .bytes(attribute + 1, &peer.netmask().octets()),
-        Some(IpNet::V6(peer)) => keys
-            .bytes(attribute, &peer.addr().octets())
-            .bytes(attribute + 1, &peer.netmask().octets()),
-        None => keys,
-    };
-    if let Some(protocol) = key.protocol {
-        keys = keys.bytes(IP_PROTOCOL, &[protocol_number(protocol, ipv6)]);
-    }
-    for (port, destination) in
-        [(key.local_port, side == Side::In), (key.peer_port, side == Side::Out)]
-    {
-        if let Some(Masked(value, mask)) = port {
-            let attributes = port_attributes(key.protocol, destination);
-            keys = keys
-                .bytes(attributes.0, &value.to_be_bytes())
-                .bytes(attributes.1, &mask.to_be_bytes());
+fn address_keys(peer: IpNet, end: End) -> [Flower; 2] {
+    match (peer, end) {
+        (IpNet::V4(peer), End::Source) => {
+            [Flower::Ipv4Src(peer.addr()), Flower::Ipv4SrcMask(peer.netmask())]
         }
-    }
-    match key.icmp_type {
-        Some(Masked(value, mask)) => {
-            keys.bytes(ICMPV6_TYPE, &[value]).bytes(ICMPV6_TYPE + 1, &[mask])
+        (IpNet::V4(peer), End::Destination) => {
+            [Flower::Ipv4Dst(peer.addr()), Flower::Ipv4DstMask(peer.netmask())]
         }
-        None => keys,
+        (IpNet::V6(peer), End::Source) => {
+            [Flower::Ipv6Src(peer.addr()), Flower::Ipv6SrcMask(peer.netmask())]
+        }
+        (IpNet::V6(peer), End::Destination) => {
+            [Flower::Ipv6Dst(peer.addr()), Flower::Ipv6DstMask(peer.netmask())]
+        }
     }
 }
 
+fn port_keys(Masked(port, mask): Masked<u16>, protocol: Option<Protocol>, end: End) -> [Flower; 2] {
+    match (protocol, end) {
+        (Some(Protocol::Udp), End::Source) => [Flower::UdpSrc(port), Flower::UdpSrcMask(mask)],
+        (Some(Protocol::Udp), End::Destination) => [Flower::UdpDst(port), Flower::UdpDstMask(mask)],
+        (Some(Protocol::Sctp), End::Source) => [Flower::SctpSrc(port), Flower::SctpSrcMask(mask)],
+        (Some(Protocol::Sctp), End::Destination) => {
+            [Flower::SctpDst(port), Flower::SctpDstMask(mask)]
+        }
+        (_, End::Source) => [Flower::TcpSrc(port), Flower::TcpSrcMask(mask)],
+        (_, End::Destination) => [Flower::TcpDst(port), Flower::TcpDstMask(mask)],
+    }
+}
+
+pub fn encode(key: &Key, side: Side) -> Vec<Flower> {
+    let Some(ipv6) = key.ipv6 else { return Vec::new() };
+    let mut keys = vec![Flower::EthType(if ipv6 { IPV6 } else { IPV4 })];
+    if let Some(peer) = key.peer {
+        keys.extend(address_keys(peer, End::of_peer(side)));
+    }
+    if let Some(protocol) = key.protocol {
+        keys.push(Flower::IpProto(protocol_number(protocol, ipv6)));
+    }
+    if let Some(port) = key.local_port {
+        keys.extend(port_keys(port, key.protocol, End::of_target(side)));
+    }
+    if let Some(port) = key.peer_port {
+        keys.extend(port_keys(port, key.protocol, End::of_peer(side)));
+    }
+    if let Some(Masked(value, mask)) = key.icmp_type {
+        keys.extend([Flower::Icmpv6Type(value), Flower::Icmpv6TypeMask(mask)]);
+    }
+    keys
+}
+
+fn network_at(keys: &[Flower], end: End) -> Option<IpNet> {
+    let mut address: Option<IpAddr> = None;
+    let mut mask: Option<IpAddr> = None;
+    for key in keys {
+        match (key, end) {
+            (Flower::Ipv4Src(value), End::Source) | (Flower::Ipv4Dst(value), End::Destination) => {
+                address = Some((*value).into())
+            }
+            (Flower::Ipv4SrcMask(value), End::Source)
+            | (Flower::Ipv4DstMask(value), End::Destination) => mask = Some((*value).into()),
+            (Flower::Ipv6Src(value), End::Source) | (Flower::Ipv6Dst(value), End::Destination) => {
+                address = Some((*value).into())
+            }
+            (Flower::Ipv6SrcMask(value), End::Source)
+            | (Flower::Ipv6DstMask(value), End::Destination) => mask = Some((*value).into()),
+            _ => {}
+        }
+    }
+    Some(IpNet::with_netmask(address?, mask?).ok()?.trunc())
+}
+
+/// `None` unless the keys name exactly one port.
+fn port_at(keys: &[Flower], protocol: Option<Protocol>, end: End) -> Option<u16> {
+    let port =
+        keys.iter().find_map(|key| match (key, end) {
+            (Flower::TcpSrc(port) | Flower::UdpSrc(port) | Flower::SctpSrc(port), End::Source)
+            | (
+                Flower::TcpDst(port) | Flower::UdpDst(port) | Flower::SctpDst(port),
+                End::Destination,
+            ) => Some(*port),
+            _ => None,
+        })?;
+    let exact = port_keys(Masked(port, u16::MAX), protocol, end);
+    exact.iter().all(|key| keys.contains(key)).then_some(port)
+}
+
 /// A matcher for at least every packet that a foreign flower filter matches.
-pub fn widen(options: View, side: Side) -> Matcher {
-    let ipv6 = u16::from_be_bytes(options.get(ETHER_TYPE).array_at(0)) == IPV6;
-    let attribute = peer_attribute(ipv6, side);
-    let address = |attribute| read_address(options.get(attribute).0);
-    let peer = address(attribute)
-        .zip(address(attribute + 1))
-        .and_then(|(address, mask)| IpNet::with_netmask(address, mask).ok());
-    let protocol = Protocol::NAMED
-        .into_iter()
-        .find(|protocol| options.get(IP_PROTOCOL).0 == [protocol_number(*protocol, ipv6)]);
-    let port = |destination| {
-        let (value, mask) = port_attributes(protocol, destination);
-        let port = u16::from_be_bytes(options.get(value).array_at(0));
-        Choice::only(
-            (options.get(mask).0 == [0xff; 2]).then_some(port..=port).into_iter().collect(),
-        )
-    };
+pub fn widen(keys: &[Flower], side: Side) -> Matcher {
+    let ipv6 = keys.contains(&Flower::EthType(IPV6));
+    let is_named =
+        |protocol: &Protocol| keys.contains(&Flower::IpProto(protocol_number(*protocol, ipv6)));
+    let protocol = Protocol::NAMED.into_iter().find(is_named);
+    let ports =
+        |end| Choice::only(Vec::from_iter(port_at(keys, protocol, end).map(|port| port..=port)));
     Matcher {
         side: None,
-        peers: Choice::only(peer.iter().map(IpNet::trunc).collect()),
-        protocols: Choice::only(protocol.into_iter().collect()),
-        local_ports: port(side == Side::In),
-        peer_ports: port(side == Side::Out),
+        peers: Choice::only(Vec::from_iter(network_at(keys, End::of_peer(side)))),
+        protocols: Choice::only(Vec::from_iter(protocol)),
+        local_ports: ports(End::of_target(side)),
+        peer_ports: ports(End::of_peer(side)),
     }
 }

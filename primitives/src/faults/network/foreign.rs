@@ -4,7 +4,7 @@ use super::compile::compile;
 use super::flower;
 use super::rules::{self, ENTRY_PRIORITY, Rules};
 use super::selection::{Matcher, Selection};
-use crate::linux::traffic::{ALL_PROTOCOLS, Filter, Side, verdict};
+use crate::linux::traffic::{ALL_PROTOCOLS, Classifier, Filter, Side, verdict};
 
 /// Describes the first filter that is in the way of `selection`.
 pub fn obstacle(rules: &Rules, selection: &Selection) -> Option<String> {
@@ -14,28 +14,20 @@ pub fn obstacle(rules: &Rules, selection: &Selection) -> Option<String> {
         filter.priority == ENTRY_PRIORITY
             || (ends_classification(filter) && overlaps(filter, rules.hook.side, selection))
     })?;
-    const PROGRAM_NAME: u16 = 7;
-    let program = if found.kind == "bpf" {
-        format!(" ({})", found.options().get(PROGRAM_NAME).text())
-    } else {
-        String::new()
+    let program = match &found.classifier {
+        Classifier::Bpf(name) => format!(" ({name})"),
+        _ => String::new(),
     };
     Some(format!("the {} filter{program} at priority {}", found.kind, found.priority))
 }
 
 /// Whether a packet that it matches may go on its way without meeting the filters after it.
 fn ends_classification(filter: &Filter) -> bool {
-    const U32_LINK: u16 = 3;
-    const U32_SELECTOR: u16 = 5;
-    let options = filter.options();
-    if filter.kind == "u32"
-        && (options.find(U32_SELECTOR).is_none() || options.find(U32_LINK).is_some())
-    {
+    if filter.classifier == Classifier::Table {
         return false;
     }
-    // With no action, it classifies, or is a BPF program that gives its own verdict.
-    let mut verdicts =
-        filter.actions().unwrap_or_default().into_iter().map(|action| action.verdict());
+    // With no action, it classifies, is a BPF program that gives its own verdict, or was unreadable.
+    let mut verdicts = filter.actions.iter().map(|action| action.verdict);
     !matches!(
         verdicts.find(|found| *found != Some(verdict::NEXT_ACTION)),
         Some(Some(verdict::DROP | verdict::CONTINUE))
@@ -43,10 +35,9 @@ fn ends_classification(filter: &Filter) -> bool {
 }
 
 fn overlaps(filter: &Filter, side: Side, selection: &Selection) -> bool {
-    let mut matcher = if filter.kind == "flower" {
-        flower::widen(filter.options(), side)
-    } else {
-        Matcher::default()
+    let mut matcher = match &filter.classifier {
+        Classifier::Flower(keys) => flower::widen(keys, side),
+        _ => Matcher::default(),
     };
     match filter.protocol {
         flower::IPV4 => matcher.peers.except.push(ipnet::Ipv6Net::default().into()),
@@ -56,4 +47,46 @@ fn overlaps(filter: &Filter, side: Side, selection: &Selection) -> bool {
     }
     let taken = Selection { matchers: vec![matcher], spared: Vec::new() };
     compile(&[selection, &taken]).map_or(true, |tree| tree.queues.contains(&0b11))
+}
+
+#[cfg(test)]
+mod tests {
+    use netlink_packet_route::tc::TcFilterFlowerOption as Flower;
+
+    use super::super::selection::Choice;
+    use super::*;
+    use crate::linux::traffic::{Action, Hook};
+
+    /// Whether a filter is in the way of a fault that spares the peer's port 443.
+    fn is_in_the_way(classifier: Classifier, verdict: Option<u32>) -> bool {
+        let filter = Filter {
+            chain: 0,
+            priority: 1,
+            protocol: ALL_PROTOCOLS,
+            kind: "any".into(),
+            classifier,
+            actions: Vec::from_iter(verdict.map(|_| Action { verdict, ..Action::default() })),
+        };
+        let rules = Rules { hook: Hook { link: 2, side: Side::Out }, filters: vec![filter] };
+        let peer_ports = Choice { only: Vec::new(), except: vec![443..=443] };
+        let matchers = vec![Matcher { peer_ports, ..Matcher::default() }];
+        obstacle(&rules, &Selection { matchers, spared: Vec::new() }).is_some()
+    }
+
+    #[test]
+    fn only_a_filter_that_could_pass_our_packets_is_in_the_way() {
+        let to_port = |port, mask| {
+            Classifier::Flower(vec![
+                Flower::IpProto(6),
+                Flower::TcpDst(port),
+                Flower::TcpDstMask(mask),
+            ])
+        };
+        assert!(is_in_the_way(to_port(80, u16::MAX), Some(verdict::PASS)));
+        assert!(is_in_the_way(to_port(443, 0xff00), Some(verdict::PASS)));
+        assert!(is_in_the_way(Classifier::Unknown, None));
+        assert!(!is_in_the_way(to_port(443, u16::MAX), Some(verdict::PASS)));
+        assert!(!is_in_the_way(to_port(80, u16::MAX), Some(verdict::DROP)));
+        assert!(!is_in_the_way(Classifier::Table, None));
+    }
 }

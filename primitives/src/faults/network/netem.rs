@@ -1,11 +1,21 @@
 //! An impairment as netem's options.
 
+use std::time::Duration;
+
 use faultd_proto::quantity::whole;
+use netlink_packet_core::{DefaultNla, NLA_F_NESTED};
 
 use super::impairment::{Impairment, Spread};
-use crate::linux::netlink::{self, Attributes, View};
+use crate::linux::netlink;
 
+/// The crates have no types for netem. Its options are a `tc_netem_qopt`, and then attributes.
 const FIXED_BYTES: usize = 24;
+
+/// Positions among that struct's 32-bit fields.
+const LOSS_FIELD: usize = 2;
+const GAP_FIELD: usize = 3;
+const DUPLICATE_FIELD: usize = 4;
+
 const CORRELATIONS: u16 = 1;
 const DELAY_TABLE: u16 = 2;
 const REORDER: u16 = 3;
@@ -56,85 +66,93 @@ fn queue_limit(impairment: &Impairment) -> u32 {
     word(packets.min(QUEUE_PACKETS.1))
 }
 
+fn attribute(kind: u16, value: impl Into<Vec<u8>>) -> Vec<u8> {
+    netlink::encode(&DefaultNla::new(kind, value.into()))
+}
+
 pub fn encode(impairment: &Impairment) -> Vec<u8> {
-    let mut options = encode_amounts(impairment);
+    with_table(encode_amounts(impairment, queue_limit(impairment)), impairment)
+}
+
+/// For a queue that is in use. Its limit must not fall below what it holds already.
+pub fn encode_change(impairment: &Impairment) -> Vec<u8> {
+    with_table(encode_amounts(impairment, word(QUEUE_PACKETS.1)), impairment)
+}
+
+fn with_table(mut options: Vec<u8>, impairment: &Impairment) -> Vec<u8> {
     if let Some(jitter) = impairment.jitter
         && (jitter.spread != Spread::Uniform || jitter.correlation > 0.0)
     {
         let entries: Vec<_> = table(jitter.spread).flat_map(i16::to_ne_bytes).collect();
-        options = options.bytes(DELAY_TABLE, &entries);
+        options.extend(attribute(DELAY_TABLE, entries));
     }
-    options.0
+    options
 }
 
-/// All but the jitter's table, which is slow to make and which the kernel never shows.
-fn encode_amounts(impairment: &Impairment) -> Attributes {
-    let nanoseconds = |time: std::time::Duration| {
-        i64::try_from(time.as_nanos()).unwrap_or(i64::MAX).to_ne_bytes()
-    };
-    let gap = impairment.reorder.map_or(0, |reorder| reorder.gap);
-    let fixed = [
-        0,
-        queue_limit(impairment),
-        chance(impairment.loss),
-        gap,
-        impairment.duplicate.map_or(0, chance),
-        0,
+/// All but the jitter's table, which is slow to make and which the kernel never shows. An amount
+/// of zero is sent too, because a change keeps what it does not name.
+fn encode_amounts(impairment: &Impairment, limit: u32) -> Vec<u8> {
+    let nanoseconds =
+        |time: Duration| i64::try_from(time.as_nanos()).unwrap_or(i64::MAX).to_ne_bytes();
+    let words = |kind, values: &[u32]| attribute(kind, netlink::words(values));
+    let Impairment { jitter, reorder, .. } = *impairment;
+    let [loss_correlation, duplicate_correlation, corrupt_correlation] =
+        impairment.correlations.map(chance);
+    let jitter_correlation = jitter.map_or(0, |jitter| delay_correlation(jitter.correlation));
+    let gap = reorder.map_or(0, |reorder| reorder.gap);
+    let reorder = reorder.map_or([0.0; 2], |reorder| [reorder.chance, reorder.correlation]);
+    let duplicate = impairment.duplicate.map_or(0, chance);
+    let bytes_per_second = impairment.bits_per_second.unwrap_or(0) / 8;
+
+    let mut parts = vec![
+        // Its first and last fields are the delay and the jitter, which the attributes replace.
+        netlink::words(&[0, limit, chance(impairment.loss), gap, duplicate, 0]),
+        attribute(DELAY_64, nanoseconds(impairment.delay)),
+        attribute(JITTER_64, nanoseconds(jitter.map_or(Duration::ZERO, |jitter| jitter.amount))),
+        words(CORRELATIONS, &[jitter_correlation, loss_correlation, duplicate_correlation]),
+        words(REORDER, &reorder.map(chance)),
+        words(CORRUPT, &[impairment.corrupt.map_or(0, chance), corrupt_correlation]),
+        words(RATE, &[bytes_per_second.try_into().unwrap_or(u32::MAX), 0, 0, 0]),
+        attribute(RATE_64, bytes_per_second.to_ne_bytes()),
     ];
-    let mut options =
-        Attributes(netlink::words(&fixed)).bytes(DELAY_64, &nanoseconds(impairment.delay));
-    let [loss, duplicate, corrupt_correlation] = impairment.correlations.map(chance);
-    options = options.words(
-        CORRELATIONS,
-        &[
-            impairment.jitter.map_or(0, |jitter| delay_correlation(jitter.correlation)),
-            loss,
-            duplicate,
-        ],
-    );
-    if let Some(jitter) = impairment.jitter {
-        options = options.bytes(JITTER_64, &nanoseconds(jitter.amount));
-    }
     if let Some(bursts) = impairment.bursts {
         // The bad state loses everything, and the good one loses at random.
         let leave = 1.0 / f64::from(bursts.length);
         let enter = leave * bursts.loss / (1.0 - bursts.loss);
-        let model = Attributes::default()
-            .words(GILBERT_ELLIOTT, &[chance(enter), chance(leave), 0, chance(impairment.loss)]);
-        options = options.nested(LOSS_MODEL, model);
-    }
-    if let Some(reorder) = impairment.reorder {
-        options = options.words(REORDER, &[chance(reorder.chance), chance(reorder.correlation)]);
-    }
-    if let Some(corrupt) = impairment.corrupt {
-        options = options.words(CORRUPT, &[chance(corrupt), corrupt_correlation]);
-    }
-    if let Some(bytes) = impairment.bits_per_second.map(|bits| bits / 8) {
-        options = options
-            .words(RATE, &[bytes.try_into().unwrap_or(u32::MAX), 0, 0, 0])
-            .bytes(RATE_64, &bytes.to_ne_bytes());
+        let model =
+            words(GILBERT_ELLIOTT, &[chance(enter), chance(leave), 0, chance(impairment.loss)]);
+        parts.push(attribute(LOSS_MODEL | NLA_F_NESTED, model));
     }
     if let Some(seed) = impairment.seed {
-        options = options.bytes(SEED, &seed.to_ne_bytes());
+        parts.push(attribute(SEED, seed.to_ne_bytes()));
     }
-    options
+    parts.concat()
+}
+
+fn find(options: &[u8], kind: u16) -> Option<&[u8]> {
+    netlink::find(options.get(FIXED_BYTES..)?, kind)
+}
+
+fn wide(value: &[u8]) -> Option<u64> {
+    value.first_chunk().copied().map(u64::from_ne_bytes)
 }
 
 /// Whether the options that the kernel shows still have each amount of this impairment.
 pub fn does(shown: &[u8], impairment: &Impairment) -> bool {
     let amounts = |options: &[u8]| {
-        let (fixed, more) = (View(options), View(options).after(FIXED_BYTES));
-        let loss_gap_and_duplication = fixed.array_at::<12>(8);
-        let bursts = more.get(LOSS_MODEL).get(GILBERT_ELLIOTT).u64_at(0);
-        let times = [DELAY_64, JITTER_64].map(|kind| more.get(kind).u64_at(0));
-        let others = [REORDER, CORRUPT, RATE].map(|kind| more.get(kind).u32_at(0));
-        (loss_gap_and_duplication, bursts, times, others)
+        let fixed =
+            [LOSS_FIELD, GAP_FIELD, DUPLICATE_FIELD].map(|field| netlink::word(options, field));
+        let model =
+            find(options, LOSS_MODEL).and_then(|model| netlink::find(model, GILBERT_ELLIOTT));
+        let times = [DELAY_64, JITTER_64].map(|kind| wide(find(options, kind)?));
+        let others = [REORDER, CORRUPT, RATE].map(|kind| netlink::word(find(options, kind)?, 0));
+        (fixed, model.and_then(wide), times, others)
     };
-    amounts(shown) == amounts(&encode_amounts(impairment).0)
+    amounts(shown) == amounts(&encode_amounts(impairment, 0))
 }
 
 pub fn seed(shown: &[u8]) -> Option<u64> {
-    View(shown).after(FIXED_BYTES).find(SEED).map(|seed| seed.u64_at(0))
+    wide(find(shown, SEED)?)
 }
 
 /// The quantiles of a distribution with mean 0: from -1 to 1, or with standard deviation 1 and cut off at 4.

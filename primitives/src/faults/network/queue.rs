@@ -163,8 +163,7 @@ mod tests {
             name: "faultd0123abcde".into(),
             kind: "ifb".into(),
             alias: alias.into(),
-            up: true,
-            loopback: false,
+            ..Link::default()
         };
         let queue = Queue::read(&link, &[]).unwrap();
         assert_eq!(queue.hook, Hook { link: 2, side: Side::Out });

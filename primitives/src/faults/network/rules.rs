@@ -11,7 +11,7 @@ use super::flower;
 use super::queue::{Counts, Queue};
 use crate::Result;
 use crate::error::Doing;
-use crate::linux::netlink::{Attributes, Netlink, Request};
+use crate::linux::netlink::{Netlink, Request};
 use crate::linux::traffic::{Filter, Hook, Step, verdict};
 
 pub const ENTRY_PRIORITY: u16 = u16::MAX;
@@ -28,9 +28,9 @@ pub struct Rules {
 
 fn jump(filter: &Filter) -> Option<u32> {
     filter
-        .actions()?
+        .actions
         .first()?
-        .verdict()?
+        .verdict?
         .checked_sub(verdict::GOTO)
         .filter(|chain| *chain < verdict::GOTO)
 }
@@ -41,9 +41,9 @@ fn bank_of(chain: u32) -> Option<u32> {
 
 /// An entry's cookie says how many rules its tree has.
 fn entry_rule_count(filter: &Filter) -> Option<usize> {
-    let actions =
-        filter.actions().filter(|_| (filter.chain, filter.priority) == (0, ENTRY_PRIORITY))?;
-    std::str::from_utf8(actions.first()?.cookie.strip_prefix(ENTRY_MARK)?).ok()?.parse().ok()
+    let is_in_place = filter.chain == 0 && filter.priority == ENTRY_PRIORITY;
+    let cookie = &filter.actions.first().filter(|_| is_in_place)?.cookie;
+    std::str::from_utf8(cookie.strip_prefix(ENTRY_MARK)?).ok()?.parse().ok()
 }
 
 pub fn is_ours(filter: &Filter) -> bool {
@@ -53,7 +53,7 @@ pub fn is_ours(filter: &Filter) -> bool {
 pub fn add_leaf(hook: Hook, queue: u32, rechecksum: bool) -> Request {
     let steps: Vec<_> =
         rechecksum.then_some(Step::Rechecksum).into_iter().chain([Step::Redirect(queue)]).collect();
-    hook.put(LEAVES + queue, 1, 1, Attributes::default(), &steps)
+    hook.put(LEAVES + queue, 1, 1, Vec::new(), &steps)
 }
 
 impl Rules {
@@ -71,9 +71,9 @@ impl Rules {
 
     fn leaf(&self, queue: &Queue) -> Option<crate::linux::traffic::Stats> {
         let leaf = self.filters.iter().find(|filter| filter.chain == LEAVES + queue.link.index)?;
-        leaf.actions()?
+        leaf.actions
             .iter()
-            .find(|action| action.redirects_to() == Some(queue.link.index))
+            .find(|action| action.redirects_to == Some(queue.link.index))
             .map(|action| action.stats)
     }
 
@@ -181,7 +181,7 @@ impl Rules {
     fn set_entry(&self, netlink: &mut Netlink, verdict: u32, rule_count: usize) -> Result<()> {
         let cookie = [ENTRY_MARK, rule_count.to_string().as_bytes()].concat();
         let step = Step::Verdict { verdict, cookie };
-        let entry = self.hook.put(0, ENTRY_PRIORITY, 1, Attributes::default(), &[step]);
+        let entry = self.hook.put(0, ENTRY_PRIORITY, 1, Vec::new(), &[step]);
         netlink.change(&[entry]).doing("switch to the new filters")
     }
 

@@ -8,7 +8,7 @@ use super::{netem, rules};
 use crate::Result;
 use crate::error::error;
 use crate::linux::host;
-use crate::linux::netlink::{Attributes, Netlink, Refusal};
+use crate::linux::netlink::{Netlink, Refusal};
 use crate::linux::netns::{self, OpenNetns};
 use crate::linux::traffic::{self, Hook, Side, Step, verdict};
 
@@ -50,7 +50,7 @@ fn probe() -> Result<()> {
     let mut netlink = Netlink::open()?;
     let link = netlink.add_ifb("probe").map_err(lacks("ifb"))?;
     let hook = Hook { link, side: Side::In };
-    let filter = |steps: &[Step]| hook.put(0, 1, 1, Attributes::default(), steps);
+    let filter = |steps: &[Step]| hook.put(0, 1, 1, Vec::new(), steps);
     let trials = [
         ("sch_netem", traffic::add_netem(link, &netem::encode(&Impairment::default()))),
         ("sch_ingress", traffic::add_clsact(link)),
