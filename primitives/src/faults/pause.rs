@@ -83,14 +83,15 @@ impl Fault for Pause {
     }
 
     fn undo(&self, context: &Undoing) -> Result<Undo> {
-        // Without our mark, a freeze is someone else's.
-        if self.cgroup.exists()? && self.cgroup.is_marked(&context.tag())? {
-            self.cgroup.set_frozen(false)?;
-            if self.cgroup.is_freezing()? {
+        let Some(cgroup) = self.cgroup.follow()? else { return Ok(Undo::default()) };
+// Without our mark, a freeze is someone else's.
+        if cgroup.is_marked(&context.tag())? {
+            cgroup.set_frozen(false)?;
+            if cgroup.is_freezing()? {
                 return Err(error!(System, "the target is still frozen"));
             }
             context.step("thawed")?;
-            self.cgroup.unmark(&context.tag())?;
+            cgroup.unmark(&context.tag())?;
         }
         Ok(Undo::default())
     }

@@ -251,10 +251,13 @@ impl Fault for Throttle {
     }
 
     fn undo(&self, context: &Undoing) -> Result<Undo> {
-        if !self.cgroup.exists()? || !self.cgroup.is_marked(&context.tag())? {
+        let Some(cgroup) = self.cgroup.follow()? else { return Ok(Undo::default()) };
+if !cgroup.is_marked(&context.tag())? {
             return Ok(Undo::default());
         }
         let restore = |setting: &Setting| {
+let file = cgroup.carry_over(&self.cgroup, &setting.file);
+let setting = Setting { file, ..setting.clone() };
             if setting.read()?.as_ref() == Some(&setting.during) {
                 setting.write(&setting.before)?;
                 if setting.read()?.as_ref() == Some(&setting.during) {
@@ -270,7 +273,7 @@ impl Fault for Throttle {
             .collect::<Vec<_>>()
             .into_iter()
             .collect::<Result<()>>()?;
-        self.cgroup.unmark(&context.tag())?;
+        cgroup.unmark(&context.tag())?;
         Ok(Undo::default())
     }
 

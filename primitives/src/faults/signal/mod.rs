@@ -270,7 +270,9 @@ impl Fault for ProcessStop {
             // The agent may have died after it had launched one.
             None => Worker::outside_target()?.stop(context)?,
         }
-        self.cgroup.unmark(&context.tag())?;
+        if let Some(cgroup) = self.cgroup.follow()? {
+cgroup.unmark(&context.tag())?;
+}
         Ok(Undo::default())
     }
 

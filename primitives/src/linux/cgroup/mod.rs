@@ -40,8 +40,9 @@ struct Place {
 
 /// The lines of `/proc/PID/cgroup`; empty once the process is gone.
 pub(crate) fn membership(pid: u32) -> Result<String> {
-    let read = unless_gone(std::fs::read_to_string(format!("/proc/{pid}/cgroup")));
-    Ok(read.doing(format_args!("read the cgroup of PID {pid}"))?.unwrap_or_default())
+    let read = unless_gone(std::fs::read(format!("/proc/{pid}/cgroup")));
+    let bytes = read.doing(format_args!("read the cgroup of PID {pid}"))?.unwrap_or_default();
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
 impl Cgroup {
@@ -49,6 +50,10 @@ impl Cgroup {
         let membership = membership(process.pid)?;
         if !process.is_alive()? {
             return Err(error!(NotFound, "PID {} has exited; name a running target", process.pid));
+        }
+        // A plan is stored as JSON.
+        if membership.contains(char::REPLACEMENT_CHARACTER) {
+            return Err(error!(Refused, "the name of the cgroup of PID {} is not UTF-8; choose another target", process.pid));
         }
         Self::at(layout::places(layout::mounts()?, &membership)?)
     }
@@ -149,6 +154,34 @@ impl Cgroup {
 
     pub(crate) fn exists(&self) -> Result<bool> {
         Ok(self.current_inode()? == Some(self.inode))
+    }
+
+    /// The same cgroup where it is now, or `None` once it is removed. On v1 it can be renamed.
+    pub(crate) fn follow(&self) -> Result<Option<Self>> {
+        if self.exists()? {
+            return Ok(Some(self.clone()));
+        }
+        if self.is_v2() {
+            return Ok(None);
+        }
+        let main = self.place("cpu")?;
+        let has_inode = |folder: &PathBuf| host::reach(folder).metadata().is_ok_and(|found| found.ino() == self.inode);
+        let Some(moved) = folders_beneath(&main.mount).find(has_inode) else { return Ok(None) };
+        let inside = moved.strip_prefix(&main.mount).doing("follow a renamed cgroup")?;
+        let mut renamed = self.clone();
+        for place in renamed.places.values_mut() {
+            if place.mount == main.mount || !host::reach(&place.folder).exists() {
+                place.folder = place.mount.join(inside);
+            }
+        }
+        Ok(Some(renamed))
+    }
+
+    /// Where a file that was in `earlier` is in this cgroup.
+    pub(crate) fn carry_over(&self, earlier: &Self, file: &Path) -> PathBuf {
+        let mut pairs = earlier.places.values().zip(self.places.values());
+        let moved = pairs.find_map(|(then, now)| Some(now.folder.join(file.strip_prefix(&then.folder).ok()?)));
+        moved.unwrap_or_else(|| file.to_owned())
     }
 
     /// Moves a process here in every hierarchy. On v1, one that is left behind in any of them
