@@ -4,6 +4,7 @@ pub mod cgroup;
 pub(crate) mod host;
 pub(crate) mod links;
 pub(crate) mod mounts;
+pub(crate) mod netfilter;
 pub(crate) mod netlink;
 pub(crate) mod netns;
 pub mod privileges;

@@ -17,6 +17,13 @@ pub const MAX_FAULTS: usize = 16;
 const MAX_QUEUES: usize = 32;
 const MAX_RULES: usize = 20_000;
 
+/// The comparisons that a new fault may cost, with those already on its hook. Matchers that overlap
+/// multiply the work even where they add no rule. This is some tenths of a second on hardware.
+const PLAN_BUDGET: usize = 30_000_000;
+
+/// What a step costs beside its comparisons.
+const STEP_COST: usize = 50;
+
 /// ICMPv6 neighbour discovery and the multicast listener reports that it relies on, as value and mask.
 const NEIGHBOUR_DISCOVERY: [(u8, u8); 4] = [(130, 0xfe), (132, 0xfc), (136, 0xfe), (143, 0xff)];
 
@@ -84,9 +91,20 @@ struct Compiler<'a> {
     decided: HashMap<(bool, Alive), Next>,
     queues: BTreeSet<Members>,
     rule_count: usize,
+budget: usize,
 }
 
+/// For faults that were accepted. It has no budget, because an undo must not fail for cost.
 pub fn compile(faults: &[&Selection]) -> Result<Tree> {
+    compile_within(faults, usize::MAX)
+}
+
+/// For a fault that is being planned.
+pub fn compile_new(faults: &[&Selection]) -> Result<Tree> {
+    compile_within(faults, PLAN_BUDGET)
+}
+
+fn compile_within(faults: &[&Selection], budget: usize) -> Result<Tree> {
     if faults.len() > MAX_FAULTS {
         return Err(error!(
             Conflict,
@@ -109,6 +127,7 @@ pub fn compile(faults: &[&Selection]) -> Result<Tree> {
         decided: HashMap::new(),
         queues: BTreeSet::new(),
         rule_count: 0,
+budget,
     };
     let root = compiler.by_peer()?;
     let mut numbered: Vec<_> = compiler.chains.into_iter().collect();
@@ -167,7 +186,8 @@ impl Compiler<'_> {
                 } else {
                     let mentions: BTreeSet<_> =
                         lineage(prefix).flat_map(|above| named[&above].iter().copied()).collect();
-                    let alive = mentions
+                    self.spend(STEP_COST * (mentions.len() + lengths.len()))?;
+let alive = mentions
                         .iter()
                         .filter(|(index, _)| !mentions.contains(&(*index, true)))
                         .map(|(index, _)| *index);
@@ -258,6 +278,8 @@ impl Compiler<'_> {
             .collect();
         let (mut outcomes, mut stretches): (HashMap<Alive, Next>, Vec<(u16, Next)>) =
             Default::default();
+        let ranges = alive.iter().flat_map(|index| field(self.candidates[*index].matcher).values());
+        self.spend(starts.len() * (STEP_COST + alive.len() + ranges.count()))?;
         for start in starts {
             let alive = self
                 .narrow(alive, |matcher| field(matcher).accepts(|range| range.contains(&start)));
@@ -273,7 +295,8 @@ impl Compiler<'_> {
             .zip(ends)
             .flat_map(|((start, next), end)| masks(*start, end).map(|port| (port, *next)))
             .collect();
-        let uses = |next: &Next| rules.iter().filter(|(_, used)| used == next).count();
+        self.spend(rules.len() * outcomes.len())?;
+let uses = |next: &Next| rules.iter().filter(|(_, used)| used == next).count();
         let usual =
             outcomes.into_values().max_by_key(|next| (uses(next), *next)).unwrap_or(Next::Pass);
         rules.retain(|(_, next)| *next != usual);
@@ -319,6 +342,16 @@ impl Compiler<'_> {
         }
         let unused = self.chains.len();
         Ok(Next::Chain(*self.chains.entry(rules).or_insert(unused)))
+    }
+
+    fn spend(&mut self, cost: usize) -> Result<()> {
+        self.budget = self.budget.checked_sub(cost).ok_or_else(|| {
+            error!(
+                Refused,
+                "the matchers overlap in too many ways to work out; use fewer of them, or fewer port ranges"
+            )
+        })?;
+        Ok(())
     }
 
     fn count(&mut self, rules: usize) -> Result<()> {

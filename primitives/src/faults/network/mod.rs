@@ -15,8 +15,9 @@ mod spared;
 mod stack;
 mod support;
 mod traces;
+mod undo;
 
-use std::time::Duration;
+
 
 use faultd_proto::v1::NetworkFault;
 use rustix::io::Errno;
@@ -31,16 +32,14 @@ use self::stack::Stack;
 use crate::error::{Doing, error};
 use crate::fault::worker::NoWorker;
 use crate::fault::{
-    Applying, Context, Fault, Observing, Planning, Reach, Scan, Sharing, Undoing, network_gone,
+    Applying,  Fault, Observing, Planning, Reach, Scan, Sharing, Undoing, network_gone,
 };
 use crate::linux::links::Link;
+use crate::linux::netfilter;
 use crate::linux::netlink::Netlink;
 use crate::linux::netns::Netns;
 use crate::linux::traffic::{self, Hook, Qdisc, Side};
-use crate::{Health, Observation, Result, Target, Undo, clock};
-
-/// How long a rate-limited queue may take to empty before its packets are given up.
-const DRAIN_PATIENCE: Duration = Duration::from_secs(60);
+use crate::{Health, Observation, Result, Target, Undo};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Network {
@@ -58,19 +57,13 @@ struct Interface {
     name: String,
     /// This fault or an earlier one added the `clsact` qdisc, so the last to leave removes it.
     owns_clsact: bool,
+/// Tells it from a later interface with the same index. Release 0.1.0 did not store it.
+#[serde(default, skip_serializing_if = "Option::is_none")]
+address: Option<String>,
 }
 
 fn side_name(side: Side) -> &'static str {
     if side == Side::In { "ingress" } else { "egress" }
-}
-
-fn delete_clsact_if_bare(netlink: &mut Netlink, qdiscs: &[Qdisc], link: u32) -> Result<()> {
-    let mut filters = |side| netlink.filters(Hook { link, side });
-    let is_bare = filters(Side::In)?.is_empty() && filters(Side::Out)?.is_empty();
-    if is_bare && qdiscs.iter().any(|qdisc| qdisc.link == link && qdisc.kind == "clsact") {
-        netlink.change(&[traffic::delete_clsact(link)]).doing("delete clsact")?;
-    }
-    Ok(())
 }
 
 /// The devices of the calling thread's namespace.
@@ -122,21 +115,24 @@ impl Network {
     }
 
     /// Must run inside the namespace.
-    fn obstacle(&self, interface: &Interface, rules: &Rules) -> Option<String> {
-        let tcx = (rules.hook.tcx_programs() > 0).then(|| "a tcx BPF program".to_owned());
-        let culprit =
-            tcx.or_else(|| foreign::obstacle(rules, &self.selection.on(rules.hook.side)))?;
-        Some(format!(
-            "{culprit} on the {} of {} can keep packets from this fault",
-            side_name(rules.hook.side),
-            interface.name
-        ))
+    fn obstacle(&self, interface: &Interface, rules: &Rules) -> Result<Option<String>> {
+        let side = rules.hook.side;
+        let place = format!("the {} of {}", side_name(side), interface.name);
+        if rules.hook.tcx_programs() > 0 {
+            return Ok(Some(format!("a tcx BPF program on {place} can keep packets from this fault")));
+        }
+        // That hook comes after the filters, and a packet that returns from an ifb skips both.
+        if side == Side::In && let Some(chain) = netfilter::ingress_chain(&interface.name)? {
+            return Ok(Some(format!("this fault's packets would skip the nftables chain {chain} on {place}")));
+        }
+        let filter = foreign::obstacle(rules, &self.selection.on(side));
+        Ok(filter.map(|filter| format!("{filter} on {place} can keep packets from this fault")))
     }
 
-    fn health(&self, scene: &Scene, hooks: &[Rules], tag: &str) -> Health {
+    fn health(&self, scene: &Scene, hooks: &[Rules], tag: &str) -> Result<Health> {
         for ((interface, _), rules) in self.hooks().zip(hooks) {
             if scene.links.iter().all(|link| link.index != interface.index) {
-                return Health::TargetGone(format!("interface {} is gone", interface.name));
+                return Ok(Health::TargetGone(format!("interface {} is gone", interface.name)));
             }
             let live = rules.live_queues(&scene.queues).unwrap_or_default();
             let is_as_set = |queue: &&Queue| {
@@ -148,132 +144,19 @@ impl Network {
             };
             let ours: Vec<_> = live.into_iter().filter(|queue| queue.serves(tag)).collect();
             if ours.is_empty() || !ours.iter().all(is_as_set) {
-                return Health::Disturbed(format!(
+                return Ok(Health::Disturbed(format!(
                     "someone removed or changed the rules on {}",
                     interface.name
-                ));
+                )));
             }
-            if let Some(obstacle) = self.obstacle(interface, rules) {
-                return Health::Disturbed(obstacle);
+            if let Some(obstacle) = self.obstacle(interface, rules)? {
+                return Ok(Health::Disturbed(obstacle));
             }
         }
-        Health::Working
+        Ok(Health::Working)
     }
 
-    /// Takes the fault out of every tree, and leaves its queues to drain.
-    fn free_traffic(&self, scene: &mut Scene, context: &Undoing) -> Result<()> {
-        let tag = context.tag();
-        for (_, hook) in self.hooks() {
-            let rules = scene.rules(hook)?;
-            if rules
-                .live_queues(&scene.queues)
-                .is_some_and(|live| live.iter().all(|queue| !queue.serves(&tag)))
-            {
-                rules.delete_spare_bank(&mut scene.netlink)?;
-            } else {
-                Stack::in_effect(context.others, self.netns.inode, &rules, &scene.queues).install(
-                    &mut scene.netlink,
-                    &rules,
-                    &scene.queues,
-                    context,
-                )?;
-            }
-        }
-        context.step("traffic-freed")
     }
-
-    /// Whether any of `queues` still has packets to deliver, and time to do it in.
-    fn is_draining(&self, netlink: &mut Netlink, queues: &[&Queue]) -> Result<bool> {
-        let mut draining = false;
-        for queue in queues.iter().filter(|queue| queue.holds_packets()) {
-            let mut queue = (*queue).clone();
-            if queue.drain_until.is_none() {
-                queue.drain_until =
-                    Some(clock::since_boot() + self.impairment.longest_delay() + DRAIN_PATIENCE);
-                queue.save(netlink)?;
-            }
-            draining |= queue.drain_until > Some(clock::since_boot());
-        }
-        Ok(draining)
-    }
-
-    fn remove_queues(&self, scene: &mut Scene, hooks: &[Rules], context: &Context) -> Result<()> {
-        let tag = context.tag();
-        let (ours, kept): (Vec<_>, Vec<_>) =
-            scene.queues.iter().partition(|queue| queue.serves(&tag));
-        for queue in &ours {
-            queue.close(&mut scene.netlink)?;
-        }
-        for rules in hooks {
-            // Another fault may still be draining through the entry.
-            if kept.iter().all(|queue| queue.hook != rules.hook) {
-                rules.delete_entry(&mut scene.netlink)?;
-            }
-            rules.delete_leaves(&mut scene.netlink, &kept)?;
-        }
-        for interface in self.interfaces.iter().filter(|interface| interface.owns_clsact) {
-            delete_clsact_if_bare(&mut scene.netlink, &scene.qdiscs, interface.index)?;
-        }
-        context.step("hooks-cleared")?;
-
-        let mut heirs: Vec<_> =
-            kept.into_iter().filter(|queue| !queue.is_shared()).cloned().collect();
-        for queue in ours {
-            scene.netlink.delete_link(&queue.link)?;
-            let counts = hooks
-                .iter()
-                .find(|rules| rules.hook == queue.hook)
-                .map(|rules| rules.counts(queue))
-                .unwrap_or_default();
-            for heir in heirs.iter_mut().filter(|heir| {
-                heir.hook == queue.hook && heir.tags().all(|member| queue.serves(member))
-            }) {
-                *heir.carried.get_or_insert_default() += counts;
-                heir.save(&mut scene.netlink)?;
-            }
-        }
-        Ok(())
-    }
-
-    fn undo_here(&self, is_the_targets: bool, context: &Undoing) -> Result<Undo> {
-        let tag = context.tag();
-        let mut scene = Scene::here()?;
-        // Under the namespace's lock nobody is making one, so these are what a crash left half made.
-        for link in scene.links.iter().filter(|link| queue::is_ours(link) && link.alias.is_empty())
-        {
-            scene.netlink.delete_link(link)?;
-        }
-        let has_queues = scene.queues.iter().any(|queue| queue.serves(&tag));
-        if !has_queues && !is_the_targets {
-            return Ok(Undo::default());
-        }
-        self.free_traffic(&mut scene, context)?;
-        scene.refresh()?;
-        let hooks = self.read_hooks(&mut scene)?;
-        let evidence =
-            has_queues.then(|| self.evidence(&hooks, &scene.queues, &tag, context.last_evidence));
-        let ours: Vec<_> = scene.queues.iter().filter(|queue| queue.serves(&tag)).collect();
-        // Where someone has removed the entry, what is queued would skip others' rules, so it is dropped.
-        if hooks.iter().all(Rules::has_entry) && self.is_draining(&mut scene.netlink, &ours)? {
-            let pause = (self.impairment.delay / 4)
-                .clamp(Duration::from_millis(10), Duration::from_millis(250));
-            return Ok(Undo { again_in: Some(pause), evidence });
-        }
-        self.remove_queues(&mut scene, &hooks, context)?;
-        match scene
-            .netlink
-            .links()?
-            .iter()
-            .filter_map(|link| Queue::read(link, &[]))
-            .find(|queue| queue.serves(&tag))
-        {
-            Some(queue) => {
-                Err(error!(System, "{} is still there after its deletion", queue.link.name))
-            }
-            None => Ok(Undo { again_in: None, evidence }),
-        }
-    }
-}
 
 impl Fault for Network {
     type Spec = NetworkFault;
@@ -336,7 +219,7 @@ impl Fault for Network {
             let mut scene = Scene::here()?;
             let hooks = self.read_hooks(&mut scene)?;
             Ok(Observation {
-                health: self.health(&scene, &hooks, &context.tag()),
+                health: self.health(&scene, &hooks, &context.tag())?,
                 evidence: Some(self.evidence(
                     &hooks,
                     &scene.queues,
@@ -345,6 +228,11 @@ impl Fault for Network {
                 )),
             })
         })
+    }
+
+    fn lift(&self, context: &Undoing) -> Result<()> {
+        let Some(opened) = self.netns.open_lingering()? else { return Ok(()) };
+        opened.run(|| self.lift_here(&mut Scene::here()?, context))
     }
 
     fn undo(&self, context: &Undoing) -> Result<Undo> {

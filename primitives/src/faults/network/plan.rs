@@ -7,7 +7,7 @@ use faultd_proto::phrases::OWN_ADDRESS;
 use faultd_proto::text::quoted;
 use faultd_proto::v1::{Direction, NetworkFault, NoteCode};
 
-use super::compile::compile;
+use super::compile::compile_new;
 use super::impairment::Impairment;
 use super::selection::{Matcher, Selection};
 use super::stack::{Stack, siblings};
@@ -38,7 +38,7 @@ impl Network {
         let selection = select(fault, spared)?;
         let mut matched = Vec::new();
         for side in sides {
-            matched.extend((!compile(&[&selection.on(side)])?.queues.is_empty()).then_some(side));
+            matched.extend((!compile_new(&[&selection.on(side)])?.queues.is_empty()).then_some(side));
         }
         if matched.is_empty() {
             return Err(error!(
@@ -58,27 +58,44 @@ impl Network {
         opened.run(|| {
             let mut scene = Scene::here()?;
             for link in choose_links(&mut scene, &fault.interfaces, on_node)? {
-                let hooks = scene.qdiscs.iter().find(|qdisc| qdisc.link == link.index && qdisc.has_hooks);
-                if hooks.is_some_and(|qdisc| qdisc.shared || (qdisc.kind != "clsact" && plan.sides.contains(&Side::Out))) {
-                    return Err(error!(Refused, "{} has an ingress qdisc or a shared filter block, which leaves no hook for this fault; name another interface", link.name));
-                }
-                let mut others = siblings(planning.others, plan.netns.inode).flat_map(|(_, other)| &other.interfaces);
-                let owns_clsact = hooks.is_none() || others.any(|other| other.index == link.index && other.owns_clsact);
-                plan.interfaces.push(Interface { index: link.index, name: link.name, owns_clsact });
+                plan.add_interface(link, &scene, planning)?;
             }
             for own in own_peers(&mut scene, &plan)? {
-planning.note(NoteCode::OwnAddress, format!("{own} {OWN_ADDRESS}"));
-}
-            for (interface, hook) in plan.hooks() {
-                let rules = scene.rules(hook)?;
-                if let Some(obstacle) = plan.obstacle(interface, &rules) {
-                    return Err(error!(Refused, "{obstacle}; remove that, or leave its traffic out with the except flags"));
-                }
-                Stack::in_effect(planning.others, plan.netns.inode, &rules, &scene.queues).with(planning.uid, &plan).check(hook.side)?;
+                planning.note(NoteCode::OwnAddress, format!("{own} {OWN_ADDRESS}"));
             }
-            Ok(())
+            plan.check_hooks(&mut scene, planning)
         })?;
         Ok(plan)
+    }
+
+    fn add_interface(&mut self, link: Link, scene: &Scene, planning: &Planning) -> Result<()> {
+        let hooks = scene.qdiscs.iter().find(|qdisc| qdisc.link == link.index && qdisc.has_hooks);
+        let needs_egress = self.sides.contains(&Side::Out);
+        if hooks.is_some_and(|qdisc| qdisc.shared || (qdisc.kind != "clsact" && needs_egress)) {
+            return Err(error!(
+                Refused,
+                "{} has an ingress qdisc or a shared filter block, which leaves no hook for this fault; name another interface",
+                link.name
+            ));
+        }
+        let mut others = siblings(planning.others, self.netns.inode).flat_map(|(_, other)| &other.interfaces);
+        let owns_clsact = hooks.is_none() || others.any(|other| other.index == link.index && other.owns_clsact);
+        self.interfaces.push(Interface { index: link.index, name: link.name, owns_clsact, address: Some(link.address) });
+        Ok(())
+    }
+
+    fn check_hooks(&self, scene: &mut Scene, planning: &Planning) -> Result<()> {
+        for (interface, hook) in self.hooks() {
+            if let Some(obstacle) = self.obstacle(interface, &scene.rules(hook)?)? {
+                return Err(error!(
+                    Refused,
+                    "{obstacle}; remove that, or leave its traffic out with the except flags"
+                ));
+            }
+            let stack = Stack::planned(planning.others, self.netns.inode, hook);
+            stack.with(planning.uid, self).check(hook.side)?;
+        }
+        Ok(())
     }
 }
 
@@ -109,10 +126,10 @@ fn select(fault: &NetworkFault, spared: Vec<Matcher>) -> Result<Selection> {
         matchers.push(Matcher::default());
     }
     let selection = Selection { matchers, spared };
-    if !compile(&[&selection])?.queues.is_empty() {
+    if !compile_new(&[&selection])?.queues.is_empty() {
         return Ok(selection);
     }
-    Err(if compile(&[&Selection { spared: Vec::new(), ..selection }])?.queues.is_empty() {
+    Err(if compile_new(&[&Selection { spared: Vec::new(), ..selection }])?.queues.is_empty() {
         error!(
             Invalid,
             "no packet can match, because the matcher's fields exclude each other; widen it"

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::Network;
-use super::compile::{Members, Tree, compile};
+use super::compile::{Members, Tree, compile, compile_new};
 use super::impairment::Impairment;
 use super::queue::Queue;
 use super::rules::{self, Rules};
+use super::selection::Selection;
 use crate::error::{Doing, error};
 
 use crate::fault::{Context, Other, tag};
@@ -46,12 +47,20 @@ impl<'a> Stack<'a> {
         Self(layers.filter(|layer| live.iter().any(|queue| queue.serves(&layer.tag))).collect())
     }
 
+    /// The active faults on a hook, by their plans. Planning holds no lock, so the kernel's own
+    /// rules may be in the middle of a change.
+    pub fn planned(others: &'a [Other], netns: u64, hook: Hook) -> Self {
+        let on_hook = siblings(others, netns)
+            .filter(|(other, fault)| other.active && fault.hooks().any(|(_, own)| own == hook));
+        on_hook.fold(Self(Vec::new()), |stack, (other, fault)| stack.with(other.uid, fault))
+    }
+
     pub fn with(mut self, uid: &'a str, fault: &'a Network) -> Self {
         self.0.push(Layer { uid, tag: tag(uid), fault });
         self
     }
 
-    fn compile(&self, side: Side) -> Result<Tree> {
+    fn compile(&self, side: Side, compile: fn(&[&Selection]) -> Result<Tree>) -> Result<Tree> {
         let selections: Vec<_> =
             self.0.iter().map(|layer| layer.fault.selection.on(side)).collect();
         compile(&selections.iter().collect::<Vec<_>>())
@@ -69,7 +78,7 @@ impl<'a> Stack<'a> {
     /// are left out of account, because they may end first.
     pub fn check(&self, side: Side) -> Result<()> {
         let Some((newest, others)) = self.0.split_last() else { return Ok(()) };
-        let tree = self.compile(side).map_err(|mut error| {
+        let tree = self.compile(side, compile_new).map_err(|mut error| {
             if error.kind == ErrorKind::Conflict {
                 error.message += &format!(
                     "; recover one of {}",
@@ -128,7 +137,7 @@ impl<'a> Stack<'a> {
         if self.0.is_empty() {
             return rules.park(netlink);
         }
-        let tree = self.compile(rules.hook.side)?;
+        let tree = self.compile(rules.hook.side, compile)?;
         let mut devices = BTreeMap::new();
         for members in tree.queues.iter().copied() {
             devices.insert(members, self.ensure_queue(netlink, rules, queues, members)?);

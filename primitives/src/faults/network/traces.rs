@@ -1,7 +1,8 @@
 //! Finds and removes what network faults have left in a namespace, without their plans.
 
 use super::queue::{self, Queue};
-use super::{Scene, delete_clsact_if_bare, rules, side_name};
+use super::undo::delete_clsact_if_bare;
+use super::{Scene,  rules, side_name};
 use crate::Result;
 use crate::fault::Scan;
 use crate::linux::netns;
@@ -59,7 +60,7 @@ fn scan_here(scan: &mut Scan, place: &str) -> Result<()> {
         }
         scan.found("device", &format!("{}, in the network of {place}", link.name), || {
             if let Some(queue) = queue.filter(|queue| queue.owns_clsact) {
-                delete_clsact_if_bare(&mut scene.netlink, &scene.qdiscs, queue.hook.link)?;
+                delete_clsact_if_bare(&mut scene.netlink,  queue.hook.link)?;
             }
             scene.netlink.delete_link(link)
         });
