@@ -29,6 +29,11 @@ impl Context<'_> {
     /// apply that was given up stops at the next.
     pub fn step(&self, name: &str) -> Result<()> {
         failpoint::step(name, self.uid)?;
+        self.ensure_wanted()
+    }
+
+    /// Fails in an apply that was given up.
+    pub fn ensure_wanted(&self) -> Result<()> {
         if self.abandoned.is_some_and(|abandoned| abandoned.load(Ordering::Relaxed)) {
             return Err(error!(System, "it was given up"));
         }

@@ -31,6 +31,14 @@ pub fn set<F: Fault>(cgroup: &Cgroup, plan: &F, context: &Context) -> Result<()>
     context.step("marked")
 }
 
+/// Where `cgroup` is now, if it still bears this fault's mark.
+pub fn find(cgroup: &Cgroup, context: &Context) -> Result<Option<Cgroup>> {
+    match cgroup.follow()? {
+        Some(found) if found.is_marked(&context.tag())? => Ok(Some(found)),
+        _ => Ok(None),
+    }
+}
+
 fn unowned(scan: &Scan) -> Result<Vec<Mark>> {
     let mut marks = marks::all()?;
     marks.retain(|mark| !scan.seen.contains(&mark.tag) && !(scan.is_live)(&mark.tag));

@@ -54,7 +54,9 @@ impl Fault for Pause {
         mark::set(&self.cgroup, self, context)?;
         // On v1 a freeze can stall on a process that was busy, and must be asked for again.
         let frozen = clock::wait_until(Duration::from_secs(5), || {
-            self.cgroup.set_frozen(true).and_then(|()| self.cgroup.is_frozen())
+            context.ensure_wanted()?;
+self.cgroup.set_frozen(true)?;
+self.cgroup.is_frozen()
         })?;
         if frozen {
             Ok(())
@@ -82,10 +84,16 @@ impl Fault for Pause {
         ))
     }
 
+    fn lift(&self, context: &Undoing) -> Result<()> {
+        match mark::find(&self.cgroup, context)? {
+            Some(cgroup) => cgroup.set_frozen(false),
+            None => Ok(()),
+        }
+    }
+
     fn undo(&self, context: &Undoing) -> Result<Undo> {
-        let Some(cgroup) = self.cgroup.follow()? else { return Ok(Undo::default()) };
-// Without our mark, a freeze is someone else's.
-        if cgroup.is_marked(&context.tag())? {
+        // Without our mark, a freeze is someone else's.
+        if let Some(cgroup) = mark::find(&self.cgroup, context)? {
             cgroup.set_frozen(false)?;
             if cgroup.is_freezing()? {
                 return Err(error!(System, "the target is still frozen"));

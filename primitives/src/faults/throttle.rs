@@ -166,6 +166,26 @@ fn disk_settings(
     Ok(settings)
 }
 
+impl Throttle {
+    /// Puts back each value that is still ours. `cgroup` is where the target's is now.
+    fn restore(&self, cgroup: &Cgroup, context: &Undoing) -> Result<()> {
+        let restore = |setting: &Setting| {
+            let file = cgroup.carry_over(&self.cgroup, &setting.file);
+            let setting = Setting { file, ..setting.clone() };
+            if setting.read()?.as_ref() == Some(&setting.during) {
+                setting.write(&setting.before)?;
+                if setting.read()?.as_ref() == Some(&setting.during) {
+                    return Err(error!(System, "{} is still {}", setting.name(), setting.during));
+                }
+            }
+            context.step("restored")
+        };
+        // Every setting gets its try before a failure is reported.
+        let results: Vec<_> = self.settings.iter().map(restore).collect();
+        results.into_iter().collect()
+    }
+}
+
 impl Fault for Throttle {
     type Spec = ThrottleFault;
     type Job = NoWorker;
@@ -250,30 +270,18 @@ impl Fault for Throttle {
         ))
     }
 
-    fn undo(&self, context: &Undoing) -> Result<Undo> {
-        let Some(cgroup) = self.cgroup.follow()? else { return Ok(Undo::default()) };
-if !cgroup.is_marked(&context.tag())? {
-            return Ok(Undo::default());
+    fn lift(&self, context: &Undoing) -> Result<()> {
+        match mark::find(&self.cgroup, context)? {
+            Some(cgroup) => self.restore(&cgroup, context),
+            None => Ok(()),
         }
-        let restore = |setting: &Setting| {
-let file = cgroup.carry_over(&self.cgroup, &setting.file);
-let setting = Setting { file, ..setting.clone() };
-            if setting.read()?.as_ref() == Some(&setting.during) {
-                setting.write(&setting.before)?;
-                if setting.read()?.as_ref() == Some(&setting.during) {
-                    return Err(error!(System, "{} is still {}", setting.name(), setting.during));
-                }
-            }
-            context.step("restored")
-        };
-        // Every setting gets its try before a failure is reported.
-        self.settings
-            .iter()
-            .map(restore)
-            .collect::<Vec<_>>()
-            .into_iter()
-            .collect::<Result<()>>()?;
-        cgroup.unmark(&context.tag())?;
+    }
+
+    fn undo(&self, context: &Undoing) -> Result<Undo> {
+        if let Some(cgroup) = mark::find(&self.cgroup, context)? {
+            self.restore(&cgroup, context)?;
+            cgroup.unmark(&context.tag())?;
+        }
         Ok(Undo::default())
     }
 
