@@ -5,14 +5,14 @@ use std::sync::atomic::AtomicBool;
 use std::time::{Duration, SystemTime};
 
 use faultd_primitives::{
-    Error, ErrorKind, Health, Neighbour, Node, NodeSettings, Observation, Plan, Result, Target,
+    Conduct, Supervision, Error, ErrorKind, Health, Neighbour, Node, NodeSettings, Observation, Plan, Result, Target,
     Undo, clock,
 };
 use faultd_proto::v1::{self, Evidence, VerifyResponse};
 use tokio::sync::watch;
 use tokio::time::timeout;
 
-use crate::engine::{Engine, Now, Resolved, World};
+use crate::engine::{Engine, Locks, Now, Resolved, World};
 use crate::journal::Journal;
 
 pub type NodeEngine = Engine<RealNode, Journal>;
@@ -23,15 +23,21 @@ const GUARD_PATIENCE: Duration = Duration::from_secs(5);
 /// How long an undo waits for its last reading.
 const LAST_READING_PATIENCE: Duration = Duration::from_millis(300);
 
+pub fn now() -> Now {
+    Now { since_boot: clock::since_boot(), wall: SystemTime::now() }
+}
+
 pub struct RealNode {
     pub node: Arc<Node>,
     /// Whether a watchdog stands by.
     pub guarded: watch::Receiver<bool>,
+    /// By UID. A reading that hangs keeps its thread, so no other is begun meanwhile.
+    readings: Locks,
 }
 
 impl RealNode {
     pub fn new(settings: NodeSettings, guarded: watch::Receiver<bool>) -> Result<Self> {
-        Ok(Self { node: Arc::new(Node::new(settings)?), guarded })
+        Ok(Self { node: Arc::new(Node::new(settings)?), guarded, readings: Locks::default() })
     }
 
     async fn blocking<T: Send + 'static>(
@@ -62,11 +68,19 @@ impl World for RealNode {
     }
 
     fn now(&self) -> Now {
-        Now { since_boot: clock::since_boot(), wall: SystemTime::now() }
+        now()
     }
 
     fn shared_resource(plan: &Plan) -> Option<String> {
         plan.shared_resource()
+    }
+
+    fn conduct(plan: &Plan) -> Conduct {
+        plan.conduct()
+    }
+
+    fn spare_caller(&self, target: &mut Target, pid: u32) -> Result<()> {
+        target.spare_caller(pid)
     }
 
     async fn resolve(&self, target: &v1::Target, fault: &v1::Fault) -> Result<Resolved<Target>> {
@@ -99,6 +113,20 @@ impl World for RealNode {
         self.blocking(move |node| node.plan(&uid, &target, &fault, &neighbours)).await
     }
 
+    async fn prepare(&self, plan: Arc<Plan>, supervision: Arc<Supervision<Plan>>) -> Result<Plan> {
+        self.blocking(move |node| plan.prepare(node, &supervision)).await
+    }
+
+    async fn apply_supervised(
+        &self,
+        plan: Arc<Plan>,
+        deadline: Duration,
+        supervision: Arc<Supervision<Plan>>,
+        neighbours: Vec<Neighbour>,
+    ) -> Result<Plan> {
+        self.blocking(move |node| plan.apply_supervised(node, deadline, &supervision, &neighbours)).await
+    }
+
     async fn apply(
         &self,
         plan: Arc<Plan>,
@@ -110,7 +138,16 @@ impl World for RealNode {
     }
 
     async fn observe(&self, plan: Arc<Plan>, last: Option<Evidence>) -> Result<Observation> {
-        self.blocking(move |node| plan.observe(node, last.as_ref())).await
+        let turn = self.readings.lock(&plan.uid).await;
+        let read = move |node: &Node| {
+            let _turn = turn;
+            plan.observe(node, last.as_ref())
+        };
+        self.blocking(read).await
+    }
+
+    async fn lift(&self, plan: Arc<Plan>, neighbours: Vec<Neighbour>) -> Result<()> {
+        self.blocking(move |node| plan.lift(node, &neighbours)).await
     }
 
     async fn undo(

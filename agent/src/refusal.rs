@@ -37,6 +37,12 @@ macro_rules! refusal {
 }
 pub(crate) use refusal;
 
+impl Refusal {
+    pub(crate) fn shutting_down() -> Self {
+        refusal!(Unavailable, "the agent is shutting down; send the request again")
+    }
+}
+
 impl From<Invalid> for Refusal {
     fn from(invalid: Invalid) -> Self {
         Self { reason: Reason::Invalid, message: invalid.0 }

@@ -1,22 +1,58 @@
 //! Inject, from the request to the journal.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::SystemTime;
 
+use faultd_primitives::{ErrorKind, Neighbour};
 use faultd_proto::v1::{
-    Acted, Experiment, InjectRequest, InjectResponse, Outcome, ResolvedTarget, State, target,
+    Acted, Detail, Experiment, InjectRequest, InjectResponse, Outcome, ResolvedTarget, State,
+    target,
 };
 use faultd_proto::{Invalid, digest, human, time, validate};
 use tokio::time::timeout;
 
-use super::drive::{Fresh, STALL_PATIENCE, STALLED};
-use super::lifecycle::Entry;
+use super::apply::Start;
+use super::lifecycle::{Entry, Planned};
+use super::locks::Held;
+use super::plan::{PLAN_TIMEOUT, Question, Slot, no_plan};
+use super::store::{STARTING_WRITE_TIMEOUT, stalled, within};
 use super::{Change, Engine, Live, MAX_ACTIVE, Row, Store, World, until};
 use crate::Refusal;
-use crate::refusal::refusal;
+use crate::refusal::{Detailed, refusal};
+
+/// Who sent a request.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Sender {
+    pub name: String,
+    /// Its process, if that is on this node. No fault hits it or its ancestors.
+    pub pid: Option<u32>,
+}
+
+/// The plans of a rehearsal so far, by UID.
+pub(crate) type Rehearsed<P> = BTreeMap<String, Arc<P>>;
+
+/// A request that can start, with what it holds until it does.
+struct Admitted<P> {
+    entry: Entry<P>,
+    planned: Planned<P>,
+    turn: Held,
+    slot: Slot,
+}
 
 fn forbidden(reason: Invalid) -> Refusal {
     refusal!(Policy, "{reason}")
+}
+
+fn at_the_limit() -> Refusal {
+    refusal!(Limit, "{MAX_ACTIVE} experiments are live, which is the limit; recover some first")
+}
+
+/// The target was found before the plan was made, so what is missing is inside it.
+fn refused_by_plan(error: faultd_primitives::Error) -> Detailed {
+    let is_missing = error.kind == ErrorKind::NotFound;
+    let detail = if is_missing { Detail::NotInTarget } else { Detail::Unspecified };
+    Detailed { refusal: error.into(), detail }
 }
 
 impl<W: World, S: Store> Engine<W, S> {
@@ -25,103 +61,150 @@ impl<W: World, S: Store> Engine<W, S> {
         request: InjectRequest,
         caller: String,
     ) -> Result<InjectResponse, Refusal> {
+        let reply = self.inject_from(request, Sender { name: caller, pid: None }).await;
+        reply.map_err(|detailed| detailed.refusal)
+    }
+
+    pub(crate) async fn inject_from(
+        self: &Arc<Self>,
+        request: InjectRequest,
+        sender: Sender,
+    ) -> Result<InjectResponse, Detailed> {
+        if request.dry_run {
+            return self.rehearse(request, &sender, &mut Rehearsed::new()).await;
+        }
         validate::inject(&request)?;
         // A task of its own, so that it reaches a recorded state though the caller hangs up.
-        let admission = tokio::spawn(self.clone().admit(request, caller));
-        admission.await.map_err(|_| {
-            refusal!(Unavailable, "the agent is shutting down; send the request again")
-        })?
+        let injection = tokio::spawn(self.clone().inject_once(request, sender));
+        injection.await.map_err(|_| Refusal::shutting_down())?
     }
 
-    async fn admit(
+    /// A dry run, as if the `earlier` ones had been applied. Unless it is marked as a dry run
+    /// itself, it joins them.
+    pub(crate) async fn rehearse(
+        self: &Arc<Self>,
+        request: InjectRequest,
+        sender: &Sender,
+        earlier: &mut Rehearsed<W::Plan>,
+    ) -> Result<InjectResponse, Detailed> {
+        validate::inject(&request)?;
+        if let Some(record) = self.known(&request).await? {
+            return Ok(InjectResponse { experiment: Some(record), already_known: true });
+        }
+        let others = earlier.iter().filter(|(uid, _)| **uid != request.uid);
+        let assumed: Vec<_> =
+            others.map(|(_, plan)| Neighbour { plan: plan.clone(), active: false }).collect();
+        if assumed.len() >= self.slots.available_permits() {
+            return Err(at_the_limit().into());
+        }
+        let Admitted { mut entry, planned, .. } = self.admit(&request, sender, assumed).await?;
+        entry.describe(&planned);
+        // A one-shot fault is over before the next begins.
+        if !request.dry_run && !entry.is_one_shot() {
+            earlier.insert(request.uid, Arc::new(planned.plan));
+        }
+        Ok(InjectResponse { experiment: Some(entry.record), already_known: false })
+    }
+
+    async fn known(&self, request: &InjectRequest) -> Result<Option<Experiment>, Refusal> {
+        let found = within(STARTING_WRITE_TIMEOUT, self.find(&request.uid)).await?;
+        found.map(|known| same_request(known, request)).transpose()
+    }
+
+    async fn inject_once(
         self: Arc<Self>,
         request: InjectRequest,
-        caller: String,
-    ) -> Result<InjectResponse, Refusal> {
+        sender: Sender,
+    ) -> Result<InjectResponse, Detailed> {
         let gate = self.uids.lock(&request.uid).await;
-        let (record, live, already_known) = match self.find(&request.uid).await? {
-            Some(known) => (same_request(known, &request)?, self.find_live(&request.uid), true),
+        let known = self.known(&request).await?;
+        let already_known = known.is_some();
+        let live = match known {
             None => {
-                let (record, live) = self.begin(&request, &caller).await?;
-                (record, live, false)
+                let admitted = self.admit(&request, &sender, Vec::new()).await?;
+                self.begin(admitted, time::instant(request.start_by)).await?
             }
+            Some(record) => match self.find_live(&request.uid) {
+                Some(live) => live,
+                None => return Ok(InjectResponse { experiment: Some(record), already_known }),
+            },
         };
         drop(gate);
-        let is_settled = |entry: &Entry<W::Plan>| match entry.record.state() {
-            State::Injecting => entry.custody.following,
+        // A start that has failed is reported once it is cleaned up, or cannot be.
+        let is_settled = |entry: &Entry<W::Plan>| match entry.told().state() {
             State::Recovering => {
-                entry.failed_undos > 0 || (already_known && entry.record.acted() == Acted::Yes)
+                entry.failed_undos > 0 || (already_known && entry.told().acted() == Acted::Yes)
             }
-            _ => true,
+            _ => !entry.is_being_applied(),
         };
-        let record = if let Some(live) = live { until(&live, is_settled).await } else { record };
-        Ok(InjectResponse { experiment: Some(record), already_known })
+        Ok(InjectResponse { experiment: Some(until(&live, is_settled).await), already_known })
     }
 
-    /// A dry run has a record and no entry.
-    async fn begin(
+    /// Checks and plans a request whose UID is new. Changes nothing.
+    async fn admit(
         self: &Arc<Self>,
         request: &InjectRequest,
-        caller: &str,
-    ) -> Result<(Experiment, Option<Live<W::Plan>>), Refusal> {
-        let (target, fault) =
-            (request.target.clone().unwrap_or_default(), request.fault.clone().unwrap_or_default());
+        sender: &Sender,
+        assumed: Vec<Neighbour<W::Plan>>,
+    ) -> Result<Admitted<W::Plan>, Detailed> {
+        let target = request.target.clone().unwrap_or_default();
+        let fault = request.fault.clone().unwrap_or_default();
         let start_by = time::instant(request.start_by);
         self.may_start(start_by)?;
-        self.policy
-            .permit_fault(fault.name(), time::duration(request.duration))
-            .map_err(forbidden)?;
-        let slot = self.slots.clone().try_acquire_owned().map_err(|_| {
-            refusal!(
-                Limit,
-                "{MAX_ACTIVE} experiments are live, which is the limit; recover some first"
-            )
-        })?;
+        let duration = time::duration(request.duration);
+        self.policy.permit_fault(fault.name(), duration).map_err(forbidden)?;
+        let slot = Arc::new(self.slots.clone().try_acquire_owned().map_err(|_| at_the_limit())?);
 
-        let resolved = self.world.resolve(&target, &fault).await?;
+        let resolving = timeout(PLAN_TIMEOUT, self.world.resolve(&target, &fault));
+        let mut resolved = resolving.await.map_err(|_| no_plan())??;
         self.policy.permit_target(&resolved.identity).map_err(forbidden)?;
         if request.follow && !can_follow(&target, &resolved.identity) {
-            return Err(refusal!(
-                Invalid,
-                "follow needs a pod or one of its containers as the target; leave it out"
-            ));
+            let problem = "follow needs a pod or one of its containers as the target; leave it out";
+            return Err(refusal!(Invalid, "{problem}").into());
         }
-        let resource = self.resources.lock(&resolved.resource).await;
-        let (plan, notes) = self
-            .world
-            .plan(&request.uid, resolved.target, &fault, self.neighbours(&request.uid))
-            .await?;
-        self.may_start(start_by)?;
+        if let Some(pid) = sender.pid {
+            self.world.spare_caller(&mut resolved.target, pid)?;
+        }
 
-        let now = self.world.now();
-        let mut entry = Entry::new(request, caller, self.world.boot_id(), now);
-        if request.dry_run {
-            return Ok((
-                Experiment { resolved_target: Some(resolved.identity), notes, ..entry.record },
-                None,
-            ));
-        }
-        entry.planned(plan, resolved.identity, notes, now);
-        // The write may yet land, so the UID is used up; but the resource must be freed for others' undos.
-        let fresh = match timeout(STALL_PATIENCE, self.write(&entry, Change::Begin)).await {
-            Ok(written) => written.map(|()| Some(Fresh { resource, start_by }))?,
+        let uid = request.uid.clone();
+        let question = Question { uid, resolved, fault, assumed, slot: Some(slot.clone()) };
+        let (planned, turn) = self.plan(question).await?;
+        let planned = planned.map_err(refused_by_plan)?;
+        // The plan took time, in which a halt or start_by can come.
+        self.may_start(start_by)?;
+        let entry = Entry::new(request, &sender.name, self.world.boot_id(), self.world.now());
+        Ok(Admitted { entry, planned, turn, slot })
+    }
+
+    /// Journals the plan, which uses the UID up, and hands it to a task of its own.
+    async fn begin(
+        self: &Arc<Self>,
+        admitted: Admitted<W::Plan>,
+        start_by: Option<SystemTime>,
+    ) -> Result<Live<W::Plan>, Refusal> {
+        let Admitted { mut entry, planned, turn, slot } = admitted;
+        let conduct = planned.conduct.clone();
+        entry.planned(planned, self.world.now());
+        let start = match timeout(STARTING_WRITE_TIMEOUT, self.write(&entry, Change::Begin)).await {
+            Ok(written) => {
+                written?;
+                Some(Start::new(conduct, turn, start_by))
+            }
+            // The write may yet land, so this is a failed experiment and not a refusal.
             Err(_) => {
-                entry.withdrawn(Outcome::Failed, STALLED, self.world.now());
+                entry.withdrawn(Outcome::Failed, &stalled().message, false, self.world.now());
                 None
             }
         };
         self.announce(&entry.record);
-        let (record, live) = (entry.record.clone(), self.enlist(entry));
-        tokio::spawn(self.clone().drive(live.clone(), fresh, Some(slot)));
-        Ok((record, Some(live)))
+        let live = self.enlist(entry);
+        tokio::spawn(self.clone().drive(live.clone(), start, Some(slot)));
+        Ok(live)
     }
 
     pub(super) fn may_start(&self, start_by: Option<SystemTime>) -> Result<(), Refusal> {
         if self.slots.is_closed() {
-            return Err(refusal!(
-                Unavailable,
-                "the agent is shutting down; send the request again"
-            ));
+            return Err(Refusal::shutting_down());
         }
         if let Some(reason) = self.halt_reason() {
             return Err(refusal!(

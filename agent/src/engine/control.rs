@@ -5,7 +5,8 @@ use std::time::Duration;
 use faultd_proto::v1::{Experiment, Outcome, State};
 use tokio::time::{Instant, timeout, timeout_at};
 
-use super::drive::JOURNAL_PATIENCE;
+use super::store::{ENDING_WRITE_TIMEOUT, within};
+
 use super::lifecycle::{self, Entry};
 use super::{Change, Engine, Live, Store, World, locked, until};
 use crate::Refusal;
@@ -80,20 +81,18 @@ impl<W: World, S: Store> Engine<W, S> {
 
     pub async fn renew_lease(&self, uid: &str) -> Result<Experiment, Refusal> {
         let Some(live) = self.find_live(uid) else { return self.get(uid).await };
-        let Entry { record, custody, .. } = live.borrow().clone();
-        if record.lease.is_none() {
+        if live.borrow().record.lease.is_none() {
             return Err(refusal!(TargetState, "{uid} has no lease; give one when injecting"));
         }
+        let before = live.borrow().lease();
         if self.update(&live, Entry::renew)
             && let Err(refusal) = self.save(&live).await
         {
-            self.update(&live, |entry, _| {
-                (entry.custody.lease_until, entry.record.lease_expire_time) =
-                    (custody.lease_until, record.lease_expire_time)
-            });
+            // A restart would go by the old term, so this process does too.
+            self.update(&live, |entry, _| entry.set_lease(before));
             return Err(refusal);
         }
-        Ok(live.borrow().record.clone())
+        Ok(live.borrow().told().clone())
     }
 
     pub(super) fn stop_all(
@@ -125,17 +124,20 @@ impl<W: World, S: Store> Engine<W, S> {
         for wait in all.iter().cloned().map(ended_or_failing).collect::<Vec<_>>() {
             let _ = timeout_at(give_up, wait).await;
         }
-        all.iter().map(|live| live.borrow().record.clone()).collect()
+        all.iter().map(|live| live.borrow().told().clone()).collect()
     }
 
     pub async fn halt(&self, reason: &str, caller: &str) -> Result<Vec<Experiment>, Refusal> {
         let cause = halt_cause(reason, caller);
         *locked(&self.halt) = Some(cause.clone());
         let mut written = self.store.write(Change::Halt(Some(cause.clone())));
-        let stored = timeout(JOURNAL_PATIENCE, &mut written).await;
+        let stored = timeout(ENDING_WRITE_TIMEOUT, &mut written).await;
         let records = self.end_all(Outcome::Halted, &cause, caller, HALT_PATIENCE).await;
-        let stored = if stored.is_ok() { stored } else { timeout(JOURNAL_PATIENCE, written).await };
-        match stored.unwrap_or_else(|_| Err(refusal!(Journal, "the journal does not answer"))) {
+        let stored = match stored {
+            Ok(stored) => stored,
+            Err(_) => within(ENDING_WRITE_TIMEOUT, written).await,
+        };
+        match stored {
             Ok(()) => Ok(records),
             Err(error) => Err(refusal!(
                 Journal,

@@ -4,17 +4,25 @@
 //! engine runs on one thread; a change to an entry and the queuing of its write are one step.
 
 mod admit;
+mod apply;
+mod census;
 mod control;
 mod drive;
+mod follow;
 mod lifecycle;
 mod locks;
 #[cfg(test)]
 mod model;
+mod observe;
+mod plan;
+mod store;
+mod supervise;
+mod undo;
 mod world;
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
+
 
 use faultd_primitives::Neighbour;
 use faultd_proto::policy::Policy;
@@ -23,10 +31,13 @@ use tokio::sync::{Semaphore, broadcast, watch};
 
 pub(crate) use self::control::halt_cause;
 pub(crate) use self::lifecycle::Entry;
-use self::locks::Locks;
-pub(crate) use self::locks::locked;
+use self::lifecycle::Phase;
+pub(crate) use self::locks::{Locks, locked};
+pub(crate) use self::admit::{Rehearsed, Sender};
+pub use self::census::Census;
+pub(crate) use self::census::Overdue;
 pub use self::world::{Change, Now, Resolved, Row, Store, World, Written};
-use crate::refusal::refusal;
+
 use crate::{Refusal, log};
 
 pub const MAX_ACTIVE: usize = 1024;
@@ -61,22 +72,14 @@ pub struct Engine<W: World, S> {
     halt: Mutex<Option<String>>,
     slots: Arc<Semaphore>,
     uids: Locks,
-    resources: Locks,
+    /// Starts on one resource take turns, so that each plan sees the one before. No ending waits here.
+    turns: Locks,
+    /// Held while kernel state that faults share is changed or read, and never across a write.
+    shared: Locks,
     /// Readings of one resource queue here first, so that at most one is ahead of an undo.
     readings: Locks,
     changes: Mutex<broadcast::Sender<Arc<Experiment>>>,
     endings: Mutex<BTreeMap<(&'static str, Outcome), u64>>,
-}
-
-/// The engine's state, for metrics.
-#[derive(Debug, Default)]
-pub struct Census {
-    pub live: BTreeMap<(&'static str, State), u64>,
-    pub endings: BTreeMap<(&'static str, Outcome), u64>,
-    pub failing_undos: u64,
-    /// How far past its end the latest fault is.
-    pub overdue: Duration,
-    pub halted: bool,
 }
 
 impl<W: World, S: Store> Engine<W, S> {
@@ -99,20 +102,21 @@ impl<W: World, S: Store> Engine<W, S> {
             halt: Mutex::new(inheritance.halt),
             slots: Arc::new(Semaphore::new(MAX_ACTIVE)),
             uids: Locks::default(),
-            resources: Locks::default(),
+            turns: Locks::default(),
+shared: Locks::default(),
             readings: Locks::default(),
             changes: Mutex::new(broadcast::Sender::new(1)),
             endings: Mutex::default(),
         });
-        let heir = if let Keeper::StandIn(name) = keeper { name } else { "the agent" };
+        let name = match keeper {
+            Keeper::Agent => "the agent",
+            Keeper::StandIn(name) => name,
+        };
         for entry in entries {
             let live = engine.enlist(entry);
-            engine.update(&live, |entry, now| entry.inherited(heir, engine.world.boot_id(), now));
-            tokio::spawn(engine.clone().drive(
-                live,
-                None,
-                engine.slots.clone().try_acquire_owned().ok(),
-            ));
+            engine.update(&live, |entry, now| entry.adopted(name, engine.world.boot_id(), now));
+            let slot = engine.slots.clone().try_acquire_owned().ok().map(Arc::new);
+            tokio::spawn(engine.clone().drive(live, None, slot));
         }
         if let Some(reason) = engine.halt_reason() {
             engine.stop_all(Outcome::Halted, &reason, "");
@@ -122,7 +126,10 @@ impl<W: World, S: Store> Engine<W, S> {
 
     /// Whether this release can take over these rows.
     pub fn can_adopt(inheritance: Inheritance) -> serde_json::Result<()> {
-        inheritance.live.into_iter().try_for_each(|row| Entry::<W::Plan>::from_row(row).map(drop))
+        for row in inheritance.live {
+            Entry::<W::Plan>::from_row(row)?;
+        }
+        Ok(())
     }
 
     fn enlist(&self, entry: Entry<W::Plan>) -> Live<W::Plan> {
@@ -144,8 +151,7 @@ impl<W: World, S: Store> Engine<W, S> {
         let neighbour = |live: &Live<W::Plan>| {
             let entry = live.borrow();
             Some(Neighbour {
-                plan: entry.custody.plan.clone()?,
-                active: entry.record.state() == State::Active,
+                plan: entry.plan.clone()?, active: entry.phase() == Phase::Active,
             })
         };
         locked(&self.live)
@@ -163,9 +169,10 @@ impl<W: World, S: Store> Engine<W, S> {
     ) -> T {
         let mut entry = live.borrow().clone();
         let result = change(&mut entry, self.world.now());
-        let before = live.send_replace(entry).record;
-        let record = &live.borrow().record;
-        if (before.state, &before.error) != (record.state, &record.error) {
+        let before = live.send_replace(entry);
+        let after = live.borrow();
+        let record = after.told();
+        if before.told().state != record.state || before.told().error != record.error {
             self.announce(record);
         }
         result
@@ -182,16 +189,6 @@ impl<W: World, S: Store> Engine<W, S> {
         }
     }
 
-    fn write(&self, entry: &Entry<W::Plan>, change: fn(Row) -> Change) -> Written {
-        match entry.to_row() {
-            Ok(row) => self.store.write(change(row)),
-            Err(error) => Box::pin(std::future::ready(Err(refusal!(
-                Internal,
-                "cannot encode the plan: {error}"
-            )))),
-        }
-    }
-
     pub fn halt_reason(&self) -> Option<String> {
         locked(&self.halt).clone()
     }
@@ -200,7 +197,7 @@ impl<W: World, S: Store> Engine<W, S> {
     pub fn live_records(&self) -> BTreeMap<String, Experiment> {
         locked(&self.live)
             .iter()
-            .map(|(uid, live)| (uid.clone(), live.borrow().record.clone()))
+            .map(|(uid, live)| (uid.clone(), live.borrow().told().clone()))
             .collect()
     }
 
@@ -215,35 +212,14 @@ impl<W: World, S: Store> Engine<W, S> {
         if changes.receiver_count() == 0 {
             *changes = broadcast::Sender::new(WATCH_BACKLOG);
         }
-        (
-            self.unended().iter().map(|live| live.borrow().record.clone()).collect(),
-            changes.subscribe(),
-        )
-    }
-
-    pub fn census(&self) -> Census {
-        let mut census = Census {
-            endings: locked(&self.endings).clone(),
-            halted: self.halt_reason().is_some(),
-            ..Census::default()
-        };
-        let now = self.world.now().since_boot;
-        for live in self.unended() {
-            let entry = live.borrow();
-            *census.live.entry((entry.record.fault_name(), entry.record.state())).or_default() += 1;
-            census.failing_undos +=
-                u64::from(entry.failed_undos > 0 && !entry.record.error.is_empty());
-            census.overdue = census
-                .overdue
-                .max(entry.due().map_or(Duration::ZERO, |due| now.saturating_sub(due)));
-        }
-        census
+        let current = self.unended().iter().map(|live| live.borrow().told().clone()).collect();
+(current, changes.subscribe())
     }
 
     async fn find(&self, uid: &str) -> Result<Option<Row>, Refusal> {
         match self.find_live(uid) {
             Some(live) => Ok(Some(Row {
-                record: live.borrow().record.clone(),
+                record: live.borrow().told().clone(),
                 digest: live.borrow().digest.clone(),
                 custody: None,
             })),
@@ -256,5 +232,5 @@ impl<W: World, S: Store> Engine<W, S> {
 async fn until<P>(live: &Live<P>, holds: impl FnMut(&Entry<P>) -> bool) -> Experiment {
     // It fails only when the sender is gone, and we hold that.
     let _ = live.subscribe().wait_for(holds).await;
-    live.borrow().record.clone()
+live.borrow().told().clone()
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, SystemTime};
 
-use faultd_primitives::{Neighbour, Observation, Result, Undo};
+use faultd_primitives::{Conduct, Neighbour, Observation, Result, Supervision, Undo};
 use faultd_proto::v1::{self, Evidence, Experiment, ResolvedTarget};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -27,6 +27,7 @@ pub struct Resolved<T> {
     pub resource: String,
 }
 
+/// The methods with a body suit a world whose faults are quick, and take one step.
 pub trait World: Send + Sync + 'static {
     type Target: Send;
     type Plan: Clone + Serialize + DeserializeOwned + Send + Sync + 'static;
@@ -37,6 +38,15 @@ pub trait World: Send + Sync + 'static {
 
     /// The lock that applying, observing and undoing this plan need.
     fn shared_resource(plan: &Self::Plan) -> Option<String>;
+
+    fn conduct(_plan: &Self::Plan) -> Conduct {
+        Conduct::default()
+    }
+
+    /// Keeps the plan for `target` from hitting the process `pid` or its ancestors.
+    fn spare_caller(&self, _target: &mut Self::Target, _pid: u32) -> Result<()> {
+        Ok(())
+    }
 
     fn resolve(
         &self,
@@ -52,6 +62,26 @@ pub trait World: Send + Sync + 'static {
         neighbours: Vec<Neighbour<Self::Plan>>,
     ) -> impl Future<Output = Result<(Self::Plan, Vec<String>)>> + Send;
 
+    /// Runs before the apply, where [`Conduct::prepares`].
+    fn prepare(
+        &self,
+        plan: Arc<Self::Plan>,
+        _supervision: Arc<Supervision<Self::Plan>>,
+    ) -> impl Future<Output = Result<Self::Plan>> + Send {
+        std::future::ready(Ok(Arc::unwrap_or_clone(plan)))
+    }
+
+    /// What the engine calls to apply a plan. It may store checkpoints, and be given up.
+    fn apply_supervised(
+        &self,
+        plan: Arc<Self::Plan>,
+        deadline: Duration,
+        supervision: Arc<Supervision<Self::Plan>>,
+        neighbours: Vec<Neighbour<Self::Plan>>,
+    ) -> impl Future<Output = Result<Self::Plan>> + Send {
+        self.apply(plan, deadline, supervision.hurry.clone(), neighbours)
+    }
+
     /// Once `hurry` is set, the fault is to end, so it need not wait to reach its level.
     fn apply(
         &self,
@@ -66,6 +96,15 @@ pub trait World: Send + Sync + 'static {
         plan: Arc<Self::Plan>,
         last: Option<Evidence>,
     ) -> impl Future<Output = Result<Observation>> + Send;
+
+    /// Takes the effect off without the lock, while its apply or a neighbour's step is stuck.
+    fn lift(
+        &self,
+        _plan: Arc<Self::Plan>,
+        _neighbours: Vec<Neighbour<Self::Plan>>,
+    ) -> impl Future<Output = Result<()>> + Send {
+        std::future::ready(Ok(()))
+    }
 
     fn undo(
         &self,

@@ -1,20 +1,23 @@
-//! A node and a journal in memory, which are slow, fail and crash as a seed decides.
+//! The engine's world and store on a [`Machine`]. Any step can be slow, hang or fail.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
-use faultd_primitives::{Error, ErrorKind, Health, Neighbour, Observation, Result, Undo};
-use faultd_proto::v1::{self, Evidence, ResolvedTarget};
+use faultd_primitives::{
+    Conduct, Error, ErrorKind, Health, Neighbour, Observation, Result, Supervision, Undo,
+};
+use faultd_proto::v1::{self, Acted, Evidence, ResolvedTarget};
 use serde::{Deserialize, Serialize};
-use tokio::time::{Instant, sleep};
+use tokio::time::{Instant, sleep, sleep_until};
 
+use super::machine::{Effect, Machine};
 use crate::Refusal;
-use crate::engine::{Change, Inheritance, Now, Resolved, Row, Store, World, Written, locked};
+use crate::engine::{Change, Now, Resolved, Row, Store, World, Written, locked};
 use crate::refusal::refusal;
 
 const BOOTS: [&str; 4] = ["first", "second", "third", "fourth"];
+const APPLY_TIMEOUT: Duration = Duration::from_secs(8);
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Plan {
@@ -22,115 +25,8 @@ pub struct Plan {
     container: u32,
     one_shot: bool,
     shared: bool,
-}
-
-pub struct Effect {
-    container: u32,
-    deadline: Duration,
-    /// Its undo has been made to fail, so it may be late.
-    excused: bool,
-}
-
-#[derive(Default)]
-pub struct Machine {
-    pub seed: u64,
-    pub random: fastrand::Rng,
-    pub effects: BTreeMap<String, Effect>,
-    /// Which UID has acted on which container.
-    pub actions: BTreeSet<(String, u32)>,
-    pub lost_writes: bool,
-    container: u32,
-    boot: usize,
-    /// The time since boot at which this process started, and its own clock's reading then.
-    started: (Duration, Option<Instant>),
-    wall_offset: Duration,
-    calm: bool,
-    disk_fails: bool,
-    rows: BTreeMap<String, Row>,
-    halt: Option<String>,
-    unsynced: VecDeque<Change>,
-}
-
-impl Machine {
-    pub fn chance(&mut self, chance: f64) -> bool {
-        self.random.f64() < chance
-    }
-
-    fn mishap(&mut self, chance: f64) -> bool {
-        !self.calm && self.chance(chance)
-    }
-
-    pub fn now(&self) -> Now {
-        let since_boot =
-            self.started.0 + self.started.1.map_or(Duration::ZERO, |start| start.elapsed());
-        Now { since_boot, wall: SystemTime::UNIX_EPOCH + self.wall_offset + since_boot }
-    }
-
-    pub fn start_process(&mut self) -> Inheritance {
-        self.started.1 = Some(Instant::now());
-        Inheritance {
-            live: self.rows.values().filter(|row| row.custody.is_some()).cloned().collect(),
-            halt: self.halt.clone(),
-        }
-    }
-
-    pub fn crash(&mut self) {
-        // Some of what was queued had reached the disk.
-        let landed = self.random.usize(..=self.unsynced.len());
-        self.sync(landed);
-        self.unsynced.clear();
-        self.started =
-            (self.now().since_boot + Duration::from_millis(self.random.u64(..3000)), None);
-        if self.mishap(0.1) {
-            (self.boot, self.started.0) = (self.boot + 1, Duration::ZERO);
-            self.effects.clear();
-        }
-    }
-
-    pub fn calm_down(&mut self) {
-        (self.calm, self.disk_fails) = (true, false);
-    }
-
-    /// Lets the world change, and returns how long to wait before the next event.
-    pub fn meddle(&mut self) -> Duration {
-        match self.random.u8(..30) {
-            0 | 1 => self.wall_offset = Duration::from_secs(self.random.u64(..100_000)),
-            2 => self.container += 1,
-            3 => drop(self.effects.pop_first()),
-            4 => self.disk_fails = !self.disk_fails,
-            _ => {}
-        }
-        Duration::from_millis(if self.chance(0.7) {
-            self.random.u64(..150)
-        } else {
-            self.random.u64(..6000)
-        })
-    }
-
-    pub fn assert_nothing_overdue(&self, slack: Duration) {
-        let is_late = |effect: &Effect| {
-            !effect.excused && self.now().since_boot > effect.deadline.max(self.started.0) + slack
-        };
-        assert!(
-            !self.effects.values().any(is_late),
-            "seed {}: a fault is past its deadline",
-            self.seed
-        );
-    }
-
-    fn sync(&mut self, count: usize) {
-        for change in self.unsynced.drain(..count).collect::<Vec<_>>() {
-            match change {
-                Change::Halt(reason) => self.halt = reason,
-                Change::Begin(row) | Change::Update(row)
-                    if self.rows.get(&row.record.uid).is_none_or(|old| old.custody.is_some()) =>
-                {
-                    self.rows.insert(row.record.uid.clone(), row);
-                }
-                _ => {}
-            }
-        }
-    }
+    prepares: bool,
+    checkpoint: u8,
 }
 
 #[derive(Clone)]
@@ -138,11 +34,7 @@ pub struct Shared(Arc<Mutex<Machine>>);
 
 impl Shared {
     pub fn new(seed: u64) -> Self {
-        Self(Arc::new(Mutex::new(Machine {
-            seed,
-            random: fastrand::Rng::with_seed(seed),
-            ..Machine::default()
-        })))
+        Self(Arc::new(Mutex::new(Machine::new(seed))))
     }
 
     pub fn machine(&self) -> MutexGuard<'_, Machine> {
@@ -150,16 +42,107 @@ impl Shared {
     }
 
     /// A moment in which other tasks run, or the process dies.
-    async fn dawdle(&self) {
+    async fn moment(&self) {
         let pause = self.machine().random.u64(..60);
         sleep(Duration::from_millis(pause)).await;
     }
 
+    async fn maybe_stall(&self, step: &'static str) {
+        let stall = self.machine().stall(step);
+        sleep(stall.unwrap_or_default()).await;
+        self.moment().await;
+    }
+
     fn maybe_fail(&self, chance: f64, nothing_done: bool) -> Result<()> {
         if self.machine().mishap(chance) {
-            Err(Error { nothing_done, ..Error::new(ErrorKind::System, "simulated") })
-        } else {
-            Ok(())
+            return Err(Error { nothing_done, ..Error::new(ErrorKind::System, "simulated") });
+        }
+        Ok(())
+    }
+
+    async fn sync(&self) {
+        self.moment().await;
+        let stalled_until = self.machine().disk_stalls_until;
+        sleep_until(stalled_until.unwrap_or_else(Instant::now)).await;
+        let mut machine = self.machine();
+        let queued = machine.unsynced.len();
+        machine.sync(queued);
+    }
+
+    /// Checks that a restart could undo what `step` is about to do.
+    async fn start<T>(&self, plan: &Plan, step: impl Future<Output = T>) -> T {
+        {
+            let mut machine = self.machine();
+            let stored = machine.rows.get(&plan.uid).and_then(|row| row.custody.as_ref());
+            let json = serde_json::to_string(plan).unwrap();
+            let is_durable = stored.is_some_and(|custody| custody.contains(&json));
+            assert!(is_durable, "seed {}: {} starts before it is durable", machine.seed, plan.uid);
+            machine.starting.insert(plan.uid.clone());
+        }
+        let result = step.await;
+        self.machine().starting.remove(&plan.uid);
+        result
+    }
+
+    async fn try_apply(
+        &self,
+        mut plan: Plan,
+        deadline: Duration,
+        supervision: &Supervision<Plan>,
+    ) -> Result<Plan> {
+        self.maybe_stall("a stalled apply").await;
+        self.maybe_fail(0.05, true)?;
+        if !plan.one_shot && self.machine().chance(0.3) {
+            plan.checkpoint += 1;
+            supervision.checkpoint(plan.clone()).await?;
+            self.machine().reach("a checkpoint");
+        }
+        self.act(&plan, deadline);
+        // As a fill that takes its time to reach its level.
+        if !plan.one_shot && self.machine().mishap(0.1) {
+            for _ in 0..50 {
+                if supervision.hurry.load(Ordering::Relaxed) {
+                    self.machine().reach("a hurried apply");
+                    break;
+                }
+                sleep(Duration::from_millis(100)).await;
+            }
+        }
+        self.maybe_stall("a stalled apply").await;
+        if supervision.abandoned.load(Ordering::Relaxed) {
+            self.machine().reach("an apply that was given up");
+        }
+        self.maybe_fail(0.05, false)?;
+        Ok(plan)
+    }
+
+    fn act(&self, plan: &Plan, deadline: Duration) {
+        let mut machine = self.machine();
+        let Plan { uid, container, .. } = plan.clone();
+        let seed = machine.seed;
+        let stored = &machine.rows[&uid].record;
+        assert_ne!(stored.acted(), Acted::No, "seed {seed}: a restart would deny that {uid} acted");
+        let mut earlier = machine.actions.iter().filter(|(actor, _)| *actor == uid);
+        let is_again = earlier.any(|(_, hit)| !stored.follow || *hit == container);
+        assert!(!is_again && !machine.effects.contains_key(&uid), "seed {seed}: {uid} acts twice");
+
+        let effect = Effect {
+            container,
+            deadline,
+            is_leased: stored.lease.is_some(),
+            since: machine.now().since_boot,
+            needs_watchdog: false,
+        };
+        machine.actions.insert((uid.clone(), container));
+        if !plan.one_shot {
+            machine.traces.insert(uid.clone(), plan.checkpoint);
+            machine.effects.insert(uid, effect);
+        }
+    }
+
+    fn leave_to_watchdog(&self, uid: &str) {
+        if let Some(effect) = self.machine().effects.get_mut(uid) {
+            effect.needs_watchdog = true;
         }
     }
 }
@@ -180,8 +163,16 @@ impl World for Shared {
         plan.shared.then(|| "pod".into())
     }
 
+    fn conduct(plan: &Plan) -> Conduct {
+        let mut conduct = Conduct::default();
+        conduct.prepares = plan.prepares;
+        conduct.keeps_lock = plan.shared;
+        conduct.apply_timeout = APPLY_TIMEOUT;
+        conduct
+    }
+
     async fn resolve(&self, _: &v1::Target, _: &v1::Fault) -> Result<Resolved<u32>> {
-        self.dawdle().await;
+        self.maybe_stall("a stalled runtime").await;
         self.maybe_fail(0.05, true)?;
         let target = self.machine().container;
         let identity = ResolvedTarget {
@@ -200,77 +191,77 @@ impl World for Shared {
         fault: &v1::Fault,
         _: Vec<Neighbour<Plan>>,
     ) -> Result<(Plan, Vec<String>)> {
-        self.dawdle().await;
-        Ok((
-            Plan {
-                uid: uid.into(),
-                container,
-                one_shot: fault.is_one_shot(),
-                shared: self.machine().chance(0.5),
-            },
-            Vec::new(),
-        ))
+        self.maybe_stall("a stalled plan").await;
+        let mut machine = self.machine();
+        let plan = Plan {
+            uid: uid.into(),
+            container,
+            one_shot: fault.is_one_shot(),
+            shared: machine.chance(0.5),
+            prepares: machine.chance(0.3),
+            checkpoint: 0,
+        };
+        Ok((plan, Vec::new()))
+    }
+
+    async fn prepare(&self, plan: Arc<Plan>, _: Arc<Supervision<Plan>>) -> Result<Plan> {
+        let prepare = async {
+            if !plan.one_shot {
+                self.machine().traces.insert(plan.uid.clone(), 0);
+            }
+            self.maybe_stall("a stalled preparation").await;
+            self.maybe_fail(0.05, true)?;
+            Ok(Plan::clone(&plan))
+        };
+        self.start(&plan, prepare).await
+    }
+
+    async fn apply_supervised(
+        &self,
+        plan: Arc<Plan>,
+        deadline: Duration,
+        supervision: Arc<Supervision<Plan>>,
+        _: Vec<Neighbour<Plan>>,
+    ) -> Result<Plan> {
+        self.start(&plan, self.try_apply(Plan::clone(&plan), deadline, &supervision)).await
     }
 
     async fn apply(
         &self,
-        plan: Arc<Plan>,
-        deadline: Duration,
+        _: Arc<Plan>,
+        _: Duration,
         _: Arc<AtomicBool>,
         _: Vec<Neighbour<Plan>>,
     ) -> Result<Plan> {
-        {
-            let machine = self.machine();
-            let stored = machine.rows.get(&plan.uid).and_then(|row| row.custody.as_ref());
-            let is_durable = stored
-                .is_some_and(|custody| custody.contains(&serde_json::to_string(&*plan).unwrap()));
-            assert!(
-                is_durable,
-                "seed {}: {} is applied before its plan is durable",
-                machine.seed, plan.uid
-            );
-        }
-        self.dawdle().await;
-        self.maybe_fail(0.05, true)?;
-        {
-            let mut machine = self.machine();
-            let follows = machine.rows[&plan.uid].record.follow;
-            let is_again = machine.actions.iter().any(|(uid, container)| {
-                *uid == plan.uid && (!follows || *container == plan.container)
-            });
-            assert!(
-                !is_again && !machine.effects.contains_key(&plan.uid),
-                "seed {}: {} acts twice",
-                machine.seed,
-                plan.uid
-            );
-            machine.actions.insert((plan.uid.clone(), plan.container));
-            if !plan.one_shot {
-                machine.effects.insert(
-                    plan.uid.clone(),
-                    Effect { container: plan.container, deadline, excused: false },
-                );
-            }
-        }
-        self.dawdle().await;
-        self.maybe_fail(0.05, false).map(|()| Arc::unwrap_or_clone(plan))
+        panic!("the engine supervises every apply")
     }
 
     async fn observe(&self, plan: Arc<Plan>, _: Option<Evidence>) -> Result<Observation> {
-        self.dawdle().await;
+        self.maybe_stall("a stalled reading").await;
         self.maybe_fail(0.03, false)?;
-        let machine = self.machine();
-        let health = match machine.effects.get(&plan.uid) {
-            _ if plan.one_shot && machine.actions.contains(&(plan.uid.clone(), plan.container)) => {
-                Health::Working
-            }
-            Some(effect) if effect.container != machine.container => {
-                Health::TargetGone("replaced".into())
+        let mut machine = self.machine();
+        let has_acted = machine.actions.contains(&(plan.uid.clone(), plan.container));
+        let health = match machine.effects.get(&plan.uid).map(|effect| effect.container) {
+            _ if plan.one_shot && has_acted => Health::Working,
+            Some(container) if container != machine.container => Health::TargetGone("new".into()),
+            Some(_) if machine.mishap(0.02) => {
+                machine.reach("a fault that completed");
+                Health::Completed("done".into())
             }
             Some(_) => Health::Working,
             None => Health::Disturbed("missing".into()),
         };
         Ok(health.into())
+    }
+
+    async fn lift(&self, plan: Arc<Plan>, _: Vec<Neighbour<Plan>>) -> Result<()> {
+        self.moment().await;
+        let mut machine = self.machine();
+        if machine.effects.get(&plan.uid).is_some_and(|effect| effect.container == plan.container) {
+            machine.effects.remove(&plan.uid);
+            machine.reach("a lift");
+        }
+        Ok(())
     }
 
     async fn undo(
@@ -279,19 +270,23 @@ impl World for Shared {
         _: Vec<Neighbour<Plan>>,
         _: Option<Evidence>,
     ) -> Result<Undo> {
-        self.dawdle().await;
-        let failure = self.maybe_fail(0.2, false);
-        self.machine()
-            .effects
-            .entry(plan.uid.clone())
-            .and_modify(|effect| effect.excused |= failure.is_err());
-        failure?;
-        self.machine().effects.remove(&plan.uid);
-        self.dawdle().await;
-        Ok(Undo {
-            again_in: self.machine().mishap(0.2).then_some(Duration::from_millis(100)),
-            evidence: None,
-        })
+        let Plan { uid, checkpoint, .. } = &*plan;
+        let seed = self.machine().seed;
+        assert!(!self.machine().starting.contains(uid), "seed {seed}: {uid} could act after its undo");
+        let stall = self.machine().stall("a stalled undo");
+        if let Some(stall) = stall {
+            self.leave_to_watchdog(uid);
+            sleep(stall).await;
+        }
+        self.moment().await;
+        self.maybe_fail(0.2, false).inspect_err(|_| self.leave_to_watchdog(uid))?;
+
+        self.machine().effects.remove(uid);
+        let needed = self.machine().traces.remove(uid).unwrap_or_default();
+        assert!(*checkpoint >= needed, "seed {seed}: {uid} lost a checkpoint");
+        self.moment().await;
+        let again_in = self.machine().mishap(0.2).then_some(Duration::from_millis(100));
+        Ok(Undo { again_in, evidence: None })
     }
 }
 
@@ -299,25 +294,22 @@ impl Store for Shared {
     fn write(&self, change: Change) -> Written {
         let mut machine = self.machine();
         let fails = machine.disk_fails;
-        machine.lost_writes |= fails;
-        machine.unsynced.extend((!fails).then_some(change));
+        machine.may_have_lost_writes |= fails;
+        if !fails {
+            machine.unsynced.push_back(change);
+        }
         let shared = self.clone();
-        let syncing = tokio::spawn(async move {
-            shared.dawdle().await;
-            let mut machine = shared.machine();
-            let queued = machine.unsynced.len();
-            machine.sync(queued);
-        });
+        let syncing = tokio::spawn(async move { shared.sync().await });
         Box::pin(async move {
-            syncing.await.ok().filter(|()| !fails).ok_or_else(|| refusal!(Journal, "simulated"))
+            match syncing.await {
+                Ok(()) if !fails => Ok(()),
+                _ => Err(refusal!(Journal, "simulated")),
+            }
         })
     }
 
     async fn find(&self, uid: &str) -> Result<Option<Row>, Refusal> {
-        self.dawdle().await;
-        let mut machine = self.machine();
-        let queued = machine.unsynced.len();
-        machine.sync(queued);
-        Ok(machine.rows.get(uid).cloned())
+        self.sync().await;
+        Ok(self.machine().rows.get(uid).cloned())
     }
 }
