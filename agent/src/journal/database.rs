@@ -150,6 +150,11 @@ impl Database {
         })
     }
 
+    pub fn live_uids(&self) -> rusqlite::Result<Vec<String>> {
+        let mut live = self.connection.prepare("SELECT uid FROM records WHERE ended_at IS NULL")?;
+        live.query_map([], |row| row.get(0))?.collect()
+    }
+
     pub fn setting(&self, name: &str) -> rusqlite::Result<Option<String>> {
         let query = "SELECT value FROM settings WHERE name = ?";
         self.connection.query_one(query, [name], |row| row.get(0)).optional()

@@ -1,6 +1,7 @@
 //! The journal: every UID that this node has seen, and all that is needed to end the live ones.
 
 mod database;
+mod place;
 mod reserve;
 mod writer;
 
@@ -19,6 +20,7 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::oneshot;
 
 use self::database::Database;
+use self::place::Place;
 use self::reserve::Reserve;
 use self::writer::{Task, Writer};
 use crate::Refusal;
@@ -28,6 +30,9 @@ use crate::refusal::refusal;
 pub const FILE: &str = "journal.db";
 
 const REMEDY: &str = "restore it from a copy, or run `faultd recover-all --sweep` and move the state folder aside, which forgets its UIDs";
+
+const NEWER_PLAN_REMEDY: &str = "a newer release has a fault live that this one cannot end. \
+    Its watchdog ends that within the orphan grace, and then this one can start; or run that release";
 
 const HALT_OWNER: &str = "halt_owner";
 
@@ -71,7 +76,15 @@ struct HaltOwner {
 /// Says what is wrong with the journal in `folder`, and what to do.
 pub fn unusable(folder: &Path, error: impl Into<anyhow::Error>) -> anyhow::Error {
     let error = error.into();
-    let remedy = if error.is::<NewerFormat>() { "run that release" } else { REMEDY };
+    // Sound JSON of an unknown shape is no damage, and moving it aside would forget every UID.
+    let is_newer_plan = error.downcast_ref().is_some_and(serde_json::Error::is_data);
+    let remedy = if error.is::<NewerFormat>() {
+        "run that release"
+    } else if is_newer_plan {
+        NEWER_PLAN_REMEDY
+    } else {
+        REMEDY
+    };
     anyhow!(
         "cannot use the journal {}: {error}. It is left as it is; {remedy}",
         folder.join(FILE).display()
@@ -80,20 +93,32 @@ pub fn unusable(folder: &Path, error: impl Into<anyhow::Error>) -> anyhow::Error
 
 /// Reads the journal while another process may own it, to learn whether this release can.
 pub fn preview(folder: &Path) -> anyhow::Result<Inheritance> {
-    let read = || {
-        let database = Database::read_only(folder)?;
+    let read = |database: &Database| {
         database.check(folder)?;
-        anyhow::Ok(database.inheritance()?)
+        Ok(database.inheritance()?)
     };
+    read_unowned(folder, read).map_err(|error| unusable(folder, error))
+}
+
+/// The experiments that another process's journal has live. None if it cannot be read.
+pub(crate) fn live_uids(folder: &Path) -> Vec<String> {
+    read_unowned(folder, |database| Ok(database.live_uids()?)).unwrap_or_default()
+}
+
+fn read_unowned<T: Default>(
+    folder: &Path,
+    read: impl Fn(&Database) -> anyhow::Result<T>,
+) -> anyhow::Result<T> {
     if !folder.join(FILE).exists() {
-        return Ok(Inheritance::default());
+        return Ok(T::default());
     }
+    let attempt = || read(&Database::read_only(folder)?);
     // The owner may be in the middle of a checkpoint.
     let retry = |_| {
         std::thread::sleep(Duration::from_millis(200));
-        read()
+        attempt()
     };
-    read().or_else(retry).or_else(retry).map_err(|error| unusable(folder, error))
+    attempt().or_else(retry).or_else(retry)
 }
 
 impl Journal {
@@ -111,6 +136,7 @@ impl Journal {
         let mut writer = Writer {
             database,
             reserve: Reserve::in_folder(folder),
+place: Place::of(folder),
             history,
             damage,
             writable: Arc::default(),

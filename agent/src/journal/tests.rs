@@ -96,3 +96,36 @@ async fn a_halts_owner_is_stored_and_speaks_for_that_halt_alone() {
     assert_eq!(reopened.halt_owner("first"), "operator");
     assert_eq!(reopened.halt_owner("second"), "");
 }
+
+#[tokio::test]
+async fn a_journal_that_has_lost_a_file_takes_nothing_new() {
+    for name in ["journal.db", "journal.db-wal"] {
+        let (folder, journal) = new_journal();
+        let file = folder.path().join(name);
+        let aside = folder.path().join("aside");
+        journal.write(Change::Begin(live("a"))).await.unwrap();
+        std::fs::rename(&file, &aside).unwrap();
+
+        let refusal = journal.write(Change::Begin(live("b"))).await.unwrap_err();
+        assert!(refusal.message.contains("deleted or moved"), "{refusal}");
+        assert!(journal.find("b").await.unwrap().is_none());
+        journal.write(Change::Update(ended("a", Outcome::Expired))).await.unwrap_err();
+
+        std::fs::rename(&aside, &file).unwrap();
+        journal.write(Change::Begin(live("b"))).await.unwrap();
+        assert_eq!(live_uids(folder.path()), ["b"]);
+    }
+}
+
+#[test]
+fn a_plan_of_a_newer_release_is_not_taken_for_damage() {
+    let advice = |custody: &str| {
+        let row = Row { custody: Some(custody.into()), ..live("a") };
+        let error = crate::engine::Entry::<faultd_primitives::Plan>::from_row(row).unwrap_err();
+        unusable(Path::new("/state"), error).to_string()
+    };
+    let newer = advice(r#"{"plan": {"uid": "a", "boot_id": "b", "action": {"teleport": {}}}}"#);
+    assert!(newer.contains("a newer release"), "{newer}");
+    assert!(!newer.contains("move the state folder"), "{newer}");
+    assert!(advice(r#"{"plan": {"ui"#).contains("move the state folder"));
+}

@@ -9,6 +9,7 @@ use tokio::sync::oneshot;
 
 use super::History;
 use super::database::{Database, tidy_after};
+use super::place::Place;
 use super::reserve::Reserve;
 use crate::Refusal;
 use crate::engine::Change;
@@ -27,6 +28,7 @@ pub enum Task {
 pub struct Writer {
     pub database: Database,
     pub reserve: Reserve,
+pub place: Place,
     pub history: History,
     /// Set for good once the file is seen to be damaged.
     pub damage: Option<Refusal>,
@@ -92,12 +94,15 @@ impl Writer {
                 result => break result.map_err(|error| self.explain(&error)),
             }
         };
+        // Committed first all the same, because a journal that was moved may be moved back.
+        let result = result.and_then(|()| self.place.check());
         self.writable.store(result.is_ok(), Ordering::Relaxed);
         writes.into_iter().for_each(|(_, reply)| drop(reply.send(result.clone())));
     }
 
     pub fn has_room(&mut self) -> Result<(), Refusal> {
         self.damage.clone().map_or(Ok(()), Err)?;
+self.place.check()?;
         self.reserve.secure().map_err(|error| refusal!(Journal, "the journal's disk is full or read-only ({error}), so nothing new starts; free or repair it"))
     }
 
