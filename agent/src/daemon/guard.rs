@@ -1,110 +1,161 @@
-//! The agent's side of the watchdog: starts it, keeps it alive, and takes over from an old one.
+//! The agent's side of the watchdog: starts it, keeps it alive, and tells it what is overdue.
 
+use std::convert::Infallible;
 use std::os::fd::OwnedFd;
 use std::process::Stdio;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, anyhow};
-use faultd_primitives::linux::process::{self, OUR_NAME, Process};
+use faultd_primitives::Plan;
+use faultd_primitives::linux::process::{OUR_NAME, Process};
+use serde::Serialize;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::UnixStream;
 use tokio::process::{Child, Command};
-use tokio::sync::watch;
+use tokio::sync::{oneshot, watch};
+use tokio::task::JoinHandle;
 use tokio::time::{sleep, timeout};
 
 use super::state_dir::StateDir;
-use super::watchdog::{Orders, ROLE, SILENCE};
+use super::watchdog::{ROLE, SILENCE_TIMEOUT, Settings};
+use crate::engine::Overdue;
 
-const HEARTBEAT: Duration = Duration::from_secs(2);
+const HEARTBEAT_INTERVAL: Duration = Duration::from_secs(2);
 
+type Report = Arc<dyn Fn() -> Overdue<Plan> + Send + Sync>;
+
+/// A task that keeps a watchdog standing by. It runs on the engine's thread, so a heartbeat shows
+/// that the engine runs.
 pub struct Guard {
-    orders: Orders,
-    child: Child,
-    channel: UnixStream,
-    ready: watch::Sender<bool>,
-}
-
-async fn start(orders: &Orders) -> anyhow::Result<(Child, UnixStream)> {
-    let (channel, its_end) = std::os::unix::net::UnixStream::pair()?;
-    let mut child = Command::new("/proc/self/exe")
-        .arg0(OUR_NAME)
-        .args([ROLE, &orders.state.identity()?])
-        .env_clear()
-        .current_dir("/")
-        .stdin(OwnedFd::from(its_end))
-        // A runtime waits for a container's output to close before it calls the container stopped.
-        .stdout(Stdio::null())
-        .stderr(Stdio::null())
-        .spawn()?;
-    channel.set_nonblocking(true)?;
-    let mut channel = UnixStream::from_std(channel)?;
-    let greet = async {
-        channel.write_all(format!("{}\n", serde_json::to_string(orders)?).as_bytes()).await?;
-        let mut answer = String::new();
-        BufReader::new(&mut channel).read_line(&mut answer).await?;
-        serde_json::from_str::<Result<(), String>>(&answer)?.map_err(anyhow::Error::msg)
-    };
-    match timeout(SILENCE, greet).await.unwrap_or_else(|_| Err(anyhow!("it does not answer"))) {
-        Ok(()) => Ok((child, channel)),
-        Err(error) => child.kill().await.map_err(Into::into).and(Err(error)),
-    }
+    ready: watch::Receiver<bool>,
+    report: watch::Sender<Report>,
+    dismissal: oneshot::Sender<()>,
+    task: JoinHandle<std::io::Result<()>>,
 }
 
 impl Guard {
-    /// Starts a watchdog, retires the old ones, and takes the journal. At no point is a fault unguarded.
-    pub async fn take_over(state: &StateDir, orphan_grace: Duration) -> anyhow::Result<Self> {
-        let agent =
-            Process::find(std::process::id())?.context("cannot find this process in /proc")?;
-        let orders = Orders { agent, state: state.clone(), orphan_grace };
-        let (child, channel) = start(&orders).await.context("cannot start the watchdog")?;
+    pub async fn start(state: &StateDir, orphan_grace: Duration) -> anyhow::Result<Self> {
+        let agent = Process::find(std::process::id())?;
+        let agent = agent.context("cannot find this process in /proc")?;
         let identity = state.identity()?;
-        for (old, _) in process::helpers(ROLE)?
-            .into_iter()
-            .filter(|(found, folder)| *folder == identity && Some(found.pid) != child.id())
-        {
-            old.kill(SILENCE / 2).context("cannot retire the old watchdog")?;
-        }
-        state.own_journal()?;
-        Ok(Self { orders, child, channel, ready: watch::Sender::new(true) })
+        let settings = Settings { agent, state: state.clone(), identity, orphan_grace };
+        let mut watchdog = Watchdog::start(&settings).await.context("cannot start the watchdog")?;
+
+        let (readiness, ready) = watch::channel(true);
+        let (report, reports) = watch::channel::<Report>(Arc::new(Overdue::default));
+        let (dismissal, dismissed) = oneshot::channel();
+        let task = tokio::spawn(async move {
+            tokio::select! {
+                never = watchdog.keep(&settings, &readiness, &reports) => match never {},
+                Ok(()) = dismissed => watchdog.child.kill().await,
+            }
+        });
+        Ok(Self { ready, report, dismissal, task })
     }
 
+    /// Whether a watchdog stands by.
     pub fn readiness(&self) -> watch::Receiver<bool> {
-        self.ready.subscribe()
+        self.ready.clone()
     }
 
-    /// Never returns. It runs on the engine's thread, so a heartbeat shows that the engine runs.
-    pub async fn keep(&mut self) {
+    /// Sets what each heartbeat asks for the faults that the watchdog is to lift.
+    pub fn report(&self, overdue: impl Fn() -> Overdue<Plan> + Send + Sync + 'static) {
+        self.report.send_replace(Arc::new(overdue));
+    }
+
+    /// For when no fault is left to guard. Otherwise the watchdog takes over when this process exits.
+    pub async fn dismiss(self) -> anyhow::Result<()> {
+        // If the task is gone, waiting for it says why.
+        let _ = self.dismissal.send(());
+        Ok(self.task.await??)
+    }
+}
+
+struct Watchdog {
+    child: Child,
+    channel: BufReader<UnixStream>,
+}
+
+impl Watchdog {
+    async fn start(settings: &Settings) -> anyhow::Result<Self> {
+        let (channel, its_end) = UnixStream::pair()?;
+        let its_end = its_end.into_std()?;
+        its_end.set_nonblocking(false)?;
+        let child = Command::new("/proc/self/exe")
+            .arg0(OUR_NAME)
+            .args([ROLE, &settings.identity])
+            .env_clear()
+            .current_dir("/")
+            .stdin(OwnedFd::from(its_end))
+            // A runtime waits for a container's output to close before it calls the container stopped.
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()?;
+        let mut watchdog = Self { child, channel: BufReader::new(channel) };
+        if let Err(error) = watchdog.greet(settings).await {
+            watchdog.child.kill().await?;
+            return Err(error);
+        }
+        Ok(watchdog)
+    }
+
+    async fn greet(&mut self, settings: &Settings) -> anyhow::Result<()> {
+        let answer = self.ask(settings).await?;
+        serde_json::from_str::<Result<(), String>>(&answer)?.map_err(anyhow::Error::msg)
+    }
+
+    /// Sends a line, and returns the line that answers it.
+    async fn ask(&mut self, message: &impl Serialize) -> anyhow::Result<String> {
+        let line = serde_json::to_string(message)? + "\n";
+        let exchange = async {
+            self.channel.write_all(line.as_bytes()).await?;
+            let mut answer = String::new();
+            anyhow::ensure!(self.channel.read_line(&mut answer).await? > 0, "it has exited");
+            Ok(answer)
+        };
+        timeout(SILENCE_TIMEOUT, exchange).await.map_err(|_| anyhow!("it does not answer"))?
+    }
+
+    async fn keep(
+        &mut self,
+        settings: &Settings,
+        readiness: &watch::Sender<bool>,
+        reports: &watch::Receiver<Report>,
+    ) -> Infallible {
         loop {
-            self.beat_until_silent().await;
-            self.ready.send_replace(false);
+            self.beat_until_silent(reports).await;
+            readiness.send_replace(false);
             tracing::warn!(target: "faultd", "the watchdog is gone or silent; starting another");
-            let _ = timeout(HEARTBEAT, self.child.kill()).await;
-            (self.child, self.channel) = loop {
-                match start(&self.orders).await {
-                    Ok(started) => break started,
-                    Err(error) => {
-                        tracing::error!(target: "faultd", error = format!("{error:#}"), "cannot start the watchdog")
-                    }
-                }
-                sleep(HEARTBEAT).await;
-            };
-            self.ready.send_replace(true);
+            let _ = timeout(HEARTBEAT_INTERVAL, self.child.kill()).await;
+            *self = Self::start_at_last(settings).await;
+            readiness.send_replace(true);
         }
     }
 
-    async fn beat_until_silent(&mut self) {
-        while self.channel.write_u8(0).await.is_ok()
-            && matches!(timeout(SILENCE, self.channel.read_u8()).await, Ok(Ok(_)))
-        {
+    async fn start_at_last(settings: &Settings) -> Self {
+        loop {
+            match Self::start(settings).await {
+                Ok(started) => return started,
+                Err(error) => {
+                    let error = format!("{error:#}");
+                    tracing::error!(target: "faultd", error, "cannot start the watchdog");
+                }
+            }
+            sleep(HEARTBEAT_INTERVAL).await;
+        }
+    }
+
+    async fn beat_until_silent(&mut self, reports: &watch::Receiver<Report>) {
+        loop {
+            let overdue = reports.borrow()();
+            if self.ask(&overdue).await.is_err() {
+                return;
+            }
             // It says nothing unasked, so this ends early only when it dies.
-            if timeout(HEARTBEAT, self.channel.read_u8()).await.is_ok() {
-                break;
+            if timeout(HEARTBEAT_INTERVAL, self.channel.read_u8()).await.is_ok() {
+                return;
             }
         }
-    }
-
-    /// For when no fault is left to guard.
-    pub async fn dismiss(mut self) -> std::io::Result<()> {
-        self.child.kill().await
     }
 }

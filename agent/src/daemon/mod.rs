@@ -2,8 +2,10 @@
 
 mod guard;
 mod recover_all;
+mod rescue;
 mod serve;
 mod state_dir;
+mod takeover;
 mod watchdog;
 
 use std::process::ExitCode;

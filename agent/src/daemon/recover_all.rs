@@ -8,13 +8,13 @@ use faultd_proto::schema::short_name;
 use faultd_proto::text::printable;
 use faultd_proto::v1::{Outcome, State};
 
-use super::guard::Guard;
-use super::state_dir::StateDir;
+use super::state_dir::{Preview, StateDir};
+use super::takeover::take_over;
 use crate::engine::Keeper;
 use crate::log;
 
 /// Long enough for the slowest queue to drain.
-const PATIENCE: Duration = Duration::from_secs(150);
+const DRAIN_TIMEOUT: Duration = Duration::from_secs(150);
 
 #[derive(clap::Args)]
 pub struct Settings {
@@ -34,8 +34,8 @@ pub async fn recover_all(Settings { state, sweep }: Settings) -> anyhow::Result<
     log::start(tracing::Level::ERROR);
     state.claim()?;
     faultd_primitives::linux::privileges::check()?;
-    match state.check() {
-        Ok(()) => from_journal(&state).await?,
+    match state.preview() {
+Ok(preview) => from_journal(&state, preview).await?,
         Err(error) if sweep => eprintln!("warning: {error:#}"),
         Err(error) => return Err(error),
     }
@@ -58,18 +58,14 @@ pub async fn recover_all(Settings { state, sweep }: Settings) -> anyhow::Result<
     Ok(())
 }
 
-async fn from_journal(state: &StateDir) -> anyhow::Result<()> {
-    let mut guard = Guard::take_over(state, Duration::ZERO).await?;
-    let engine = state.start_engine(
-        state.open_journal()?,
-        state.unguarded_node()?,
-        Policy::default(),
-        Keeper::StandIn("recover-all"),
-    )?;
-    let records = tokio::select! {
-        records = engine.end_all(Outcome::Recovered, "faultd recover-all was run", "recover-all", PATIENCE) => records,
-        () = guard.keep() => Vec::new(),
-    };
+async fn from_journal(state: &StateDir, preview: Preview) -> anyhow::Result<()> {
+    let (guard, opened) = take_over(state, preview, Duration::ZERO).await?;
+    let keeper = Keeper::StandIn("recover-all");
+    let engine = state.start_engine(opened, state.unguarded_node()?, Policy::default(), keeper)?;
+    let reporter = engine.clone();
+    guard.report(move || reporter.overdue());
+    let cause = "faultd recover-all was run";
+    let records = engine.end_all(Outcome::Recovered, cause, "recover-all", DRAIN_TIMEOUT).await;
     engine.store.flush().await?;
     for record in &records {
         audit(&record.uid, "recover", record.standing());
@@ -85,5 +81,5 @@ async fn from_journal(state: &StateDir) -> anyhow::Result<()> {
         "some faults are not undone; a watchdog keeps trying"
     );
     println!("no fault is live");
-    Ok(guard.dismiss().await?)
+    guard.dismiss().await
 }

@@ -2,6 +2,7 @@
 
 use std::net::SocketAddr;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Context;
@@ -13,12 +14,12 @@ use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::time::timeout;
 
-use super::guard::Guard;
 use super::state_dir::StateDir;
-use crate::api::{self, Roles, Service, TlsSettings};
+use super::takeover::take_over;
+use crate::api::{self, Roles, Socket, TlsSettings};
 use crate::engine::Keeper;
 use crate::metrics::{self, Readings, Requests};
-use crate::node::RealNode;
+use crate::node::{NodeEngine, RealNode};
 
 /// How long a stopping agent waits for injections under way, and then for its journal.
 const SHUTDOWN_PATIENCE: Duration = Duration::from_secs(4);
@@ -51,16 +52,15 @@ pub async fn serve(settings: Settings) -> anyhow::Result<()> {
     let Settings { socket, state, orphan_grace, metrics_listen, log_level, policy, tls, roles } =
         settings;
     crate::log::start(log_level);
-    let (mut terminate, mut interrupt) =
-        (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let mut stop = std::pin::pin!(stop_signal()?);
     if let Err(lack) = privileges::check() {
         tracing::error!(target: "faultd", error = lack.message, "every fault will be refused");
     }
 
     // Whatever can refuse to start does so while the old watchdog is still in charge.
     state.claim()?;
-    api::check_vacant(&socket)?;
-    state.check()?;
+    Socket::check_vacant(&socket)?;
+let preview = state.preview()?;
     let listener = tls.bind().await?;
     let metrics_listener = match metrics_listen {
         Some(address) => Some(
@@ -70,44 +70,45 @@ pub async fn serve(settings: Settings) -> anyhow::Result<()> {
         ),
         None => None,
     };
-    let unix = api::bind(&socket)?;
+    let unix = Socket::bind(&socket)?;
 
-    let mut guard = Guard::take_over(&state, orphan_grace).await?;
-    let agent_ports = tls.listen.iter().chain(&metrics_listen).map(SocketAddr::port).collect();
-    let node = RealNode::new(
-        NodeSettings {
-            allow_node_faults: policy.allow_node_faults,
-            agent_ports,
-            ..state.node_settings()
-        },
-        guard.readiness(),
-    )?;
-    let engine = state.start_engine(state.open_journal()?, node, policy, Keeper::Agent)?;
+    let (guard, opened) = tokio::select! {
+        taken = take_over(&state, preview, orphan_grace) => taken?,
+        // A watchdog goes on from wherever this has got to.
+        () = &mut stop => return Ok(()),
+    };
+    let node_settings = NodeSettings {
+        allow_node_faults: policy.allow_node_faults,
+        agent_ports: tls.listen.iter().chain(&metrics_listen).map(SocketAddr::port).collect(),
+        ..state.node_settings()
+    };
+    let node = RealNode::new(node_settings, guard.readiness())?;
+    let engine = state.start_engine(opened, node, policy, Keeper::Agent)?;
+    let reporter = engine.clone();
+    guard.report(move || reporter.overdue());
 
     let node = engine.world.node.clone();
     tokio::spawn(async move { node.index_pods().await });
-
     let requests = Requests::default();
     if let Some(listener) = metrics_listener {
-        let (engine, requests) = (engine.clone(), requests.clone());
-        tokio::spawn(faultd_telemetry::serve_metrics(listener, move || {
-            metrics::gather(Readings {
-                census: engine.census(),
-                requests: requests.clone(),
-                journal_writable: engine.store.is_writable(),
-                watchdog_ready: *engine.world.guarded.borrow(),
-            })
-        }));
+        tokio::spawn(serve_metrics(listener, engine.clone(), requests.clone()));
     }
-    tracing::info!(target: "faultd", version = env!("CARGO_PKG_VERSION"), socket = %socket.display(), adopted = engine.live_uids().len(), "serving");
+
+    tracing::info!(
+        target: "faultd",
+        version = env!("CARGO_PKG_VERSION"),
+        socket = %socket.display(),
+        adopted = engine.live_uids().len(),
+        "serving"
+    );
+    // The API serves on meanwhile, so that the injections under way get their replies.
     let stopped = async {
-        tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {} }
+        stop.await;
         let _ = timeout(SHUTDOWN_PATIENCE, engine.quiesce()).await;
         let _ = timeout(SHUTDOWN_PATIENCE, engine.store.flush()).await;
     };
     tokio::select! {
-        result = api::serve(Service::new(engine.clone(), requests), unix, listener, roles) => result?,
-        () = guard.keep() => {}
+        result = api::serve(engine.clone(), requests, unix, listener, roles) => result?,
         () = stopped => {}
     }
 
@@ -118,4 +119,28 @@ pub async fn serve(settings: Settings) -> anyhow::Result<()> {
         guard.dismiss().await?;
     }
     Ok(())
+}
+
+/// Catches the signals from now on, and not only once it is awaited.
+fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
+    let mut terminate = signal(SignalKind::terminate())?;
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    Ok(async move {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+    })
+}
+
+async fn serve_metrics(listener: TcpListener, engine: Arc<NodeEngine>, requests: Requests) {
+    let gather = move || {
+        metrics::gather(Readings {
+            census: engine.census(),
+            requests: requests.clone(),
+            journal_writable: engine.store.is_writable(),
+            watchdog_ready: *engine.world.guarded.borrow(),
+        })
+    };
+    faultd_telemetry::serve_metrics(listener, gather).await;
 }

@@ -9,11 +9,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, bail};
-use faultd_primitives::NodeSettings;
+use faultd_primitives::{NodeSettings, Plan};
 use faultd_proto::policy::Policy;
 use tokio::sync::watch;
 
-use crate::engine::{Inheritance, Keeper};
+use crate::engine::{Entry, Inheritance, Keeper};
 use crate::journal::{self, History, Journal};
 use crate::node::{NodeEngine, RealNode};
 
@@ -28,6 +28,9 @@ pub struct StateDir {
     #[command(flatten)]
     history: History,
 }
+
+/// The live experiments, as read while another process owns the journal.
+pub type Preview = Vec<Entry<Plan>>;
 
 fn absolute(given: &str) -> std::io::Result<PathBuf> {
     std::path::absolute(given)
@@ -75,9 +78,13 @@ impl StateDir {
     }
 
     /// Fails unless this release could take over from whoever owns the journal now.
-    pub fn check(&self) -> anyhow::Result<()> {
-        NodeEngine::can_adopt(journal::preview(&self.path)?)
-            .map_err(|error| journal::unusable(&self.path, error))
+    pub fn preview(&self) -> anyhow::Result<Preview> {
+        let entries = journal::preview(&self.path)?.live.into_iter().map(Entry::from_row);
+        entries.collect::<Result<_, _>>().map_err(|error| journal::unusable(&self.path, error))
+    }
+
+    pub fn has_journal(&self) -> std::io::Result<bool> {
+        self.path.join(journal::FILE).try_exists()
     }
 
     /// Waits for the journal's last owner to exit, and owns it until this process does.

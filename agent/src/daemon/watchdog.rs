@@ -1,20 +1,24 @@
 //! The watchdog: a process outside the agent's cgroup that ends the faults when the agent cannot.
 
-use std::io::{BufRead, BufReader, ErrorKind, Read, Write};
+use std::io::{BufRead, BufReader, ErrorKind, Write};
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::sync::Arc;
 use std::time::Duration;
 
+use anyhow::Context;
 use faultd_primitives::linux::cgroup::Cgroup;
 use faultd_primitives::linux::privileges;
-use faultd_primitives::linux::process::Process;
+use faultd_primitives::linux::process::{self, Process};
 use faultd_proto::policy::Policy;
 use faultd_proto::time;
 use faultd_proto::v1::Outcome;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use tokio::task::spawn_blocking;
 use tokio::time::{Instant, timeout, timeout_at};
 
+use super::rescue::Rescue;
 use super::state_dir::StateDir;
 use crate::engine::Keeper;
 use crate::journal;
@@ -24,39 +28,62 @@ use crate::node::NodeEngine;
 pub const ROLE: &str = "watchdog";
 
 /// Either side kills the other after this much silence.
-pub const SILENCE: Duration = Duration::from_secs(10);
+pub const SILENCE_TIMEOUT: Duration = Duration::from_secs(10);
 
-const JOURNAL_PATIENCE: Duration = Duration::from_secs(20);
+const JOURNAL_TIMEOUT: Duration = Duration::from_secs(20);
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Orders {
+pub struct Settings {
     pub agent: Process,
     pub state: StateDir,
+    /// Of the folder that the agent has, which may not be the one at that path later.
+    pub identity: String,
     pub orphan_grace: Duration,
 }
 
-/// Its standard input is a socket to the agent: a line of orders, a line in answer, then heartbeats.
+/// The watchdogs of one state folder.
+pub fn all(identity: &str) -> anyhow::Result<Vec<Process>> {
+    let helpers = process::helpers(ROLE)?.into_iter();
+    Ok(helpers.filter(|(_, folder)| folder == identity).map(|(found, _)| found).collect())
+}
+
+pub fn retire(watchdogs: &[Process]) -> faultd_primitives::Result<()> {
+    watchdogs.iter().try_for_each(|watchdog| watchdog.kill(SILENCE_TIMEOUT / 2))
+}
+
+/// Its standard input is a socket to the agent, and each line of JSON gets a line in answer: first
+/// the settings, then heartbeats.
 pub fn main() -> anyhow::Result<()> {
-    let mut agent = UnixStream::from(std::io::stdin().as_fd().try_clone_to_owned()?);
-    let mut orders = String::new();
-    BufReader::new(&agent).read_line(&mut orders)?;
-    let orders: Orders = serde_json::from_str(&orders)?;
+    let socket = UnixStream::from(std::io::stdin().as_fd().try_clone_to_owned()?);
+    let mut agent = BufReader::new(&socket);
+    let settings: Settings = receive(&mut agent)?;
     let detached = detach().map_err(|error| format!("{error:#}"));
-    agent.write_all(format!("{}\n", serde_json::to_string(&detached)?).as_bytes())?;
+    (&socket).write_all((serde_json::to_string(&detached)? + "\n").as_bytes())?;
     detached.map_err(anyhow::Error::msg)?;
 
-    agent.set_read_timeout(Some(SILENCE))?;
-    let mut beat = [0];
+    socket.set_read_timeout(Some(SILENCE_TIMEOUT))?;
+    let mut rescue = Rescue::new(settings.state.node_settings());
     let silence = loop {
-        if let Err(error) = agent.read_exact(&mut beat).and_then(|()| agent.write_all(&beat)) {
+        let overdue = match receive(&mut agent) {
+            Ok(overdue) => overdue,
+            Err(error) => break error,
+        };
+        if let Err(error) = (&socket).write_all(b"\n") {
             break error;
         }
+        rescue.lift(overdue);
     };
     if silence.kind() == ErrorKind::WouldBlock {
         // If it is stuck in the kernel, the journal's lock makes us wait for it.
-        let _ = orders.agent.kill(SILENCE);
+        let _ = settings.agent.kill(SILENCE_TIMEOUT);
     }
-    super::run(stand_in(orders))
+    super::run(stand_in(settings))
+}
+
+fn receive<T: DeserializeOwned>(agent: &mut impl BufRead) -> std::io::Result<T> {
+    let mut line = String::new();
+    agent.read_line(&mut line)?;
+    Ok(serde_json::from_str(&line)?)
 }
 
 fn detach() -> anyhow::Result<()> {
@@ -64,48 +91,69 @@ fn detach() -> anyhow::Result<()> {
     rustix::process::setsid()?;
     // An agent without privileges applies nothing, so its watchdog may stay where it is.
     if privileges::check().is_ok() {
-        Cgroup::refuge()?.adopt(std::process::id())?;
+        Cgroup::outside_pods()?.adopt(std::process::id())?;
         std::fs::write("/proc/self/oom_score_adj", "-1000")?;
     }
     Ok(())
 }
 
-async fn take_over(state: &StateDir) -> anyhow::Result<Arc<NodeEngine>> {
-    let folder = state.clone();
+/// An agent that died while it was starting has left the one before us, which holds the journal.
+fn retire_older(identity: &str) -> anyhow::Result<()> {
+    let own = Process::find(std::process::id())?.context("cannot find this process in /proc")?;
+    let mut older = all(identity)?;
+    older.retain(|other| (other.start_time, other.pid) < (own.start_time, own.pid));
+    Ok(retire(&older)?)
+}
+
+/// `None` if the folder has been moved, so that the journal at its path is another agent's.
+async fn take_over(settings: &Settings) -> anyhow::Result<Option<Arc<NodeEngine>>> {
+    let Settings { state, identity, .. } = settings.clone();
     let open = move || {
-        folder.own_journal()?;
-        anyhow::ensure!(folder.path.join(journal::FILE).try_exists()?, "the journal is gone");
-        folder.open_journal()
+        if !state.identity().is_ok_and(|found| found == identity) {
+            return Ok(None);
+        }
+        retire_older(&identity)?;
+        state.own_journal()?;
+        anyhow::ensure!(state.has_journal()?, "the journal is gone");
+        state.open_journal().map(Some)
     };
-    let opened = tokio::task::spawn_blocking(open).await??;
-    state.start_engine(
-        opened,
-        state.unguarded_node()?,
-        Policy::default(),
-        Keeper::StandIn("the watchdog"),
-    )
+    let Some(opened) = spawn_blocking(open).await?? else { return Ok(None) };
+    let node = settings.state.unguarded_node()?;
+    let keeper = Keeper::StandIn("the watchdog");
+    settings.state.start_engine(opened, node, Policy::default(), keeper).map(Some)
 }
 
-async fn sweep(state: &StateDir) -> anyhow::Result<()> {
-    let node = state.unguarded_node()?;
-    // A sweep returns what it found, so the last one finds nothing.
-    while !node.sweep().await?.leftovers.is_empty() {
-        tokio::time::sleep(Duration::from_secs(1)).await;
-    }
-    Ok(())
+/// Removes every fault's traces, but for those of the UIDs that `spared` gives.
+async fn sweep(
+    state: &StateDir,
+    spared: impl Fn() -> Vec<String> + Send + 'static,
+) -> anyhow::Result<()> {
+    let node = state.unguarded_node()?.node;
+    let sweeping = spawn_blocking(move || {
+        // A sweep returns what it found, so the last one finds nothing.
+        while !node.sweep_except(&spared).leftovers.is_empty() {
+            std::thread::sleep(Duration::from_secs(1));
+        }
+    });
+    Ok(sweeping.await?)
 }
 
-async fn stand_in(Orders { state, orphan_grace, .. }: Orders) -> anyhow::Result<()> {
-    let orphaned = Instant::now() + orphan_grace;
-    // With the journal deleted, or its disk dead or stalled, no deadline is known. A fault that ends
-    // early is better than one that never does.
-    let Ok(Ok(engine)) = timeout(JOURNAL_PATIENCE, take_over(&state)).await else {
-        return sweep(&state).await;
+async fn stand_in(settings: Settings) -> anyhow::Result<()> {
+    let orphaned = Instant::now() + settings.orphan_grace;
+    // Without the journal no deadline is known. A fault that ends early is better than one that
+    // never does.
+    let engine = match timeout(JOURNAL_TIMEOUT, take_over(&settings)).await {
+        Ok(Ok(Some(engine))) => engine,
+        Ok(Ok(None)) => {
+            let folder = settings.state.path.clone();
+            return sweep(&settings.state, move || journal::live_uids(&folder)).await;
+        }
+        Ok(Err(_)) | Err(_) => return sweep(&settings.state, Vec::new).await,
     };
     if timeout_at(orphaned, engine.idle()).await.is_err() {
-        let cause = format!("the agent stayed away for {}", time::show(orphan_grace));
+        let cause = format!("the agent stayed away for {}", time::show(settings.orphan_grace));
         engine.end_all(Outcome::Orphaned, &cause, "", Duration::ZERO).await;
         engine.idle().await;
     }
-    Ok(timeout(SILENCE, engine.store.flush()).await??)
+    Ok(timeout(SILENCE_TIMEOUT, engine.store.flush()).await??)
 }

@@ -1,0 +1,96 @@
+//! A start that is slow or cut short, and a state folder that has been meddled with.
+
+use faultd_tests::agent::{Agent, failpoint};
+use faultd_tests::command::{is_alive, shell, signal};
+use faultd_tests::pod::{APP_PORT, DB, Pod, WEB};
+use faultd_tests::traffic::{IPV4, round_trip};
+use faultd_tests::{eventually, pause, snapshot};
+use rustix::process::Signal;
+
+use crate::assert_delay;
+
+fn delay(agent: &Agent) -> String {
+    agent.inject(&format!("network --pod {} --delay 100ms --for 10m", WEB.name))
+}
+
+#[test]
+fn a_slow_journal_at_start_costs_neither_the_agent_nor_a_deadline() {
+    let mut agent = Agent::start();
+    let lasting = delay(&agent);
+    let brief = agent.inject(&format!("pause --pod {} --for 5s", DB.name));
+    agent.kill();
+    failpoint("hang opening-journal agent");
+    agent.spawn();
+    // Longer than the watchdog waits for a heartbeat.
+    pause(13.0);
+    assert!(is_alive(agent.pid()));
+    assert!(DB.try_order(APP_PORT, "hello", 1.0).is_some(), "the pause is past its deadline");
+
+    failpoint("");
+    agent.ends(&brief, "EXPIRED", 10);
+    assert_eq!(agent.get(&lasting)["state"], "STATE_ACTIVE");
+}
+
+#[test]
+fn an_agent_that_dies_with_two_watchdogs_leaves_one_that_keeps_the_faults() {
+    let mut agent = Agent::start();
+    let uid = delay(&agent);
+    let first = agent.watchdogs()[0];
+    agent.kill();
+    failpoint("hang two-watchdogs agent");
+    agent.spawn();
+    eventually(10, "a second watchdog starts", || agent.watchdogs().len() == 2);
+    pause(1.0);
+    agent.kill();
+    failpoint("");
+    // Otherwise the second would wait for the journal in vain, and then sweep the node.
+    eventually(10, "the first is retired", || !is_alive(first));
+    assert_eq!(agent.watchdogs().len(), 1);
+    pause(1.0);
+    assert_delay("the delay goes on", round_trip(&WEB, &DB, IPV4), 100.0);
+    agent.launch();
+    assert_eq!(agent.get(&uid)["state"], "STATE_ACTIVE");
+}
+
+#[test]
+fn an_agent_whose_journal_is_deleted_starts_nothing() {
+    let agent = Agent::start();
+    let pod = Pod::start("counted");
+    let uid = delay(&agent);
+    shell(&format!("rm -r {}/*", agent.state.display()));
+    let inject = format!("inject process-kill --pid {} --signal USR1", pod.app.pid);
+    agent.refuses(&inject, "UNAVAILABLE", "deleted or moved");
+    assert_eq!(pod.order("signals"), "0");
+    agent.recover(&uid);
+    assert_delay("the round trip", round_trip(&WEB, &DB, IPV4), 0.0);
+}
+
+#[test]
+fn an_agent_that_finds_a_watchdog_and_no_journal_sweeps_first() {
+    let mut agent = Agent::start();
+    let before = snapshot::network(WEB.sandbox_pid);
+    delay(&agent);
+    signal(agent.watchdogs()[0], Signal::STOP);
+    agent.kill();
+    shell(&format!("rm -r {}/*", agent.state.display()));
+    agent.launch();
+    assert_eq!(snapshot::network(WEB.sandbox_pid), before);
+}
+
+#[test]
+fn the_watchdog_of_a_moved_folder_spares_the_new_agents_faults() {
+    let mut agent = Agent::start();
+    delay(&agent);
+    let old = agent.watchdogs()[0];
+    signal(old, Signal::STOP);
+    agent.kill();
+    shell(&format!("mv {0} {0}.old", agent.state.display()));
+    agent.launch();
+    let uid = agent.inject(&format!("pause --pod {} --for 10m", DB.name));
+
+    signal(old, Signal::CONT);
+    eventually(30, "the old watchdog is done", || !is_alive(old));
+    assert_delay("its own fault is swept", round_trip(&WEB, &DB, IPV4), 0.0);
+    assert_eq!(DB.try_order(APP_PORT, "hello", 0.5), None);
+    agent.recover(&uid);
+}
