@@ -5,7 +5,8 @@ use tonic::transport::server::UdsConnectInfo;
 use tonic::{Request, Status};
 use x509_parser::extensions::GeneralName;
 
-use crate::log;
+use crate::engine::Sender;
+use crate::{Refusal, log};
 use crate::refusal::refusal;
 
 #[derive(Debug, Clone, clap::Args)]
@@ -21,8 +22,23 @@ pub struct Roles {
 
 #[derive(Debug, Clone, Default)]
 pub struct Caller {
-    pub name: String,
-    pub may_inject: bool,
+    pub sender: Sender,
+    may_inject: bool,
+}
+
+impl Caller {
+    pub fn of<T>(request: &Request<T>) -> Self {
+        request.extensions().get().cloned().unwrap_or_default()
+    }
+
+    /// For a method that changes something, or tries to.
+    pub fn permit(&self, method: &str) -> Result<(), Refusal> {
+        if self.may_inject {
+            return Ok(());
+        }
+        let name = &self.sender.name;
+        Err(refusal!(Role, "{name} may only read; {method} needs a client named in --inject-clients"))
+    }
 }
 
 /// Empty for a certificate that has expired since its connection was made.
@@ -61,10 +77,13 @@ impl Roles {
     /// Runs before every call, health and reflection included.
     pub fn identify(&self, mut request: Request<()>) -> Result<Request<()>, Status> {
         let caller = match request.extensions().get::<UdsConnectInfo>() {
-            Some(UdsConnectInfo { peer_cred: Some(peer), .. }) => Caller {
-                name: format!("unix:uid={},pid={}", peer.uid(), peer.pid().unwrap_or_default()),
-                may_inject: true,
-            },
+            Some(UdsConnectInfo { peer_cred: Some(peer), .. }) => {
+                let pid = peer.pid().unwrap_or_default().unsigned_abs();
+                let name = format!("unix:uid={},pid={pid}", peer.uid());
+                // It is 0 for a process outside our PID namespace.
+                let pid = Some(pid).filter(|pid| *pid != 0);
+                Caller { sender: Sender { name, pid }, may_inject: true }
+            }
             _ => self.by_certificate(&request)?,
         };
         request.extensions_mut().insert(caller);
@@ -79,12 +98,19 @@ impl Roles {
         let listed = |allowed: &[String], may_inject| {
             let name =
                 presented.iter().find(|name| names(allowed).any(|allowed| allowed == *name))?;
-            Some(Caller { name: format!("tls:{name}"), may_inject })
+            Some(Caller { sender: Sender { name: format!("tls:{name}"), pid: None }, may_inject })
         };
-        listed(&self.inject_clients, true).or_else(|| listed(&self.read_clients, false)).ok_or_else(|| {
+        let caller = listed(&self.inject_clients, true).or_else(|| listed(&self.read_clients, false));
+        caller.ok_or_else(|| {
             let presented = presented.join(", ");
-            log::audit("connect", &format!("tls:{presented}"), "", "", "refused: not an allowed client");
-            refusal!(Role, "the certificate ({presented}) has expired or names no allowed client; add its name to --inject-clients or --read-clients").into()
+            let caller = format!("tls:{presented}");
+            log::audit("connect", &caller, "", "", "refused: not an allowed client");
+            let refusal = refusal!(
+                Role,
+                "the certificate ({presented}) has expired or names no allowed client; \
+                 add its name to --inject-clients or --read-clients"
+            );
+            refusal.into()
         })
     }
 }

@@ -1,24 +1,30 @@
 //! The gRPC API, on a Unix socket and on TCP with mutual TLS.
 
 mod access;
+mod connections;
+mod rehearsal;
 mod service;
+mod socket;
 mod status;
+mod survey;
 mod tls;
 
-use std::os::unix::fs::FileTypeExt;
-use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, ensure};
 use faultd_proto::v1::agent_service_server::AgentServiceServer;
+use faultd_proto::v1::rehearsal_service_server::RehearsalServiceServer;
 use faultd_proto::{MAX_REQUEST_BYTES, schema};
-use tokio::net::UnixListener;
 use tonic::service::{InterceptorLayer, Routes};
 use tonic::transport::Server;
 
 pub use self::access::Roles;
-pub use self::service::Service;
+use self::rehearsal::Rehearsals;
+use self::service::Service;
+pub use self::socket::Socket;
 pub use self::tls::{Tls, TlsSettings};
+use crate::metrics::Requests;
+use crate::node::NodeEngine;
 
 /// Above the limit on experiments, so that Recover and Halt get through a connection full of Injects.
 const MAX_STREAMS: u32 = 4096;
@@ -26,32 +32,11 @@ const MAX_STREAMS: u32 = 4096;
 /// Finds a caller that has vanished with a watch open.
 const KEEPALIVE: Duration = Duration::from_secs(60);
 
-/// Fails if another agent serves at `path`.
-pub fn check_vacant(path: &Path) -> anyhow::Result<()> {
-    ensure!(
-        std::os::unix::net::UnixStream::connect(path).is_err(),
-        "another agent serves on {}; stop it, or give this one its own --socket",
-        path.display()
-    );
-    let is_other_file = path.symlink_metadata().is_ok_and(|found| !found.file_type().is_socket());
-    ensure!(!is_other_file, "{} exists and is not a socket; give another --socket", path.display());
-    Ok(())
-}
-
-/// The process's umask makes the socket root's alone.
-pub fn bind(path: &Path) -> anyhow::Result<UnixListener> {
-    let bind = || {
-        std::fs::create_dir_all(path.with_file_name(""))?;
-        let _ = std::fs::remove_file(path);
-        UnixListener::bind(path)
-    };
-    bind().with_context(|| format!("cannot listen on {}", path.display()))
-}
-
 pub async fn serve(
-    service: Service,
-    unix: UnixListener,
-    tls: Option<Tls>,
+engine: Arc<NodeEngine>,
+requests: Requests,
+unix: Socket,
+tls: Option<Tls>,
     roles: Roles,
 ) -> anyhow::Result<()> {
     let (health, health_service) = tonic_health::server::health_reporter();
@@ -67,9 +52,11 @@ pub async fn serve(
             .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
             .register_encoded_file_descriptor_set(tonic_types::pb::FILE_DESCRIPTOR_SET)
     };
-    let routes =
-        Routes::new(AgentServiceServer::new(service).max_decoding_message_size(MAX_REQUEST_BYTES))
-            .add_service(health_service)
+    let agent = AgentServiceServer::new(Service::new(engine.clone(), requests));
+    let rehearsals = RehearsalServiceServer::new(Rehearsals::new(engine));
+    let routes = Routes::new(agent.max_decoding_message_size(MAX_REQUEST_BYTES))
+.add_service(rehearsals.max_decoding_message_size(MAX_REQUEST_BYTES))
+.add_service(health_service)
             .add_service(reflection().build_v1()?)
             .add_service(reflection().build_v1alpha()?);
     let mut server = Server::builder()
@@ -77,15 +64,12 @@ pub async fn serve(
         .http2_keepalive_interval(Some(KEEPALIVE))
         .layer(InterceptorLayer::new(move |request| roles.identify(request)));
 
-    let local = server
-        .add_routes(routes.clone())
-        .serve_with_incoming(tokio_stream::wrappers::UnixListenerStream::new(unix));
-    match tls {
-        Some(tls) => drop(tokio::try_join!(
-            local,
-            server.add_routes(routes).serve_with_incoming(tls.incoming())
-        )?),
-        None => local.await?,
-    }
+    // A limit for each, so that remote clients cannot push out the node's own.
+    let limit = connections::limit();
+    let local = connections::bounded(unix.incoming(), limit);
+    let local = server.add_routes(routes.clone()).serve_with_incoming(local);
+    let Some(tls) = tls else { return Ok(local.await?) };
+    let remote = connections::bounded(tls.incoming(), limit);
+    tokio::try_join!(local, server.add_routes(routes).serve_with_incoming(remote))?;
     Ok(())
 }

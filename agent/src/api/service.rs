@@ -5,20 +5,21 @@ use std::sync::Arc;
 
 use faultd_proto::v1::agent_service_server::AgentService;
 use faultd_proto::v1::*;
-use faultd_proto::{human, time, validate};
+use faultd_proto::{human, validate};
 use futures_util::{Stream, StreamExt, stream};
-use tokio::sync::{Mutex, Semaphore};
+use tokio::sync::Semaphore;
 use tokio_stream::wrappers::BroadcastStream;
 use tokio_stream::wrappers::errors::BroadcastStreamRecvError;
 use tonic::{Request, Response, Status};
 
 use super::access::Caller;
+use super::survey::{self, Serial};
 use crate::Refusal;
-use crate::engine::halt_cause;
+use crate::engine::{Sender, halt_cause};
 use crate::log;
 use crate::metrics::Requests;
 use crate::node::NodeEngine;
-use crate::refusal::refusal;
+use crate::refusal::{Detailed, refusal};
 
 const MAX_WATCHERS: usize = 128;
 
@@ -28,8 +29,9 @@ pub struct Service {
     engine: Arc<NodeEngine>,
     requests: Requests,
     watchers: Arc<Semaphore>,
-    /// One scan at a time.
-    scanning: Mutex<()>,
+    verifying: Serial,
+listing: Serial,
+probing: Serial,
 }
 
 impl Service {
@@ -38,14 +40,16 @@ impl Service {
             engine,
             requests,
             watchers: Arc::new(Semaphore::new(MAX_WATCHERS)),
-            scanning: Mutex::new(()),
+            verifying: Serial::default(),
+listing: Serial::default(),
+probing: Serial::default(),
         }
     }
 
     async fn answer<T>(
         &self,
         method: &'static str,
-        result: impl Future<Output = Result<T, Refusal>>,
+        result: impl Future<Output = Result<T, Detailed>>,
     ) -> Reply<T> {
         let result = result.await.map(Response::new).map_err(Status::from);
         let code = result.as_ref().err().map_or(tonic::Code::Ok, Status::code);
@@ -62,73 +66,39 @@ impl Service {
         method: &'static str,
         request: Request<In>,
         uid: fn(&In) -> &str,
-        act: impl FnOnce(Arc<NodeEngine>, In, String) -> Acting,
+        act: impl FnOnce(Arc<NodeEngine>, In, Sender) -> Acting,
     ) -> Reply<Out>
     where
         In: prost::Name,
         Out: Send + 'static,
-        Acting: Future<Output = Result<(Out, String), Refusal>> + Send + 'static,
+        Acting: Future<Output = Result<(Out, String), Detailed>> + Send + 'static,
     {
-        let Caller { name, may_inject } = request.extensions().get().cloned().unwrap_or_default();
+        let caller = Caller::of(&request);
         let request = request.into_inner();
-        let (uid, asked) = (uid(&request).to_owned(), human::describe(&request));
-        let acting = act(self.engine.clone(), request, name.clone());
+        let uid = uid(&request).to_owned();
+        let asked = human::describe(&request);
+        let acting = act(self.engine.clone(), request, caller.sender.clone());
         let task = tokio::spawn(async move {
-            let result = if may_inject {
-                acting.await
-            } else {
-                Err(refusal!(
-                    Role,
-                    "{name} may only read; {method} needs a client named in --inject-clients"
-                ))
+            let result = match caller.permit(method) {
+                Ok(()) => acting.await,
+                Err(refusal) => Err(refusal.into()),
             };
-            log::audit(
-                method,
-                &name,
-                &uid,
-                &asked,
-                &result
-                    .as_ref()
-                    .map_or_else(|refusal| format!("refused: {refusal}"), |(_, word)| word.clone()),
-            );
+            let word = match &result {
+                Ok((_, word)) => word.clone(),
+                Err(refusal) => format!("refused: {refusal}"),
+            };
+            log::audit(method, &caller.sender.name, &uid, &asked, &word);
             result.map(|(reply, _)| reply)
         });
-        self.answer(method, async {
-            task.await.unwrap_or_else(|_| {
-                Err(refusal!(Unavailable, "the agent is shutting down; try again"))
-            })
-        })
-        .await
-    }
-
-    /// A trace counts only if it outlasts the experiments that began or ended during the scan.
-    async fn scan(&self) -> Result<VerifyResponse, Refusal> {
-        let _alone = self.scanning.lock().await;
-        let mut report = self.engine.world.leftovers(self.engine.live_uids()).await?;
-        for _ in 0..3 {
-            if report.leftovers.is_empty() {
-                break;
-            }
-            let again = self.engine.world.leftovers(self.engine.live_uids()).await?;
-            report.leftovers.retain(|leftover| again.leftovers.contains(leftover));
-            report = VerifyResponse {
-                clean: report.leftovers.is_empty() && again.unscanned.is_empty(),
-                leftovers: report.leftovers,
-                ..again
-            };
-            if self.engine.live_uids() == report.live_uids {
-                break;
-            }
-        }
-        Ok(report)
+        self.answer(method, async { task.await.map_err(|_| Refusal::shutting_down())? }).await
     }
 }
 
 #[tonic::async_trait]
 impl AgentService for Service {
     async fn inject(&self, request: Request<InjectRequest>) -> Reply<InjectResponse> {
-        let act = async |engine: Arc<NodeEngine>, request, caller| {
-            let reply = engine.inject(request, caller).await?;
+        let act = async |engine: Arc<NodeEngine>, request, sender| {
+let reply = engine.inject_from(request, sender).await?;
             let word = match &reply.experiment {
                 Some(record) if reply.already_known => {
                     format!("already known: {}", record.standing())
@@ -144,9 +114,9 @@ impl AgentService for Service {
     }
 
     async fn recover(&self, request: Request<RecoverRequest>) -> Reply<RecoverResponse> {
-        let act = async |engine: Arc<NodeEngine>, request: RecoverRequest, caller: String| {
+        let act = async |engine: Arc<NodeEngine>, request: RecoverRequest, sender: Sender| {
             validate::message(&request)?;
-            let record = engine.recover(&request.uid, request.allow_missing, &caller).await?;
+            let record = engine.recover(&request.uid, request.allow_missing, &sender.name).await?;
             let word = record.standing().to_owned();
             Ok((RecoverResponse { experiment: Some(record) }, word))
         };
@@ -164,11 +134,11 @@ impl AgentService for Service {
     }
 
     async fn halt(&self, request: Request<HaltRequest>) -> Reply<HaltResponse> {
-        let act = async |engine: Arc<NodeEngine>, request: HaltRequest, caller: String| {
+        let act = async |engine: Arc<NodeEngine>, request: HaltRequest, sender: Sender| {
             // The stop button is never refused, so a long reason is cut.
             let reason = &request.reason[..request.reason.floor_char_boundary(256)];
             let owner = &request.owner[..request.owner.floor_char_boundary(256)];
-            engine.store.set_halt_owner(halt_cause(reason, &caller), owner.to_owned());
+            engine.store.set_halt_owner(halt_cause(reason, &sender.name), owner.to_owned());
             let slim = |record| Experiment {
                 fault: None,
                 events: Vec::new(),
@@ -176,7 +146,7 @@ impl AgentService for Service {
                 ..record
             };
             let experiments: Vec<_> =
-                engine.halt(reason, &caller).await?.into_iter().map(slim).collect();
+                engine.halt(reason, &sender.name).await?.into_iter().map(slim).collect();
             let word = format!("{} experiments were live", experiments.len());
             Ok((HaltResponse { experiments }, word))
         };
@@ -213,7 +183,7 @@ impl AgentService for Service {
     ) -> Reply<ListExperimentsResponse> {
         let list = async {
             request.get_ref().filter.iter().try_for_each(validate::filter)?;
-            self.engine.store.list(request.into_inner(), self.engine.live_records()).await
+            Ok(self.engine.store.list(request.into_inner(), self.engine.live_records()).await?)
         };
         self.answer("ListExperiments", list).await
     }
@@ -256,47 +226,23 @@ impl AgentService for Service {
     }
 
     async fn list_targets(&self, _: Request<ListTargetsRequest>) -> Reply<ListTargetsResponse> {
-        let list = async {
-            let mut targets = self.engine.world.node.targets().await?;
-            targets.pods.iter_mut().for_each(|pod| {
-                pod.protected = self.engine.policy.permit_namespace(&pod.namespace).is_err()
-            });
-            Ok(targets)
-        };
+        let list = async { Ok(self.listing.run(survey::targets(self.engine.clone())).await?) };
         self.answer("ListTargets", list).await
     }
 
     async fn verify(&self, _: Request<VerifyRequest>) -> Reply<VerifyResponse> {
-        self.answer("Verify", self.scan()).await
+        let verify = async { Ok(self.verifying.run(survey::verify(self.engine.clone())).await?) };
+        self.answer("Verify", verify).await
     }
 
     async fn check(&self, request: Request<CheckRequest>) -> Reply<CheckResponse> {
         let check = async {
-            let (node, policy) = (&self.engine.world.node, &self.engine.policy);
-            let mut report = if request.get_ref().skip_probes {
+            let probed = if request.get_ref().skip_probes {
                 CheckResponse::default()
             } else {
-                node.check().await?
+                self.probing.run(survey::probe(self.engine.clone())).await?
             };
-            for support in &mut report.faults {
-                if let Err(disabled) = policy.permit_fault(&support.fault, Default::default()) {
-                    (support.available, support.reason) = (false, disabled.0);
-                }
-            }
-            let halt = self.engine.halt_reason();
-            Ok(CheckResponse {
-                version: env!("CARGO_PKG_VERSION").to_owned(),
-                halted: halt.is_some(),
-                live_experiments: self.engine.live_uids().len().try_into().unwrap_or(u32::MAX),
-                node_faults_allowed: policy.allow_node_faults,
-                halt_owner: halt
-                    .as_ref()
-                    .map(|cause| self.engine.store.halt_owner(cause))
-                    .unwrap_or_default(),
-                halt_reason: halt.unwrap_or_default(),
-                max_duration: Some(time::proto_duration(policy.max_duration)),
-                ..report
-            })
+            Ok(survey::with_status(&self.engine, probed))
         };
         self.answer("Check", check).await
     }

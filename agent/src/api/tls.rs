@@ -91,7 +91,7 @@ fn acceptor([chain, key, authorities]: &[Vec<u8>; 3]) -> anyhow::Result<TlsAccep
 
 impl Tls {
     /// The connections whose handshake has succeeded.
-    pub fn incoming(self) -> ReceiverStream<std::io::Result<TlsStream<TcpStream>>> {
+    pub fn incoming(self) -> ReceiverStream<TlsStream<TcpStream>> {
         let Self { settings, listener, mut files, acceptor: mut current } = self;
         let (accepted, incoming) = tokio::sync::mpsc::channel(16);
         let mut checked = Instant::now();
@@ -119,7 +119,9 @@ impl Tls {
                     let (handshake, accepted) = (refreshed().accept(stream), accepted.clone());
                     async move {
                         match handshake.await {
-                            Ok(stream) => drop(accepted.send(Ok(stream)).await),
+                            Ok(stream) => {
+let _ = accepted.send(stream).await;
+}
                             Err(error) => {
                                 tracing::debug!(target: "faultd", %error, "a TLS handshake failed")
                             }
