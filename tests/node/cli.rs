@@ -2,9 +2,9 @@
 
 use std::process::Stdio;
 
-use faultd_tests::agent::Agent;
+use faultd_tests::agent::{Agent, failpoint};
 use faultd_tests::command::{Finished, read, signal, write};
-use faultd_tests::pod::{DB, WEB};
+use faultd_tests::pod::{DB, Pod, WEB};
 use faultd_tests::traffic::{IPV4, round_trip};
 use faultd_tests::{eventually, pause};
 use rustix::process::Signal;
@@ -107,4 +107,40 @@ fn targets_lists_pods_with_their_containers() {
         ])),
         "{shown}"
     );
+}
+
+/// Each document alone would run.
+pub fn write_conflicting_file(pod: &Pod) {
+    let documents = [("a1", "cpu: {cores: 0.1}"), ("a2", "pause: {}")]
+        .map(|(uid, fault)| format!("--- {{uid: {uid}, pod: {}, for: 1m, {fault}}}\n", pod.name));
+    write("/tmp/conflict.yaml", documents.concat());
+}
+
+#[test]
+fn documents_that_conflict_are_refused_together_and_the_dry_run_says_so() {
+    let agent = Agent::start();
+    write_conflicting_file(&WEB);
+    for flags in ["--dry-run", "", "--wait"] {
+        let refused = agent.ctl(&format!("apply -f /tmp/conflict.yaml {flags}"));
+        refused.fails_saying("document 2: this and experiment a1 would fight");
+    }
+    assert_eq!(agent.ok("list")["experiments"], serde_json::json!([]));
+}
+
+#[test]
+fn a_document_that_fails_takes_the_others_back_and_no_kill_is_sent() {
+    let agent = Agent::start();
+    let signals = WEB.order("signals");
+    for (round, flags) in ["", "--wait"].into_iter().enumerate() {
+        let documents = [
+            format!("uid: kill{round}, pid: {}, process-kill: {{signal: USR1}}", WEB.app.pid),
+            format!("uid: delay{round}, pod: {}, for: 1m, network: {{delay: 100ms}}", WEB.name),
+            format!("uid: bad{round}, pod: {}, for: 1m, pause: {{}}", DB.name),
+        ];
+        write("/tmp/drill.yaml", documents.map(|fields| format!("--- {{{fields}}}\n")).concat());
+        failpoint(&format!("fail before-apply bad{round}"));
+        agent.ctl(&format!("apply -f /tmp/drill.yaml {flags}")).fails_saying("recovering delay");
+        assert_delay("the round trip", round_trip(&WEB, &DB, IPV4), 0.0);
+        assert_eq!(WEB.order("signals"), signals);
+    }
 }

@@ -6,6 +6,8 @@ use std::time::Duration;
 use anyhow::Context;
 use faultd_proto::reason::Cause;
 use faultd_proto::v1::agent_service_client::AgentServiceClient;
+use faultd_proto::v1::rehearsal_service_client::RehearsalServiceClient;
+use futures_util::{Stream, StreamExt, TryStreamExt, stream};
 use faultd_proto::v1::{Experiment, ExperimentFilter, ListExperimentsRequest};
 use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint, Identity};
 use tonic::{Code, Response, Status};
@@ -144,6 +146,10 @@ impl Client {
         AgentServiceClient::new(self.channel.clone()).max_decoding_message_size(MAX_REPLY_BYTES)
     }
 
+    pub fn rehearsals(&self) -> RehearsalServiceClient<Channel> {
+        RehearsalServiceClient::new(self.channel.clone())
+    }
+
     pub async fn call<T>(
         &self,
         reply: impl Future<Output = Result<Response<T>, Status>>,
@@ -151,26 +157,26 @@ impl Client {
         reply.await.map(Response::into_inner).map_err(|status| self.explain(&status))
     }
 
-    pub async fn records(
+    /// Newest first. Each page is fetched when it is needed.
+    pub fn records(
         &self,
         filter: ExperimentFilter,
         limit: Option<usize>,
-    ) -> Result<Vec<Experiment>, Failure> {
-        let (mut records, limit) = (Vec::new(), limit.unwrap_or(usize::MAX));
-        let mut request = ListExperimentsRequest {
+    ) -> impl Stream<Item = Result<Experiment, Failure>> {
+        let limit = limit.unwrap_or(usize::MAX);
+        let first = ListExperimentsRequest {
             filter: Some(filter),
             page_size: limit.try_into().unwrap_or(u32::MAX),
             page_token: String::new(),
         };
-        loop {
+        let pages = stream::try_unfold(Some(first), async |request| {
+            let Some(request) = request else { return Ok::<_, Failure>(None) };
             let page = self.call(self.api().list_experiments(request.clone())).await?;
-            records.extend(page.experiments);
-            if page.next_page_token.is_empty() || records.len() >= limit {
-                records.truncate(limit);
-                return Ok(records);
-            }
-            request.page_token = page.next_page_token;
-        }
+            let next = ListExperimentsRequest { page_token: page.next_page_token, ..request };
+            let next = Some(next).filter(|next| !next.page_token.is_empty());
+            Ok(Some((stream::iter(page.experiments).map(Ok), next)))
+        });
+        pages.try_flatten().take(limit)
     }
 
     pub fn explain(&self, status: &Status) -> Failure {

@@ -1,127 +1,146 @@
-//! `inject` and `apply`.
+//! Sends requests, and takes the rest back if one of them does not start.
 
-use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use faultd_proto::time;
+use faultd_proto::v1::{Experiment, InjectRequest, InjectResponse, State};
 
-use anyhow::{Context, ensure};
-use faultd_proto::v1::{Experiment, InjectRequest, State};
-use faultd_proto::{Invalid, digest, human, time, validate};
-
+use super::connection::Failure;
 use super::wait::Interrupt;
 use super::{Session, Success};
 
-fn with_uid(mut request: InjectRequest) -> InjectRequest {
+pub fn with_uid(mut request: InjectRequest) -> InjectRequest {
     if request.uid.is_empty() {
-        request.uid = format!(
-            "{}-{:012x}",
-            request.fault.as_ref().map_or("", |fault| fault.name()),
-            fastrand::u64(..1 << 48)
-        );
+        let fault = request.fault.as_ref().map_or("", |fault| fault.name());
+        request.uid = format!("{fault}-{:012x}", fastrand::u64(..1 << 48));
     }
     request
 }
 
-fn parse_document(document: &serde_json::Value) -> Result<InjectRequest, Invalid> {
-    let request = with_uid(human::parse(document)?);
-    human::refuse_blanks::<InjectRequest>(document)?;
-    validate::inject(&request)?;
-    Ok(request)
+/// A kill cannot be taken back, so it waits until all that can be has started.
+pub fn goes_last(request: &InjectRequest) -> bool {
+    request.duration.is_none()
 }
 
-/// Each request, with where it stands in the file.
-fn read(file: &Path) -> anyhow::Result<Vec<(String, InjectRequest)>> {
-    let (name, documents) = if file == Path::new("-") {
-        ("standard input".into(), human::documents(std::io::stdin()))
-    } else {
-        let opened =
-            std::fs::File::open(file).with_context(|| format!("cannot open {}", file.display()))?;
-        (file.display().to_string(), human::documents(opened))
-    };
-    let documents = documents.with_context(|| name.clone())?;
-    ensure!(!documents.is_empty(), "{name} holds no experiment; see `faultctl apply --help`");
-    let parse = |(number, document)| {
-        let place =
-            if documents.len() > 1 { format!("{name}, document {number}") } else { name.clone() };
-        Ok((place.clone(), parse_document(document).context(place)?))
-    };
-    (1..).zip(&documents).map(parse).collect()
+/// What has become of a list of requests so far.
+#[derive(Default)]
+struct Progress {
+    /// Every UID that may have reached the agent.
+    sent: Vec<String>,
+    /// Those that this command has started. One that was known already is not ours to end.
+    started: Vec<String>,
+    /// Each with its request's place in the list.
+    records: Vec<(usize, Experiment)>,
+}
+
+impl Progress {
+    fn records_in_order(&mut self) -> Vec<Experiment> {
+        self.records.sort_by_key(|(place, _)| *place);
+        self.records.iter().map(|(_, record)| record.clone()).collect()
+    }
 }
 
 impl Session {
-    pub async fn apply(&self, files: &[PathBuf], dry_run: bool, wait: bool) -> Success {
-        let requests = files.iter().map(|file| read(file)).collect::<Result<Vec<_>, _>>()?.concat();
-        let mut digests = HashMap::new();
-        for (place, request) in &requests {
-            let earlier = digests.insert(&request.uid, digest::digest(request));
-            ensure!(
-                earlier.is_none_or(|earlier| earlier == digests[&request.uid]),
-                "{place}: another document has the UID {}; give each its own",
-                request.uid
-            );
-        }
-        for (place, request) in requests.iter().filter(|_| requests.len() > 1) {
-            let trial = InjectRequest { dry_run: true, ..request.clone() };
-            self.client
-                .call(self.client.api().inject(trial))
-                .await
-                .with_context(|| place.clone())?;
-        }
-        let requests = requests
-            .into_iter()
-            .map(|(_, request)| InjectRequest { dry_run: dry_run || request.dry_run, ..request });
-        self.inject(requests.collect(), wait).await
-    }
-
     pub async fn inject(&self, requests: Vec<InjectRequest>, wait: bool) -> Success {
         let requests: Vec<_> = requests.into_iter().map(with_uid).collect();
+        let mut progress = Progress::default();
         if !wait {
-            let mut all_ran = true;
-            for request in requests {
-                let record = self.send(request).await?;
-                self.show_record(&record)?;
-                all_ran &= !record.miscarried();
-            }
-            return Ok(all_ran);
+            let records = self.start_all(requests, &mut progress).await?;
+            return self.report(&records);
         }
         let mut interrupt = Interrupt::listen()?;
-        let mut sent = Vec::new();
-        let leases: Vec<_> = requests
-            .iter()
-            .filter(|request| request.lease.is_some())
-            .map(|request| (request.uid.clone(), time::duration(request.lease)))
-            .collect();
+        let leased = requests.iter().filter(|request| request.lease.is_some());
+        let leases = leased.map(|request| (request.uid.clone(), time::duration(request.lease)));
+        let keep_alive = self.keep_alive(leases.collect());
         let run = async {
-            let mut records = Vec::new();
-            for request in requests {
-                sent.extend((!request.dry_run).then(|| request.uid.clone()));
-                records.push(self.send(request).await?);
-            }
+            let records = self.start_all(requests, &mut progress).await?;
             self.follow(records).await
         };
-        let records = tokio::select! {
-            records = run => records?,
-            never = self.keep_alive(leases) => match never {},
-            () = interrupt.arrives() => return self.recover_interrupted(sent, interrupt).await,
-        };
-        records.iter().try_for_each(|record| self.show_record(record))?;
+        tokio::select! {
+            records = run => self.report(&records?),
+            never = keep_alive => match never {},
+            () = interrupt.arrives() => self.recover_interrupted(progress.sent, interrupt).await,
+        }
+    }
+
+    fn report(&self, records: &[Experiment]) -> Success {
+        for record in records {
+            self.show_record(record)?;
+        }
         Ok(!records.iter().any(Experiment::miscarried))
     }
 
-    async fn send(&self, request: InjectRequest) -> anyhow::Result<Experiment> {
-        let uid = request.uid.clone();
-        let reply =
-            self.client.call(self.client.api().inject(request)).await.map_err(|mut failure| {
-                if failure.is_unreachable() {
-                    failure.message += &format!("; a retry is safe with --uid {uid}");
+    /// Stops at the first that does not start, and then recovers those that did.
+    async fn start_all(
+        &self,
+        requests: Vec<InjectRequest>,
+        progress: &mut Progress,
+    ) -> anyhow::Result<Vec<Experiment>> {
+        let mut queue: Vec<_> = requests.into_iter().enumerate().collect();
+        queue.sort_by_key(|(_, request)| goes_last(request));
+let count = queue.len();
+        for (place, request) in queue {
+            if !request.dry_run {
+                progress.sent.push(request.uid.clone());
+            }
+            let reply = match self.send(request).await {
+                Ok(reply) => reply,
+                Err(failure) => {
+                    // An agent that is out of reach cannot recover them either.
+                    if !failure.is_unreachable() {
+                        self.roll_back(progress).await;
+                    }
+                    self.report(&progress.records_in_order())?;
+                    return Err(failure.into());
                 }
-                failure
-            })?;
-        let record = reply.experiment.unwrap_or_default();
+            };
+            let record = reply.experiment.unwrap_or_default();
+            let is_new = !reply.already_known && record.state() != State::Unspecified;
+            let has_failed = is_new && record.miscarried();
+            if is_new && !has_failed {
+                progress.started.push(record.uid.clone());
+            }
+            progress.records.push((place, record));
+            if has_failed {
+                self.roll_back(progress).await;
+                if progress.records.len() < count {
+                    eprintln!("one experiment failed, so the rest were not sent");
+                }
+                break;
+            }
+        }
+        Ok(progress.records_in_order())
+    }
+
+    async fn roll_back(&self, progress: &mut Progress) {
+        if progress.started.is_empty() {
+            return;
+        }
+        eprintln!("not all could start; recovering {}", progress.started.join(", "));
+        for reply in self.recover_each(progress.started.clone(), false).await {
+            match reply {
+                Ok(ended) => {
+                    let same = progress.records.iter_mut().filter(|(_, old)| old.uid == ended.uid);
+                    same.for_each(|(_, old)| *old = ended.clone());
+                }
+                Err(failure) => super::complain(&failure.into()),
+            }
+        }
+    }
+
+    async fn send(&self, request: InjectRequest) -> Result<InjectResponse, Failure> {
+        let uid = request.uid.clone();
+        let is_dry_run = request.dry_run;
+        let reply = self.client.call(self.client.api().inject(request)).await;
+        let reply = reply.map_err(|mut failure| {
+            if failure.is_unreachable() {
+                failure.message += &format!("; a retry is safe with --uid {uid}");
+            }
+            failure
+        })?;
         if reply.already_known {
             eprintln!("{uid} is already known, so nothing was done");
-        } else if record.state() == State::Unspecified {
+        } else if is_dry_run {
             eprintln!("dry run: nothing was done");
         }
-        Ok(record)
+        Ok(reply)
     }
 }

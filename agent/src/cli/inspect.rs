@@ -18,14 +18,6 @@ impl Session {
         Ok(!record.miscarried())
     }
 
-    pub async fn list(&self, filter: ExperimentFilter, limit: Option<usize>) -> Success {
-        let reply = ListExperimentsResponse {
-            experiments: self.client.records(filter, limit).await?,
-            next_page_token: String::new(),
-        };
-        self.show(&reply, |reply| render::list(&reply.experiments)).map(|()| true)
-    }
-
     pub async fn watch(&self, filter: ExperimentFilter) -> Success {
         let mut changes = self
             .client

@@ -1,11 +1,13 @@
 //! `faultctl`: a client of the agent's API.
 
+mod apply;
 mod args;
 mod blade;
 mod connection;
 mod flags;
 mod inject;
 mod inspect;
+mod list;
 mod recover;
 mod render;
 mod wait;

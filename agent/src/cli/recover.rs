@@ -1,10 +1,12 @@
 //! The commands that end or prolong experiments.
 
 use faultd_proto::v1::{
-    ExperimentFilter, HaltRequest, RecoverRequest, RenewLeaseRequest, ResumeRequest, State,
+    Experiment, ExperimentFilter, HaltRequest, RecoverRequest, RenewLeaseRequest, ResumeRequest, State,
 };
+use futures_util::TryStreamExt;
 use futures_util::future::join_all;
 
+use super::connection::Failure;
 use super::{Session, Success, complain, render};
 
 impl Session {
@@ -12,27 +14,35 @@ impl Session {
         if all {
             let states =
                 [State::Injecting, State::Active, State::Recovering].map(Into::into).to_vec();
-            let live = self
-                .client
-                .records(ExperimentFilter { states, ..Default::default() }, None)
-                .await?;
-            uids = live.into_iter().map(|record| record.uid).collect();
+            let live = self.client.records(ExperimentFilter { states, ..Default::default() }, None);
+            uids = live.map_ok(|record| record.uid).try_collect().await?;
             if uids.is_empty() {
                 eprintln!("no experiment is live");
             }
         }
-        let recover = async |uid| {
-            self.client.call(self.client.api().recover(RecoverRequest { uid, allow_missing })).await
-        };
         let mut all_clean = true;
-        for reply in join_all(uids.into_iter().map(recover)).await {
+        for reply in self.recover_each(uids, allow_missing).await {
             all_clean &= reply.is_ok();
             match reply {
-                Ok(reply) => self.show(&reply.experiment.unwrap_or_default(), render::line)?,
+                Ok(record) => self.show(&record, render::line)?,
                 Err(failure) => complain(&failure.into()),
             }
         }
         Ok(all_clean)
+    }
+
+    /// All at once, so that a slow undo holds up no other.
+    pub async fn recover_each(
+        &self,
+        uids: Vec<String>,
+        allow_missing: bool,
+    ) -> Vec<Result<Experiment, Failure>> {
+        let recover = async |uid| {
+            let request = RecoverRequest { uid, allow_missing };
+            let reply = self.client.call(self.client.api().recover(request)).await?;
+            Ok(reply.experiment.unwrap_or_default())
+        };
+        join_all(uids.into_iter().map(recover)).await
     }
 
     pub async fn renew(&self, uid: String) -> Success {

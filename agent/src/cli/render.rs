@@ -10,6 +10,9 @@ use faultd_proto::v1::{
 };
 use faultd_proto::{human, time};
 
+/// The agent reads each fault more often than this.
+const STALE_AFTER: Duration = Duration::from_secs(6);
+
 fn stamp(moment: Option<prost_types::Timestamp>) -> String {
     time::instant(moment)
         .map(|moment| humantime::format_rfc3339_seconds(moment).to_string())
@@ -38,6 +41,18 @@ pub fn status(record: &Experiment) -> String {
             time::show(Duration::from_secs((left + Duration::from_millis(500)).as_secs()))
         ),
         _ => record.standing().into(),
+    }
+}
+
+/// Adds to a live record's evidence how old it is, if the agent has missed a reading.
+fn with_age(record: &Experiment, text: &str) -> String {
+    let is_evidence = record.evidence.as_ref().is_some_and(|evidence| evidence.summary == text);
+    let age = time::instant(record.evidence_time).and_then(|read| read.elapsed().ok());
+    match age.filter(|age| *age > STALE_AFTER) {
+        Some(age) if is_evidence && record.state() != State::Ended => {
+            format!("{text} ({} ago)", time::show(Duration::from_secs(age.as_secs())))
+        }
+        _ => text.to_owned(),
     }
 }
 
@@ -78,7 +93,7 @@ fn summary_rows(record: &Experiment) -> Vec<(&'static str, String)> {
         ("fault", record.fault.as_ref().map(human::describe).unwrap_or_default()),
         (
             "evidence",
-            record.evidence.as_ref().map(|evidence| evidence.summary.clone()).unwrap_or_default(),
+            with_age(record, record.evidence.as_ref().map_or("", |evidence| &evidence.summary)),
         ),
         (
             "history",
@@ -130,18 +145,19 @@ pub fn details(record: &Experiment) -> String {
     }
 }
 
-pub fn list(records: &[Experiment]) -> String {
-    let row = |record: &Experiment| {
-        [
-            record.uid.clone(),
-            record.fault_name().to_owned(),
-            target(record),
-            stamp(record.create_time),
-            status(record),
-            record.findings().to_owned(),
-        ]
-    };
-    headed(["UID", "FAULT", "TARGET", "STARTED", "STATE", "EVIDENCE"], records.iter().map(row))
+pub fn list_row(record: &Experiment) -> [String; 6] {
+    [
+        record.uid.clone(),
+        record.fault_name().to_owned(),
+        target(record),
+        stamp(record.create_time),
+        status(record),
+        with_age(record, record.findings()),
+    ]
+}
+
+pub fn list(rows: Vec<[String; 6]>) -> String {
+    headed(["UID", "FAULT", "TARGET", "STARTED", "STATE", "EVIDENCE"], rows)
 }
 
 pub fn targets(reply: &ListTargetsResponse) -> String {
@@ -196,8 +212,12 @@ pub fn verify(reply: &VerifyResponse) -> String {
                 .map(|leftover| [leftover.kind.clone(), leftover.description.clone()]);
             let rows = found
                 .chain(reply.unscanned.iter().map(|place| ["not scanned".into(), place.clone()]));
-            headed(["KIND", "FOUND"], rows)
-                + "\nto remove leftovers, stop the agent and run `faultd recover-all --sweep`"
+            let advice = if reply.leftovers.is_empty() {
+                "no leftover was found, but the places above could not be scanned"
+            } else {
+                "to remove leftovers, stop the agent and run `faultd recover-all --sweep`"
+            };
+            format!("{}\n{advice}", headed(["KIND", "FOUND"], rows))
         }
     }
 }

@@ -8,6 +8,7 @@ use std::io::ErrorKind;
 use std::process::ExitCode;
 
 use clap::Parser;
+use futures_util::TryStreamExt;
 use faultd_proto::chaosblade::{ACTIONS, Flags, ILLEGAL, MISSING, Mistake, UNSUPPORTED, mistake};
 use faultd_proto::output;
 use faultd_proto::text::{printable_json, quoted};
@@ -172,16 +173,9 @@ impl Blade {
 
     /// Newest first.
     async fn records(&self) -> Result<Vec<Experiment>, Mistake> {
-        Ok(self
-            .client
-            .records(
-                ExperimentFilter {
-                    labels: [(MARK.0.to_owned(), MARK.1.to_owned())].into(),
-                    ..Default::default()
-                },
-                None,
-            )
-            .await?)
+        let labels = [(MARK.0.to_owned(), MARK.1.to_owned())].into();
+        let records = self.client.records(ExperimentFilter { labels, ..Default::default() }, None);
+        Ok(records.try_collect().await?)
     }
 
     async fn recover(&self, uid: String) -> Result<Experiment, Mistake> {
