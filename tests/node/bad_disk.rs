@@ -11,7 +11,7 @@ use rustix::process::Signal;
 
 use crate::assert_delay;
 
-fn agent_on_small_disk(name: &str) -> Agent {
+pub fn agent_on_small_disk(name: &str) -> Agent {
     shell(&format!(
         "modprobe loop; mkdir -p /mnt/{name}; mke2fs -q -t ext4 -m 0 /var/{name}.img 32M; mount -o loop,errors=remount-ro /var/{name}.img /mnt/{name}"
     ));

@@ -114,3 +114,23 @@ fn a_throttle_lowers_the_quota_and_restores_it_unless_someone_changed_it() {
     write(&file, before);
     assert!(left.starts_with("70000"), "{left}");
 }
+
+#[test]
+fn a_worker_that_cannot_run_is_not_said_to_load() {
+    let agent = Agent::start();
+    let uid = agent.inject(&format!("cpu --pod {} --cores 0.3", WEB.name));
+    let cores = || faultd_tests::number(&agent.get(&uid)["evidence"]["cpu"]["workerCores"]);
+    faultd_tests::eventually(5, "it loads", || cores() > 0.2);
+    let (file, frozen, thawed) = if faultd_tests::pod::is_cgroup_v2() {
+        ("cgroup.freeze", "1", "0")
+    } else {
+        ("freezer.state", "FROZEN", "THAWED")
+    };
+    let freezer = WEB.app.cgroup("freezer").join(file);
+    faultd_tests::command::write(&freezer, frozen);
+    faultd_tests::pause(3.0);
+    let while_frozen = cores();
+    faultd_tests::command::write(&freezer, thawed);
+    assert_eq!(while_frozen, 0.0);
+    faultd_tests::eventually(5, "it loads again", || cores() > 0.2);
+}

@@ -61,9 +61,10 @@ fn crash_a_lasting_fault(fault: &str) {
             let record = settled(&agent, &uid);
             let truth = if was_active {
                 ["OUTCOME_RECOVERED", "ACTED_YES"]
-            } else {
-                ["OUTCOME_INTERRUPTED", "ACTED_UNKNOWN"]
-            };
+            } else if step == "worker-prepared" && fault != "disk-fill" {
+    // The others start their workers in a preparation, which the target does not feel.
+    ["OUTCOME_INTERRUPTED", "ACTED_NO"]
+} else { ["OUTCOME_INTERRUPTED", "ACTED_UNKNOWN"] };
             assert_eq!([&record["outcome"], &record["acted"]], truth, "{context}");
             assert!(agent.ctl(&inject).stderr.contains("already known"), "{context}");
         }

@@ -16,12 +16,16 @@ mod impairments;
 mod kills;
 mod matching;
 mod memory;
+mod moved;
 mod network_safety;
+mod on_time;
 mod processes;
 mod reconciler;
 mod security;
 mod stacking;
+mod takeover;
 mod targets;
+mod upgrade;
 mod watchdog;
 
 use faultd_tests::assert_near;

@@ -119,3 +119,21 @@ fn a_target_with_no_limit_never_takes_the_nodes_last_memory() {
         "{taken} MiB taken, {left} left: {injected:?}"
     );
 }
+
+#[test]
+fn faults_that_start_together_never_kill_the_target() {
+    let agent = Agent::start();
+    let pod = Pod::start("crowded");
+    let memory = "memory --size 200Mi";
+    for faults in [[memory; 4], [memory, "disk-fill --path /memory --size 200Mi", memory, "memory --percent 100"]] {
+        let inject = |fault| agent.ctl(&format!("inject {fault} --pod {}", pod.name));
+        let replies = std::thread::scope(|scope| {
+            faults.map(|fault| scope.spawn(move || inject(fault))).map(|thread| thread.join().unwrap())
+        });
+        pause(2.0);
+        assert_eq!(pod.app.exit_code(), None, "{replies:#?}");
+        assert!(pod.app.memory_mib() > 200.0, "{replies:#?}");
+        assert!(replies.iter().any(|reply| reply.stderr.contains("has room for")), "{replies:#?}");
+        agent.ctl("recover --all").success();
+    }
+}

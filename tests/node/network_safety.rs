@@ -7,7 +7,7 @@ use faultd_tests::agent::Agent;
 use faultd_tests::command::{shell, try_shell};
 use faultd_tests::pod::{DB, Pod, Spec, WEB};
 use faultd_tests::traffic::{IPV4, IPV6, Stream, in_network, round_trip};
-use faultd_tests::{snapshot, text};
+use faultd_tests::{pause, snapshot, text};
 
 use crate::assert_delay;
 
@@ -158,7 +158,7 @@ fn packets_that_are_queued_at_recovery_are_delivered() {
     agent.inject(&format!("network --pod {} --loss 1% --protocol sctp", WEB.name));
     let uid = agent.inject(&format!("network --pod {} --delay 1500ms", WEB.name));
     let arrivals = Stream::new(&WEB, &DB, IPV4).during(0.05, || {
-        faultd_tests::pause(0.3);
+        pause(0.3);
         agent.recover(&uid);
     });
     assert!(
@@ -181,4 +181,57 @@ fn a_kernel_without_netem_is_refused_by_name() {
     refused.fails_saying("cannot load sch_netem");
     assert!(text(&report["faults"][0]["reason"]).contains("kernel-modules-extra"));
     assert_eq!(snapshot::network(WEB.sandbox_pid), before);
+}
+
+/// Cilium enforces NetworkPolicy there.
+#[test]
+fn no_queued_packet_skips_a_filter_on_the_nodes_side_at_any_change_of_rules() {
+    let mut agent = Agent::start();
+    let pod = Pod::start("policed");
+    let link = pod.run("ip -br link show eth0");
+    let index = link.split_once("@if").unwrap().1.split(' ').next().unwrap();
+    let veth = shell(&format!("ip -j link | jq -r '.[] | select(.ifindex == {index}).ifname'"));
+    shell(&format!(
+        "tc qdisc add dev {0} clsact; \
+         tc filter add dev {0} ingress protocol ip flower ip_proto udp dst_port 999 action drop",
+        veth.trim()
+    ));
+    let forbidden = Stream::between_ports(&pod, 0, &DB, 999, IPV4);
+    let allowed = Stream::new(&pod, &DB, IPV4);
+    let delay = |agent: &Agent, flags: &str| {
+        agent.inject(&format!("network --pod {} --delay 700ms {flags}", pod.name))
+    };
+    assert!(!allowed.delay().is_nan());
+
+    let arrivals = forbidden.during(1.0, || {
+        let first = delay(&agent, "");
+        pause(0.3);
+        agent.recover(&first);
+
+        for recovered_first in [0, 1] {
+            let stacked = [delay(&agent, ""), delay(&agent, "--protocol udp")];
+            pause(0.3);
+            agent.recover(&stacked[recovered_first]);
+            agent.recover(&stacked[1 - recovered_first]);
+        }
+
+        delay(&agent, "");
+        agent.kill_with_watchdog();
+        shell(&format!("rm -r {}/*", agent.state.display()));
+        agent.recover_all("--sweep").success();
+    });
+    assert!(arrivals.sent > 100, "{arrivals:?}");
+    assert_eq!(arrivals.list, []);
+}
+
+#[test]
+fn an_nftables_chain_on_the_devices_ingress_is_not_skipped() {
+    let agent = Agent::start();
+    let pod = Pod::start("guarded");
+    let rules = "table netdev t { chain c { type filter hook ingress device eth0 priority 0; }; }";
+    shell(&format!("echo '{rules}' | nsenter -t {} -n nft -f -", pod.sandbox_pid));
+    let delay = format!("network --pod {} --delay 50ms", pod.name);
+    agent.refuses(&format!("inject {delay} --direction in"), "FAILED_PRECONDITION", "nftables");
+    agent.inject(&format!("{delay} --direction out"));
+    agent.ctl("recover --all").success();
 }

@@ -1,7 +1,10 @@
 //! Faults on a target's processes.
 
+use std::process::Command;
+
 use faultd_tests::agent::Agent;
-use faultd_tests::command::{is_alive, processes, state_of};
+use faultd_tests::command::{finish, is_alive, processes, signal, state_of, words};
+use rustix::process::Signal;
 use faultd_tests::eventually;
 use faultd_tests::pod::{APP_PORT, DB, PID_LIMIT, Pod, WEB};
 
@@ -93,4 +96,52 @@ fn nothing_signals_or_freezes_what_keeps_the_node_running() {
         "keeps the node running",
     );
     agent.refuses("inject pause --node", "PERMISSION_DENIED", "root cgroup");
+}
+
+#[test]
+fn stopped_processes_resume_on_time_with_the_agent_and_its_watchdog_dead() {
+    let mut agent = Agent::start();
+    let pod = Pod::start("stopped");
+    let pid = pod.spawn("reader", 101);
+    let uid = agent.inject(&format!("process-stop --pod {} --name reader --for 3s", pod.name));
+    agent.kill_with_watchdog();
+    assert_eq!(state_of(pid), Some('T'));
+    eventually(8, "its deadline frees it", || state_of(pid) != Some('T'));
+    agent.launch();
+    agent.ends(&uid, "EXPIRED", 5);
+
+    // With no process of ours left to keep the deadline, it ends at once.
+    agent.inject(&format!("process-stop --pod {} --name reader --for 10m", pod.name));
+    agent.kill_with_watchdog();
+    for worker in processes("faultd worker") {
+        signal(worker, Signal::KILL);
+    }
+    eventually(5, "it runs again", || state_of(pid) != Some('T'));
+    assert_eq!(pod.try_order(101, "hello", 2.0).as_deref(), Some("ok"));
+    agent.launch();
+}
+
+#[test]
+fn a_fault_spares_the_shell_that_asked_for_it() {
+    let agent = Agent::with("--allow-node-faults");
+    let in_shell = |script: &str| {
+        // The last command keeps the shell from replacing itself with the first.
+        let mut shell = Command::new("timeout");
+        shell.args(["-s", "KILL", "20", "sh", "-c", &format!("{script}; echo survived")]);
+        let finished = finish(shell.env("FAULTD_SOCKET", &agent.socket));
+        assert!(finished.stdout.contains("survived"), "{script}: {finished:#?}");
+        finished
+    };
+    let mut victim = words("sleep 7001").spawn().unwrap();
+    in_shell("blade create process stop --process 'sleep 7001'");
+    assert_eq!(state_of(victim.id()), Some('T'));
+    agent.ctl("recover --all").success();
+    in_shell("blade create process kill --process 'sleep 7001'");
+    assert!(!victim.wait().unwrap().success());
+
+    let join = format!("echo $$ >{}/cgroup.procs", WEB.app.cgroup("cpu").display());
+    for fault in ["pause", "pid-exhaust", "throttle --cores 10m"] {
+        let refused = in_shell(&format!("{join}; faultctl inject {fault} --pod {}", WEB.name));
+        assert!(refused.stderr.contains("this request came from"), "{refused:#?}");
+    }
 }

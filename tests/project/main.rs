@@ -1,14 +1,16 @@
-//! The places that must name every fault, where the compiler cannot see one missing.
+//! The rules for faults that the compiler cannot hold: where each is named, and what it may import.
 
 #![cfg(test)]
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use faultd_proto::catalogue;
 use faultd_proto::policy::CLUSTER_FAULTS;
 use faultd_tests::command::read;
 use faultd_tests::faults::every_fault;
 use serde_json::Value;
+use walkdir::WalkDir;
 
 fn catalogued() -> BTreeSet<String> {
     catalogue::kinds().iter().map(|kind| kind.name.clone()).collect()
@@ -17,6 +19,18 @@ fn catalogued() -> BTreeSet<String> {
 #[test]
 fn every_fault_has_a_crash_test() {
     assert_eq!(BTreeSet::from_iter(every_fault()), catalogued(), "see tests/src/faults.rs");
+}
+
+/// The crash tests are slow ones, and do not measure an effect.
+#[test]
+fn every_fault_has_a_quick_node_test() {
+    let is_quick = |name: &str| !["crash_matrix.rs", "upgrade.rs", "blade.rs"].contains(&name);
+    let tests = files_under(Path::new("node"));
+    for fault in catalogued() {
+        let injects = |text: &str| text.contains(&format!("{fault} --pod"));
+        let is_tested = tests.iter().any(|(name, text)| is_quick(name) && injects(text));
+        assert!(is_tested, "no node test injects {fault}");
+    }
 }
 
 #[test]
@@ -33,5 +47,42 @@ fn the_manual_describes_every_fault() {
     let page = read("../docs/faults.md");
     for fault in catalogued() {
         assert!(page.contains(&format!("`{fault}`")), "docs/faults.md lacks {fault}");
+    }
+}
+
+/// The text of every file under `root`, by its path from there.
+fn files_under(root: &Path) -> Vec<(String, String)> {
+    let entries = WalkDir::new(root).into_iter().map(Result::unwrap);
+    let files = entries.filter(|entry| entry.file_type().is_file());
+    let named = |path: &Path| (path.strip_prefix(root).unwrap().display().to_string(), read(path));
+    files.map(|entry| named(entry.path())).collect()
+}
+
+fn sources(folder: &str) -> Vec<(String, String)> {
+    files_under(&Path::new("../primitives/src").join(folder))
+}
+
+#[test]
+fn the_framework_imports_no_fault() {
+    for folder in ["fault", "linux", "runtime", "storage", "target"] {
+        let files = sources(folder);
+        assert!(!files.is_empty(), "{folder}");
+        for (name, text) in files {
+            assert!(!text.contains("faults::"), "{folder}/{name} imports a fault");
+        }
+    }
+}
+
+#[test]
+fn no_fault_imports_another() {
+    for (name, text) in sources("faults").into_iter().filter(|(name, _)| name != "mod.rs") {
+        let own = name.split(['/', '.']).next().unwrap();
+        let foreign = text.replace(&format!("faults::{own}::"), "");
+        assert!(!foreign.contains("faults::"), "{name} imports another fault");
+
+        // From a fault's top file, `super` is the registry. Its tests are one module further down.
+        let depth = name.trim_end_matches("/mod.rs").split('/').count();
+        let code = text.split("#[cfg(test)]\nmod tests {").next().unwrap();
+        assert!(!code.contains(&"super::".repeat(depth)), "{name} reaches out of its fault");
     }
 }

@@ -212,7 +212,7 @@ impl Agent {
     }
 }
 
-/// Every test ends by checking that it has left the node clean.
+/// A test that leaves its agent running ends by checking that it has left the node clean.
 impl Drop for Agent {
     fn drop(&mut self) {
         let _ = std::fs::remove_file(FAILPOINT);

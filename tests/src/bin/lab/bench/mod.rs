@@ -109,11 +109,11 @@ impl FilterWatch {
         Self(socket)
     }
 
-    /// The first filter to be deleted is the one that all traffic enters by.
+    /// The first filter to be replaced is the one that all traffic enters by, which then lets it pass.
     fn freed(&self) -> SystemTime {
-        const DELETED_FILTER: [u8; 2] = 45u16.to_ne_bytes();
+        const NEW_FILTER: [u8; 2] = 44u16.to_ne_bytes();
         let mut message = [0; 64];
-        while message[4..6] != DELETED_FILTER {
+        while message[4..6] != NEW_FILTER {
             rustix::net::recv(&self.0, &mut message, RecvFlags::empty()).expect("an event");
         }
         SystemTime::now()
