@@ -5,8 +5,8 @@ use std::sync::atomic::AtomicBool;
 use std::time::{Duration, SystemTime};
 
 use faultd_primitives::{
-    Conduct, Supervision, Error, ErrorKind, Health, Neighbour, Node, NodeSettings, Observation, Plan, Result, Target,
-    Undo, clock,
+    Conduct, Error, ErrorKind, Health, Neighbour, Node, NodeSettings, Observation, Plan, Result,
+    Supervision, Target, Undo, clock,
 };
 use faultd_proto::v1::{self, Evidence, VerifyResponse};
 use tokio::sync::watch;
@@ -124,7 +124,8 @@ impl World for RealNode {
         supervision: Arc<Supervision<Plan>>,
         neighbours: Vec<Neighbour>,
     ) -> Result<Plan> {
-        self.blocking(move |node| plan.apply_supervised(node, deadline, &supervision, &neighbours)).await
+        self.blocking(move |node| plan.apply_supervised(node, deadline, &supervision, &neighbours))
+            .await
     }
 
     async fn apply(

@@ -62,9 +62,11 @@ fn crash_a_lasting_fault(fault: &str) {
             let truth = if was_active {
                 ["OUTCOME_RECOVERED", "ACTED_YES"]
             } else if step == "worker-prepared" && fault != "disk-fill" {
-    // The others start their workers in a preparation, which the target does not feel.
-    ["OUTCOME_INTERRUPTED", "ACTED_NO"]
-} else { ["OUTCOME_INTERRUPTED", "ACTED_UNKNOWN"] };
+                // The others start their workers in a preparation, which the target does not feel.
+                ["OUTCOME_INTERRUPTED", "ACTED_NO"]
+            } else {
+                ["OUTCOME_INTERRUPTED", "ACTED_UNKNOWN"]
+            };
             assert_eq!([&record["outcome"], &record["acted"]], truth, "{context}");
             assert!(agent.ctl(&inject).stderr.contains("already known"), "{context}");
         }

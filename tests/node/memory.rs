@@ -125,10 +125,15 @@ fn faults_that_start_together_never_kill_the_target() {
     let agent = Agent::start();
     let pod = Pod::start("crowded");
     let memory = "memory --size 200Mi";
-    for faults in [[memory; 4], [memory, "disk-fill --path /memory --size 200Mi", memory, "memory --percent 100"]] {
+    for faults in [
+        [memory; 4],
+        [memory, "disk-fill --path /memory --size 200Mi", memory, "memory --percent 100"],
+    ] {
         let inject = |fault| agent.ctl(&format!("inject {fault} --pod {}", pod.name));
         let replies = std::thread::scope(|scope| {
-            faults.map(|fault| scope.spawn(move || inject(fault))).map(|thread| thread.join().unwrap())
+            faults
+                .map(|fault| scope.spawn(move || inject(fault)))
+                .map(|thread| thread.join().unwrap())
         });
         pause(2.0);
         assert_eq!(pod.app.exit_code(), None, "{replies:#?}");

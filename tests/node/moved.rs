@@ -28,7 +28,9 @@ fn mebibytes_in(folder: &Path) -> f64 {
 #[test]
 fn a_named_namespace_is_cleaned_after_its_last_process_has_exited() {
     let agent = Agent::with("--allow-node-faults");
-    shell("ip netns add kept; ip -n kept link add eth0 type veth peer far; ip -n kept link set eth0 up");
+    shell(
+        "ip netns add kept; ip -n kept link add eth0 type veth peer far; ip -n kept link set eth0 up",
+    );
     let state = || shell("ip -n kept -br link; tc -n kept qdisc");
     let before = state();
     let child = start("nsenter --net=/run/netns/kept");
@@ -55,7 +57,8 @@ fn a_fill_is_freed_wherever_it_was_moved() {
     ] {
         let in_scratch = |script: &str| shell(&format!("cd {}; {script}", scratch.display()));
         in_scratch("mkdir -p x/logs; echo theirs >x/logs/theirs");
-        let uid = agent.inject(&format!("disk-fill --pod {} --path /scratch/x/logs --size 8Mi", WEB.name));
+        let uid = agent
+            .inject(&format!("disk-fill --pod {} --path /scratch/x/logs --size 8Mi", WEB.name));
         assert_eq!(mebibytes_in(&scratch), 8.0);
         in_scratch(meddling);
         let theirs = in_scratch("grep -rl -e theirs -e text . | sort");
@@ -88,7 +91,8 @@ fn the_clsact_of_an_interfaces_successor_is_not_ours() {
 fn a_cgroup_is_thawed_under_its_new_name_and_one_with_no_text_for_a_name_is_refused() {
     let agent = Agent::with("--allow-node-faults");
     let roots = if is_cgroup_v2() { "/sys/fs/cgroup" } else { "/sys/fs/cgroup/{freezer,cpu}" };
-    let in_each_root = |script: &str| shell(&format!("for root in {roots}; do cd $root; {script}; done"));
+    let in_each_root =
+        |script: &str| shell(&format!("for root in {roots}; do cd $root; {script}; done"));
     let child = start("env");
     let pid = child.id();
     in_each_root(&format!("mkdir first $'\\xff'; echo {pid} >$'\\xff'/cgroup.procs"));

@@ -33,8 +33,10 @@ fn in_background(agent: &Agent, arguments: &str) -> std::process::Child {
 fn a_request_that_is_too_much_work_is_refused_and_delays_nothing() {
     let matcher = |bit: u32| {
         let hosts = (0..512).filter(|host| (host * 37 + 11) >> bit & 1 == 1);
-        let peers: Vec<_> = hosts.map(|host| format!("10.9.{}.{}", host / 256, host % 256)).collect();
-        let range = |step: u32| format!("{}-{}", 1000 * step + 7 * bit + 1, 1000 * step + 500 + 11 * bit);
+        let peers: Vec<_> =
+            hosts.map(|host| format!("10.9.{}.{}", host / 256, host % 256)).collect();
+        let range =
+            |step: u32| format!("{}-{}", 1000 * step + 7 * bit + 1, 1000 * step + 500 + 11 * bit);
         let ports: Vec<_> = (0..16).map(range).collect();
         json!({"peer": peers, "local-port": ports, "peer-port": ports})
     };
@@ -151,7 +153,8 @@ fn injections_on_a_stalled_disk_hold_up_no_ending() {
     partition(&agent, "--for 6s");
     // The first stops after it has looked its UID up, and the others queue behind it.
     failpoint("hang planned late-0\nhang planned late-1\nhang planned late-2");
-    let inject = |number| format!("inject network --pod {} --loss 1% --uid late-{number}", WEB.name);
+    let inject =
+        |number| format!("inject network --pod {} --loss 1% --uid late-{number}", WEB.name);
     let late: Vec<_> = (0..3).map(|number| in_background(&agent, &inject(number))).collect();
     faultd_tests::pause(2.0);
     run("fsfreeze --freeze /mnt/crowded");
@@ -183,7 +186,10 @@ mod slow {
             json!({"peer": (0..4096).map(peer).collect::<Vec<_>>()})
         };
         let network = json!({"delay": "1ms", "matchers": (0..2).map(matcher).collect::<Vec<_>>()});
-        write("/tmp/big.json", json!({"pod": WEB.name, "for": "10m", "network": network}).to_string());
+        write(
+            "/tmp/big.json",
+            json!({"pod": WEB.name, "for": "10m", "network": network}).to_string(),
+        );
         let agent = Agent::start();
         agent.ctl("apply -f /tmp/big.json").success();
         let uid = partition(&agent, "--for 10m");

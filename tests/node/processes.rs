@@ -4,9 +4,9 @@ use std::process::Command;
 
 use faultd_tests::agent::Agent;
 use faultd_tests::command::{finish, is_alive, processes, signal, state_of, words};
-use rustix::process::Signal;
 use faultd_tests::eventually;
 use faultd_tests::pod::{APP_PORT, DB, PID_LIMIT, Pod, WEB};
+use rustix::process::Signal;
 
 #[test]
 fn a_pause_freezes_the_target_alone() {

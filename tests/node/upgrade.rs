@@ -60,7 +60,10 @@ fn every_live_fault_of_the_released_agent_is_taken_over_with_no_gap() {
     let delay = format!("inject network --pod {} --delay 100ms --uid delay", pods[2].name);
     released_ctl(&agent, &delay);
     let deadlines = |agent: &Agent| -> Vec<_> {
-        lasting.iter().map(|uid| released_ctl(agent, &format!("get {uid}"))["deadline"].clone()).collect()
+        lasting
+            .iter()
+            .map(|uid| released_ctl(agent, &format!("get {uid}"))["deadline"].clone())
+            .collect()
     };
     let old_deadlines = deadlines(&agent);
     let old_watchdogs = agent.watchdogs();

@@ -6,8 +6,8 @@ use tonic::{Request, Status};
 use x509_parser::extensions::GeneralName;
 
 use crate::engine::Sender;
-use crate::{Refusal, log};
 use crate::refusal::refusal;
+use crate::{Refusal, log};
 
 #[derive(Debug, Clone, clap::Args)]
 #[group(id = "clients", multiple = true)]
@@ -37,7 +37,10 @@ impl Caller {
             return Ok(());
         }
         let name = &self.sender.name;
-        Err(refusal!(Role, "{name} may only read; {method} needs a client named in --inject-clients"))
+        Err(refusal!(
+            Role,
+            "{name} may only read; {method} needs a client named in --inject-clients"
+        ))
     }
 }
 
@@ -100,7 +103,8 @@ impl Roles {
                 presented.iter().find(|name| names(allowed).any(|allowed| allowed == *name))?;
             Some(Caller { sender: Sender { name: format!("tls:{name}"), pid: None }, may_inject })
         };
-        let caller = listed(&self.inject_clients, true).or_else(|| listed(&self.read_clients, false));
+        let caller =
+            listed(&self.inject_clients, true).or_else(|| listed(&self.read_clients, false));
         caller.ok_or_else(|| {
             let presented = presented.join(", ");
             let caller = format!("tls:{presented}");

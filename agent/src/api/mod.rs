@@ -33,10 +33,10 @@ const MAX_STREAMS: u32 = 4096;
 const KEEPALIVE: Duration = Duration::from_secs(60);
 
 pub async fn serve(
-engine: Arc<NodeEngine>,
-requests: Requests,
-unix: Socket,
-tls: Option<Tls>,
+    engine: Arc<NodeEngine>,
+    requests: Requests,
+    unix: Socket,
+    tls: Option<Tls>,
     roles: Roles,
 ) -> anyhow::Result<()> {
     let (health, health_service) = tonic_health::server::health_reporter();
@@ -55,10 +55,10 @@ tls: Option<Tls>,
     let agent = AgentServiceServer::new(Service::new(engine.clone(), requests));
     let rehearsals = RehearsalServiceServer::new(Rehearsals::new(engine));
     let routes = Routes::new(agent.max_decoding_message_size(MAX_REQUEST_BYTES))
-.add_service(rehearsals.max_decoding_message_size(MAX_REQUEST_BYTES))
-.add_service(health_service)
-            .add_service(reflection().build_v1()?)
-            .add_service(reflection().build_v1alpha()?);
+        .add_service(rehearsals.max_decoding_message_size(MAX_REQUEST_BYTES))
+        .add_service(health_service)
+        .add_service(reflection().build_v1()?)
+        .add_service(reflection().build_v1alpha()?);
     let mut server = Server::builder()
         .max_concurrent_streams(MAX_STREAMS)
         .http2_keepalive_interval(Some(KEEPALIVE))

@@ -30,8 +30,8 @@ pub struct Service {
     requests: Requests,
     watchers: Arc<Semaphore>,
     verifying: Serial,
-listing: Serial,
-probing: Serial,
+    listing: Serial,
+    probing: Serial,
 }
 
 impl Service {
@@ -41,8 +41,8 @@ impl Service {
             requests,
             watchers: Arc::new(Semaphore::new(MAX_WATCHERS)),
             verifying: Serial::default(),
-listing: Serial::default(),
-probing: Serial::default(),
+            listing: Serial::default(),
+            probing: Serial::default(),
         }
     }
 
@@ -98,7 +98,7 @@ probing: Serial::default(),
 impl AgentService for Service {
     async fn inject(&self, request: Request<InjectRequest>) -> Reply<InjectResponse> {
         let act = async |engine: Arc<NodeEngine>, request, sender| {
-let reply = engine.inject_from(request, sender).await?;
+            let reply = engine.inject_from(request, sender).await?;
             let word = match &reply.experiment {
                 Some(record) if reply.already_known => {
                     format!("already known: {}", record.standing())

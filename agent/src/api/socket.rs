@@ -28,7 +28,8 @@ impl Socket {
             std::os::unix::net::UnixStream::connect(path).is_err(),
             "another agent serves on {shown}; stop it, or give this one its own --socket"
         );
-        let is_other_file = path.symlink_metadata().is_ok_and(|found| !found.file_type().is_socket());
+        let is_other_file =
+            path.symlink_metadata().is_ok_and(|found| !found.file_type().is_socket());
         ensure!(!is_other_file, "{shown} exists and is not a socket; give another --socket");
         Ok(())
     }

@@ -120,8 +120,8 @@ impl Tls {
                     async move {
                         match handshake.await {
                             Ok(stream) => {
-let _ = accepted.send(stream).await;
-}
+                                let _ = accepted.send(stream).await;
+                            }
                             Err(error) => {
                                 tracing::debug!(target: "faultd", %error, "a TLS handshake failed")
                             }

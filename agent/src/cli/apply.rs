@@ -79,19 +79,21 @@ impl Session {
     /// Fails unless the agent would take every document after those before it.
     async fn rehearse(&self, documents: &[Document]) -> anyhow::Result<()> {
         let mut seen = HashSet::new();
-        let mut documents: Vec<_> = documents.iter().filter(|document| seen.insert(&document.request.uid)).collect();
-documents.sort_by_key(|document| goes_last(&document.request));
+        let mut documents: Vec<_> =
+            documents.iter().filter(|document| seen.insert(&document.request.uid)).collect();
+        documents.sort_by_key(|document| goes_last(&document.request));
         let requests: Vec<_> = documents
             .iter()
             .map(|document| RehearseRequest { inject: Some(document.request.clone()) })
             .collect();
         let mut rehearsals = self.client.rehearsals();
-        let mut replies = match self.client.call(rehearsals.rehearse(tokio_stream::iter(requests))).await {
-            Err(failure) if failure.code == Code::Unimplemented => {
-                return self.try_each_alone(&documents).await;
-            }
-            replies => replies?,
-        };
+        let mut replies =
+            match self.client.call(rehearsals.rehearse(tokio_stream::iter(requests))).await {
+                Err(failure) if failure.code == Code::Unimplemented => {
+                    return self.try_each_alone(&documents).await;
+                }
+                replies => replies?,
+            };
         for Document { place, .. } in documents {
             let reply = replies.message().await.map_err(|status| self.client.explain(&status));
             reply.with_context(|| place.clone())?.context("the agent ended the rehearsal early")?;

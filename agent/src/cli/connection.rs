@@ -7,8 +7,8 @@ use anyhow::Context;
 use faultd_proto::reason::Cause;
 use faultd_proto::v1::agent_service_client::AgentServiceClient;
 use faultd_proto::v1::rehearsal_service_client::RehearsalServiceClient;
-use futures_util::{Stream, StreamExt, TryStreamExt, stream};
 use faultd_proto::v1::{Experiment, ExperimentFilter, ListExperimentsRequest};
+use futures_util::{Stream, StreamExt, TryStreamExt, stream};
 use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint, Identity};
 use tonic::{Code, Response, Status};
 

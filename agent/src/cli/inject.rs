@@ -76,7 +76,7 @@ impl Session {
     ) -> anyhow::Result<Vec<Experiment>> {
         let mut queue: Vec<_> = requests.into_iter().enumerate().collect();
         queue.sort_by_key(|(_, request)| goes_last(request));
-let count = queue.len();
+        let count = queue.len();
         for (place, request) in queue {
             if !request.dry_run {
                 progress.sent.push(request.uid.clone());

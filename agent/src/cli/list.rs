@@ -52,7 +52,7 @@ struct Layout {
 
 impl Layout {
     fn of(format: Format) -> Self {
-match format {
+        match format {
             Format::Yaml => Self {
                 format,
                 head: "---\nexperiments:\n",

@@ -1,7 +1,8 @@
 //! The commands that end or prolong experiments.
 
 use faultd_proto::v1::{
-    Experiment, ExperimentFilter, HaltRequest, RecoverRequest, RenewLeaseRequest, ResumeRequest, State,
+    Experiment, ExperimentFilter, HaltRequest, RecoverRequest, RenewLeaseRequest, ResumeRequest,
+    State,
 };
 use futures_util::TryStreamExt;
 use futures_util::future::join_all;

@@ -35,7 +35,7 @@ pub async fn recover_all(Settings { state, sweep }: Settings) -> anyhow::Result<
     state.claim()?;
     faultd_primitives::linux::privileges::check()?;
     match state.preview() {
-Ok(preview) => from_journal(&state, preview).await?,
+        Ok(preview) => from_journal(&state, preview).await?,
         Err(error) if sweep => eprintln!("warning: {error:#}"),
         Err(error) => return Err(error),
     }

@@ -33,7 +33,8 @@ impl Rescue {
             }
             let settings = self.settings.clone();
             let neighbours = neighbours.clone();
-            let spawned = std::thread::Builder::new().spawn(move || lift(&plan, settings, &neighbours));
+            let spawned =
+                std::thread::Builder::new().spawn(move || lift(&plan, settings, &neighbours));
             if let Ok(thread) = spawned {
                 self.under_way.insert(uid, thread);
             }

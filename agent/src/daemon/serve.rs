@@ -60,7 +60,7 @@ pub async fn serve(settings: Settings) -> anyhow::Result<()> {
     // Whatever can refuse to start does so while the old watchdog is still in charge.
     state.claim()?;
     Socket::check_vacant(&socket)?;
-let preview = state.preview()?;
+    let preview = state.preview()?;
     let listener = tls.bind().await?;
     let metrics_listener = match metrics_listen {
         Some(address) => Some(

@@ -23,19 +23,18 @@ mod world;
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
-
 use faultd_primitives::Neighbour;
 use faultd_proto::policy::Policy;
 use faultd_proto::v1::{Experiment, Outcome, State};
 use tokio::sync::{Semaphore, broadcast, watch};
 
+pub(crate) use self::admit::{Rehearsed, Sender};
+pub use self::census::Census;
+pub(crate) use self::census::Overdue;
 pub(crate) use self::control::halt_cause;
 pub(crate) use self::lifecycle::Entry;
 use self::lifecycle::Phase;
 pub(crate) use self::locks::{Locks, locked};
-pub(crate) use self::admit::{Rehearsed, Sender};
-pub use self::census::Census;
-pub(crate) use self::census::Overdue;
 pub use self::world::{Change, Now, Resolved, Row, Store, World, Written};
 
 use crate::{Refusal, log};
@@ -103,7 +102,7 @@ impl<W: World, S: Store> Engine<W, S> {
             slots: Arc::new(Semaphore::new(MAX_ACTIVE)),
             uids: Locks::default(),
             turns: Locks::default(),
-shared: Locks::default(),
+            shared: Locks::default(),
             readings: Locks::default(),
             changes: Mutex::new(broadcast::Sender::new(1)),
             endings: Mutex::default(),
@@ -150,9 +149,7 @@ shared: Locks::default(),
     fn neighbours(&self, uid: &str) -> Vec<Neighbour<W::Plan>> {
         let neighbour = |live: &Live<W::Plan>| {
             let entry = live.borrow();
-            Some(Neighbour {
-                plan: entry.plan.clone()?, active: entry.phase() == Phase::Active,
-            })
+            Some(Neighbour { plan: entry.plan.clone()?, active: entry.phase() == Phase::Active })
         };
         locked(&self.live)
             .iter()
@@ -213,7 +210,7 @@ shared: Locks::default(),
             *changes = broadcast::Sender::new(WATCH_BACKLOG);
         }
         let current = self.unended().iter().map(|live| live.borrow().told().clone()).collect();
-(current, changes.subscribe())
+        (current, changes.subscribe())
     }
 
     async fn find(&self, uid: &str) -> Result<Option<Row>, Refusal> {
@@ -232,5 +229,5 @@ shared: Locks::default(),
 async fn until<P>(live: &Live<P>, holds: impl FnMut(&Entry<P>) -> bool) -> Experiment {
     // It fails only when the sender is gone, and we hold that.
     let _ = live.subscribe().wait_for(holds).await;
-live.borrow().told().clone()
+    live.borrow().told().clone()
 }

@@ -79,7 +79,7 @@ fn request(uid: &str, machine: &mut Machine) -> InjectRequest {
 
 fn check_report(record: &Experiment, machine: &Machine, told: &mut Told) {
     let uid = &record.uid;
-let seed = machine.seed;
+    let seed = machine.seed;
     let has_acted = machine.actions.iter().any(|(actor, _)| actor == uid);
     assert!(
         record.acted() == Acted::Unknown || (record.acted() == Acted::Yes) == has_acted,
@@ -265,7 +265,8 @@ fn past_the_limit_on_experiments_only_new_work_is_refused() {
     shared.machine().calm_down();
     live(&shared, Keeper::Agent, async |engine| {
         let lasting = |number: usize| {
-            let spelled = json!({"uid": format!("u{number}"), "pod": "a/b", "for": "1h", "pause": {}});
+            let spelled =
+                json!({"uid": format!("u{number}"), "pod": "a/b", "for": "1h", "pause": {}});
             engine.inject(faultd_proto::human::parse(&spelled).unwrap(), "model".into())
         };
         for number in 0..MAX_ACTIVE {

@@ -24,10 +24,7 @@ pub(super) const TURN_TIMEOUT: Duration = Duration::from_secs(60);
 pub(super) type Slot = Arc<OwnedSemaphorePermit>;
 
 pub(super) fn no_turn() -> Refusal {
-    refusal!(
-        Unavailable,
-        "other faults have kept this target busy for {TURN_TIMEOUT:?}; try again"
-    )
+    refusal!(Unavailable, "other faults have kept this target busy for {TURN_TIMEOUT:?}; try again")
 }
 
 pub(super) fn no_plan() -> Refusal {
@@ -61,7 +58,8 @@ impl<W: World, S: Store> Engine<W, S> {
             let _slot = slot;
             let mut neighbours = engine.neighbours(&uid);
             neighbours.extend(assumed);
-            let (plan, notes) = engine.world.plan(&uid, resolved.target, &fault, neighbours).await?;
+            let (plan, notes) =
+                engine.world.plan(&uid, resolved.target, &fault, neighbours).await?;
             Ok(Planned { conduct: W::conduct(&plan), plan, target: resolved.identity, notes })
         });
         match timeout(PLAN_TIMEOUT, planning).await {

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use tokio::time::timeout;
 
-use super::{Change, Engine, Live, Row, Store, World, Written};
 use super::lifecycle::Entry;
+use super::{Change, Engine, Live, Row, Store, World, Written};
 use crate::Refusal;
 use crate::refusal::refusal;
 

@@ -136,7 +136,7 @@ impl Journal {
         let mut writer = Writer {
             database,
             reserve: Reserve::in_folder(folder),
-place: Place::of(folder),
+            place: Place::of(folder),
             history,
             damage,
             writable: Arc::default(),

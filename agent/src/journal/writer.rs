@@ -28,7 +28,7 @@ pub enum Task {
 pub struct Writer {
     pub database: Database,
     pub reserve: Reserve,
-pub place: Place,
+    pub place: Place,
     pub history: History,
     /// Set for good once the file is seen to be damaged.
     pub damage: Option<Refusal>,
@@ -102,7 +102,7 @@ impl Writer {
 
     pub fn has_room(&mut self) -> Result<(), Refusal> {
         self.damage.clone().map_or(Ok(()), Err)?;
-self.place.check()?;
+        self.place.check()?;
         self.reserve.secure().map_err(|error| refusal!(Journal, "the journal's disk is full or read-only ({error}), so nothing new starts; free or repair it"))
     }
 

@@ -55,8 +55,8 @@ impl Fault for Pause {
         // On v1 a freeze can stall on a process that was busy, and must be asked for again.
         let frozen = clock::wait_until(Duration::from_secs(5), || {
             context.ensure_wanted()?;
-self.cgroup.set_frozen(true)?;
-self.cgroup.is_frozen()
+            self.cgroup.set_frozen(true)?;
+            self.cgroup.is_frozen()
         })?;
         if frozen {
             Ok(())

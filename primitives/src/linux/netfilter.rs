@@ -1,10 +1,7 @@
 //! nftables chains on a device's own ingress hook.
 
-
-
 use netlink_sys::protocols::NETLINK_NETFILTER;
 use rustix::io::Errno;
-
 
 use super::netlink::{self, Netlink, Request};
 use crate::Result;
@@ -48,7 +45,8 @@ fn name_if_on_ingress(message: &[u8], device: &str) -> Option<String> {
     let list = netlink::find(hook, HOOK_DEVICES).unwrap_or_default();
     let mut names = netlink::values(hook, HOOK_DEVICE).chain(netlink::values(list, DEVICE_NAME));
     let is_on_device = names.any(|name| netlink::text(name) == device)
-        || netlink::values(list, DEVICE_PREFIX).any(|prefix| device.starts_with(&netlink::text(prefix)));
+        || netlink::values(list, DEVICE_PREFIX)
+            .any(|prefix| device.starts_with(&netlink::text(prefix)));
     let is_on_ingress = is_on_device && INGRESS_HOOKS.contains(&(*message.first()?, number));
     is_on_ingress.then(|| netlink::text(netlink::find(attributes, CHAIN_NAME).unwrap_or_default()))
 }

@@ -8,13 +8,13 @@ use std::io::ErrorKind;
 use std::process::ExitCode;
 
 use clap::Parser;
-use futures_util::TryStreamExt;
 use faultd_proto::chaosblade::{ACTIONS, Flags, ILLEGAL, MISSING, Mistake, UNSUPPORTED, mistake};
 use faultd_proto::output;
 use faultd_proto::text::{printable_json, quoted};
 use faultd_proto::v1::{
     CheckRequest, Experiment, ExperimentFilter, GetExperimentRequest, Reason, RecoverRequest, State,
 };
+use futures_util::TryStreamExt;
 use serde_json::{Value, json};
 
 use self::line::{Line, Subject};

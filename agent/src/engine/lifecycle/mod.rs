@@ -9,10 +9,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use faultd_primitives::{Conduct, Error, ErrorKind, Health, Observation, Undo};
+use faultd_proto::digest;
 use faultd_proto::v1::{
     Acted, Event, Evidence, Experiment, InjectRequest, Outcome, ResolvedTarget, State,
 };
-use faultd_proto::digest;
 
 pub use self::stored::cancelled;
 use super::world::Now;
@@ -27,13 +27,20 @@ const MAX_FAILED_READINGS: u32 = 3;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Phase {
     /// Slow work that the target does not feel. Before the first apply, the clock waits for it.
-    Preparing { holds_clock: bool, ending: Option<Outcome> },
-    Applying { ending: Option<Outcome> },
+    Preparing {
+        holds_clock: bool,
+        ending: Option<Outcome>,
+    },
+    Applying {
+        ending: Option<Outcome>,
+    },
     Active,
     /// Its container is gone, and it waits for the successor.
     Following,
     Recovering(Outcome),
-    Ended { is_stored: bool },
+    Ended {
+        is_stored: bool,
+    },
 }
 
 impl Phase {
@@ -87,10 +94,10 @@ pub struct Entry<P> {
 impl<P> Entry<P> {
     fn assemble(record: Experiment, digest: Vec<u8>, phase: Phase, boot_id: String) -> Self {
         Self {
-acted_before: record.acted(),
-record,
-digest,
-plan: None,
+            acted_before: record.acted(),
+            record,
+            digest,
+            plan: None,
             failed_undos: 0,
             stop_requests: 0,
             phase,
@@ -190,7 +197,8 @@ plan: None,
     pub fn describe(&mut self, planned: &Planned<P>) {
         self.record.resolved_target = Some(planned.target.clone());
         self.record.notes = planned.notes.clone();
-        self.record.note_codes = planned.conduct.note_codes.iter().map(|&code| code.into()).collect();
+        self.record.note_codes =
+            planned.conduct.note_codes.iter().map(|&code| code.into()).collect();
     }
 
     pub fn planned(&mut self, planned: Planned<P>, now: Now) {
@@ -198,7 +206,7 @@ plan: None,
         self.describe(&planned);
         self.plan = Some(Arc::new(planned.plan));
         self.is_off = false;
-self.acted_before = self.record.acted();
+        self.acted_before = self.record.acted();
         self.record.evidence = None;
         self.record.evidence_time = None;
         self.record.error.clear();

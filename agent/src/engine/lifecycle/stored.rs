@@ -69,8 +69,12 @@ impl<P: Serialize + DeserializeOwned> Entry<P> {
 pub fn cancelled(uid: &str, caller: &str, now: Now) -> Row {
     let time = Some(now.wall.into());
     let cause = "it was recovered before any Inject";
-    let event =
-        Event { time, state: State::Ended.into(), message: cause.into(), caller: caller.to_owned() };
+    let event = Event {
+        time,
+        state: State::Ended.into(),
+        message: cause.into(),
+        caller: caller.to_owned(),
+    };
     let record = Experiment {
         uid: uid.to_owned(),
         state: State::Ended.into(),

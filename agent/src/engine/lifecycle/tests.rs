@@ -21,7 +21,8 @@ fn plan(prepares: bool) -> Planned<u8> {
 fn planned(prepares: bool) -> Entry<u8> {
     let request =
         json!({"uid": "u", "pod": "a/b", "for": "10s", "lease": "4s", "follow": true, "pause": {}});
-    let mut entry = Entry::new(&faultd_proto::human::parse(&request).unwrap(), "test", "boot", at(0));
+    let mut entry =
+        Entry::new(&faultd_proto::human::parse(&request).unwrap(), "test", "boot", at(0));
     entry.planned(plan(prepares), at(0));
     entry
 }

@@ -87,7 +87,8 @@ impl Machine {
     }
 
     pub fn now(&self) -> Now {
-        let since_boot = self.started_at + self.start.map_or(Duration::ZERO, |start| start.elapsed());
+        let since_boot =
+            self.started_at + self.start.map_or(Duration::ZERO, |start| start.elapsed());
         Now { since_boot, wall: SystemTime::UNIX_EPOCH + self.wall_offset + since_boot }
     }
 

@@ -272,7 +272,10 @@ impl World for Shared {
     ) -> Result<Undo> {
         let Plan { uid, checkpoint, .. } = &*plan;
         let seed = self.machine().seed;
-        assert!(!self.machine().starting.contains(uid), "seed {seed}: {uid} could act after its undo");
+        assert!(
+            !self.machine().starting.contains(uid),
+            "seed {seed}: {uid} could act after its undo"
+        );
         let stall = self.machine().stall("a stalled undo");
         if let Some(stall) = stall {
             self.leave_to_watchdog(uid);

@@ -91,7 +91,7 @@ struct Compiler<'a> {
     decided: HashMap<(bool, Alive), Next>,
     queues: BTreeSet<Members>,
     rule_count: usize,
-budget: usize,
+    budget: usize,
 }
 
 /// For faults that were accepted. It has no budget, because an undo must not fail for cost.
@@ -127,7 +127,7 @@ fn compile_within(faults: &[&Selection], budget: usize) -> Result<Tree> {
         decided: HashMap::new(),
         queues: BTreeSet::new(),
         rule_count: 0,
-budget,
+        budget,
     };
     let root = compiler.by_peer()?;
     let mut numbered: Vec<_> = compiler.chains.into_iter().collect();
@@ -187,7 +187,7 @@ impl Compiler<'_> {
                     let mentions: BTreeSet<_> =
                         lineage(prefix).flat_map(|above| named[&above].iter().copied()).collect();
                     self.spend(STEP_COST * (mentions.len() + lengths.len()))?;
-let alive = mentions
+                    let alive = mentions
                         .iter()
                         .filter(|(index, _)| !mentions.contains(&(*index, true)))
                         .map(|(index, _)| *index);
@@ -296,7 +296,7 @@ let alive = mentions
             .flat_map(|((start, next), end)| masks(*start, end).map(|port| (port, *next)))
             .collect();
         self.spend(rules.len() * outcomes.len())?;
-let uses = |next: &Next| rules.iter().filter(|(_, used)| used == next).count();
+        let uses = |next: &Next| rules.iter().filter(|(_, used)| used == next).count();
         let usual =
             outcomes.into_values().max_by_key(|next| (uses(next), *next)).unwrap_or(Next::Pass);
         rules.retain(|(_, next)| *next != usual);

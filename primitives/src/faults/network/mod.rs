@@ -17,8 +17,6 @@ mod support;
 mod traces;
 mod undo;
 
-
-
 use faultd_proto::v1::NetworkFault;
 use rustix::io::Errno;
 use serde::{Deserialize, Serialize};
@@ -32,7 +30,7 @@ use self::stack::Stack;
 use crate::error::{Doing, error};
 use crate::fault::worker::NoWorker;
 use crate::fault::{
-    Applying,  Fault, Observing, Planning, Reach, Scan, Sharing, Undoing, network_gone,
+    Applying, Fault, Observing, Planning, Reach, Scan, Sharing, Undoing, network_gone,
 };
 use crate::linux::links::Link;
 use crate::linux::netfilter;
@@ -57,9 +55,9 @@ struct Interface {
     name: String,
     /// This fault or an earlier one added the `clsact` qdisc, so the last to leave removes it.
     owns_clsact: bool,
-/// Tells it from a later interface with the same index. Release 0.1.0 did not store it.
-#[serde(default, skip_serializing_if = "Option::is_none")]
-address: Option<String>,
+    /// Tells it from a later interface with the same index. Release 0.1.0 did not store it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    address: Option<String>,
 }
 
 fn side_name(side: Side) -> &'static str {
@@ -119,11 +117,17 @@ impl Network {
         let side = rules.hook.side;
         let place = format!("the {} of {}", side_name(side), interface.name);
         if rules.hook.tcx_programs() > 0 {
-            return Ok(Some(format!("a tcx BPF program on {place} can keep packets from this fault")));
+            return Ok(Some(format!(
+                "a tcx BPF program on {place} can keep packets from this fault"
+            )));
         }
         // That hook comes after the filters, and a packet that returns from an ifb skips both.
-        if side == Side::In && let Some(chain) = netfilter::ingress_chain(&interface.name)? {
-            return Ok(Some(format!("this fault's packets would skip the nftables chain {chain} on {place}")));
+        if side == Side::In
+            && let Some(chain) = netfilter::ingress_chain(&interface.name)?
+        {
+            return Ok(Some(format!(
+                "this fault's packets would skip the nftables chain {chain} on {place}"
+            )));
         }
         let filter = foreign::obstacle(rules, &self.selection.on(side));
         Ok(filter.map(|filter| format!("{filter} on {place} can keep packets from this fault")))
@@ -155,8 +159,7 @@ impl Network {
         }
         Ok(Health::Working)
     }
-
-    }
+}
 
 impl Fault for Network {
     type Spec = NetworkFault;

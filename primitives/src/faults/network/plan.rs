@@ -38,7 +38,8 @@ impl Network {
         let selection = select(fault, spared)?;
         let mut matched = Vec::new();
         for side in sides {
-            matched.extend((!compile_new(&[&selection.on(side)])?.queues.is_empty()).then_some(side));
+            matched
+                .extend((!compile_new(&[&selection.on(side)])?.queues.is_empty()).then_some(side));
         }
         if matched.is_empty() {
             return Err(error!(
@@ -78,9 +79,16 @@ impl Network {
                 link.name
             ));
         }
-        let mut others = siblings(planning.others, self.netns.inode).flat_map(|(_, other)| &other.interfaces);
-        let owns_clsact = hooks.is_none() || others.any(|other| other.index == link.index && other.owns_clsact);
-        self.interfaces.push(Interface { index: link.index, name: link.name, owns_clsact, address: Some(link.address) });
+        let mut others =
+            siblings(planning.others, self.netns.inode).flat_map(|(_, other)| &other.interfaces);
+        let owns_clsact =
+            hooks.is_none() || others.any(|other| other.index == link.index && other.owns_clsact);
+        self.interfaces.push(Interface {
+            index: link.index,
+            name: link.name,
+            owns_clsact,
+            address: Some(link.address),
+        });
         Ok(())
     }
 

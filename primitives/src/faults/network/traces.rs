@@ -2,7 +2,7 @@
 
 use super::queue::{self, Queue};
 use super::undo::delete_clsact_if_bare;
-use super::{Scene,  rules, side_name};
+use super::{Scene, rules, side_name};
 use crate::Result;
 use crate::fault::Scan;
 use crate::linux::netns;
@@ -60,7 +60,7 @@ fn scan_here(scan: &mut Scan, place: &str) -> Result<()> {
         }
         scan.found("device", &format!("{}, in the network of {place}", link.name), || {
             if let Some(queue) = queue.filter(|queue| queue.owns_clsact) {
-                delete_clsact_if_bare(&mut scene.netlink,  queue.hook.link)?;
+                delete_clsact_if_bare(&mut scene.netlink, queue.hook.link)?;
             }
             scene.netlink.delete_link(link)
         });

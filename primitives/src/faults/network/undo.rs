@@ -21,7 +21,8 @@ const DRAIN_PATIENCE: Duration = Duration::from_secs(60);
 pub fn delete_clsact_if_bare(netlink: &mut Netlink, link: u32) -> Result<()> {
     let mut filters = |side| netlink.filters(Hook { link, side });
     let is_bare = filters(Side::In)?.is_empty() && filters(Side::Out)?.is_empty();
-    if is_bare && netlink.qdiscs()?.iter().any(|qdisc| qdisc.link == link && qdisc.kind == "clsact") {
+    if is_bare && netlink.qdiscs()?.iter().any(|qdisc| qdisc.link == link && qdisc.kind == "clsact")
+    {
         netlink.change(&[traffic::delete_clsact(link)]).doing("delete clsact")?;
     }
     Ok(())
@@ -103,7 +104,10 @@ impl Network {
         }
         for interface in self.interfaces.iter().filter(|interface| interface.owns_clsact) {
             let link = scene.links.iter().find(|link| link.index == interface.index);
-            let is_same = interface.address.as_ref().is_none_or(|address| link.is_some_and(|link| link.address == *address));
+            let is_same = interface
+                .address
+                .as_ref()
+                .is_none_or(|address| link.is_some_and(|link| link.address == *address));
             let mut on_it = hooks.iter().filter(|rules| rules.hook.link == interface.index);
             // Its address may have been changed, but a successor has none of our filters.
             if is_same || on_it.any(|rules| rules.filters.iter().any(rules::is_ours)) {
@@ -174,4 +178,3 @@ impl Network {
         }
     }
 }
-

@@ -271,8 +271,8 @@ impl Fault for ProcessStop {
             None => Worker::outside_target()?.stop(context)?,
         }
         if let Some(cgroup) = self.cgroup.follow()? {
-cgroup.unmark(&context.tag())?;
-}
+            cgroup.unmark(&context.tag())?;
+        }
         Ok(Undo::default())
     }
 

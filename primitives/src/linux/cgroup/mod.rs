@@ -53,7 +53,10 @@ impl Cgroup {
         }
         // A plan is stored as JSON.
         if membership.contains(char::REPLACEMENT_CHARACTER) {
-            return Err(error!(Refused, "the name of the cgroup of PID {} is not UTF-8; choose another target", process.pid));
+            return Err(error!(
+                Refused,
+                "the name of the cgroup of PID {} is not UTF-8; choose another target", process.pid
+            ));
         }
         Self::at(layout::places(layout::mounts()?, &membership)?)
     }
@@ -165,7 +168,9 @@ impl Cgroup {
             return Ok(None);
         }
         let main = self.place("cpu")?;
-        let has_inode = |folder: &PathBuf| host::reach(folder).metadata().is_ok_and(|found| found.ino() == self.inode);
+        let has_inode = |folder: &PathBuf| {
+            host::reach(folder).metadata().is_ok_and(|found| found.ino() == self.inode)
+        };
         let Some(moved) = folders_beneath(&main.mount).find(has_inode) else { return Ok(None) };
         let inside = moved.strip_prefix(&main.mount).doing("follow a renamed cgroup")?;
         let mut renamed = self.clone();
@@ -180,7 +185,8 @@ impl Cgroup {
     /// Where a file that was in `earlier` is in this cgroup.
     pub(crate) fn carry_over(&self, earlier: &Self, file: &Path) -> PathBuf {
         let mut pairs = earlier.places.values().zip(self.places.values());
-        let moved = pairs.find_map(|(then, now)| Some(now.folder.join(file.strip_prefix(&then.folder).ok()?)));
+        let moved = pairs
+            .find_map(|(then, now)| Some(now.folder.join(file.strip_prefix(&then.folder).ok()?)));
         moved.unwrap_or_else(|| file.to_owned())
     }
 

@@ -172,8 +172,11 @@ fn too_many_overlaps_are_refused() {
 fn overlapping(matchers: u16) -> Selection {
     let matcher = |bit: u16| {
         let hosts = (0..1u16 << matchers).filter(|host| host >> bit & 1 == 1);
-        let peers = hosts.map(|host| IpNet::from(IpAddr::from([10, 0, host.to_be_bytes()[0], host.to_be_bytes()[1]])));
-        let ports: Vec<_> = (0..16).map(|step| 1000 * step + 7 * bit + 1..=1000 * step + 500 + 11 * bit).collect();
+        let peers = hosts.map(|host| {
+            IpNet::from(IpAddr::from([10, 0, host.to_be_bytes()[0], host.to_be_bytes()[1]]))
+        });
+        let ports: Vec<_> =
+            (0..16).map(|step| 1000 * step + 7 * bit + 1..=1000 * step + 500 + 11 * bit).collect();
         Matcher {
             peers: Choice::only(peers.collect()),
             local_ports: Choice::only(ports.clone()),
@@ -195,7 +198,8 @@ fn work_past_the_budget_is_refused_though_it_would_make_no_rule() {
 
 #[test]
 fn the_largest_plain_requests_are_within_the_budget() {
-    let mut many_peers = of_peers((0..16_384).map(|host| format!("10.{}.{}.1/32", host / 250, host % 250)));
+    let mut many_peers =
+        of_peers((0..16_384).map(|host| format!("10.{}.{}.1/32", host / 250, host % 250)));
     let ports = Choice::only((1..=64).map(|port| port * 100..=port * 100).collect());
     many_peers.matchers[0].peer_ports = ports.clone();
     many_peers.matchers[0].local_ports = ports;
