@@ -23,23 +23,40 @@ pub struct Readings {
 }
 
 pub fn gather(
-    Readings { census, requests, journal_writable, watchdog_ready }: Readings,
+    Readings {
+        census,
+        requests,
+        journal_writable,
+        watchdog_ready,
+    }: Readings,
 ) -> Registry {
     let word = |name: &str| short_name(name).to_lowercase();
-    let (live, endings) =
-        (Family::<Labels, Gauge<u64, AtomicU64>>::default(), Family::<Labels, Counter>::default());
+    let (live, endings) = (
+        Family::<Labels, Gauge<u64, AtomicU64>>::default(),
+        Family::<Labels, Counter>::default(),
+    );
     for ((fault, state), count) in census.live {
-        live.get_or_create(&[("fault", fault.to_owned()), ("state", word(state.as_str_name()))])
-            .set(count);
+        live.get_or_create(&[
+            ("fault", fault.to_owned()),
+            ("state", word(state.as_str_name())),
+        ])
+        .set(count);
     }
     for ((fault, outcome), count) in census.endings {
         endings
-            .get_or_create(&[("fault", fault.to_owned()), ("outcome", word(outcome.as_str_name()))])
+            .get_or_create(&[
+                ("fault", fault.to_owned()),
+                ("outcome", word(outcome.as_str_name())),
+            ])
             .inc_by(count);
     }
     let mut registry = Registry::with_prefix("faultd");
     registry.register("experiments", "Experiments that have not ended", live);
-    registry.register("experiments_ended", "Experiments that this process has ended", endings);
+    registry.register(
+        "experiments_ended",
+        "Experiments that this process has ended",
+        endings,
+    );
     registry.register("requests", "Calls to the API", requests);
     registry.register(
         "failing_undos",
@@ -53,8 +70,16 @@ pub fn gather(
     );
     let flags = [
         ("halted", "Whether the agent is halted", census.halted),
-        ("journal_writable", "Whether the journal took its latest write", journal_writable),
-        ("watchdog_ready", "Whether a watchdog stands by", watchdog_ready),
+        (
+            "journal_writable",
+            "Whether the journal took its latest write",
+            journal_writable,
+        ),
+        (
+            "watchdog_ready",
+            "Whether a watchdog stands by",
+            watchdog_ready,
+        ),
     ];
     flags.into_iter().for_each(|(name, help, flag)| {
         registry.register(name, help, ConstGauge::new(u64::from(flag)))

@@ -24,7 +24,10 @@ const GUARD_PATIENCE: Duration = Duration::from_secs(5);
 const LAST_READING_PATIENCE: Duration = Duration::from_millis(300);
 
 pub fn now() -> Now {
-    Now { since_boot: clock::since_boot(), wall: SystemTime::now() }
+    Now {
+        since_boot: clock::since_boot(),
+        wall: SystemTime::now(),
+    }
 }
 
 pub struct RealNode {
@@ -37,7 +40,11 @@ pub struct RealNode {
 
 impl RealNode {
     pub fn new(settings: NodeSettings, guarded: watch::Receiver<bool>) -> Result<Self> {
-        Ok(Self { node: Arc::new(Node::new(settings)?), guarded, readings: Locks::default() })
+        Ok(Self {
+            node: Arc::new(Node::new(settings)?),
+            guarded,
+            readings: Locks::default(),
+        })
     }
 
     async fn blocking<T: Send + 'static>(
@@ -51,7 +58,8 @@ impl RealNode {
     }
 
     pub async fn leftovers(&self, live_uids: Vec<String>) -> Result<VerifyResponse> {
-        self.blocking(move |node| Ok(node.leftovers(&live_uids))).await
+        self.blocking(move |node| Ok(node.leftovers(&live_uids)))
+            .await
     }
 
     pub async fn sweep(&self) -> Result<VerifyResponse> {
@@ -86,11 +94,18 @@ impl World for RealNode {
     async fn resolve(&self, target: &v1::Target, fault: &v1::Fault) -> Result<Resolved<Target>> {
         let target = self.node.resolve(target, fault).await?;
         // The target was found, and has only stopped since. `follow` takes NotFound for the pod's end.
-        let resource = self.node.resource(&target, fault).map_err(|error| match error.kind {
-            ErrorKind::NotFound => Error::new(ErrorKind::Refused, error.message),
-            _ => error,
-        })?;
-        Ok(Resolved { identity: target.identity.clone(), resource, target })
+        let resource = self
+            .node
+            .resource(&target, fault)
+            .map_err(|error| match error.kind {
+                ErrorKind::NotFound => Error::new(ErrorKind::Refused, error.message),
+                _ => error,
+            })?;
+        Ok(Resolved {
+            identity: target.identity.clone(),
+            resource,
+            target,
+        })
     }
 
     async fn plan(
@@ -100,9 +115,12 @@ impl World for RealNode {
         fault: &v1::Fault,
         neighbours: Vec<Neighbour>,
     ) -> Result<(Plan, Vec<String>)> {
-        if !timeout(GUARD_PATIENCE, self.guarded.clone().wait_for(|ready| *ready))
-            .await
-            .is_ok_and(|ready| ready.is_ok())
+        if !timeout(
+            GUARD_PATIENCE,
+            self.guarded.clone().wait_for(|ready| *ready),
+        )
+        .await
+        .is_ok_and(|ready| ready.is_ok())
         {
             return Err(Error::new(
                 ErrorKind::Unavailable,
@@ -110,11 +128,13 @@ impl World for RealNode {
             ));
         }
         let (uid, fault) = (uid.to_owned(), fault.clone());
-        self.blocking(move |node| node.plan(&uid, &target, &fault, &neighbours)).await
+        self.blocking(move |node| node.plan(&uid, &target, &fault, &neighbours))
+            .await
     }
 
     async fn prepare(&self, plan: Arc<Plan>, supervision: Arc<Supervision<Plan>>) -> Result<Plan> {
-        self.blocking(move |node| plan.prepare(node, &supervision)).await
+        self.blocking(move |node| plan.prepare(node, &supervision))
+            .await
     }
 
     async fn apply_supervised(
@@ -135,7 +155,8 @@ impl World for RealNode {
         hurry: Arc<AtomicBool>,
         neighbours: Vec<Neighbour>,
     ) -> Result<Plan> {
-        self.blocking(move |node| plan.apply(node, deadline, &hurry, &neighbours)).await
+        self.blocking(move |node| plan.apply(node, deadline, &hurry, &neighbours))
+            .await
     }
 
     async fn observe(&self, plan: Arc<Plan>, last: Option<Evidence>) -> Result<Observation> {
@@ -148,7 +169,8 @@ impl World for RealNode {
     }
 
     async fn lift(&self, plan: Arc<Plan>, neighbours: Vec<Neighbour>) -> Result<()> {
-        self.blocking(move |node| plan.lift(node, &neighbours)).await
+        self.blocking(move |node| plan.lift(node, &neighbours))
+            .await
     }
 
     async fn undo(
@@ -158,14 +180,23 @@ impl World for RealNode {
         mut last: Option<Evidence>,
     ) -> Result<Undo> {
         if plan.needs_last_reading()
-            && let Ok(Ok(Observation { health: Health::Working, evidence })) =
-                timeout(LAST_READING_PATIENCE, self.observe(plan.clone(), last.clone())).await
+            && let Ok(Ok(Observation {
+                health: Health::Working,
+                evidence,
+            })) = timeout(
+                LAST_READING_PATIENCE,
+                self.observe(plan.clone(), last.clone()),
+            )
+            .await
         {
             last = evidence.or(last);
         }
         self.blocking(move |node| {
             plan.undo(node, &neighbours, last.as_ref())
-                .map(|undo| Undo { evidence: undo.evidence.or(last), ..undo })
+                .map(|undo| Undo {
+                    evidence: undo.evidence.or(last),
+                    ..undo
+                })
         })
         .await
     }

@@ -39,13 +39,19 @@ pub(crate) use refusal;
 
 impl Refusal {
     pub(crate) fn shutting_down() -> Self {
-        refusal!(Unavailable, "the agent is shutting down; send the request again")
+        refusal!(
+            Unavailable,
+            "the agent is shutting down; send the request again"
+        )
     }
 }
 
 impl From<Invalid> for Refusal {
     fn from(invalid: Invalid) -> Self {
-        Self { reason: Reason::Invalid, message: invalid.0 }
+        Self {
+            reason: Reason::Invalid,
+            message: invalid.0,
+        }
     }
 }
 
@@ -61,7 +67,10 @@ impl From<faultd_primitives::Error> for Refusal {
             ErrorKind::Unavailable => Reason::Unavailable,
             ErrorKind::System => Reason::Internal,
         };
-        Self { reason, message: error.message }
+        Self {
+            reason,
+            message: error.message,
+        }
     }
 }
 
@@ -75,6 +84,9 @@ pub(crate) struct Detailed {
 
 impl<T: Into<Refusal>> From<T> for Detailed {
     fn from(refusal: T) -> Self {
-        Self { refusal: refusal.into(), detail: Detail::Unspecified }
+        Self {
+            refusal: refusal.into(),
+            detail: Detail::Unspecified,
+        }
     }
 }

@@ -21,7 +21,10 @@ fn opaque(description: &str) -> Value {
 }
 
 fn ruled(mut schema: Value, rule: &str, message: &str) -> Value {
-    let mut rules = schema["x-kubernetes-validations"].as_array().cloned().unwrap_or_default();
+    let mut rules = schema["x-kubernetes-validations"]
+        .as_array()
+        .cloned()
+        .unwrap_or_default();
     rules.push(json!({"rule": rule, "message": message}));
     schema["x-kubernetes-validations"] = rules.into();
     schema
@@ -97,9 +100,14 @@ pub fn definitions() -> [Value; 4] {
         "the modes percent and upToPercent and percent go together",
     );
     // Names become label values, and a schedule's runs add the time to its name.
-    let short = ("size(self.metadata.name) <= 63", "the name may have 63 characters");
-    let (phase, message) =
-        (("Phase", "string", ".status.phase"), ("Message", "string", ".status.message"));
+    let short = (
+        "size(self.metadata.name) <= 63",
+        "the name may have 63 characters",
+    );
+    let (phase, message) = (
+        ("Phase", "string", ".status.phase"),
+        ("Message", "string", ".status.message"),
+    );
     [
         definition(
             EXPERIMENT,
@@ -126,7 +134,10 @@ pub fn definitions() -> [Value; 4] {
         ),
         definition(
             SCHEDULE,
-            ("size(self.metadata.name) <= 52", "the name may have 52 characters"),
+            (
+                "size(self.metadata.name) <= 52",
+                "the name may have 52 characters",
+            ),
             ruled(
                 schema::of::<schedule::Spec>(),
                 "has(self.experiment) != has(self.workflow)",
@@ -142,10 +153,16 @@ pub fn definitions() -> [Value; 4] {
         ),
         definition(
             CONTROL,
-            ("self.metadata.name == 'cluster'", "the name must be cluster"),
+            (
+                "self.metadata.name == 'cluster'",
+                "the name must be cluster",
+            ),
             schema::of::<control::Spec>(),
             opaque("What the operator has done about the spec."),
-            &[("Halted", "boolean", ".spec.halted"), ("Reason", "string", ".spec.reason")],
+            &[
+                ("Halted", "boolean", ".spec.halted"),
+                ("Reason", "string", ".spec.reason"),
+            ],
         ),
     ]
 }

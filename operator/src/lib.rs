@@ -15,14 +15,22 @@ mod tenancy;
 
 /// Runs a binary's work, and prints its error on one line. The work says whether it succeeded.
 fn run(work: impl Future<Output = anyhow::Result<bool>>) -> std::process::ExitCode {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-    match runtime.map_err(Into::into).and_then(|runtime| runtime.block_on(work)) {
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build();
+    match runtime
+        .map_err(Into::into)
+        .and_then(|runtime| runtime.block_on(work))
+    {
         Ok(succeeded) => u8::from(!succeeded).into(),
         Err(error) if faultd_proto::output::is_broken_pipe(error.as_ref()) => {
             std::process::ExitCode::SUCCESS
         }
         Err(error) => {
-            eprintln!("error: {}", faultd_proto::text::printable(&format!("{error:#}")));
+            eprintln!(
+                "error: {}",
+                faultd_proto::text::printable(&format!("{error:#}"))
+            );
             std::process::ExitCode::FAILURE
         }
     }

@@ -18,7 +18,9 @@ pub async fn resolve(
     namespace: &str,
     nodes: &NodesByName,
 ) -> anyhow::Result<Vec<String>> {
-    let Some(peers) = &experiment.spec.peers else { return Ok(Vec::new()) };
+    let Some(peers) = &experiment.spec.peers else {
+        return Ok(Vec::new());
+    };
     let mut all = BTreeSet::new();
     for (number, peer) in (1..).zip(peers) {
         let addresses = addresses_of(cluster, peer, namespace, nodes).await?;
@@ -29,16 +31,22 @@ pub async fn resolve(
                 .or(peer.host.as_ref())
                 .map_or_else(|| format!("number {number}"), |name| quoted(name));
             return Err(
-                invalid!("peer {what} has no address; check that it exists and runs").into()
+                invalid!("peer {what} has no address; check that it exists and runs").into(),
             );
         }
         all.extend(addresses);
     }
     if all.is_empty() {
-        return Err(invalid!("peers is empty; give one, or leave it out to hit all traffic").into());
+        return Err(
+            invalid!("peers is empty; give one, or leave it out to hit all traffic").into(),
+        );
     }
     let all: Vec<_> = all.iter().map(ToString::to_string).collect();
-    experiment.action.on_agent(&all).iter().try_for_each(validate::fault)?;
+    experiment
+        .action
+        .on_agent(&all)
+        .iter()
+        .try_for_each(validate::fault)?;
     Ok(all)
 }
 
@@ -62,7 +70,9 @@ async fn addresses_of(
     if let Some(selector) = &peer.pods {
         let mut pods = selection::pods(cluster, selector, own, nodes).await?;
         fastrand::shuffle(&mut pods);
-        let drawn = peer.count.or(peer.percent.map(|percent| (pods.len() * percent).div_ceil(100)));
+        let drawn = peer.count.or(peer
+            .percent
+            .map(|percent| (pods.len() * percent).div_ceil(100)));
         pods.truncate(drawn.unwrap_or(usize::MAX));
         let chosen: BTreeSet<_> = pods.iter().map(|pod| &pod.metadata.uid).collect();
         for namespace in selector.namespaces(own) {
@@ -81,18 +91,27 @@ async fn addresses_of(
         }
         addresses.extend(pods.iter().flat_map(|pod| pod.addresses()));
     }
-    if let Some((namespace, name)) =
-        peer.service.as_deref().map(|given| given.split_once('/').unwrap_or((own, given)))
+    if let Some((namespace, name)) = peer
+        .service
+        .as_deref()
+        .map(|given| given.split_once('/').unwrap_or((own, given)))
         && let Some(service) = cluster.get::<Service>(SERVICE, namespace, name).await?
     {
-        let behind = Pods { labels: service.spec.selector.clone(), ..Pods::default() };
+        let behind = Pods {
+            labels: service.spec.selector.clone(),
+            ..Pods::default()
+        };
         // Another namespace's pods are not for this one to list.
         let pods = if behind.labels.is_empty() || namespace != own {
             Vec::new()
         } else {
             selection::pods(cluster, &behind, namespace, nodes).await?
         };
-        addresses.extend(service.addresses().chain(pods.iter().flat_map(|pod| pod.addresses())));
+        addresses.extend(
+            service
+                .addresses()
+                .chain(pods.iter().flat_map(|pod| pod.addresses())),
+        );
     }
     Ok(addresses)
 }

@@ -33,8 +33,10 @@ pub async fn pods(
     nodes: &NodesByName,
 ) -> anyhow::Result<Vec<Pod>> {
     // Only to shorten the list. What matches is decided below, so no label is ever read as syntax.
-    let is_plain =
-        |text: &str| text.chars().all(|c| c.is_ascii_alphanumeric() || "./-_".contains(c));
+    let is_plain = |text: &str| {
+        text.chars()
+            .all(|c| c.is_ascii_alphanumeric() || "./-_".contains(c))
+    };
     let narrowing: Vec<_> = selector
         .labels
         .iter()
@@ -45,7 +47,9 @@ pub async fn pods(
     for namespace in selector.namespaces(own_namespace) {
         let listed = crate::cluster::unless(
             &[400],
-            cluster.list::<Pod>(POD, namespace, &narrowing.join(",")).await,
+            cluster
+                .list::<Pod>(POD, namespace, &narrowing.join(","))
+                .await,
         )?
         .unwrap_or_default();
         found.extend(listed.into_iter().filter(|pod| {
@@ -74,7 +78,10 @@ pub async fn candidates(
     };
     let Some(selector) = &spec.selector.pods else {
         let matching = nodes.values().filter(|node| {
-            spec.selector.nodes.as_ref().is_some_and(|selector| selector.matches(node))
+            spec.selector
+                .nodes
+                .as_ref()
+                .is_some_and(|selector| selector.matches(node))
         });
         return Ok(matching
             .map(|node| candidate(&node.metadata, &node.metadata.name, String::new()))
@@ -95,7 +102,11 @@ pub async fn candidates(
             .first()
             .filter(|_| must_choose)
             .map(|container| container.name.clone());
-        found.push(candidate(&pod.metadata, &pod.spec.node_name, first.unwrap_or_default()));
+        found.push(candidate(
+            &pod.metadata,
+            &pod.spec.node_name,
+            first.unwrap_or_default(),
+        ));
     }
     Ok(found)
 }
@@ -110,7 +121,9 @@ pub fn wanted(spec: &Spec, matching: usize) -> usize {
             (matching * spec.percent.unwrap_or_default()).div_ceil(100)
         }
     };
-    by_mode.min(matching).min(spec.max_victims.unwrap_or(usize::MAX))
+    by_mode
+        .min(matching)
+        .min(spec.max_victims.unwrap_or(usize::MAX))
 }
 
 pub fn draw(
@@ -141,8 +154,11 @@ pub fn draw(
 /// The candidates that are not victims yet, as far as there is room.
 pub fn newcomers(spec: &Spec, victims: &[Victim], candidates: Vec<Candidate>) -> Vec<Candidate> {
     let known: BTreeSet<_> = victims.iter().map(|victim| &victim.uid).collect();
-    let room =
-        spec.max_victims.unwrap_or(MAX_VICTIMS).min(MAX_VICTIMS).saturating_sub(victims.len());
+    let room = spec
+        .max_victims
+        .unwrap_or(MAX_VICTIMS)
+        .min(MAX_VICTIMS)
+        .saturating_sub(victims.len());
     candidates
         .into_iter()
         .filter(|candidate| !known.contains(&candidate.victim.uid))
@@ -157,14 +173,39 @@ mod tests {
     #[test]
     fn each_mode_draws_its_share_within_the_cap() {
         let drawn = |spec: Spec| {
-            draw(&spec, vec![Candidate::default(); 10], &mut fastrand::Rng::with_seed(1))
-                .unwrap()
-                .len()
+            draw(
+                &spec,
+                vec![Candidate::default(); 10],
+                &mut fastrand::Rng::with_seed(1),
+            )
+            .unwrap()
+            .len()
         };
         assert_eq!(drawn(Spec::default()), 1);
-        assert_eq!(drawn(Spec { mode: Mode::All, max_victims: Some(4), ..Spec::default() }), 4);
-        assert_eq!(drawn(Spec { mode: Mode::Count, count: Some(99), ..Spec::default() }), 10);
-        assert_eq!(drawn(Spec { mode: Mode::Percent, percent: Some(25), ..Spec::default() }), 3);
+        assert_eq!(
+            drawn(Spec {
+                mode: Mode::All,
+                max_victims: Some(4),
+                ..Spec::default()
+            }),
+            4
+        );
+        assert_eq!(
+            drawn(Spec {
+                mode: Mode::Count,
+                count: Some(99),
+                ..Spec::default()
+            }),
+            10
+        );
+        assert_eq!(
+            drawn(Spec {
+                mode: Mode::Percent,
+                percent: Some(25),
+                ..Spec::default()
+            }),
+            3
+        );
         assert!(draw(&Spec::default(), Vec::new(), &mut fastrand::Rng::new()).is_err());
     }
 }

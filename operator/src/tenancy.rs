@@ -13,10 +13,20 @@ pub struct Tenancy {
     #[command(flatten)]
     pub policy: Policy,
     /// What a drill namespace may target beyond itself, as FROM=TO. TO is a namespace, * for all, or @nodes
-    #[arg(long, env = "FAULTD_DRILL_TARGETS", value_name = "FROM=TO", value_delimiter = ',')]
+    #[arg(
+        long,
+        env = "FAULTD_DRILL_TARGETS",
+        value_name = "FROM=TO",
+        value_delimiter = ','
+    )]
     drill_targets: Vec<String>,
     /// Hosts that checks may reach besides the Services of their own namespace. *.example.com is a pattern
-    #[arg(long, env = "FAULTD_CHECK_HOSTS", value_name = "HOSTS", value_delimiter = ',')]
+    #[arg(
+        long,
+        env = "FAULTD_CHECK_HOSTS",
+        value_name = "HOSTS",
+        value_delimiter = ','
+    )]
     check_hosts: Vec<String>,
 }
 
@@ -36,15 +46,26 @@ impl Tenancy {
     }
 
     pub fn permit(&self, experiment: &Experiment, from: &str) -> Result<(), Invalid> {
-        self.policy.permit_fault(experiment.action.name(), experiment.duration())?;
+        self.policy
+            .permit_fault(experiment.action.name(), experiment.duration())?;
         let spec = &experiment.spec;
         if spec.selector.nodes.is_some() && !self.may_reach_nodes(from) {
             return Err(invalid!(
                 "resources in {from} may not target nodes; the chart's policy.allowNodeFaults and drillNamespaces grant that"
             ));
         }
-        let peers = spec.peers.iter().flatten().filter_map(|peer| peer.pods.as_ref());
-        for to in spec.selector.pods.iter().chain(peers).flat_map(|pods| pods.namespaces(from)) {
+        let peers = spec
+            .peers
+            .iter()
+            .flatten()
+            .filter_map(|peer| peer.pods.as_ref());
+        for to in spec
+            .selector
+            .pods
+            .iter()
+            .chain(peers)
+            .flat_map(|pods| pods.namespaces(from))
+        {
             if to != from && !self.grants(from, to) && !self.grants(from, "*") {
                 return Err(invalid!(
                     "resources in {from} may not reach pods in {to}; the chart's drillNamespaces grant that"
@@ -67,10 +88,15 @@ mod tests {
 
     #[test]
     fn a_namespace_reaches_itself_and_what_it_was_granted() {
-        let policy = Policy { allow_node_faults: true, ..Policy::default() };
+        let policy = Policy {
+            allow_node_faults: true,
+            ..Policy::default()
+        };
         let tenancy = Tenancy {
             policy,
-            drill_targets: ["drills=shop", "sre=*", "sre=@nodes"].map(Into::into).to_vec(),
+            drill_targets: ["drills=shop", "sre=*", "sre=@nodes"]
+                .map(Into::into)
+                .to_vec(),
             check_hosts: vec!["*.example.com".into()],
         };
         let permits = |from, selector| {

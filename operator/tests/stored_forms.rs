@@ -10,7 +10,11 @@ use serde_json::Value;
 fn assert_kept_whole<Status: Serialize + DeserializeOwned>(kind: &str) {
     let released: Value = include_str!("golden/statuses-0.1.0.json").parse().unwrap();
     let status = Status::deserialize(&released[kind]).unwrap();
-    assert_eq!(serde_json::to_value(status).unwrap(), released[kind], "{kind}");
+    assert_eq!(
+        serde_json::to_value(status).unwrap(),
+        released[kind],
+        "{kind}"
+    );
 }
 
 #[test]

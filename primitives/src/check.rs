@@ -44,15 +44,25 @@ impl Node {
     pub async fn check(&self) -> Result<CheckResponse> {
         let runtimes = Runtimes {
             cri: self.cri.version().await,
-            has_standalone: Containerd::running().await.is_ok_and(|running| !running.is_empty()),
+            has_standalone: Containerd::running()
+                .await
+                .is_ok_and(|running| !running.is_empty()),
         };
         let probe_all = move || CheckResponse {
-            faults: catalogue::kinds().iter().map(|kind| support(kind, &runtimes)).collect(),
-            kernel: rustix::system::uname().release().to_string_lossy().into_owned(),
+            faults: catalogue::kinds()
+                .iter()
+                .map(|kind| support(kind, &runtimes))
+                .collect(),
+            kernel: rustix::system::uname()
+                .release()
+                .to_string_lossy()
+                .into_owned(),
             cgroup: cgroup::layout_name().unwrap_or_default().to_owned(),
             runtime: runtimes.cri.unwrap_or_default(),
             ..Default::default()
         };
-        tokio::task::spawn_blocking(probe_all).await.doing("check the node")
+        tokio::task::spawn_blocking(probe_all)
+            .await
+            .doing("check the node")
     }
 }

@@ -35,11 +35,18 @@ pub struct Error {
 
 impl Error {
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), nothing_done: false }
+        Self {
+            kind,
+            message: message.into(),
+            nothing_done: false,
+        }
     }
 
     pub(crate) fn before_acting(self) -> Self {
-        Self { nothing_done: true, ..self }
+        Self {
+            nothing_done: true,
+            ..self
+        }
     }
 }
 
@@ -67,7 +74,13 @@ impl<T, E: Display> Doing<T> for Result<T, E> {
 }
 
 /// The last two come from a path on which a folder has been replaced by a file or a symlink.
-const GONE: [i32; 5] = [libc::ENOENT, libc::ESRCH, libc::ENODEV, libc::ENOTDIR, libc::ELOOP];
+const GONE: [i32; 5] = [
+    libc::ENOENT,
+    libc::ESRCH,
+    libc::ENODEV,
+    libc::ENOTDIR,
+    libc::ELOOP,
+];
 
 /// Treats "it is not there" as an answer, because a target may vanish at any moment.
 pub(crate) fn unless_gone<T>(
@@ -75,7 +88,13 @@ pub(crate) fn unless_gone<T>(
 ) -> std::io::Result<Option<T>> {
     match result.map_err(Into::into) {
         Ok(value) => Ok(Some(value)),
-        Err(error) if error.raw_os_error().is_some_and(|code| GONE.contains(&code)) => Ok(None),
+        Err(error)
+            if error
+                .raw_os_error()
+                .is_some_and(|code| GONE.contains(&code)) =>
+        {
+            Ok(None)
+        }
         Err(error) => Err(error),
     }
 }

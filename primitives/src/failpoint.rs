@@ -21,7 +21,11 @@ pub fn step(name: &str, uid: &str) -> Result<()> {
     const ORDERS: &str = "/run/faultd-failpoint";
     loop {
         let orders = std::fs::read_to_string(ORDERS).unwrap_or_default();
-        let has = |order: &str| orders.lines().any(|line| line == format!("{order} {name} {uid}"));
+        let has = |order: &str| {
+            orders
+                .lines()
+                .any(|line| line == format!("{order} {name} {uid}"))
+        };
         match orders.strip_prefix("kill-at ") {
             Some("1") => {
                 std::fs::write(ORDERS, format!("killed-at {name}"))

@@ -11,10 +11,15 @@ impl Node {
         let (pods, others) = tokio::join!(pods, Containerd::running());
         let others = others?;
         // A Docker host has no CRI.
-        let (sandboxes, containers) =
-            if others.is_empty() { pods? } else { pods.unwrap_or_default() };
+        let (sandboxes, containers) = if others.is_empty() {
+            pods?
+        } else {
+            pods.unwrap_or_default()
+        };
         let pod = |sandbox: Sandbox| {
-            let own = containers.iter().filter(|container| container.sandbox_id == sandbox.id);
+            let own = containers
+                .iter()
+                .filter(|container| container.sandbox_id == sandbox.id);
             let mut containers: Vec<_> = own
                 .map(|own| v1::Container {
                     id: own.id.clone(),
@@ -23,11 +28,27 @@ impl Node {
                 })
                 .collect();
             containers.sort_by(|one, other| one.name.cmp(&other.name));
-            let Sandbox { namespace, name, uid, id: sandbox_id, .. } = sandbox;
-            v1::Pod { namespace, name, uid, sandbox_id, containers, protected: false }
+            let Sandbox {
+                namespace,
+                name,
+                uid,
+                id: sandbox_id,
+                ..
+            } = sandbox;
+            v1::Pod {
+                namespace,
+                name,
+                uid,
+                sandbox_id,
+                containers,
+                protected: false,
+            }
         };
-        let mut pods: Vec<_> =
-            sandboxes.into_iter().filter(|sandbox| sandbox.ready).map(pod).collect();
+        let mut pods: Vec<_> = sandboxes
+            .into_iter()
+            .filter(|sandbox| sandbox.ready)
+            .map(pod)
+            .collect();
         pods.sort_by(|one, other| {
             (&one.namespace, &one.name).cmp(&(&other.namespace, &other.name))
         });
@@ -36,6 +57,9 @@ impl Node {
             name: other.name,
             labels: other.labels,
         });
-        Ok(ListTargetsResponse { pods, containers: containers.collect() })
+        Ok(ListTargetsResponse {
+            pods,
+            containers: containers.collect(),
+        })
     }
 }

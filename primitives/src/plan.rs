@@ -51,7 +51,13 @@ fn others(neighbours: &[Neighbour]) -> Vec<Other<'_>> {
 }
 
 pub(crate) fn kind_of(fault: &v1::Fault) -> Result<&v1::fault::Kind> {
-    let empty = || error!(Invalid, "the fault is empty; give one of {}", catalogue::names());
+    let empty = || {
+        error!(
+            Invalid,
+            "the fault is empty; give one of {}",
+            catalogue::names()
+        )
+    };
     fault.kind.as_ref().ok_or_else(empty)
 }
 
@@ -64,7 +70,10 @@ impl Node {
             (true, Reach::AnyRuntime | Reach::Cri) => Scope::Pod,
         };
         let resolved = target::resolve(&self.cri, &self.index, target, scope).await?;
-        Ok(Target { confined: target.confined, ..resolved })
+        Ok(Target {
+            confined: target.confined,
+            ..resolved
+        })
     }
 
     /// The name of the lock to hold from [`Self::plan`] until the plan is among the neighbours.
@@ -142,11 +151,18 @@ struct Staging<'a> {
 
 impl Plan {
     fn context<'a>(&'a self, node: &'a Node) -> Context<'a> {
-        Context { node, uid: &self.uid, abandoned: None }
+        Context {
+            node,
+            uid: &self.uid,
+            abandoned: None,
+        }
     }
 
     fn with_action(&self, action: Action) -> Self {
-        Self { action, ..self.clone() }
+        Self {
+            action,
+            ..self.clone()
+        }
     }
 
     /// If set, apply, observe and undo must run under a lock on this name.
@@ -180,8 +196,15 @@ impl Plan {
         neighbours: &[Neighbour],
     ) -> Result<Self> {
         let context = self.context(node);
-        let staging = Staging { context, deadline, neighbours, hurry, store: &|_| Ok(()) };
-        self.run(Stage::Prepare, &staging)?.run(Stage::Apply, &staging)
+        let staging = Staging {
+            context,
+            deadline,
+            neighbours,
+            hurry,
+            store: &|_| Ok(()),
+        };
+        self.run(Stage::Prepare, &staging)?
+            .run(Stage::Apply, &staging)
     }
 
     /// The first of two steps, where [`Conduct::prepares`]. Blocks.
@@ -209,7 +232,10 @@ impl Plan {
         neighbours: &[Neighbour],
     ) -> Result<Self> {
         let staging = Staging {
-            context: Context { abandoned: Some(&supervision.abandoned), ..self.context(node) },
+            context: Context {
+                abandoned: Some(&supervision.abandoned),
+                ..self.context(node)
+            },
             deadline,
             neighbours,
             hurry: &supervision.hurry,
@@ -219,7 +245,11 @@ impl Plan {
     }
 
     fn run(&self, stage: Stage, staging: &Staging) -> Result<Self> {
-        with_fault!(&self.action, |fault| self.run_fault(fault.clone(), stage, staging))
+        with_fault!(&self.action, |fault| self.run_fault(
+            fault.clone(),
+            stage,
+            staging
+        ))
     }
 
     fn run_fault<F: Fault + Into<Action>>(
@@ -257,7 +287,10 @@ impl Plan {
             return Ok(Health::TargetGone("the node rebooted".into()).into());
         }
         let last_evidence = last.and_then(|evidence| evidence.kind.as_ref());
-        let context = Observing { context: self.context(node), last_evidence };
+        let context = Observing {
+            context: self.context(node),
+            last_evidence,
+        };
         with_fault!(&self.action, |fault| fault.observe(&context))
     }
 
@@ -267,7 +300,11 @@ impl Plan {
             return Ok(());
         }
         let others = &others(neighbours);
-        let context = Undoing { context: self.context(node), others, last_evidence: None };
+        let context = Undoing {
+            context: self.context(node),
+            others,
+            last_evidence: None,
+        };
         with_fault!(&self.action, |fault| fault.lift(&context))
     }
 

@@ -35,7 +35,10 @@ static KINDS: LazyLock<Vec<FaultKind>> = LazyLock::new(|| {
             examples: &rule.examples,
         })
     };
-    schema::descriptor::<Fault>().fields().filter_map(kind).collect()
+    schema::descriptor::<Fault>()
+        .fields()
+        .filter_map(kind)
+        .collect()
 });
 
 pub fn kinds() -> &'static [FaultKind] {
@@ -48,7 +51,11 @@ pub fn named(name: &str) -> Option<&'static FaultKind> {
 
 /// The kinds' names, for a message that lists them.
 pub fn names() -> String {
-    kinds().iter().map(|kind| kind.name.as_str()).collect::<Vec<_>>().join(", ")
+    kinds()
+        .iter()
+        .map(|kind| kind.name.as_str())
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 impl Fault {
@@ -68,7 +75,8 @@ impl Fault {
     }
 
     pub fn runs_on_nodes(&self) -> bool {
-        self.catalogued().is_some_and(|kind| !schema::message_rule(&kind.message).not_on_nodes)
+        self.catalogued()
+            .is_some_and(|kind| !schema::message_rule(&kind.message).not_on_nodes)
     }
 
     /// The time in its `grace` field, for which a one-shot fault may take to act.

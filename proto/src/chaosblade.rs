@@ -51,8 +51,12 @@ pub const SWITCHES: [&str; 11] = [
 ];
 
 /// Flags that tell ChaosBlade where to find things, which the agent knows by itself.
-const LOCATORS: [&str; 4] =
-    ["cgroup-root", "cri-endpoint", "container-runtime", "container-namespace"];
+const LOCATORS: [&str; 4] = [
+    "cgroup-root",
+    "cri-endpoint",
+    "container-runtime",
+    "container-namespace",
+];
 
 /// An error with ChaosBlade's code for it.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
@@ -63,7 +67,10 @@ pub struct Mistake {
 }
 
 pub fn mistake<T>(code: u32, message: impl Into<String>) -> Result<T, Mistake> {
-    Err(Mistake { code, message: message.into() })
+    Err(Mistake {
+        code,
+        message: message.into(),
+    })
 }
 
 /// The flags that have not been understood yet.
@@ -82,7 +89,10 @@ impl Flags {
             Some("true") => Ok(true),
             Some(other) => mistake(
                 ILLEGAL,
-                format!("illegal `{name}` parameter value: {}; give true or false", quoted(other)),
+                format!(
+                    "illegal `{name}` parameter value: {}; give true or false",
+                    quoted(other)
+                ),
             ),
         }
     }
@@ -114,11 +124,21 @@ impl Flags {
     /// Seconds, or a Go duration. Zero counts as none.
     pub fn timeout(&mut self) -> Result<Option<Duration>, Mistake> {
         let parse = |text: String| {
-            text.parse().map(Duration::from_secs).or_else(|_| quantity::duration(&text)).or_else(
-                |error| mistake(ILLEGAL, format!("illegal `timeout` parameter value: {error}")),
-            )
+            text.parse()
+                .map(Duration::from_secs)
+                .or_else(|_| quantity::duration(&text))
+                .or_else(|error| {
+                    mistake(
+                        ILLEGAL,
+                        format!("illegal `timeout` parameter value: {error}"),
+                    )
+                })
         };
-        Ok(self.take("timeout").map(parse).transpose()?.filter(|timeout| !timeout.is_zero()))
+        Ok(self
+            .take("timeout")
+            .map(parse)
+            .transpose()?
+            .filter(|timeout| !timeout.is_zero()))
     }
 
     /// Fails if any flag is left. One that is off or empty asks for nothing.
@@ -130,7 +150,10 @@ impl Flags {
         }) {
             Some((name, _)) => mistake(
                 UNSUPPORTED,
-                format!("the flag {} of `{command}` is not supported by faultd", quoted(name)),
+                format!(
+                    "the flag {} of `{command}` is not supported by faultd",
+                    quoted(name)
+                ),
             ),
             None => Ok(()),
         }
@@ -149,7 +172,8 @@ impl Flags {
         self.list(name)
             .into_iter()
             .map(|text| {
-                text.parse::<ipnet::IpNet>().map_or(text, |network| network.trunc().to_string())
+                text.parse::<ipnet::IpNet>()
+                    .map_or(text, |network| network.trunc().to_string())
             })
             .collect()
     }
@@ -161,8 +185,10 @@ fn missing<T>(names: &str) -> Result<T, Mistake> {
 
 /// The main name of an action that is supported.
 pub fn action_name(target: &str, action: &str) -> Result<&'static str, Mistake> {
-    let actions =
-        ACTIONS.iter().filter(|(name, _)| *name == target).flat_map(|(_, actions)| actions.iter());
+    let actions = ACTIONS
+        .iter()
+        .filter(|(name, _)| *name == target)
+        .flat_map(|(_, actions)| actions.iter());
     match { actions }.find(|names| names.contains(&action)) {
         Some(names) => Ok(names[0]),
         None => mistake(
@@ -197,7 +223,9 @@ pub fn fault(target: &str, action: &str, mut flags: Flags) -> Result<Fault, Mist
         ("network", _) => netem(action, &mut flags)?,
         ("process", "load") => json!({"pid-exhaust": {"count": flags.number("count")?}}),
         ("process", _) => signal(action, &mut flags)?,
-        _ => flags.switch("force").map(|_| json!({"container-kill": {}}))?,
+        _ => flags
+            .switch("force")
+            .map(|_| json!({"container-kill": {}}))?,
     };
     flags.finish(&format!("{target} {action}"))?;
     without_nulls(&mut spelled);
@@ -210,7 +238,9 @@ fn cpu(flags: &mut Flags) -> Result<Value, Mistake> {
         .number("cpu-count")?
         .filter(|count| *count > 0)
         .map(|count| format!("0-{}", count - 1));
-    let percent = flags.with_unit("cpu-percent", "%")?.unwrap_or("100%".into());
+    let percent = flags
+        .with_unit("cpu-percent", "%")?
+        .unwrap_or("100%".into());
     Ok(
         json!({"cpu": {"percent": percent, "cpus": flags.take("cpu-list").or(counted), "ramp": flags.with_unit("climb-time", "s")?}}),
     )
@@ -219,8 +249,10 @@ fn cpu(flags: &mut Flags) -> Result<Value, Mistake> {
 fn memory(flags: &mut Flags) -> Result<Value, Mistake> {
     // Ours gives way before the kernel would kill it.
     flags.switch("avoid-being-killed")?;
-    let (percent, reserve) =
-        (flags.with_unit("mem-percent", "%")?, flags.with_unit("reserve", "Mi")?);
+    let (percent, reserve) = (
+        flags.with_unit("mem-percent", "%")?,
+        flags.with_unit("reserve", "Mi")?,
+    );
     let leave = reserve.filter(|_| percent.is_none());
     let percent = percent.or(leave.is_none().then(|| "100%".into()));
     let rate = flags.with_unit("rate", "Mi")?.unwrap_or("100Mi".into());
@@ -233,13 +265,19 @@ fn memory(flags: &mut Flags) -> Result<Value, Mistake> {
             .map(|_| json!({"memory": {"percent": percent, "leave": leave, "mode": "cache"}})),
         Some(other) => mistake(
             ILLEGAL,
-            format!("illegal `mode` parameter value: {}; give ram or cache", quoted(other)),
+            format!(
+                "illegal `mode` parameter value: {}; give ram or cache",
+                quoted(other)
+            ),
         ),
     }
 }
 
 fn disk(action: &str, flags: &mut Flags) -> Result<Value, Mistake> {
-    let (path, size) = (flags.take("path").unwrap_or("/".into()), flags.with_unit("size", "Mi")?);
+    let (path, size) = (
+        flags.take("path").unwrap_or("/".into()),
+        flags.with_unit("size", "Mi")?,
+    );
     if action == "burn" {
         return match (flags.switch("read")?, flags.switch("write")?) {
             (false, false) => missing("read|write"),
@@ -261,23 +299,31 @@ fn disk(action: &str, flags: &mut Flags) -> Result<Value, Mistake> {
 
 fn netem(action: &str, flags: &mut Flags) -> Result<Value, Mistake> {
     // Faults stack, so there is nothing to force; and an excluded port is spared at both ends.
-    flags.switch("force").and(flags.switch("ignore-peer-port"))?;
+    flags
+        .switch("force")
+        .and(flags.switch("ignore-peer-port"))?;
     let shared = json!({"peer": flags.networks("destination-ip"), "except-peer": flags.networks("exclude-ip"), "except-port": flags.list("exclude-port"), "protocol": flags.list("protocol")});
     let with_ports = |(key, ports): (&str, Vec<String>)| {
         let mut matcher = shared.clone();
-        (!ports.is_empty()).then(|| matcher[key] = ports.into()).map(|()| matcher)
+        (!ports.is_empty())
+            .then(|| matcher[key] = ports.into())
+            .map(|()| matcher)
     };
-    let mut matchers: Vec<_> =
-        [("local-port", flags.list("local-port")), ("peer-port", flags.list("remote-port"))]
-            .into_iter()
-            .filter_map(with_ports)
-            .collect();
+    let mut matchers: Vec<_> = [
+        ("local-port", flags.list("local-port")),
+        ("peer-port", flags.list("remote-port")),
+    ]
+    .into_iter()
+    .filter_map(with_ports)
+    .collect();
     matchers.resize(matchers.len().max(1), shared);
 
     let mut network = json!({"interface": flags.required("interface")?, "matchers": matchers, "include-node-traffic": true});
     if action == "delay" {
-        network["delay"] =
-            flags.with_unit("time", "ms")?.map_or_else(|| missing("time"), Ok)?.into();
+        network["delay"] = flags
+            .with_unit("time", "ms")?
+            .map_or_else(|| missing("time"), Ok)?
+            .into();
         network["jitter"] = flags.with_unit("offset", "ms")?.into();
     } else {
         network[action] = format!("{}%", flags.required("percent")?).into();
@@ -285,32 +331,62 @@ fn netem(action: &str, flags: &mut Flags) -> Result<Value, Mistake> {
     if action == "reorder" {
         network["reorder-correlation"] = format!("{}%", flags.required("correlation")?).into();
         network["reorder-gap"] = flags.number("gap")?.into();
-        network["delay"] = flags.with_unit("time", "ms")?.unwrap_or("10ms".into()).into();
+        network["delay"] = flags
+            .with_unit("time", "ms")?
+            .unwrap_or("10ms".into())
+            .into();
     }
     Ok(json!({"network": network}))
 }
 
 /// A source is the peer on the way in, and a destination is the peer on the way out.
 fn drop_packets(flags: &mut Flags) -> Result<Value, Mistake> {
-    let (source, destination) = (flags.networks("source-ip"), flags.networks("destination-ip"));
+    let (source, destination) = (
+        flags.networks("source-ip"),
+        flags.networks("destination-ip"),
+    );
     let [source_ports, destination_ports] = ["source-port", "destination-port"].map(|name| {
-        flags.list(name).iter().map(|ports| ports.replace(':', "-")).collect::<Vec<_>>()
+        flags
+            .list(name)
+            .iter()
+            .map(|ports| ports.replace(':', "-"))
+            .collect::<Vec<_>>()
     });
-    if [&source, &destination, &source_ports, &destination_ports].iter().all(|list| list.is_empty())
+    if [&source, &destination, &source_ports, &destination_ports]
+        .iter()
+        .all(|list| list.is_empty())
         && !flags.0.contains_key("string-pattern")
     {
         return missing("source-ip|destination-ip|source-port|destination-port");
     }
     let traffic = flags.take("network-traffic");
-    if let Some(other) = traffic.as_deref().filter(|way| !["in", "out"].contains(way)) {
+    if let Some(other) = traffic
+        .as_deref()
+        .filter(|way| !["in", "out"].contains(way))
+    {
         return mistake(
             ILLEGAL,
-            format!("illegal `network-traffic` parameter value: {}; give in or out", quoted(other)),
+            format!(
+                "illegal `network-traffic` parameter value: {}; give in or out",
+                quoted(other)
+            ),
         );
     }
     let ways = [
-        ("in", &source, &destination, &source_ports, &destination_ports),
-        ("out", &destination, &source, &destination_ports, &source_ports),
+        (
+            "in",
+            &source,
+            &destination,
+            &source_ports,
+            &destination_ports,
+        ),
+        (
+            "out",
+            &destination,
+            &source,
+            &destination_ports,
+            &source_ports,
+        ),
     ];
     let possible = ways.into_iter().filter(|(way, _, own_address, ..)| {
         own_address.is_empty() && traffic.as_deref().is_none_or(|only| only == *way)
@@ -368,9 +444,15 @@ mod tests {
                 "cpu percent=60% cpus=1,3 ramp=1m30s",
             ),
             ("mem load reserve=200", "memory leave=200Mi rate=100Mi"),
-            ("disk fill size=1024 reserve=10", "diskFill path=/ leave=10Mi"),
+            (
+                "disk fill size=1024 reserve=10",
+                "diskFill path=/ leave=10Mi",
+            ),
             ("disk burn read", "diskBurn path=/ read block=10Mi"),
-            ("process k process=java pid=7 count=0", "processKill processes commandLines=java"),
+            (
+                "process k process=java pid=7 count=0",
+                "processKill processes commandLines=java",
+            ),
             (
                 "network loss interface=eth0 percent=5 local-port=80 remote-port=443 destination-ip=10.0.0.5/24",
                 "network loss=5% interfaces=eth0 peers=10.0.0.0/24 localPorts=80 or peers=10.0.0.0/24 peerPorts=443 includeNodeTraffic",

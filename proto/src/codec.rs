@@ -62,7 +62,11 @@ impl<In: Name + Default> Decoder for StrictDecoder<In> {
 fn first_unknown_field(message: &DynamicMessage) -> Option<String> {
     if let Some(unknown) = message.unknown_fields().next() {
         let descriptor = prost_reflect::ReflectMessage::descriptor(message);
-        return Some(format!("field {} of {}", unknown.number(), descriptor.full_name()));
+        return Some(format!(
+            "field {} of {}",
+            unknown.number(),
+            descriptor.full_name()
+        ));
     }
     message
         .fields()

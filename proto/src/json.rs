@@ -28,7 +28,9 @@ pub fn parse<M: Name + Default>(value: &Value) -> Result<M, Invalid> {
     let message =
         DynamicMessage::deserialize_with_options(schema::descriptor::<M>(), value, &options)
             .map_err(|error| invalid!("not a {}: {error}", M::NAME))?;
-    message.transcode_to().map_err(|error| invalid!("not a {}: {error}", M::NAME))
+    message
+        .transcode_to()
+        .map_err(|error| invalid!("not a {}: {error}", M::NAME))
 }
 
 /// For `#[serde(with)]` on a field that holds a message.
@@ -41,7 +43,9 @@ pub mod embedded {
         message: &M,
         serializer: S,
     ) -> Result<S::Ok, S::Error> {
-        super::brief(message).map_err(ser::Error::custom)?.serialize(serializer)
+        super::brief(message)
+            .map_err(ser::Error::custom)?
+            .serialize(serializer)
     }
 
     pub fn deserialize<'de, M: Name + Default, D: Deserializer<'de>>(

@@ -25,7 +25,12 @@ pub mod validate;
 pub mod values;
 
 /// The generated messages, client and server of `faultd.v1`.
-#[allow(clippy::all, clippy::pedantic, clippy::restriction, reason = "generated code")]
+#[allow(
+    clippy::all,
+    clippy::pedantic,
+    clippy::restriction,
+    reason = "generated code"
+)]
 pub mod v1 {
     tonic::include_proto!("faultd.v1");
 }
@@ -41,7 +46,11 @@ pub struct Invalid(pub String);
 impl Invalid {
     /// Says which field or place the problem is in.
     pub fn at(self, place: &str) -> Self {
-        if place.is_empty() { self } else { Self(format!("{place}: {}", self.0)) }
+        if place.is_empty() {
+            self
+        } else {
+            Self(format!("{place}: {}", self.0))
+        }
     }
 }
 

@@ -20,17 +20,20 @@ pub fn print(text: &str) -> io::Result<()> {
 }
 
 pub fn is_broken_pipe(error: &(dyn std::error::Error + 'static)) -> bool {
-    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+    error
+        .downcast_ref::<io::Error>()
+        .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
 }
 
 /// Aligned columns. Every cell is made safe for a terminal.
 pub fn table(rows: impl IntoIterator<Item = impl IntoIterator<Item = impl AsRef<str>>>) -> String {
     let mut table = comfy_table::Table::new();
     table.load_style(comfy_table::presets::NOTHING);
-    table.add_rows(
-        rows.into_iter()
-            .map(|row| row.into_iter().map(|cell| printable(cell.as_ref())).collect::<Vec<_>>()),
-    );
+    table.add_rows(rows.into_iter().map(|row| {
+        row.into_iter()
+            .map(|cell| printable(cell.as_ref()))
+            .collect::<Vec<_>>()
+    }));
     table.column_iter_mut().for_each(|column| {
         column.set_padding((0, 2));
     });

@@ -30,7 +30,12 @@ pub struct Policy {
     #[arg(long, env = "FAULTD_OWN_NAMESPACE", value_name = "NAME")]
     pub own_namespace: Option<String>,
     /// If given, only pods in these namespaces are accepted
-    #[arg(long, env = "FAULTD_ALLOWED_NAMESPACES", value_name = "NAMES", value_delimiter = ',')]
+    #[arg(
+        long,
+        env = "FAULTD_ALLOWED_NAMESPACES",
+        value_name = "NAMES",
+        value_delimiter = ','
+    )]
     pub allowed_namespaces: Vec<String>,
     /// Kinds of fault that are refused
     #[arg(long, env = "FAULTD_DISABLED_FAULTS", value_name = "FAULTS", value_delimiter = ',', value_parser = fault_name)]
@@ -68,7 +73,9 @@ impl Default for Policy {
 
 /// A list as people type it may have spaces after its commas, and an empty variable is an empty list.
 pub fn names(list: &[String]) -> impl Iterator<Item = &str> {
-    list.iter().map(|name| name.trim()).filter(|name| !name.is_empty())
+    list.iter()
+        .map(|name| name.trim())
+        .filter(|name| !name.is_empty())
 }
 
 impl Policy {
@@ -93,7 +100,9 @@ impl Policy {
             .chain(names(self.own_namespace.as_slice()))
             .any(|protected| protected == namespace)
         {
-            return Err(invalid!("namespace {namespace} is protected; choose another"));
+            return Err(invalid!(
+                "namespace {namespace} is protected; choose another"
+            ));
         }
         Ok(())
     }
@@ -113,6 +122,10 @@ impl Policy {
 
     /// Whether a fault reaches the node is for its plan to judge.
     pub fn permit_target(&self, target: &ResolvedTarget) -> Result<(), Invalid> {
-        if target.node { Ok(()) } else { self.permit_namespace(&target.namespace) }
+        if target.node {
+            Ok(())
+        } else {
+            self.permit_namespace(&target.namespace)
+        }
     }
 }

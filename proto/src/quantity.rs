@@ -14,7 +14,10 @@ pub fn duration(text: &str) -> Result<Duration, Invalid> {
             .split(|c: char| !c.is_ascii_digit() && !c.is_whitespace())
             .any(|digits| digits.len() > 10)
     {
-        return Err(invalid!("{} is too long for a duration; write it as in 1m30s", quoted(text)));
+        return Err(invalid!(
+            "{} is too long for a duration; write it as in 1m30s",
+            quoted(text)
+        ));
     }
     let text = text.trim();
     let remedy = "write it as in 100ms, 0.5s or 1m30s";
@@ -41,7 +44,10 @@ pub fn signed_duration(text: &str) -> Result<prost_types::Duration, Invalid> {
     if !text.starts_with('-') {
         return Ok(length);
     }
-    Ok(prost_types::Duration { seconds: -length.seconds, nanos: -length.nanos })
+    Ok(prost_types::Duration {
+        seconds: -length.seconds,
+        nanos: -length.nanos,
+    })
 }
 
 /// Parses an amount in `unit`. A bare number is taken only where `bare` says that the context
@@ -59,8 +65,9 @@ pub fn amount(unit: Unit, text: &str, bare: bool) -> Result<f64, Invalid> {
             _ => Err(invalid!("{} has no unit; {remedy}", quoted(text))),
         };
     }
-    let digits =
-        text.find(|c: char| !c.is_ascii_digit() && !".-+".contains(c)).unwrap_or(text.len());
+    let digits = text
+        .find(|c: char| !c.is_ascii_digit() && !".-+".contains(c))
+        .unwrap_or(text.len());
     let number: f64 = text[..digits].parse().map_err(|_| malformed())?;
     let suffix = text[digits..].trim_start();
     let ambiguous = |why: &str| invalid!("{} is ambiguous: {why}; {remedy}", quoted(text));
@@ -88,11 +95,19 @@ fn byte_scale(suffix: &str) -> Option<f64> {
 }
 
 fn bit_scale(suffix: &str) -> Option<f64> {
-    match suffix.to_lowercase().trim_end_matches("/s").strip_suffix("bit") {
+    match suffix
+        .to_lowercase()
+        .trim_end_matches("/s")
+        .strip_suffix("bit")
+    {
         Some(prefix) => byte_scale(&format!("{prefix}B")),
-        None => {
-            Some(8.0 * byte_scale(suffix.strip_suffix("/s").filter(|unit| unit.ends_with('B'))?)?)
-        }
+        None => Some(
+            8.0 * byte_scale(
+                suffix
+                    .strip_suffix("/s")
+                    .filter(|unit| unit.ends_with('B'))?,
+            )?,
+        ),
     }
 }
 

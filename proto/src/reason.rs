@@ -29,13 +29,19 @@ impl Cause {
         let reason = Reason::from_str_name(&format!("REASON_{}", info.reason));
         let detail = info.metadata.get(DETAIL_KEY);
         let detail = detail.and_then(|name| Detail::from_str_name(&format!("DETAIL_{name}")));
-        Some(Self::new(reason.unwrap_or_default(), detail.unwrap_or_default()))
+        Some(Self::new(
+            reason.unwrap_or_default(),
+            detail.unwrap_or_default(),
+        ))
     }
 
     pub fn status(self, message: String) -> Status {
         let mut metadata = HashMap::new();
         if self.detail != Detail::Unspecified {
-            metadata.insert(DETAIL_KEY.into(), short_name(self.detail.as_str_name()).into());
+            metadata.insert(
+                DETAIL_KEY.into(),
+                short_name(self.detail.as_str_name()).into(),
+            );
         }
         let reason = short_name(self.reason.as_str_name());
         let details = ErrorDetails::with_error_info(reason, DOMAIN, metadata);
@@ -69,7 +75,10 @@ mod tests {
         let cause = Cause::new(Reason::TargetNotFound, Detail::NotInTarget);
         let status = cause.status("no".into());
         assert_eq!(status.code(), Code::NotFound);
-        assert_eq!(status.get_details_error_info().unwrap().reason, "TARGET_NOT_FOUND");
+        assert_eq!(
+            status.get_details_error_info().unwrap().reason,
+            "TARGET_NOT_FOUND"
+        );
         assert_eq!(Cause::of(&status), Some(cause));
         assert_eq!(Cause::of(&Status::unavailable("no agent")), None);
     }

@@ -13,7 +13,10 @@ impl ExperimentFilter {
             && (self.faults.is_empty()
                 || self.faults.iter().any(|name| name == record.fault_name()))
             && (self.pod.is_empty() || record.resolved_target.as_ref().is_some_and(on_pod))
-            && self.labels.iter().all(|(key, value)| record.labels.get(key) == Some(value))
+            && self
+                .labels
+                .iter()
+                .all(|(key, value)| record.labels.get(key) == Some(value))
     }
 }
 
@@ -30,20 +33,32 @@ impl Experiment {
 
     /// The most telling thing that is known of it: its error, its evidence or its cause.
     pub fn findings(&self) -> &str {
-        let summary = self.evidence.as_ref().map_or("", |evidence| &evidence.summary);
+        let summary = self
+            .evidence
+            .as_ref()
+            .map_or("", |evidence| &evidence.summary);
         let candidates = [
             self.error.as_str(),
-            if self.miscarried() { &self.cause } else { summary },
+            if self.miscarried() {
+                &self.cause
+            } else {
+                summary
+            },
             &self.cause,
         ];
-        candidates.into_iter().find(|text| !text.is_empty()).unwrap_or_default()
+        candidates
+            .into_iter()
+            .find(|text| !text.is_empty())
+            .unwrap_or_default()
     }
 
     /// Whether it ended, or is ending, without having run as asked.
     pub fn miscarried(&self) -> bool {
         let is_over = matches!(self.state(), State::Recovering | State::Ended);
-        matches!(self.outcome(), Outcome::Failed | Outcome::Interrupted | Outcome::Cancelled)
-            || (is_over && self.acted() != Acted::Yes)
+        matches!(
+            self.outcome(),
+            Outcome::Failed | Outcome::Interrupted | Outcome::Cancelled
+        ) || (is_over && self.acted() != Acted::Yes)
     }
 
     /// The kind of its fault, such as `disk-fill`; empty for a cancelled or pruned record.

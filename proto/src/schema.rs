@@ -26,7 +26,8 @@ static POOL: LazyLock<DescriptorPool> = LazyLock::new(|| {
 });
 
 pub fn descriptor<M: Name>() -> MessageDescriptor {
-    POOL.get_message_by_name(&M::full_name()).expect("every generated message has a descriptor")
+    POOL.get_message_by_name(&M::full_name())
+        .expect("every generated message has a descriptor")
 }
 
 /// A message with a field of each shape that a fault may have.
@@ -34,7 +35,8 @@ pub fn descriptor<M: Name>() -> MessageDescriptor {
 pub fn sample() -> MessageDescriptor {
     let encoded = include_bytes!(concat!(env!("OUT_DIR"), "/sample.bin"));
     let pool = DescriptorPool::decode(&encoded[..]).expect("protoc wrote these descriptors");
-    pool.get_message_by_name("sample.Sample").expect("sample.proto defines it")
+    pool.get_message_by_name("sample.Sample")
+        .expect("sample.proto defines it")
 }
 
 /// The field's message, if that has fields of its own to spell: it is no duration, time or map.
@@ -63,18 +65,25 @@ fn option<R: prost::Message + Default>(options: &DynamicMessage, name: &str) -> 
     let extension = descriptor.parent_pool().get_extension_by_name(name);
     let extension = extension.expect("rules.proto defines it");
     let value = options.get_extension(&extension);
-    value.as_message().and_then(|rule| rule.transcode_to().ok()).unwrap_or_default()
+    value
+        .as_message()
+        .and_then(|rule| rule.transcode_to().ok())
+        .unwrap_or_default()
 }
 
 /// Every request needs the rules of its fields, and decoding one is slow.
 pub fn field_rule(field: &FieldDescriptor) -> &'static FieldRule {
     static RULES: Cache<FieldRule> = Mutex::new(BTreeMap::new());
-    cached(&RULES, field.full_name(), || option(&field.options(), "faultd.v1.field"))
+    cached(&RULES, field.full_name(), || {
+        option(&field.options(), "faultd.v1.field")
+    })
 }
 
 pub fn message_rule(message: &MessageDescriptor) -> &'static MessageRule {
     static RULES: Cache<MessageRule> = Mutex::new(BTreeMap::new());
-    cached(&RULES, message.full_name(), || option(&message.options(), "faultd.v1.message"))
+    cached(&RULES, message.full_name(), || {
+        option(&message.options(), "faultd.v1.message")
+    })
 }
 
 type Cache<R> = Mutex<BTreeMap<String, &'static R>>;
@@ -82,16 +91,21 @@ type Cache<R> = Mutex<BTreeMap<String, &'static R>>;
 /// The API has a fixed number of names, so what is kept stays bounded.
 fn cached<R>(cache: &Cache<R>, name: &str, decode: impl FnOnce() -> R) -> &'static R {
     let mut cache = cache.lock().unwrap_or_else(PoisonError::into_inner);
-    cache
-        .get(name)
-        .copied()
-        .unwrap_or_else(|| cache.entry(name.to_owned()).or_insert(Box::leak(Box::new(decode()))))
+    cache.get(name).copied().unwrap_or_else(|| {
+        cache
+            .entry(name.to_owned())
+            .or_insert(Box::leak(Box::new(decode())))
+    })
 }
 
 /// The field's name in flags and files, such as `peer-port`.
 pub fn human_name(field: &FieldDescriptor) -> String {
     let name = &field_rule(field).name;
-    if name.is_empty() { field.name().replace('_', "-") } else { name.clone() }
+    if name.is_empty() {
+        field.name().replace('_', "-")
+    } else {
+        name.clone()
+    }
 }
 
 /// The field's comment, as one line.
@@ -100,13 +114,20 @@ pub fn comment(field: &FieldDescriptor) -> String {
         prost::Message::decode(DESCRIPTORS).expect("protoc wrote these descriptors")
     });
     let own = field.parent_message().parent_file();
-    let files = COMMENTED.file.iter().filter(|file| file.name() == own.name());
-    let mut locations =
-        files.flat_map(|file| &file.source_code_info).flat_map(|info| &info.location);
+    let files = COMMENTED
+        .file
+        .iter()
+        .filter(|file| file.name() == own.name());
+    let mut locations = files
+        .flat_map(|file| &file.source_code_info)
+        .flat_map(|info| &info.location);
     let text = locations
         .find(|location| location.path == field.path())
         .map(|found| found.leading_comments());
-    text.unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" ")
+    text.unwrap_or_default()
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 /// An enum value's name without its type's prefix: `OUTCOME_TARGET_GONE` is `TARGET_GONE`.
@@ -121,6 +142,11 @@ pub fn choices(enumeration: &EnumDescriptor) -> Vec<(i32, String)> {
     enumeration
         .values()
         .filter(|value| value.number() != 0)
-        .map(|value| (value.number(), value.name().trim_start_matches(prefix).to_lowercase()))
+        .map(|value| {
+            (
+                value.number(),
+                value.name().trim_start_matches(prefix).to_lowercase(),
+            )
+        })
         .collect()
 }

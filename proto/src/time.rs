@@ -4,11 +4,16 @@ use std::time::{Duration, SystemTime};
 
 /// An unset or negative duration is zero.
 pub fn duration(value: Option<prost_types::Duration>) -> Duration {
-    value.and_then(|value| value.try_into().ok()).unwrap_or_default()
+    value
+        .and_then(|value| value.try_into().ok())
+        .unwrap_or_default()
 }
 
 pub fn proto_duration(value: Duration) -> prost_types::Duration {
-    value.try_into().unwrap_or(prost_types::Duration { seconds: i64::MAX, nanos: 0 })
+    value.try_into().unwrap_or(prost_types::Duration {
+        seconds: i64::MAX,
+        nanos: 0,
+    })
 }
 
 pub fn instant(value: Option<prost_types::Timestamp>) -> Option<SystemTime> {
@@ -18,7 +23,11 @@ pub fn instant(value: Option<prost_types::Timestamp>) -> Option<SystemTime> {
 /// A duration as flags spell it: `1m30s`.
 pub fn show(value: Duration) -> String {
     const DAY: u64 = 86_400;
-    let spell = |value| humantime::format_duration(value).to_string().replace(' ', "");
+    let spell = |value| {
+        humantime::format_duration(value)
+            .to_string()
+            .replace(' ', "")
+    };
     let days = value.as_secs() / DAY;
     // From here on humantime would count in months of 30.44 days.
     if days < 30 {

@@ -27,7 +27,9 @@ pub fn dynamic(message: &DynamicMessage) -> Result<(), Invalid> {
 
 pub fn inject(request: &InjectRequest) -> Result<(), Invalid> {
     message(request)?;
-    let Some(fault) = &request.fault else { return Ok(()) };
+    let Some(fault) = &request.fault else {
+        return Ok(());
+    };
     check_relations(fault)?;
     if fault.is_one_shot() {
         let given = [
@@ -36,7 +38,10 @@ pub fn inject(request: &InjectRequest) -> Result<(), Invalid> {
             ("follow", request.follow),
         ];
         if let Some((name, _)) = given.iter().find(|(_, set)| *set) {
-            return Err(invalid!("{} acts once and takes no {name}; leave it out", fault.name()));
+            return Err(invalid!(
+                "{} acts once and takes no {name}; leave it out",
+                fault.name()
+            ));
         }
     } else if request.duration.is_none() {
         return Err(invalid!(
@@ -62,7 +67,11 @@ pub fn fault(fault: &Fault) -> Result<(), Invalid> {
 
 pub fn filter(filter: &ExperimentFilter) -> Result<(), Invalid> {
     message(filter)?;
-    match filter.faults.iter().find(|name| catalogue::named(name).is_none()) {
+    match filter
+        .faults
+        .iter()
+        .find(|name| catalogue::named(name).is_none())
+    {
         Some(name) => Err(invalid!(
             "{} is not a fault; use one of {}",
             text::quoted(name),
@@ -89,10 +98,16 @@ fn check_relations(fault: &Fault) -> Result<(), Invalid> {
             }
         }
         Some(fault::Kind::PortHold(hold)) => {
-            if hold.protocols().any(|protocol| !matches!(protocol, Protocol::Tcp | Protocol::Udp)) {
+            if hold
+                .protocols()
+                .any(|protocol| !matches!(protocol, Protocol::Tcp | Protocol::Udp))
+            {
                 return Err(invalid!("port-hold takes only the protocols tcp and udp"));
             }
-            if values::port_list(&hold.ports)?.into_iter().map(Iterator::count).sum::<usize>()
+            if values::port_list(&hold.ports)?
+                .into_iter()
+                .map(Iterator::count)
+                .sum::<usize>()
                 > MAX_HELD_PORTS
             {
                 return Err(invalid!(
@@ -122,7 +137,9 @@ fn check_relations(fault: &Fault) -> Result<(), Invalid> {
 fn check_message(message: &DynamicMessage) -> Result<(), Invalid> {
     let descriptor = message.descriptor();
     let is_set = |name: &String| {
-        descriptor.get_field_by_name(name).is_some_and(|field| says_something(message, &field))
+        descriptor
+            .get_field_by_name(name)
+            .is_some_and(|field| says_something(message, &field))
     };
     for field in descriptor.fields() {
         let given = message.has_field(&field);
@@ -141,7 +158,11 @@ fn check_message(message: &DynamicMessage) -> Result<(), Invalid> {
             continue;
         }
         if let Some(other) = rule.needs.iter().find(|other| !is_set(other)) {
-            return Err(invalid!("{} needs {}; give both", name(), names(&descriptor, [other])));
+            return Err(invalid!(
+                "{} needs {}; give both",
+                name(),
+                names(&descriptor, [other])
+            ));
         }
         if let Some(other) = rule.excludes.iter().find(|other| is_set(other)) {
             return Err(invalid!(
@@ -173,16 +194,28 @@ fn check_message(message: &DynamicMessage) -> Result<(), Invalid> {
 /// Whether the field is set, and is not a duration of zero.
 fn says_something(message: &DynamicMessage, field: &FieldDescriptor) -> bool {
     message.has_field(field)
-        && message.get_field(field).as_message().is_none_or(|inner| inner.fields().next().is_some())
+        && message
+            .get_field(field)
+            .as_message()
+            .is_none_or(|inner| inner.fields().next().is_some())
 }
 
 fn names<'a>(message: &MessageDescriptor, fields: impl IntoIterator<Item = &'a String>) -> String {
-    let fields = fields.into_iter().filter_map(|name| message.get_field_by_name(name));
-    fields.map(|field| human_name(&field)).collect::<Vec<_>>().join(", ")
+    let fields = fields
+        .into_iter()
+        .filter_map(|name| message.get_field_by_name(name));
+    fields
+        .map(|field| human_name(&field))
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 fn check_field(field: &FieldDescriptor, rule: &FieldRule, value: &Value) -> Result<(), Invalid> {
-    let most = if rule.max_items == 0 { DEFAULT_MAX_ITEMS } else { rule.max_items };
+    let most = if rule.max_items == 0 {
+        DEFAULT_MAX_ITEMS
+    } else {
+        rule.max_items
+    };
     let check_count = |count: usize| {
         if count > most as usize {
             Err(invalid!("{count} values are too many; the limit is {most}"))
@@ -193,7 +226,9 @@ fn check_field(field: &FieldDescriptor, rule: &FieldRule, value: &Value) -> Resu
     match value {
         Value::List(items) => {
             check_count(items.len())?;
-            items.iter().try_for_each(|item| check_value(field, rule, item))
+            items
+                .iter()
+                .try_for_each(|item| check_value(field, rule, item))
         }
         Value::Map(entries) => {
             check_count(entries.len())?;
@@ -260,7 +295,9 @@ fn check_duration(rule: &FieldRule, given: prost_types::Duration) -> Result<(), 
     let has_two_signs = given.seconds.signum() * i64::from(given.nanos.signum()) < 0;
     let is_malformed = has_two_signs || given.nanos.unsigned_abs() >= 1_000_000_000;
     if is_malformed || (seconds < 0.0 && rule.min >= 0.0) {
-        return Err(invalid!("it is negative or malformed; give a duration such as 60s"));
+        return Err(invalid!(
+            "it is negative or malformed; give a duration such as 60s"
+        ));
     }
     let show = |seconds: f64| {
         let length = Duration::try_from_secs_f64(seconds.abs()).unwrap_or(Duration::MAX);
@@ -276,18 +313,34 @@ fn check_range(rule: &FieldRule, number: f64, show: impl Fn(f64) -> String) -> R
         return Ok(());
     }
     if number < rule.min && rule.max == 0.0 {
-        return Err(invalid!("{} is out of range; give {} or more", show(number), show(rule.min)));
+        return Err(invalid!(
+            "{} is out of range; give {} or more",
+            show(number),
+            show(rule.min)
+        ));
     }
-    Err(invalid!("{} is out of range; give {} to {}", show(number), show(rule.min), show(most)))
+    Err(invalid!(
+        "{} is out of range; give {} to {}",
+        show(number),
+        show(rule.min),
+        show(most)
+    ))
 }
 
 fn check_text(rule: &FieldRule, text: &str) -> Result<(), Invalid> {
-    let most = if rule.max == 0.0 { DEFAULT_MAX_TEXT } else { rule.max };
+    let most = if rule.max == 0.0 {
+        DEFAULT_MAX_TEXT
+    } else {
+        rule.max
+    };
     if text.is_empty() {
         return Err(invalid!("it is empty; give a value or leave it out"));
     }
     if text.len() as f64 > most {
-        return Err(invalid!("{} bytes are too many; the limit is {most}", text.len()));
+        return Err(invalid!(
+            "{} bytes are too many; the limit is {most}",
+            text.len()
+        ));
     }
     if text.contains('\0') {
         return Err(invalid!("it holds a NUL character; remove that"));

@@ -25,7 +25,11 @@ const MAX_CPUS: u16 = 1024;
 
 pub(crate) fn check(unit: Unit, text: &str) -> Result<(), Invalid> {
     let require = |holds: bool, what: &str| {
-        if holds { Ok(()) } else { Err(invalid!("{} is not {what}", quoted(text))) }
+        if holds {
+            Ok(())
+        } else {
+            Err(invalid!("{} is not {what}", quoted(text)))
+        }
     };
     match unit {
         Unit::Peer => peer(text).map(drop),
@@ -47,7 +51,9 @@ pub(crate) fn check(unit: Unit, text: &str) -> Result<(), Invalid> {
 
 fn is_word(text: &str, punctuation: &str) -> bool {
     text.starts_with(|c: char| c.is_ascii_alphanumeric())
-        && text.chars().all(|c| c.is_ascii_alphanumeric() || punctuation.contains(c))
+        && text
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || punctuation.contains(c))
 }
 
 pub fn peer(text: &str) -> Result<IpNet, Invalid> {
@@ -83,9 +89,14 @@ fn range(text: &str) -> Option<RangeInclusive<u16>> {
 }
 
 pub fn ports(text: &str) -> Result<RangeInclusive<u16>, Invalid> {
-    range(text).filter(|range| *range.start() > 0).ok_or_else(|| {
-        invalid!("{} is not a port from 1 to 65535, or a range such as 8000-8080", quoted(text))
-    })
+    range(text)
+        .filter(|range| *range.start() > 0)
+        .ok_or_else(|| {
+            invalid!(
+                "{} is not a port from 1 to 65535, or a range such as 8000-8080",
+                quoted(text)
+            )
+        })
 }
 
 pub fn port_list(texts: &[String]) -> Result<Vec<RangeInclusive<u16>>, Invalid> {
@@ -93,8 +104,10 @@ pub fn port_list(texts: &[String]) -> Result<Vec<RangeInclusive<u16>>, Invalid> 
 }
 
 pub fn cpu_list(text: &str) -> Result<BTreeSet<u16>, Invalid> {
-    let ranges: Option<Vec<_>> =
-        text.split(',').map(|part| range(part).filter(|r| *r.end() < MAX_CPUS)).collect();
+    let ranges: Option<Vec<_>> = text
+        .split(',')
+        .map(|part| range(part).filter(|r| *r.end() < MAX_CPUS))
+        .collect();
     let ranges =
         ranges.ok_or_else(|| invalid!("{} is not a list of CPUs such as 0-3,8", quoted(text)))?;
     Ok(ranges.into_iter().flatten().collect())
@@ -102,11 +115,16 @@ pub fn cpu_list(text: &str) -> Result<BTreeSet<u16>, Invalid> {
 
 pub fn signal(text: &str) -> Result<i32, Invalid> {
     let name = text.to_uppercase();
-    let by_name = (1..).zip(SIGNALS).find(|(_, known)| *known == name.trim_start_matches("SIG"));
+    let by_name = (1..)
+        .zip(SIGNALS)
+        .find(|(_, known)| *known == name.trim_start_matches("SIG"));
     by_name
         .map(|(number, _)| number)
         .or_else(|| text.parse().ok().filter(|number| (1..=64).contains(number)))
         .ok_or_else(|| {
-            invalid!("{} is not a signal; write a name such as TERM, or 1 to 64", quoted(text))
+            invalid!(
+                "{} is not a signal; write a name such as TERM, or 1 to 64",
+                quoted(text)
+            )
         })
 }

@@ -26,9 +26,18 @@ fn each_shape_is_spelled_as_it_was_read() {
 #[test]
 fn signed_and_nested_values_are_held_to_their_range() {
     for (spelled, expected) in [
-        (json!({"offset": "-25h"}), "offset: -1day1h is out of range; give -1day to 1day"),
-        (json!({"nudge": "-21"}), "nudge: -21 is out of range; give -20 to 19"),
-        (json!({"reply": {"status": 99}}), "reply: status: 99 is out of range; give 100 to 599"),
+        (
+            json!({"offset": "-25h"}),
+            "offset: -1day1h is out of range; give -1day to 1day",
+        ),
+        (
+            json!({"nudge": "-21"}),
+            "nudge: -21 is out of range; give -20 to 19",
+        ),
+        (
+            json!({"reply": {"status": 99}}),
+            "reply: status: 99 is out of range; give 100 to 599",
+        ),
     ] {
         assert_eq!(read(&spelled).unwrap_err().0, expected);
     }

@@ -7,7 +7,10 @@ fn requests(file: &str) -> Result<Vec<InjectRequest>, Invalid> {
     let read = |document| {
         human::parse(document).and_then(|request| validate::inject(&request).map(|()| request))
     };
-    human::documents(file.as_bytes())?.iter().map(read).collect()
+    human::documents(file.as_bytes())?
+        .iter()
+        .map(read)
+        .collect()
 }
 
 fn request(fault: &str) -> Result<InjectRequest, Invalid> {
@@ -45,7 +48,11 @@ fn amounts_are_read_as_kubernetes_go_and_tc_write_them() {
         ("2msec", 2000),
         ("7usec", 7),
     ] {
-        assert_eq!(quantity::duration(text).unwrap().as_micros(), micros, "{text}");
+        assert_eq!(
+            quantity::duration(text).unwrap().as_micros(),
+            micros,
+            "{text}"
+        );
     }
 }
 
@@ -55,25 +62,49 @@ fn bad_input_is_refused_with_its_cause() {
         ("network: {delay: 100}", "no unit"),
         ("network: {delay: 5M}", "lower case"),
         ("network: {loss: 5}", "no unit"),
-        ("network: {loss: 101%}", "loss: 101% is out of range; give 0% to 100%"),
+        (
+            "network: {loss: 101%}",
+            "loss: 101% is out of range; give 0% to 100%",
+        ),
         ("network: {loss: -1%}", "out of range"),
         ("network: {lossPercent: NaN}", "not a valid amount"),
         ("network: {rate: 10mbps}", "ambiguous"),
         ("network: {delay: 0s}", "would do nothing"),
-        ("network: {delay: 1ms, jitter: 2ms}", "jitter is greater than delay"),
+        (
+            "network: {delay: 1ms, jitter: 2ms}",
+            "jitter is greater than delay",
+        ),
         ("network: {loss: 1%, reorder: 5%}", "reorder needs delay"),
-        ("network: {partition: true, loss: 1%}", "partition excludes loss"),
-        ("network: {loss: 1%, peer: 10.0.0.5/24}", "10.0.0.5 for the host or 10.0.0.0/24"),
+        (
+            "network: {partition: true, loss: 1%}",
+            "partition excludes loss",
+        ),
+        (
+            "network: {loss: 1%, peer: 10.0.0.5/24}",
+            "10.0.0.5 for the host or 10.0.0.0/24",
+        ),
         ("network: {loss: 1%, peer: db.local}", "not an IP address"),
         ("network: {loss: 1%, peer: }", "no value"),
         ("network: {loss: 1%, peer-port: 90-80}", "not a port"),
-        ("network: {loss: 1%, direction: up}", "not one of out, in, both"),
-        ("network: {loss: 1%, peer: 10.0.0.1, matchers: [{peer: 10.0.0.2}]}", "given twice"),
-        ("network: {dealy: 1s}", "unknown field \"dealy\"; use delay,"),
+        (
+            "network: {loss: 1%, direction: up}",
+            "not one of out, in, both",
+        ),
+        (
+            "network: {loss: 1%, peer: 10.0.0.1, matchers: [{peer: 10.0.0.2}]}",
+            "given twice",
+        ),
+        (
+            "network: {dealy: 1s}",
+            "unknown field \"dealy\"; use delay,",
+        ),
         ("memory: {size: 256}", "no unit"),
         ("memory: {size: 256m}", "ambiguous"),
         ("memory: {size: 1Gi, percent: 5}", "exclude each other"),
-        ("memory: {size: 1Gi, allowOom: true}, follow: true", "follow with allow-oom"),
+        (
+            "memory: {size: 1Gi, allowOom: true}, follow: true",
+            "follow with allow-oom",
+        ),
         ("cpu: {}", "give one of cores, percent"),
         ("cpu: {cores: 0}", "out of range"),
         ("disk-fill: {path: data, size: 1Gi}", "not an absolute path"),
@@ -85,11 +116,22 @@ fn bad_input_is_refused_with_its_cause() {
         ("pause: {}, node: true", "exclude each other"),
     ] {
         let error = request(fault).unwrap_err().to_string();
-        assert!(error.contains(cause) && !error.contains('\n'), "{fault}: {error}");
+        assert!(
+            error.contains(cause) && !error.contains('\n'),
+            "{fault}: {error}"
+        );
     }
-    assert!(requests("{uid: u, node: true, pause: }").unwrap_err().0.contains("needs a duration"));
     assert!(
-        requests("{uid: -u, node: true, pause: , for: 1s}").unwrap_err().0.contains("not a UID")
+        requests("{uid: u, node: true, pause: }")
+            .unwrap_err()
+            .0
+            .contains("needs a duration")
+    );
+    assert!(
+        requests("{uid: -u, node: true, pause: , for: 1s}")
+            .unwrap_err()
+            .0
+            .contains("not a UID")
     );
     assert!(
         requests("{uid: u, node: false, pause: , for: 1s}")
@@ -113,9 +155,18 @@ fn every_spelling_of_a_file_gives_the_same_request() {
         format!("[{:#}]", json::brief(&clean).unwrap()),
         human::spell(&clean).to_string(),
     ] {
-        assert_eq!(requests(&file).unwrap(), std::slice::from_ref(&clean), "{file}");
+        assert_eq!(
+            requests(&file).unwrap(),
+            std::slice::from_ref(&clean),
+            "{file}"
+        );
     }
-    assert_eq!(requests(&nested.repeat(2).replace('\u{feff}', "")).unwrap().len(), 2);
+    assert_eq!(
+        requests(&nested.repeat(2).replace('\u{feff}', ""))
+            .unwrap()
+            .len(),
+        2
+    );
 }
 
 #[test]
@@ -131,7 +182,10 @@ fn a_uid_that_looks_like_a_number_keeps_its_spelling() {
 #[test]
 fn a_list_past_its_limit_is_refused() {
     let peers = |count: u32| {
-        (0..count).map(|n| format!("10.0.{}.{}", n / 256, n % 256)).collect::<Vec<_>>().join(",")
+        (0..count)
+            .map(|n| format!("10.0.{}.{}", n / 256, n % 256))
+            .collect::<Vec<_>>()
+            .join(",")
     };
     assert!(request(&format!("network: {{loss: 1%, peers: [{}]}}", peers(4096))).is_ok());
     let error = request(&format!("network: {{loss: 1%, peers: [{}]}}", peers(4097))).unwrap_err();
@@ -151,7 +205,10 @@ fn the_catalogue_names_each_blank_fault() {
 #[test]
 fn digests_match_their_golden_vectors() {
     for (fault, golden) in [
-        ("pause: {}", "5c6d8927afce0a3dbb925fbf38c992f21afe52a2b76d16e8a9e46bb708247e49"),
+        (
+            "pause: {}",
+            "5c6d8927afce0a3dbb925fbf38c992f21afe52a2b76d16e8a9e46bb708247e49",
+        ),
         (
             "network: {delay: 100ms, loss: 5%, direction: in, peer: [10.0.0.1, 'fd00::/64']}",
             "bd2c8e349a718ccf89f5484aac09c5a14eca3b950eec3c07035947bd596cb007",
@@ -161,7 +218,11 @@ fn digests_match_their_golden_vectors() {
             "7764b2a12f601efc387a870c75fac57a73837ec146d957d3a3bbb9aacb7ea155",
         ),
     ] {
-        assert_eq!(hex::encode(digest::digest(&request(fault).unwrap())), golden, "{fault}");
+        assert_eq!(
+            hex::encode(digest::digest(&request(fault).unwrap())),
+            golden,
+            "{fault}"
+        );
     }
 }
 
@@ -174,7 +235,10 @@ fn the_digest_covers_target_fault_and_duration_only() {
     );
     assert_ne!(of("cpu: {cores: 1}"), of("cpu: {percent: 1}"));
     assert_ne!(of("cpu: {cores: 1}"), of("cpu: {cores: 1}, container: app"));
-    assert_ne!(of("network: {loss: 1%, peer-port: 80}"), of("network: {loss: 1%, local-port: 80}"));
+    assert_ne!(
+        of("network: {loss: 1%, peer-port: 80}"),
+        of("network: {loss: 1%, local-port: 80}")
+    );
 }
 
 #[test]
@@ -195,21 +259,43 @@ fn a_value_that_says_nothing_is_refused_unless_it_means_what_it_says() {
     for (file, cause) in [
         ("uid: ''", "uid: it is empty"),
         ("container: ''", "container: it is empty"),
-        ("process-kill: {name: x, count: 0}", "count: 0 is out of range"),
+        (
+            "process-kill: {name: x, count: 0}",
+            "count: 0 is out of range",
+        ),
         ("process-kill: {name: x, signal: ''}", "signal: it is empty"),
-        ("process-stop: {processes: {names: [], count: 1}}", "names: the list is empty"),
-        ("fault: {pidExhaust: {count: 0}}", "count: 0 is out of range"),
+        (
+            "process-stop: {processes: {names: [], count: 1}}",
+            "names: the list is empty",
+        ),
+        (
+            "fault: {pidExhaust: {count: 0}}",
+            "count: 0 is out of range",
+        ),
         ("network: {peer: []}", "peer: the list is empty"),
         ("network: {matchers: []}", "matchers: the list is empty"),
-        ("network: {matchers: [{peerPorts: []}]}", "peerPorts: the list is empty"),
-        ("network: {delay: 1s, rate: 0}", "rate: 0bit is out of range"),
+        (
+            "network: {matchers: [{peerPorts: []}]}",
+            "peerPorts: the list is empty",
+        ),
+        (
+            "network: {delay: 1s, rate: 0}",
+            "rate: 0bit is out of range",
+        ),
         ("cpu: {cores: 1, cpus: ''}", "cpus: it is empty"),
-        ("throttle: {cores: 0, write-iops: 5}", "cores: 0 is out of range"),
+        (
+            "throttle: {cores: 0, write-iops: 5}",
+            "cores: 0 is out of range",
+        ),
     ] {
         let error = judge(file).unwrap_err().0;
         assert!(error.contains(cause), "{file}: {error}");
     }
-    for file in ["network: {delay: 1s, loss: 0%, except-peer: []}", "follow: false", "labels: {}"] {
+    for file in [
+        "network: {delay: 1s, loss: 0%, except-peer: []}",
+        "follow: false",
+        "labels: {}",
+    ] {
         assert_eq!(judge(file), Ok(()), "{file}");
     }
     let printed = json::full(&request("pid-exhaust: {}").unwrap()).unwrap();
@@ -225,22 +311,35 @@ fn a_mapped_network_is_the_ipv4_one() {
 #[test]
 fn a_mistake_in_a_file_is_told_in_a_users_words() {
     let error = |file: &[u8]| human::documents(file).unwrap_err().0;
-    assert_eq!(error(b"uid: \xfe\x80\xff"), "it is not text; save it as UTF-8");
+    assert_eq!(
+        error(b"uid: \xfe\x80\xff"),
+        "it is not text; save it as UTF-8"
+    );
     let twice = error(b"uid: a\nuid: b\n");
     assert!(twice.contains("uid"), "{twice}");
     assert!(!twice.contains("Options"), "{twice}");
-    let octal = request("network: {loss: 1%, peer-port: 010}").unwrap_err().0;
+    let octal = request("network: {loss: 1%, peer-port: 010}")
+        .unwrap_err()
+        .0;
     assert!(octal.contains("no leading zero"), "{octal}");
-    let zero = requests("{uid: u, node: true, pause: , for: 0s}").unwrap_err().0;
+    let zero = requests("{uid: u, node: true, pause: , for: 0s}")
+        .unwrap_err()
+        .0;
     assert_eq!(zero, "for: 0s is out of range; give 100ms to 365days");
 }
 
 #[test]
 fn aliases_are_counted_over_the_whole_file() {
     let list = |item: &str| vec![item; 40].join(",");
-    let document =
-        format!("---\na: &a [{}]\nb: &b [{}]\nc: [{}]\n", list("x"), list("*a"), list("*b"));
+    let document = format!(
+        "---\na: &a [{}]\nb: &b [{}]\nc: [{}]\n",
+        list("x"),
+        list("*a"),
+        list("*b")
+    );
     assert!(human::documents(document.as_bytes()).is_ok());
-    let error = human::documents(document.repeat(40).as_bytes()).unwrap_err().0;
+    let error = human::documents(document.repeat(40).as_bytes())
+        .unwrap_err()
+        .0;
     assert!(error.contains("aliases"), "{error}");
 }

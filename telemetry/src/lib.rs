@@ -51,7 +51,11 @@ pub async fn serve_metrics(
                     )
                 }
                 "/healthz" => (StatusCode::OK, "text/plain", "ok\n".to_owned()),
-                _ => (StatusCode::NOT_FOUND, "text/plain", "try /metrics or /healthz\n".to_owned()),
+                _ => (
+                    StatusCode::NOT_FOUND,
+                    "text/plain",
+                    "try /metrics or /healthz\n".to_owned(),
+                ),
             };
             let mut response = Response::new(body);
             *response.status_mut() = status;

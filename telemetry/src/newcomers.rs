@@ -16,7 +16,11 @@ pub struct Newcomers {
 
 impl Newcomers {
     pub fn new(listener: TcpListener, patience: Duration) -> Self {
-        Self { listener, patience, waiting: VecDeque::new() }
+        Self {
+            listener,
+            patience,
+            waiting: VecDeque::new(),
+        }
     }
 
     /// Starts `greet` for the next connection. With too many under way, the oldest is dropped: a

@@ -21,7 +21,10 @@ fn agent_address() -> String {
 fn each_family_of_faults_works_through_kubectl_exec() {
     install();
     let inject = |arguments: &str| {
-        faultctl(&format!("inject {arguments} --pod shop/db --for 5m -o json")).json()
+        faultctl(&format!(
+            "inject {arguments} --pod shop/db --for 5m -o json"
+        ))
+        .json()
     };
     let pid = inject("network --delay 300ms")["resolvedTarget"]["pid"].clone();
     assert!(is_delayed(&address("db")), "{pid}");
@@ -29,19 +32,34 @@ fn each_family_of_faults_works_through_kubectl_exec() {
     let measure = || {
         on_node(&format!("cat /sys/fs/cgroup$(cut -d: -f3 /proc/{pid}/cgroup)/memory.current; du -sxB1 /proc/{pid}/root/ | cut -f1")).success()
     };
-    let sizes =
-        || measure().lines().map(|line| line.parse::<f64>().unwrap() > 30e6).collect::<Vec<_>>();
+    let sizes = || {
+        measure()
+            .lines()
+            .map(|line| line.parse::<f64>().unwrap() > 30e6)
+            .collect::<Vec<_>>()
+    };
     inject("disk-fill --path / --size 40Mi");
     assert_eq!(sizes(), [true, true]);
     inject("process-stop --name workload");
-    assert!(on_node(&format!("cat /proc/{pid}/status")).success().contains("T (stopped)"));
+    assert!(
+        on_node(&format!("cat /proc/{pid}/status"))
+            .success()
+            .contains("T (stopped)")
+    );
     faultctl("recover --all").success();
     assert!(sizes() == [false, false] && !is_delayed(&address("db")));
     assert_eq!(faultctl("verify").success(), "the node is clean\n");
     let own = get("-n faultd pods")["items"][0].clone();
-    faultctl(&format!("inject pause --pod faultd/{}", text(&own["metadata"]["name"])))
-        .fails_saying("namespace faultd is protected");
-    assert!(!own["spec"]["volumes"].to_string().contains("serviceAccountToken"));
+    faultctl(&format!(
+        "inject pause --pod faultd/{}",
+        text(&own["metadata"]["name"])
+    ))
+    .fails_saying("namespace faultd is protected");
+    assert!(
+        !own["spec"]["volumes"]
+            .to_string()
+            .contains("serviceAccountToken")
+    );
 }
 
 #[test]
@@ -49,15 +67,27 @@ fn every_grpcurl_command_in_the_docs_runs_as_written() {
     install();
     start_pods(&[pod_manifest("web", json!({}))]);
     let page = read("docs/api.md");
-    let blocks: Vec<_> =
-        page.split("```sh\n").skip(1).map(|rest| rest.split("```").next().unwrap()).collect();
+    let blocks: Vec<_> = page
+        .split("```sh\n")
+        .skip(1)
+        .map(|rest| rest.split("```").next().unwrap())
+        .collect();
     let (local, remote): (Vec<&str>, Vec<&str>) =
         blocks.iter().partition(|block| block.contains("unix://"));
     assert_eq!(
         shell("cat README.md docs/*.md | grep -c '^grpcurl' | tr -d '\\n'"),
-        blocks.concat().lines().filter(|line| line.starts_with("grpcurl")).count().to_string()
+        blocks
+            .concat()
+            .lines()
+            .filter(|line| line.starts_with("grpcurl"))
+            .count()
+            .to_string()
     );
-    assert!(on_node(&local.concat()).success().contains("faultd.v1.AgentService"));
+    assert!(
+        on_node(&local.concat())
+            .success()
+            .contains("faultd.v1.AgentService")
+    );
     let shown = shell(&format!("cd {}\n{}", work_dir().display(), remote.concat()));
     for evidence in [
         "\"network\"",
@@ -70,15 +100,20 @@ fn every_grpcurl_command_in_the_docs_runs_as_written() {
     ] {
         assert!(shown.contains(evidence), "{evidence}: {shown}");
     }
-    eventually(90, "the kubelet restarts the container", || restarts("web") == 1);
+    eventually(90, "the kubelet restarts the container", || {
+        restarts("web") == 1
+    });
     kubectl("-n shop delete pod web --wait=false");
 }
 
 #[test]
 fn callers_without_the_right_certificate_are_refused() {
     install();
-    let (admin, viewer, folder) =
-        (secret_folder("faultd-admin-tls"), secret_folder("faultd-viewer-tls"), work_dir());
+    let (admin, viewer, folder) = (
+        secret_folder("faultd-admin-tls"),
+        secret_folder("faultd-viewer-tls"),
+        work_dir(),
+    );
     Authority::new("other").issue(&folder.join("foreign"), "faultd-admin", false);
     write(folder.join("foreign/ca.crt"), read(admin.join("ca.crt")));
     shell(&format!(
@@ -102,10 +137,16 @@ fn callers_without_the_right_certificate_are_refused() {
         .for_each(|name| ctl(&folder.join(name), "list").fails_saying("cannot reach the agent"));
     for flags in [
         "-plaintext".to_owned(),
-        format!("-servername faultd-agent -cacert {}/ca.crt", admin.display()),
+        format!(
+            "-servername faultd-agent -cacert {}/ca.crt",
+            admin.display()
+        ),
     ] {
         assert_ne!(
-            finish(&mut words(&format!("grpcurl -connect-timeout 3 {flags} {address} list"))).code,
+            finish(&mut words(&format!(
+                "grpcurl -connect-timeout 3 {flags} {address} list"
+            )))
+            .code,
             0
         );
     }
@@ -165,7 +206,10 @@ fn a_rolling_upgrade_leaves_no_gap_and_replays_nothing() {
             await_agent();
         });
         while !upgrading.is_finished() {
-            assert!(connect_time(&db).is_none_or(|time| time >= 300.0), "there was a gap");
+            assert!(
+                connect_time(&db).is_none_or(|time| time >= 300.0),
+                "there was a gap"
+            );
         }
     });
     let after = inject();

@@ -43,7 +43,12 @@ pub fn feed(command: &str, input: &str) -> Finished {
         .stderr(Stdio::piped())
         .spawn()
         .unwrap();
-    child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+    child
+        .stdin
+        .take()
+        .unwrap()
+        .write_all(input.as_bytes())
+        .unwrap();
     child.wait_with_output().unwrap().into()
 }
 
@@ -59,10 +64,14 @@ pub fn resource(kind: &str, name: &str, spec: Value) -> Value {
 /// Waits for a run to finish in this phase, and returns its status.
 #[track_caller]
 pub fn finishes(what: &str, phase: &str, seconds: u64) -> Value {
-    let waited =
-        try_kubectl(&format!("-n shop wait {what} --for condition=Finished --timeout {seconds}s"));
+    let waited = try_kubectl(&format!(
+        "-n shop wait {what} --for condition=Finished --timeout {seconds}s"
+    ));
     let status = get(&format!("-n shop {what}"))["status"].clone();
-    assert!(waited.code == 0 && status["phase"] == phase, "{what}: expected {phase}: {status:#}");
+    assert!(
+        waited.code == 0 && status["phase"] == phase,
+        "{what}: expected {phase}: {status:#}"
+    );
     status
 }
 
@@ -71,23 +80,37 @@ pub fn is_injected(name: &str) {
     let waited = try_kubectl(&format!(
         "-n shop wait experiment/{name} --for condition=Injected --timeout 60s"
     ));
-    assert_eq!(waited.code, 0, "{:#}", get(&format!("-n shop experiment/{name}"))["status"]);
+    assert_eq!(
+        waited.code,
+        0,
+        "{:#}",
+        get(&format!("-n shop experiment/{name}"))["status"]
+    );
 }
 
 /// Runs a script as root on the node.
 pub fn on_node(script: &str) -> Finished {
-    let (mut stream, mut answer) = (TcpStream::connect("10.200.0.2:7000").unwrap(), String::new());
+    let (mut stream, mut answer) = (
+        TcpStream::connect("10.200.0.2:7000").unwrap(),
+        String::new(),
+    );
     stream
         .write_all(script.as_bytes())
         .and_then(|()| stream.shutdown(Shutdown::Write))
         .and_then(|()| stream.read_to_string(&mut answer))
         .unwrap();
     let (code, stdout, stderr) = serde_json::from_str(&answer).unwrap();
-    Finished { code, stdout, stderr }
+    Finished {
+        code,
+        stdout,
+        stderr,
+    }
 }
 
 pub fn faultctl(arguments: &str) -> Finished {
-    try_kubectl(&format!("-n faultd exec daemonset/faultd-agent -- faultctl {arguments}"))
+    try_kubectl(&format!(
+        "-n faultd exec daemonset/faultd-agent -- faultctl {arguments}"
+    ))
 }
 
 pub fn pod_manifest(name: &str, labels: Value) -> Value {
@@ -98,8 +121,14 @@ pub fn pod_manifest(name: &str, labels: Value) -> Value {
 
 pub fn start_pods(pods: &[Value]) {
     apply(&json!({"apiVersion": "v1", "kind": "List", "items": pods}));
-    let names: Vec<_> = pods.iter().map(|pod| text(&pod["metadata"]["name"])).collect();
-    kubectl(&format!("-n shop wait --for condition=Ready --timeout 180s pod {}", names.join(" ")));
+    let names: Vec<_> = pods
+        .iter()
+        .map(|pod| text(&pod["metadata"]["name"]))
+        .collect();
+    kubectl(&format!(
+        "-n shop wait --for condition=Ready --timeout 180s pod {}",
+        names.join(" ")
+    ));
 }
 
 pub fn service(name: &str, selector: Value) -> Value {
@@ -155,10 +184,12 @@ pub fn is_delayed(address: &str) -> bool {
 /// Milliseconds to connect, as measured inside the pod.
 pub fn connect_time_in(pod: &str, address: &str) -> f64 {
     median(&[(); 3].map(|()| {
-        kubectl(&format!("-n shop exec {pod} -- /workload time {address}:80"))
-            .trim()
-            .parse()
-            .unwrap()
+        kubectl(&format!(
+            "-n shop exec {pod} -- /workload time {address}:80"
+        ))
+        .trim()
+        .parse()
+        .unwrap()
     }))
 }
 

@@ -35,13 +35,18 @@ fn a_delay_to_a_databases_service_is_measured_in_the_pod_with_the_charts_operato
     );
 
     let web = text(&get("-n shop service/web")["spec"]["clusterIP"]).to_owned();
-    for (peers, has_service) in
-        [(json!({"labels": {"app": "web"}}), true), (json!({"names": ["web-b"]}), false)]
-    {
+    for (peers, has_service) in [
+        (json!({"labels": {"app": "web"}}), true),
+        (json!({"names": ["web-b"]}), false),
+    ] {
         let mut narrowed = experiment.clone();
         narrowed["spec"]["peers"] = json!([{"pods": peers}]);
         let preview = feed("kubectl faultd preview -o json -f -", &narrowed.to_string()).success();
-        assert_eq!(preview.contains(&format!("\"{web}\"")), has_service, "{preview}");
+        assert_eq!(
+            preview.contains(&format!("\"{web}\"")),
+            has_service,
+            "{preview}"
+        );
     }
 
     apply(&experiment);
@@ -116,15 +121,22 @@ fn pod_failure_leaves_no_ready_endpoint_and_takes_in_new_pods() {
     eventually(90, "the newcomer is hit too", || {
         get("-n shop experiment/down")["status"]["victims"][3]["state"] == "Active"
     });
-    eventually(90, "the killed container is back", || restarts("web-a") == 1);
+    eventually(90, "the killed container is back", || {
+        restarts("web-a") == 1
+    });
     pause(6.0);
     assert!(
         ready() == 0
             && connect_time(&address("web-new")).is_none()
-            && WEB_ADDRESSES.iter().all(|address| connect_time(address).is_none())
+            && WEB_ADDRESSES
+                .iter()
+                .all(|address| connect_time(address).is_none())
     );
     kubectl("-n shop annotate experiment down faultd.io/stop=enough");
-    assert_eq!(finishes("experiment/down", "Aborted", 30)["outcomes"], json!({"RECOVERED": 4}));
+    assert_eq!(
+        finishes("experiment/down", "Aborted", 30)["outcomes"],
+        json!({"RECOVERED": 4})
+    );
 
     apply(&resource(
         "Experiment",
@@ -146,14 +158,23 @@ fn mistakes_are_rejected_or_named_and_shortfalls_set_conditions() {
         spec
     };
     let rejected = [
-        (changed("fault", json!({"network": {"dealy": "1s"}})), "unknown field"),
+        (
+            changed("fault", json!({"network": {"dealy": "1s"}})),
+            "unknown field",
+        ),
         (changed("fault", json!({"network": {"loss": 5}})), "loss"),
         (changed("duration", json!("60")), "duration"),
-        (changed("mode", json!("count")), "mode count and count go together"),
+        (
+            changed("mode", json!("count")),
+            "mode count and count go together",
+        ),
     ];
     for (spec, words) in rejected {
-        feed("kubectl apply -f -", &resource("Experiment", "wrong", spec).to_string())
-            .fails_saying(words);
+        feed(
+            "kubectl apply -f -",
+            &resource("Experiment", "wrong", spec).to_string(),
+        )
+        .fails_saying(words);
     }
     let named = [
         (
@@ -164,10 +185,22 @@ fn mistakes_are_rejected_or_named_and_shortfalls_set_conditions() {
             changed("selector", json!({"pods": {"namespaces": ["default"]}})),
             "may not reach pods in default",
         ),
-        (changed("selector", json!({"nodes": {}})), "may not target nodes"),
-        (changed("peers", json!([{"service": "typo"}])), "has no address"),
-        (changed("startBy", json!("2020-01-01T00:00:00Z")), "could not start by"),
-        (changed("fault", json!({"network": {"loss": "120%"}})), "out of range"),
+        (
+            changed("selector", json!({"nodes": {}})),
+            "may not target nodes",
+        ),
+        (
+            changed("peers", json!([{"service": "typo"}])),
+            "has no address",
+        ),
+        (
+            changed("startBy", json!("2020-01-01T00:00:00Z")),
+            "could not start by",
+        ),
+        (
+            changed("fault", json!({"network": {"loss": "120%"}})),
+            "out of range",
+        ),
         (
             changed(
                 "fault",
@@ -191,7 +224,10 @@ fn mistakes_are_rejected_or_named_and_shortfalls_set_conditions() {
         ),
     ));
     assert_eq!(
-        condition(&finishes("experiment/idle", "Completed", 40), "NoPacketsMatched"),
+        condition(
+            &finishes("experiment/idle", "Completed", 40),
+            "NoPacketsMatched"
+        ),
         "True"
     );
     try_kubectl("-n shop patch experiment idle --type merge -p {\"spec\":{\"fault\":{\"network\":{\"peer\":\"192.0.2.2\"}}}}").fails_saying("immutable");
@@ -233,13 +269,18 @@ fn halt_stops_everything_durably_and_resume_replays_nothing() {
     // An agent that has not heard of the halt, as a new one has not.
     faultctl("resume").success();
     eventually(20, "it is halted again", || {
-        faultctl("inject pause --pod shop/db --dry-run").stderr.contains("checkout-is-down")
+        faultctl("inject pause --pod shop/db --dry-run")
+            .stderr
+            .contains("checkout-is-down")
     });
 
     operator.kill();
     apply(&resource("Experiment", "meanwhile", delay_on("db", "10m")));
     let unknown = plugin("verify --timeout 2s");
-    assert!(unknown.code == 1 && unknown.stdout.contains("unknown"), "{unknown:#?}");
+    assert!(
+        unknown.code == 1 && unknown.stdout.contains("unknown"),
+        "{unknown:#?}"
+    );
     let _operator = Operator::start();
     plugin("resume").success();
     finishes("experiment/meanwhile", "Halted", 1);

@@ -24,8 +24,11 @@ static STATE: LazyLock<Mutex<State>> = LazyLock::new(|| {
                 .map_while(Result::ok)
                 .take_while(|line| !line.is_empty())
                 .collect();
-            let path =
-                head.first().and_then(|line| line.split(' ').nth(1)).unwrap_or_default().to_owned();
+            let path = head
+                .first()
+                .and_then(|line| line.split(' ').nth(1))
+                .unwrap_or_default()
+                .to_owned();
             let mut state = STATE.lock().unwrap();
             let body = match path.split_once("/say/") {
                 Some((_, words)) => words.to_owned(),

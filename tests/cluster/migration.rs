@@ -30,20 +30,28 @@ fn a_chaos_mesh_zone_drill_is_converted_and_runs() {
         "apiVersion": "chaos-mesh.org/v1alpha1", "kind": "Schedule", "metadata": {"name": "mesh", "namespace": "shop"},
         "spec": {"schedule": "@every 3s", "type": "Workflow", "concurrencyPolicy": "Forbid", "historyLimit": 2, "workflow": {"entry": "entry", "templates": templates}},
     });
-    feed("kubectl apply -f -", &feed("kubectl faultd convert", &schedule.to_string()).success())
-        .success();
+    feed(
+        "kubectl apply -f -",
+        &feed("kubectl faultd convert", &schedule.to_string()).success(),
+    )
+    .success();
     eventually(30, "a run starts", || {
         !kubectl("-n shop get workflows -l faultd.io/schedule=mesh -o name").is_empty()
     });
     kubectl("-n shop patch schedule mesh --type merge -p {\"spec\":{\"suspend\":true}}");
 
     eventually(120, "the chosen zone is down", || {
-        WEB_ADDRESSES.each_ref().map(|address| connect_time(address).is_some())
+        WEB_ADDRESSES
+            .each_ref()
+            .map(|address| connect_time(address).is_some())
             == [true, false, true]
     });
     let run =
         kubectl("-n shop get workflows -l faultd.io/schedule=mesh -o jsonpath={..metadata.name}");
     finishes(&format!("workflow/{run}"), "Completed", 120);
-    assert_eq!(hooks::calls("mesh"), [format!("{run}/say/zone-b"), "unmute".into()]);
+    assert_eq!(
+        hooks::calls("mesh"),
+        [format!("{run}/say/zone-b"), "unmute".into()]
+    );
     kubectl("-n shop delete schedule mesh");
 }

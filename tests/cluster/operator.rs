@@ -13,14 +13,18 @@ use crate::cluster::{get, install, kubectl, work_dir};
 
 pub fn scale_chart_operator(replicas: u32) {
     install();
-    kubectl(&format!("-n faultd scale deployment/faultd-operator --replicas {replicas}"));
+    kubectl(&format!(
+        "-n faultd scale deployment/faultd-operator --replicas {replicas}"
+    ));
     kubectl("-n faultd rollout status deployment/faultd-operator --timeout 180s");
     let pods = || {
         get("-n faultd pods -l app.kubernetes.io/component=operator")["items"]
             .as_array()
             .map_or(0, Vec::len)
     };
-    eventually(60, "the other replicas are gone", || pods() == replicas as usize);
+    eventually(60, "the other replicas are gone", || {
+        pods() == replicas as usize
+    });
 }
 
 /// Writes a Secret's files into a folder of the same name.
@@ -57,7 +61,10 @@ impl Operator {
 
     /// The chart's own replicas must be gone.
     pub fn spawn(identity: &str, failpoint: &str, flags: &str) -> Self {
-        let (log, account) = (work_dir().join(format!("operator-{identity}.log")), &*ITS_ACCOUNT);
+        let (log, account) = (
+            work_dir().join(format!("operator-{identity}.log")),
+            &*ITS_ACCOUNT,
+        );
         let tls = work_dir().join("faultd-operator-tls");
         let mut command = words(&format!(
             "faultd-operator run --identity {identity} --own-namespace faultd --lease 15s --tls-dir {} {flags}",
@@ -66,8 +73,17 @@ impl Operator {
         command
             .env("KUBECONFIG", account)
             .env("FAULTD_FAILPOINT", failpoint)
-            .stderr(File::options().create(true).append(true).open(&log).unwrap());
-        Self { child: command.spawn().unwrap(), log }
+            .stderr(
+                File::options()
+                    .create(true)
+                    .append(true)
+                    .open(&log)
+                    .unwrap(),
+            );
+        Self {
+            child: command.spawn().unwrap(),
+            log,
+        }
     }
 
     pub fn pid(&self) -> u32 {
@@ -113,7 +129,9 @@ pub fn with_dying_operator(work: impl FnOnce() + Send) -> u32 {
             });
             deaths += u32::from(operator.has_exited());
         }
-        working.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        working
+            .join()
+            .unwrap_or_else(|panic| std::panic::resume_unwind(panic));
         deaths
     })
 }

@@ -26,11 +26,16 @@ fn a_kill_is_done_once_though_the_operator_dies_at_every_step() {
             text(&finishes("experiment/kill", "Completed", 60)["victims"][0]["evidence"])
                 .contains("code 137")
         );
-        eventually(90, "the kubelet restarts it", || restarts("db") == before + 1);
+        eventually(90, "the kubelet restarts it", || {
+            restarts("db") == before + 1
+        });
     });
     let _operator = Operator::start();
     pause(4.0);
-    assert!(deaths >= 2 && restarts("db") == before + 1, "{deaths} deaths");
+    assert!(
+        deaths >= 2 && restarts("db") == before + 1,
+        "{deaths} deaths"
+    );
 }
 
 #[test]
@@ -54,14 +59,23 @@ fn zone_drill(name: &str, outage: &str) -> Value {
         faultd_proto::human::documents(read("deploy/examples/zone-drill.yaml").as_bytes())
             .unwrap()
             .remove(0);
-    for template in schedule["spec"]["workflow"]["templates"].as_array_mut().unwrap() {
+    for template in schedule["spec"]["workflow"]["templates"]
+        .as_array_mut()
+        .unwrap()
+    {
         let step = text(&template["name"]).to_owned();
         if template["templateType"] == "Task" {
-            let detail = if step == "notify-end" { "/$FAULTD_ONE_ZONE_CHOSEN" } else { "" };
+            let detail = if step == "notify-end" {
+                "/$FAULTD_ONE_ZONE_CHOSEN"
+            } else {
+                ""
+            };
             template["task"]["container"] = hooks::container(&format!("/{name}/{step}{detail}"));
         } else if template["templateType"] == "Experiment" {
-            (template["deadline"], template["experiment"]["selector"]) =
-                (outage.into(), json!({"pods": {"labels": {"app": "web", "zone": step}}}));
+            (template["deadline"], template["experiment"]["selector"]) = (
+                outage.into(),
+                json!({"pods": {"labels": {"app": "web", "zone": step}}}),
+            );
         }
     }
     schedule["metadata"] = json!({"name": name, "namespace": "shop"});
@@ -69,7 +83,11 @@ fn zone_drill(name: &str, outage: &str) -> Value {
 }
 
 fn workflow_of(name: &str, outage: &str) -> Value {
-    resource("Workflow", name, zone_drill(name, outage)["spec"]["workflow"].clone())
+    resource(
+        "Workflow",
+        name,
+        zone_drill(name, outage)["spec"]["workflow"].clone(),
+    )
 }
 
 /// Each time that a zone went down while `work` ran, as seen from outside the node.
@@ -78,7 +96,11 @@ fn outages(work: impl FnOnce()) -> Vec<String> {
     let watch = |index: usize| {
         let (mut found, mut failures) = (Vec::new(), 0);
         while !done.load(Relaxed) {
-            failures = if connect_time(&WEB_ADDRESSES[index]).is_some() { 0 } else { failures + 1 };
+            failures = if connect_time(&WEB_ADDRESSES[index]).is_some() {
+                0
+            } else {
+                failures + 1
+            };
             found.extend((failures == 3).then(|| ["zone-a", "zone-b", "zone-c"][index].to_owned()));
             pause(0.4);
         }
@@ -89,7 +111,10 @@ fn outages(work: impl FnOnce()) -> Vec<String> {
         let result = std::panic::catch_unwind(std::panic::AssertUnwindSafe(work));
         done.store(true, Relaxed);
         result.unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-        watchers.into_iter().flat_map(|watcher| watcher.join().unwrap()).collect()
+        watchers
+            .into_iter()
+            .flat_map(|watcher| watcher.join().unwrap())
+            .collect()
     })
 }
 
@@ -113,18 +138,30 @@ fn the_zone_drill_runs_each_step_once_through_crashes_deletions_and_an_agent_res
             });
             on_node("kill -9 $(pgrep -f '^faultd serve')").success();
             finishes(&format!("workflow/{run}"), "Completed", 180);
-            kubectl(&format!("-n shop delete experiments,pods -l faultd.io/workflow={run}"));
+            kubectl(&format!(
+                "-n shop delete experiments,pods -l faultd.io/workflow={run}"
+            ));
         });
         let _operator = Operator::start();
         pause(6.0);
     });
-    assert!(zones.len() == 1 && deaths > 20, "{zones:?}, {deaths} deaths");
-    assert_eq!(
-        hooks::calls("drill"),
-        ["notify-start", "mute", "unmute", &format!("notify-end/{}", zones[0])]
+    assert!(
+        zones.len() == 1 && deaths > 20,
+        "{zones:?}, {deaths} deaths"
     );
     assert_eq!(
-        kubectl(&format!("-n shop get experiments,pods -l faultd.io/workflow={run} -o name")),
+        hooks::calls("drill"),
+        [
+            "notify-start",
+            "mute",
+            "unmute",
+            &format!("notify-end/{}", zones[0])
+        ]
+    );
+    assert_eq!(
+        kubectl(&format!(
+            "-n shop get experiments,pods -l faultd.io/workflow={run} -o name"
+        )),
         ""
     );
 
@@ -165,23 +202,38 @@ fn a_stalled_leader_starts_nothing_late_and_a_deleted_task_is_not_made_again() {
         apply(&workflow_of("stalled", "10s"));
         eventually(30, "the first leader stalls", || is_stalled(&creator));
         let mut starter = Operator::spawn("starter", "stall:ungate", "");
-        eventually(40, "the second takes over, and stalls", || is_stalled(&starter));
+        eventually(40, "the second takes over, and stalls", || {
+            is_stalled(&starter)
+        });
         kubectl("-n shop delete pods -l faultd.io/workflow=stalled");
 
         let _third = Operator::spawn("here", "", "");
         let status = finishes("workflow/stalled", "Failed", 120);
-        assert!(text(&status["message"]).contains("notify-start: its pod vanished"), "{status:#}");
+        assert!(
+            text(&status["message"]).contains("notify-start: its pod vanished"),
+            "{status:#}"
+        );
         for former in [&mut creator, &mut starter] {
             signal(former.pid(), Signal::CONT);
             eventually(20, "a former leader steps down", || former.has_exited());
         }
         pause(3.0);
     });
-    assert!(pods().iter().all(|pod| pod["spec"]["schedulingGates"].is_array()
-        || pod["metadata"]["deletionTimestamp"].is_string()));
+    assert!(
+        pods()
+            .iter()
+            .all(|pod| pod["spec"]["schedulingGates"].is_array()
+                || pod["metadata"]["deletionTimestamp"].is_string())
+    );
     assert_eq!(
         (zones, hooks::calls("stalled")),
-        (vec![], vec!["unmute".to_owned(), "notify-end/$FAULTD_ONE_ZONE_CHOSEN".to_owned()])
+        (
+            vec![],
+            vec![
+                "unmute".to_owned(),
+                "notify-end/$FAULTD_ONE_ZONE_CHOSEN".to_owned()
+            ]
+        )
     );
     kubectl("-n shop delete workflow stalled");
 }
@@ -200,10 +252,14 @@ fn a_task_pod_that_is_evicted_after_it_ran_fails_its_step_and_does_not_run_again
         json!({"entry": "mute", "finally": ["broken", "unmute"], "templates": [task("mute"), broken, task("unmute")]}),
     ));
     let pod = || get("-n shop pods -l faultd.io/workflow=evicted")["items"][0].clone();
-    eventually(30, "its pod is let through", || pod()["spec"]["nodeName"].is_string());
+    eventually(30, "its pod is let through", || {
+        pod()["spec"]["nodeName"].is_string()
+    });
     operator.kill();
     assert_eq!(pod()["spec"]["automountServiceAccountToken"], false);
-    eventually(90, "the Task has run", || pod()["status"]["phase"] == "Succeeded");
+    eventually(90, "the Task has run", || {
+        pod()["status"]["phase"] == "Succeeded"
+    });
     kubectl("-n shop delete pods -l faultd.io/workflow=evicted");
 
     let _operator = Operator::start();

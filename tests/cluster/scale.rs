@@ -20,7 +20,10 @@ const NODES: usize = 200;
 
 /// Of every 20 agents, one is dead, one takes 2 s to answer, and the others answer at once.
 fn pace(node: usize) -> Option<Duration> {
-    [None, Some(Duration::from_secs(2))].get(node % 20).copied().unwrap_or(Some(Duration::ZERO))
+    [None, Some(Duration::from_secs(2))]
+        .get(node % 20)
+        .copied()
+        .unwrap_or(Some(Duration::ZERO))
 }
 
 fn ip(node: usize) -> String {
@@ -58,7 +61,9 @@ impl tonic::server::UnaryService<GetExperimentRequest> for StandIn {
             if this.recovers {
                 (record.state, record.outcome) = (State::Ended.into(), Outcome::Recovered.into());
             }
-            Ok(tonic::Response::new(GetExperimentResponse { experiment: Some(record.clone()) }))
+            Ok(tonic::Response::new(GetExperimentResponse {
+                experiment: Some(record.clone()),
+            }))
         })
     }
 }
@@ -76,7 +81,10 @@ impl Service<http::Request<tonic::body::Body>> for StandIn {
     }
 
     fn call(&mut self, request: http::Request<tonic::body::Body>) -> Self::Future {
-        let this = Self { recovers: request.uri().path().ends_with("/Recover"), ..self.clone() };
+        let this = Self {
+            recovers: request.uri().path().ends_with("/Recover"),
+            ..self.clone()
+        };
         Box::pin(async move {
             Ok(tonic::server::Grpc::new(tonic_prost::ProstCodec::default())
                 .unary(this, request)
@@ -89,13 +97,20 @@ impl Service<http::Request<tonic::body::Body>> for StandIn {
 fn one_experiment_fans_out_over_200_nodes_with_slow_and_dead_agents() {
     scale_chart_operator(0);
     shell("ip route replace local 10.201.0.0/24 dev lo");
-    let (tls, records) = (secret_folder("faultd-agent-tls"), Arc::new(Mutex::new(HashMap::new())));
+    let (tls, records) = (
+        secret_folder("faultd-agent-tls"),
+        Arc::new(Mutex::new(HashMap::new())),
+    );
     let identity = Identity::from_pem(read(tls.join("tls.crt")), read(tls.join("tls.key")));
     let tls = ServerTlsConfig::new()
         .identity(identity)
         .client_ca_root(Certificate::from_pem(read(tls.join("ca.crt"))));
     let serve = |node: usize| {
-        let stand_in = StandIn { pace: pace(node)?, records: records.clone(), recovers: false };
+        let stand_in = StandIn {
+            pace: pace(node)?,
+            records: records.clone(),
+            recovers: false,
+        };
         Some(
             Server::builder()
                 .tls_config(tls.clone())
@@ -128,9 +143,17 @@ fn one_experiment_fans_out_over_200_nodes_with_slow_and_dead_agents() {
     let list = |items: &[serde_json::Value]| {
         json!({"apiVersion": "v1", "kind": "List", "items": items}).to_string()
     };
-    feed("kubectl create -f -", &list(&[nodes, agents.clone()].concat())).success();
+    feed(
+        "kubectl create -f -",
+        &list(&[nodes, agents.clone()].concat()),
+    )
+    .success();
     let addresses: Vec<_> = agents.iter().map(|agent| json!({"apiVersion": "v1", "kind": "Pod", "metadata": agent["metadata"], "status": agent["status"]})).collect();
-    feed("kubectl apply --server-side --subresource status -f -", &list(&addresses)).success();
+    feed(
+        "kubectl apply --server-side --subresource status -f -",
+        &list(&addresses),
+    )
+    .success();
 
     let operator = Operator::spawn(
         "here",
@@ -146,7 +169,11 @@ fn one_experiment_fans_out_over_200_nodes_with_slow_and_dead_agents() {
     let all = start.elapsed();
     kubectl("-n shop annotate experiment wide faultd.io/stop=measured");
     eventually(30, "they are recovered", || {
-        records.lock().unwrap().values().all(|record| record.state() == State::Ended)
+        records
+            .lock()
+            .unwrap()
+            .values()
+            .all(|record| record.state() == State::Ended)
     });
     let status = finishes("experiment/wide", "Aborted", 90);
     let peak = keyed(format!("/proc/{}/status", operator.pid()), "VmHWM") / 1024.0;

@@ -24,7 +24,10 @@ fn each_tick_runs_at_most_once_with_its_history_pruned_or_deleted_and_never_late
     };
     eventually(60, "three ticks have run", || ticks().len() >= 3);
     assert!(
-        get("-n shop experiments -l faultd.io/schedule=often")["items"].as_array().unwrap().len()
+        get("-n shop experiments -l faultd.io/schedule=often")["items"]
+            .as_array()
+            .unwrap()
+            .len()
             <= 2
     );
     kubectl("-n shop delete experiments -l faultd.io/schedule=often");

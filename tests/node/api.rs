@@ -15,12 +15,18 @@ use crate::assert_delay;
 #[test]
 fn grpcurl_lists_describes_and_calls_with_no_proto_files() {
     let agent = Agent::start();
-    let grpcurl =
-        |rest: &str| run(&format!("grpcurl -plaintext unix://{} {rest}", agent.socket.display()));
+    let grpcurl = |rest: &str| {
+        run(&format!(
+            "grpcurl -plaintext unix://{} {rest}",
+            agent.socket.display()
+        ))
+    };
     let services = grpcurl("list");
-    for service in
-        ["faultd.v1.AgentService", "grpc.health.v1.Health", "grpc.reflection.v1.ServerReflection"]
-    {
+    for service in [
+        "faultd.v1.AgentService",
+        "grpc.health.v1.Health",
+        "grpc.reflection.v1.ServerReflection",
+    ] {
         assert!(services.contains(service), "{services}");
     }
     assert!(grpcurl("describe faultd.v1.NetworkFault").contains("Time added to each packet"));
@@ -51,11 +57,31 @@ fn grpcurl_lists_describes_and_calls_with_no_proto_files() {
 fn bad_requests_touch_nothing_and_leave_the_uid_unused() {
     let (agent, before) = (Agent::with("--max-duration 1h"), snapshot::of(&WEB));
     let cases = [
-        ("network --pod default/nope --delay 1s", "NOT_FOUND", "see `faultctl targets`"),
-        ("cpu --pod default/web --container nope --cores 1", "FAILED_PRECONDITION", "running: app"),
-        ("network --pod default/web --loss 101%", "INVALID_ARGUMENT", "out of range"),
-        ("network --pod default/web", "INVALID_ARGUMENT", "would do nothing"),
-        ("network --pod default/web --delay 1s --interface eth9", "NOT_FOUND", "eth0"),
+        (
+            "network --pod default/nope --delay 1s",
+            "NOT_FOUND",
+            "see `faultctl targets`",
+        ),
+        (
+            "cpu --pod default/web --container nope --cores 1",
+            "FAILED_PRECONDITION",
+            "running: app",
+        ),
+        (
+            "network --pod default/web --loss 101%",
+            "INVALID_ARGUMENT",
+            "out of range",
+        ),
+        (
+            "network --pod default/web",
+            "INVALID_ARGUMENT",
+            "would do nothing",
+        ),
+        (
+            "network --pod default/web --delay 1s --interface eth9",
+            "NOT_FOUND",
+            "eth0",
+        ),
         (
             "network --pod default/web --delay 1s --protocol icmp --peer-port 80",
             "INVALID_ARGUMENT",
@@ -66,17 +92,29 @@ fn bad_requests_touch_nothing_and_leave_the_uid_unused() {
             "PERMISSION_DENIED",
             "maximum duration of 1h",
         ),
-        ("disk-fill --pod default/web --path /nope --size 1Mi", "NOT_FOUND", "/nope"),
-        ("memory --pod default/web --size 1Gi", "FAILED_PRECONDITION", "--allow-oom"),
+        (
+            "disk-fill --pod default/web --path /nope --size 1Mi",
+            "NOT_FOUND",
+            "/nope",
+        ),
+        (
+            "memory --pod default/web --size 1Gi",
+            "FAILED_PRECONDITION",
+            "--allow-oom",
+        ),
         ("cpu --pid 4194000 --cores 1", "NOT_FOUND", "no process"),
-        ("cpu --container-id ffffffff --cores 1", "NOT_FOUND", "no running container"),
+        (
+            "cpu --container-id ffffffff --cores 1",
+            "NOT_FOUND",
+            "no running container",
+        ),
     ];
     for (arguments, code, words) in cases {
         agent.refuses(&format!("inject {arguments} --uid unused"), code, words);
     }
-    let endless = block_on(
-        agent.api().inject(request(json!({"uid": "unused", "pod": WEB.name, "pause": {}}))),
-    )
+    let endless = block_on(agent.api().inject(request(
+        json!({"uid": "unused", "pod": WEB.name, "pause": {}}),
+    )))
     .unwrap_err();
     assert!(
         endless.code() == Code::InvalidArgument && endless.message().contains("needs a duration"),
@@ -103,7 +141,10 @@ fn an_unknown_field_at_any_depth_is_refused() {
     }
     let agent = Agent::start();
     // fault.network.matchers[0] holds field 99.
-    let newer = Raw { uid: "newer".into(), fault: vec![0x0a, 6, 0x92, 0x01, 3, 0x98, 0x06, 1] };
+    let newer = Raw {
+        uid: "newer".into(),
+        fault: vec![0x0a, 6, 0x92, 0x01, 3, 0x98, 0x06, 1],
+    };
     let mut client = tonic::client::Grpc::new(agent.channel());
     let refusal = block_on(async {
         client.ready().await.unwrap();
@@ -139,8 +180,10 @@ fn an_agent_without_a_capability_names_it() {
 
 #[test]
 fn check_finds_every_fault_available_and_disturbs_nothing() {
-    let (agent, before) =
-        (Agent::with("--disabled-faults pause"), (snapshot::of(&WEB), snapshot::network(1)));
+    let (agent, before) = (
+        Agent::with("--disabled-faults pause"),
+        (snapshot::of(&WEB), snapshot::network(1)),
+    );
     let report = agent.ok("check");
     let unavailable: Vec<_> = report["faults"]
         .as_array()
@@ -148,11 +191,18 @@ fn check_finds_every_fault_available_and_disturbs_nothing() {
         .iter()
         .filter(|fault| fault["available"] != true)
         .collect();
-    assert!(unavailable.len() == 1 && unavailable[0]["fault"] == "pause", "{report:#}");
+    assert!(
+        unavailable.len() == 1 && unavailable[0]["fault"] == "pause",
+        "{report:#}"
+    );
     assert!(faultd_tests::text(&report["runtime"]).starts_with("containerd"));
     assert_eq!((snapshot::of(&WEB), snapshot::network(1)), before);
     assert!(!before.1.contains("ifb"), "{}", before.1);
-    agent.refuses("inject pause --pod default/web", "PERMISSION_DENIED", "disabled");
+    agent.refuses(
+        "inject pause --pod default/web",
+        "PERMISSION_DENIED",
+        "disabled",
+    );
 }
 
 #[test]
@@ -165,12 +215,16 @@ fn lists_are_paged_and_a_slow_watcher_is_told_what_it_missed() {
             .initial_stream_window_size(1024);
     let mut slow =
         agent_service_client::AgentServiceClient::new(block_on(narrow.connect()).unwrap());
-    let mut changes =
-        block_on(slow.watch_experiments(WatchExperimentsRequest::default())).unwrap().into_inner();
+    let mut changes = block_on(slow.watch_experiments(WatchExperimentsRequest::default()))
+        .unwrap()
+        .into_inner();
     let api = agent.api();
     let cancel = async |number| {
         api.clone()
-            .recover(RecoverRequest { uid: format!("{number:0>128}"), allow_missing: true })
+            .recover(RecoverRequest {
+                uid: format!("{number:0>128}"),
+                allow_missing: true,
+            })
             .await
             .unwrap()
     };
@@ -181,16 +235,27 @@ fn lists_are_paged_and_a_slow_watcher_is_told_what_it_missed() {
     let (mut seen, mut missed) = (0, 0);
     while seen + missed < COUNT as u64 {
         let change = block_on(changes.message()).unwrap().unwrap();
-        (seen, missed) = (seen + u64::from(change.experiment.is_some()), missed + change.missed);
+        (seen, missed) = (
+            seen + u64::from(change.experiment.is_some()),
+            missed + change.missed,
+        );
     }
-    assert!(missed > 0 && seen + missed == COUNT as u64, "{seen} seen, {missed} missed");
+    assert!(
+        missed > 0 && seen + missed == COUNT as u64,
+        "{seen} seen, {missed} missed"
+    );
 
     let (mut uids, mut page) = (
         std::collections::BTreeSet::new(),
-        ListExperimentsRequest { page_size: 700, ..Default::default() },
+        ListExperimentsRequest {
+            page_size: 700,
+            ..Default::default()
+        },
     );
     for expected in [700, 700, 700, 400] {
-        let reply = block_on(api.clone().list_experiments(page.clone())).unwrap().into_inner();
+        let reply = block_on(api.clone().list_experiments(page.clone()))
+            .unwrap()
+            .into_inner();
         assert_eq!(reply.experiments.len(), expected);
         uids.extend(reply.experiments.into_iter().map(|record| record.uid));
         page.page_token = reply.next_page_token;
@@ -202,10 +267,11 @@ fn lists_are_paged_and_a_slow_watcher_is_told_what_it_missed() {
 fn limits_are_refused_quickly_and_never_hold_up_a_halt() {
     let agent = Agent::start();
     let api = agent.api();
-    let watches =
-        block_on(join_all((0..129).map(async |_| {
-            api.clone().watch_experiments(WatchExperimentsRequest::default()).await
-        })));
+    let watches = block_on(join_all((0..129).map(async |_| {
+        api.clone()
+            .watch_experiments(WatchExperimentsRequest::default())
+            .await
+    })));
     assert_eq!(
         watches
             .iter()
@@ -219,14 +285,18 @@ fn limits_are_refused_quickly_and_never_hold_up_a_halt() {
             .map(|host| std::net::Ipv4Addr::from(0x0b00_0000 + host).to_string())
             .collect::<Vec<_>>()
     };
-    for (count, code, words) in
-        [(5000, Code::InvalidArgument, "limit is 4096"), (60_000, Code::OutOfRange, "too large")]
-    {
+    for (count, code, words) in [
+        (5000, Code::InvalidArgument, "limit is 4096"),
+        (60_000, Code::OutOfRange, "too large"),
+    ] {
         let large = request(
             json!({"uid": "large", "pod": WEB.name, "for": "1m", "network": {"delay": "1ms", "peer": peers(count)}}),
         );
         let refusal = block_on(api.clone().inject(large)).unwrap_err();
-        assert!(refusal.code() == code && refusal.message().contains(words), "{refusal}");
+        assert!(
+            refusal.code() == code && refusal.message().contains(words),
+            "{refusal}"
+        );
     }
     agent.ok("halt");
 }

@@ -24,13 +24,22 @@ pub fn agent_on_small_disk(name: &str) -> Agent {
 fn a_full_disk_refuses_new_work_and_still_records_endings() {
     let mut agent = agent_on_small_disk("full");
     let delay = format!("network --pod {} --delay 50ms", WEB.name);
-    let [recovered, expired] = [agent.inject(&delay), agent.inject(&format!("{delay} --for 8s"))];
+    let [recovered, expired] = [
+        agent.inject(&delay),
+        agent.inject(&format!("{delay} --for 8s")),
+    ];
     try_shell("cat /dev/zero >/mnt/full/ballast; sync").fails_saying("No space left");
     try_shell("sync; cat /dev/zero >>/mnt/full/ballast");
-    agent.refuses(&format!("inject {delay} --uid later"), "UNAVAILABLE", "disk is full");
+    agent.refuses(
+        &format!("inject {delay} --uid later"),
+        "UNAVAILABLE",
+        "disk is full",
+    );
     agent.recover(&recovered);
     agent.kill();
-    eventually(15, "the watchdog ends the other", || agent.watchdogs().is_empty());
+    eventually(15, "the watchdog ends the other", || {
+        agent.watchdogs().is_empty()
+    });
     assert_delay("the round trip", round_trip(&WEB, &DB, IPV4), 0.0);
     agent.launch();
     agent.ends(&recovered, "RECOVERED", 1);
@@ -52,7 +61,9 @@ fn a_read_only_disk_refuses_new_work_and_faults_still_end() {
     agent.recover(&recovered);
     assert_delay("with one fault left", round_trip(&WEB, &DB, IPV4), 50.0);
     agent.kill();
-    eventually(20, "the watchdog ends the other", || agent.watchdogs().is_empty());
+    eventually(20, "the watchdog ends the other", || {
+        agent.watchdogs().is_empty()
+    });
     assert_eq!(snapshot::of(&WEB), before);
 }
 
@@ -61,7 +72,10 @@ fn a_damaged_or_newer_journal_is_never_replaced() {
     let mut agent = Agent::start();
     agent.ok("recover remembered --allow-missing");
     agent.stop(Signal::TERM);
-    let (journal, log) = (agent.state.join("journal.db"), agent.state.join("journal.db-wal"));
+    let (journal, log) = (
+        agent.state.join("journal.db"),
+        agent.state.join("journal.db-wal"),
+    );
     std::fs::remove_file(&log).unwrap();
     let whole = std::fs::read(&journal).unwrap();
     let with = |offset: usize, bytes: &[u8]| {
@@ -93,20 +107,30 @@ fn a_damaged_or_newer_journal_is_never_replaced() {
 #[test]
 fn an_agent_that_cannot_start_leaves_the_old_watchdog_in_charge() {
     let mut agent = Agent::start();
-    agent.inject(&format!("network --pod {} --delay 100ms --for 7s", WEB.name));
+    agent.inject(&format!(
+        "network --pod {} --delay 100ms --for 7s",
+        WEB.name
+    ));
     agent.kill();
     pause(1.5);
     // The watchdog keeps the file that it has open.
-    shell(&format!("cd {}; mv journal.db kept; : >journal.db", agent.state.display()));
+    shell(&format!(
+        "cd {}; mv journal.db kept; : >journal.db",
+        agent.state.display()
+    ));
     finish(&mut agent.serve_command()).fails_saying("it is empty");
-    eventually(12, "the watchdog ends the fault", || agent.watchdogs().is_empty());
+    eventually(12, "the watchdog ends the fault", || {
+        agent.watchdogs().is_empty()
+    });
     assert_delay("the round trip", round_trip(&WEB, &DB, IPV4), 0.0);
 }
 
 #[test]
 fn a_stalled_disk_holds_up_no_deadline_for_long() {
-    let (agent, delay) =
-        (agent_on_small_disk("stalled"), format!("network --pod {} --delay 100ms", WEB.name));
+    let (agent, delay) = (
+        agent_on_small_disk("stalled"),
+        format!("network --pod {} --delay 100ms", WEB.name),
+    );
     agent.inject(&format!("{delay} --for 5s"));
     pause(1.0);
     shell("fsfreeze --freeze /mnt/stalled");

@@ -19,7 +19,9 @@ fn result(agent: &Agent, arguments: &str) -> Value {
     assert!(
         answer.code == 0
             && answer.stderr.is_empty()
-            && answer.stdout.starts_with("{\"code\":200,\"success\":true,\"result\":")
+            && answer
+                .stdout
+                .starts_with("{\"code\":200,\"success\":true,\"result\":")
             && answer.stdout.lines().count() == 1,
         "{arguments}: {answer:#?}"
     );
@@ -29,7 +31,10 @@ fn result(agent: &Agent, arguments: &str) -> Value {
 /// Runs `measure` while the action is in effect on the pod.
 #[track_caller]
 fn under<T>(agent: &Agent, pod: &Pod, action: &str, measure: impl FnOnce() -> T) -> T {
-    let uid = result(agent, &format!("create cri {action} --container-id {}", &pod.app.id[..12]));
+    let uid = result(
+        agent,
+        &format!("create cri {action} --container-id {}", &pod.app.id[..12]),
+    );
     let measured = measure();
     result(agent, &format!("destroy {}", text(&uid)));
     measured
@@ -48,7 +53,10 @@ fn the_envelope_status_words_and_codes_are_chaosblades() {
 
     let timed = "create docker network delay --interface eth0 --time 1 --timeout 1 --uid timed --container-label-selector io.kubernetes.pod.name=web";
     let _ = &*WEB;
-    assert_eq!([result(&agent, timed), result(&agent, timed)], ["timed", "timed"]);
+    assert_eq!(
+        [result(&agent, timed), result(&agent, timed)],
+        ["timed", "timed"]
+    );
     eventually(5, "the timeout destroys it", || {
         result(&agent, "s --uid timed")["Status"] == "Destroyed"
     });
@@ -79,12 +87,18 @@ fn the_envelope_status_words_and_codes_are_chaosblades() {
             && result(&agent, &format!("d {}", text(&uid))) == model
     );
     assert!(
-        result(&agent, "query network interface").as_array().unwrap().contains(&json!("eth0"))
+        result(&agent, "query network interface")
+            .as_array()
+            .unwrap()
+            .contains(&json!("eth0"))
             && result(&agent, "q disk mount-point")[0] == "/"
     );
     assert!(
         blade(&agent, "check").success().contains("network")
-            && agent.ctl("blade version").success().starts_with("version: ")
+            && agent
+                .ctl("blade version")
+                .success()
+                .starts_with("version: ")
     );
 
     agent.inject(&format!("pause --pod {} --for 1s --uid native", WEB.name));
@@ -105,14 +119,22 @@ fn the_envelope_status_words_and_codes_are_chaosblades() {
             44000,
         ),
         ("create network drop --destination-ip 10.200.0.2", 44000),
-        ("create process kill --process gone --ignore-not-found --uid native", 67001),
+        (
+            "create process kill --process gone --ignore-not-found --uid native",
+            67001,
+        ),
         ("create cpu load --uid timed", 67001),
         ("status unknown", 67002),
     ] {
         let refused = blade(&agent, arguments);
         let envelope: Value = serde_json::from_str(&refused.stderr).unwrap();
         assert_eq!(
-            (refused.code, refused.stdout.as_str(), &envelope["code"], &envelope["success"]),
+            (
+                refused.code,
+                refused.stdout.as_str(),
+                &envelope["code"],
+                &envelope["success"]
+            ),
             (1, "", &json!(code), &json!(false)),
             "{refused:#?}"
         );
@@ -124,14 +146,20 @@ fn the_envelope_status_words_and_codes_are_chaosblades() {
 fn each_network_action_has_its_effect() {
     let agent = Agent::start();
     let netem = |action: &str| {
-        under(&agent, &WEB, &format!("network {action} --interface eth0"), || {
-            Stream::new(&WEB, &DB, IPV4).send(300, 0.0002, 0.15)
-        })
+        under(
+            &agent,
+            &WEB,
+            &format!("network {action} --interface eth0"),
+            || Stream::new(&WEB, &DB, IPV4).send(300, 0.0002, 0.15),
+        )
     };
     let half =
         |what, count: usize| assert_near(what, count as f64, 150.0, binomial_tolerance(300.0, 0.5));
     half("lost", netem("loss --percent 50").lost().len());
-    half("duplicated", netem("duplicate --percent 50").list.len() - 300);
+    half(
+        "duplicated",
+        netem("duplicate --percent 50").list.len() - 300,
+    );
     half("corrupted", netem("corrupt --percent 50").lost().len());
     half(
         "reordered",
@@ -149,65 +177,118 @@ fn each_network_action_has_its_effect() {
         "network delay --interface eth0 --time 80 --local-port 1000 --remote-port 2000",
         || [out(1000, 9), out(9, 2000), out(9, 9)],
     );
-    delays.into_iter().zip([80.0, 80.0, 0.0]).for_each(|(measured, expected)| {
-        assert_delay("ports are alternatives", measured, expected)
-    });
+    delays
+        .into_iter()
+        .zip([80.0, 80.0, 0.0])
+        .for_each(|(measured, expected)| {
+            assert_delay("ports are alternatives", measured, expected)
+        });
     let inward = |local, peer| Stream::between_ports(&DB, peer, &WEB, local, IPV4).delay();
     let dropped = under(&agent, &WEB, "network drop --destination-port 1000", || {
         [out(9, 1000), inward(1000, 9), out(1000, 9), inward(9, 1000)].map(f64::is_nan)
     });
     assert_eq!(dropped, [true, true, false, false]);
-    let dropped =
-        under(&agent, &WEB, &format!("network drop --source-ip {}", DB.addresses[IPV4]), || {
-            [inward(9, 9), out(9, 9), round_trip(&WEB, &DB, IPV4)].map(f64::is_nan)
-        });
+    let dropped = under(
+        &agent,
+        &WEB,
+        &format!("network drop --source-ip {}", DB.addresses[IPV4]),
+        || [inward(9, 9), out(9, 9), round_trip(&WEB, &DB, IPV4)].map(f64::is_nan),
+    );
     assert_eq!(dropped, [true, false, false]);
     assert_eq!(
-        under(&agent, &WEB, "network dns_down", || [out(9, 53), out(9, 54)].map(f64::is_nan)),
+        under(&agent, &WEB, "network dns_down", || [
+            out(9, 53),
+            out(9, 54)
+        ]
+        .map(f64::is_nan)),
         [true, false]
     );
-    assert!(under(&agent, &WEB, "network occupy --port 8080", || in_network(
-        WEB.sandbox_pid,
-        || std::net::TcpListener::bind("0.0.0.0:8080").is_err()
-    )));
+    assert!(under(&agent, &WEB, "network occupy --port 8080", || {
+        in_network(WEB.sandbox_pid, || {
+            std::net::TcpListener::bind("0.0.0.0:8080").is_err()
+        })
+    }));
 }
 
 #[test]
 fn each_resource_and_process_action_has_its_effect() {
-    let (agent, pod) =
-        (Agent::start(), Pod::with("bladed", Spec { volume: true, ..Spec::default() }));
+    let (agent, pod) = (
+        Agent::start(),
+        Pod::with(
+            "bladed",
+            Spec {
+                volume: true,
+                ..Spec::default()
+            },
+        ),
+    );
     assert_near(
         "cores",
-        under(&agent, &pod, "cpu fullload --cpu-percent 60 --cpu-count 8", || pod.app.cores(2.0)),
+        under(
+            &agent,
+            &pod,
+            "cpu fullload --cpu-percent 60 --cpu-count 8",
+            || pod.app.cores(2.0),
+        ),
         0.3,
         0.05,
     );
     under(&agent, &pod, "mem load --mode ram --mem-percent 50", || {
-        eventually(10, "half of the limit is in use", || (pod.app.memory_mib() - 128.0).abs() < 5.0)
+        eventually(10, "half of the limit is in use", || {
+            (pod.app.memory_mib() - 128.0).abs() < 5.0
+        })
     });
     assert_near(
         "MiB left",
-        under(&agent, &pod, "disk fill --path /data --reserve 10", || pod.df("/data", false)[1])
-            / MIB as f64,
+        under(&agent, &pod, "disk fill --path /data --reserve 10", || {
+            pod.df("/data", false)[1]
+        }) / MIB as f64,
         10.0,
         1.0,
     );
-    under(&agent, &pod, "disk burn --path /scratch --write --size 1", || {
-        let worker = processes("faultd worker")[0];
-        eventually(10, "it writes", || {
-            faultd_tests::command::keyed(format!("/proc/{worker}/io"), "write_bytes") > 10e6
-        });
-    });
+    under(
+        &agent,
+        &pod,
+        "disk burn --path /scratch --write --size 1",
+        || {
+            let worker = processes("faultd worker")[0];
+            eventually(10, "it writes", || {
+                faultd_tests::command::keyed(format!("/proc/{worker}/io"), "write_bytes") > 10e6
+            });
+        },
+    );
     let pids = || number(&read(pod.app.cgroup("pids").join("pids.current")).into());
-    assert_near("PIDs", under(&agent, &pod, "process load --count 20", pids) - pids(), 21.0, 1.0);
+    assert_near(
+        "PIDs",
+        under(&agent, &pod, "process load --count 20", pids) - pids(),
+        21.0,
+        1.0,
+    );
     assert!(under(&agent, &pod, "process load", || pod.order("thread")).starts_with("error"));
 
     let child = pod.spawn("helper", 9);
     assert_eq!(
-        under(&agent, &pod, "process stop --process-cmd helper", || state_of(child)),
+        under(&agent, &pod, "process stop --process-cmd helper", || {
+            state_of(child)
+        }),
         Some('T')
     );
-    assert!(!under(&agent, &pod, "process kill --local-port 9 --signal 9", || is_alive(child)));
-    under(&agent, &pod, "process kill --process gone --ignore-not-found", || ());
-    assert_eq!(under(&agent, &pod, "container remove --force", || pod.app.exit_code()), Some(137));
+    assert!(!under(
+        &agent,
+        &pod,
+        "process kill --local-port 9 --signal 9",
+        || is_alive(child)
+    ));
+    under(
+        &agent,
+        &pod,
+        "process kill --process gone --ignore-not-found",
+        || (),
+    );
+    assert_eq!(
+        under(&agent, &pod, "container remove --force", || pod
+            .app
+            .exit_code()),
+        Some(137)
+    );
 }

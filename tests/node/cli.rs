@@ -21,24 +21,52 @@ fn apply_takes_a_file_as_people_save_it_and_is_safe_to_repeat() {
     );
     write("/tmp/drill.yaml", file.replace('\n', "\r\n"));
     agent.ctl("apply -f /tmp/drill.yaml").success();
-    assert_eq!(agent.ctl("apply -f /tmp/drill.yaml").stderr.matches("already known").count(), 2);
+    assert_eq!(
+        agent
+            .ctl("apply -f /tmp/drill.yaml")
+            .stderr
+            .matches("already known")
+            .count(),
+        2
+    );
     assert_delay("the round trip", round_trip(&WEB, &DB, IPV4), 80.0);
-    assert!(agent.ctl("get first -o yaml").success().contains("\nstate: STATE_ACTIVE\n"));
-    assert_eq!(agent.ctl("list --state active --pod default/db").success().lines().count(), 2);
+    assert!(
+        agent
+            .ctl("get first -o yaml")
+            .success()
+            .contains("\nstate: STATE_ACTIVE\n")
+    );
+    assert_eq!(
+        agent
+            .ctl("list --state active --pod default/db")
+            .success()
+            .lines()
+            .count(),
+        2
+    );
 }
 
 #[test]
 fn one_bad_document_keeps_the_whole_file_from_running() {
     let agent = Agent::start();
-    let good = format!("{{uid: good, pod: {}, for: 1m, network: {{delay: 1ms}}}}\n---\n", WEB.name);
+    let good = format!(
+        "{{uid: good, pod: {}, for: 1m, network: {{delay: 1ms}}}}\n---\n",
+        WEB.name
+    );
     for (bad, words) in [
         (
             "{pod: default/web, for: 1m, network: {dealy: 1ms}}",
             "document 2: network: unknown field \"dealy\"",
         ),
         ("{pod: default/web, for: 1m, network: {delay: 100}}", "unit"),
-        ("{pod: default/nope, for: 1m, pause: {}}", "no pod default/nope"),
-        ("{uid: good, pod: default/web, for: 1m, pause: {}}", "another document has the UID"),
+        (
+            "{pod: default/nope, for: 1m, pause: {}}",
+            "no pod default/nope",
+        ),
+        (
+            "{uid: good, pod: default/web, for: 1m, pause: {}}",
+            "another document has the UID",
+        ),
     ] {
         write("/tmp/drill.yaml", format!("{good}{bad}"));
         agent.ctl("apply -f /tmp/drill.yaml").fails_saying(words);
@@ -78,8 +106,14 @@ fn ctrl_c_recovers_the_fault_and_watch_shows_each_state() {
         "inject network --pod {} --delay 100ms --uid held --wait -o json",
         WEB.name
     ));
-    let waiting = waiting.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
-    eventually(10, "the delay starts", || round_trip(&WEB, &DB, IPV4) > 90.0);
+    let waiting = waiting
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
+    eventually(10, "the delay starts", || {
+        round_trip(&WEB, &DB, IPV4) > 90.0
+    });
     signal(waiting.id(), Signal::INT);
     assert_eq!(
         Finished::from(waiting.wait_with_output().unwrap()).json()["outcome"],
@@ -91,13 +125,23 @@ fn ctrl_c_recovers_the_fault_and_watch_shows_each_state() {
         .lines()
         .map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap()["state"].clone())
         .collect();
-    assert_eq!(states, ["STATE_INJECTING", "STATE_ACTIVE", "STATE_RECOVERING", "STATE_ENDED"]);
+    assert_eq!(
+        states,
+        [
+            "STATE_INJECTING",
+            "STATE_ACTIVE",
+            "STATE_RECOVERING",
+            "STATE_ENDED"
+        ]
+    );
 }
 
 #[test]
 fn targets_lists_pods_with_their_containers() {
     let id = &WEB.app.id[..12];
-    let shown = Agent::with("--protected-namespaces default").ctl("targets").success();
+    let shown = Agent::with("--protected-namespaces default")
+        .ctl("targets")
+        .success();
     assert!(
         shown.lines().any(|line| line.split_whitespace().eq([
             "default/web",
@@ -133,13 +177,26 @@ fn a_document_that_fails_takes_the_others_back_and_no_kill_is_sent() {
     let signals = WEB.order("signals");
     for (round, flags) in ["", "--wait"].into_iter().enumerate() {
         let documents = [
-            format!("uid: kill{round}, pid: {}, process-kill: {{signal: USR1}}", WEB.app.pid),
-            format!("uid: delay{round}, pod: {}, for: 1m, network: {{delay: 100ms}}", WEB.name),
+            format!(
+                "uid: kill{round}, pid: {}, process-kill: {{signal: USR1}}",
+                WEB.app.pid
+            ),
+            format!(
+                "uid: delay{round}, pod: {}, for: 1m, network: {{delay: 100ms}}",
+                WEB.name
+            ),
             format!("uid: bad{round}, pod: {}, for: 1m, pause: {{}}", DB.name),
         ];
-        write("/tmp/drill.yaml", documents.map(|fields| format!("--- {{{fields}}}\n")).concat());
+        write(
+            "/tmp/drill.yaml",
+            documents
+                .map(|fields| format!("--- {{{fields}}}\n"))
+                .concat(),
+        );
         failpoint(&format!("fail before-apply bad{round}"));
-        agent.ctl(&format!("apply -f /tmp/drill.yaml {flags}")).fails_saying("recovering delay");
+        agent
+            .ctl(&format!("apply -f /tmp/drill.yaml {flags}"))
+            .fails_saying("recovering delay");
         assert_delay("the round trip", round_trip(&WEB, &DB, IPV4), 0.0);
         assert_eq!(WEB.order("signals"), signals);
     }

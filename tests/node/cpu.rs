@@ -61,7 +61,12 @@ fn a_percentage_is_of_the_limit_and_yields_to_the_workload() {
     assert_near("alone", WEB.app.cores(3.0), CPU_LIMIT / 2.0, TOLERANCE);
     let _busy = Busy::at(15);
     pause(1.0);
-    assert_near("with the workload", WEB.app.cores(3.0), CPU_LIMIT / 2.0, TOLERANCE);
+    assert_near(
+        "with the workload",
+        WEB.app.cores(3.0),
+        CPU_LIMIT / 2.0,
+        TOLERANCE,
+    );
     assert_near(
         "the worker's part",
         number(&agent.get(&uid)["evidence"]["cpu"]["workerCores"]),
@@ -79,10 +84,16 @@ fn a_percentage_is_of_the_limit_and_yields_to_the_workload() {
 fn a_ramp_climbs_to_a_share_of_an_ancestors_limit() {
     let pod = faultd_tests::pod::Pod::with(
         "unlimited",
-        faultd_tests::pod::Spec { unlimited: true, ..Default::default() },
+        faultd_tests::pod::Spec {
+            unlimited: true,
+            ..Default::default()
+        },
     );
-    let (file, quota) =
-        if is_cgroup_v2() { ("cpu.max", "40000 100000") } else { ("cpu.cfs_quota_us", "40000") };
+    let (file, quota) = if is_cgroup_v2() {
+        ("cpu.max", "40000 100000")
+    } else {
+        ("cpu.cfs_quota_us", "40000")
+    };
     write(pod.app.cgroup("cpu").with_file_name(file), quota);
     let agent = Agent::start();
     agent.inject(&format!("cpu --pod {} --percent 75 --ramp 4s", pod.name));
@@ -94,9 +105,15 @@ fn a_ramp_climbs_to_a_share_of_an_ancestors_limit() {
 #[test]
 fn a_throttle_lowers_the_quota_and_restores_it_unless_someone_changed_it() {
     let (agent, _busy) = (Agent::start(), Busy::at(40));
-    let file =
-        WEB.app.cgroup("cpu").join(if is_cgroup_v2() { "cpu.max" } else { "cpu.cfs_quota_us" });
-    let (before, throttle) = (read(&file), format!("throttle --pod {} --cores 100m", WEB.name));
+    let file = WEB.app.cgroup("cpu").join(if is_cgroup_v2() {
+        "cpu.max"
+    } else {
+        "cpu.cfs_quota_us"
+    });
+    let (before, throttle) = (
+        read(&file),
+        format!("throttle --pod {} --cores 100m", WEB.name),
+    );
     let uid = agent.inject(&throttle);
     assert_near("throttled", WEB.app.cores(2.0), 0.1, TOLERANCE);
     agent.refuses(

@@ -12,7 +12,11 @@ use serde_json::Value;
 /// Runs `act` with the agent set to die at its Nth step. Returns the step, or `None` if there are fewer.
 fn crash_at(agent: &mut Agent, count: u32, act: impl FnOnce(&Agent)) -> Option<String> {
     // In turn, the watchdog or the next agent meets what the crash has left.
-    let held = if count.is_multiple_of(2) { agent.watchdogs() } else { Vec::new() };
+    let held = if count.is_multiple_of(2) {
+        agent.watchdogs()
+    } else {
+        Vec::new()
+    };
     held.iter().for_each(|pid| signal(*pid, Signal::STOP));
     failpoint(&format!("kill-at {count}"));
     act(agent);
@@ -55,7 +59,11 @@ fn crash_a_lasting_fault(fault: &str) {
             agent.refuses(&format!("get {uid}"), "NOT_FOUND", "no experiment");
             assert_eq!(snapshot::of(&pod), before, "{context}");
             agent.ok(&inject);
-            assert_ne!(snapshot::of(&pod), before, "{context}: the snapshot must see the fault");
+            assert_ne!(
+                snapshot::of(&pod),
+                before,
+                "{context}: the snapshot must see the fault"
+            );
             agent.recover(&uid);
         } else {
             let record = settled(&agent, &uid);
@@ -68,12 +76,18 @@ fn crash_a_lasting_fault(fault: &str) {
                 ["OUTCOME_INTERRUPTED", "ACTED_UNKNOWN"]
             };
             assert_eq!([&record["outcome"], &record["acted"]], truth, "{context}");
-            assert!(agent.ctl(&inject).stderr.contains("already known"), "{context}");
+            assert!(
+                agent.ctl(&inject).stderr.contains("already known"),
+                "{context}"
+            );
         }
         assert_eq!(snapshot::of(&pod), before, "{context}");
         steps.push(step);
     }
-    assert!(steps.len() >= 5 && steps.last().unwrap() == "after-undo", "{fault}: {steps:?}");
+    assert!(
+        steps.len() >= 5 && steps.last().unwrap() == "after-undo",
+        "{fault}: {steps:?}"
+    );
 }
 
 fn crash_a_one_shot_fault(fault: &str) {
@@ -85,7 +99,11 @@ fn crash_a_one_shot_fault(fault: &str) {
     // Whether the fault has acted since the last look. Puts a new victim in the old one's place.
     let mut has_acted = |pod: &mut Pod| match fault {
         "process-kill" => {
-            let count = pod.try_order(VICTIM.1, "signals", 5.0).unwrap().parse().unwrap();
+            let count = pod
+                .try_order(VICTIM.1, "signals", 5.0)
+                .unwrap()
+                .parse()
+                .unwrap();
             assert!(count <= signals + 1);
             std::mem::replace(&mut signals, count) < count
         }
@@ -96,8 +114,10 @@ fn crash_a_one_shot_fault(fault: &str) {
         _ => pod.app.exit_code().inspect(|_| pod.restart_app()).is_some(),
     };
     for count in 1.. {
-        let (uid, inject) =
-            (format!("{fault}.{count}"), injection(fault, &pod, &format!("{fault}.{count}")));
+        let (uid, inject) = (
+            format!("{fault}.{count}"),
+            injection(fault, &pod, &format!("{fault}.{count}")),
+        );
         let step = crash_at(&mut agent, count, |agent| drop(agent.ctl(&inject)));
         let context = format!("{fault}, killed at {step:?}");
         if step.as_deref() == Some("planned") {
@@ -108,7 +128,11 @@ fn crash_a_one_shot_fault(fault: &str) {
         let (record, acted) = (settled(&agent, &uid), has_acted(&mut pod));
         assert_eq!(
             record["outcome"],
-            if step.is_some() { "OUTCOME_INTERRUPTED" } else { "OUTCOME_COMPLETED" },
+            if step.is_some() {
+                "OUTCOME_INTERRUPTED"
+            } else {
+                "OUTCOME_COMPLETED"
+            },
             "{context}"
         );
         assert_eq!(acted, step.as_deref() != Some("before-apply"), "{context}");
@@ -116,7 +140,11 @@ fn crash_a_one_shot_fault(fault: &str) {
         let is_proven = acted && (fault != "process-kill" || step.is_none());
         assert_eq!(
             record["acted"],
-            if is_proven { "ACTED_YES" } else { "ACTED_UNKNOWN" },
+            if is_proven {
+                "ACTED_YES"
+            } else {
+                "ACTED_UNKNOWN"
+            },
             "{context}"
         );
         assert!(
@@ -151,7 +179,10 @@ fn a_network_fault_on_top_of_another() {
     let (mut agent, pod) = (Agent::start(), Pod::start("stacked"));
     pod.run("tc qdisc add dev eth0 root fq");
     let before = snapshot::network(pod.sandbox_pid);
-    let base = agent.inject(&format!("network --pod {} --delay 40ms --for 10m", pod.name));
+    let base = agent.inject(&format!(
+        "network --pod {} --delay 40ms --for 10m",
+        pod.name
+    ));
     for count in 1.. {
         let uid = format!("top.{count}");
         let Some(step) = crash_at(&mut agent, count, |agent| {
@@ -169,8 +200,16 @@ fn a_network_fault_on_top_of_another() {
             break;
         };
         agent.ok(&format!("recover {uid} --allow-missing"));
-        crate::assert_delay(&format!("killed at {step}"), round_trip(&pod, &DB, IPV4), 40.0);
-        assert_eq!(pod.run("ip -br link show type ifb").lines().count(), 1, "killed at {step}");
+        crate::assert_delay(
+            &format!("killed at {step}"),
+            round_trip(&pod, &DB, IPV4),
+            40.0,
+        );
+        assert_eq!(
+            pod.run("ip -br link show type ifb").lines().count(),
+            1,
+            "killed at {step}"
+        );
     }
     agent.recover(&base);
     assert_eq!(snapshot::network(pod.sandbox_pid), before);

@@ -8,19 +8,34 @@ use faultd_tests::{MIB, assert_near, eventually, number, pause};
 const ONE_MIB: f64 = MIB as f64;
 
 fn with_volume(name: &str) -> Pod {
-    Pod::with(name, Spec { volume: true, ..Spec::default() })
+    Pod::with(
+        name,
+        Spec {
+            volume: true,
+            ..Spec::default()
+        },
+    )
 }
 
 fn du(path: &std::path::Path) -> f64 {
-    number(&run(&format!("du -sxB1 {}/", path.display())).split('\t').next().into())
+    number(
+        &run(&format!("du -sxB1 {}/", path.display()))
+            .split('\t')
+            .next()
+            .into(),
+    )
 }
 
 #[test]
 fn each_kind_of_level_matches_df_and_is_freed() {
     let (agent, pod) = (Agent::start(), with_volume("filled"));
     let [used, available, _] = pod.df("/data", false);
-    let fill =
-        |flags: &str| agent.inject(&format!("disk-fill --pod {} --path /data {flags}", pod.name));
+    let fill = |flags: &str| {
+        agent.inject(&format!(
+            "disk-fill --pod {} --path /data {flags}",
+            pod.name
+        ))
+    };
     let levels = [
         ("--size 20Mi", 0, used + 20.0 * ONE_MIB),
         ("--percent 80", 0, 0.8 * (used + available)),
@@ -36,9 +51,17 @@ fn each_kind_of_level_matches_df_and_is_freed() {
 
     let (first, _second) = (fill("--size 10Mi"), fill("--size 15Mi"));
     agent.recover(&first);
-    assert_near("the second alone", pod.df("/data", false)[0], used + 15.0 * ONE_MIB, ONE_MIB);
+    assert_near(
+        "the second alone",
+        pod.df("/data", false)[0],
+        used + 15.0 * ONE_MIB,
+        ONE_MIB,
+    );
     agent.refuses(
-        &format!("inject disk-fill --pod {} --path /data --size 1Gi", pod.name),
+        &format!(
+            "inject disk-fill --pod {} --path /data --size 1Gi",
+            pod.name
+        ),
         "FAILED_PRECONDITION",
         "available",
     );
@@ -56,8 +79,14 @@ fn each_kind_of_level_matches_df_and_is_freed() {
 #[test]
 fn a_volumes_fill_survives_a_restart_and_never_holds_up_a_detach() {
     let (mut agent, mut pod) = (Agent::start(), with_volume("travelling"));
-    let (used, volume) = (pod.df("/data", false)[0], pod.on_node("/data").display().to_string());
-    let uid = agent.inject(&format!("disk-fill --pod {} --path /data --size 30Mi", pod.name));
+    let (used, volume) = (
+        pod.df("/data", false)[0],
+        pod.on_node("/data").display().to_string(),
+    );
+    let uid = agent.inject(&format!(
+        "disk-fill --pod {} --path /data --size 30Mi",
+        pod.name
+    ));
     pod.app.stop();
     pod.restart_app();
     assert!(
@@ -86,14 +115,25 @@ fn a_fill_of_ephemeral_storage_is_counted_as_the_workloads_own() {
     for path in ["/scratch", "/"] {
         let (before, uid) = (
             du(&WEB.app.path(path)),
-            agent.inject(&format!("disk-fill --pod {} --path {path} --size 32Mi", WEB.name)),
+            agent.inject(&format!(
+                "disk-fill --pod {} --path {path} --size 32Mi",
+                WEB.name
+            )),
         );
-        assert_near(path, du(&WEB.app.path(path)) - before, 32.0 * ONE_MIB, ONE_MIB);
+        assert_near(
+            path,
+            du(&WEB.app.path(path)) - before,
+            32.0 * ONE_MIB,
+            ONE_MIB,
+        );
         agent.recover(&uid);
         assert_near("afterwards", du(&WEB.app.path(path)), before, 8192.0);
     }
     let idle = WEB.app.memory_mib();
-    agent.inject(&format!("disk-fill --pod {} --path /memory --size 64Mi", WEB.name));
+    agent.inject(&format!(
+        "disk-fill --pod {} --path /memory --size 64Mi",
+        WEB.name
+    ));
     assert_near(
         "a memory-backed volume charges the target",
         WEB.app.memory_mib() - idle,
@@ -101,7 +141,10 @@ fn a_fill_of_ephemeral_storage_is_counted_as_the_workloads_own() {
         5.0,
     );
     agent.refuses(
-        &format!("inject disk-fill --pod {} --path /memory --size 300Mi", WEB.name),
+        &format!(
+            "inject disk-fill --pod {} --path /memory --size 300Mi",
+            WEB.name
+        ),
         "FAILED_PRECONDITION",
         "OOM kill",
     );
@@ -154,7 +197,11 @@ fn charged(pod: &Pod) -> [f64; 2] {
     }
     let counted = read(pod.app.cgroup("blkio").join("io.stat"));
     ["rbytes=", "wbytes="].map(|key| {
-        counted.split(key).skip(1).map(|rest| number(&rest.split_whitespace().next().into())).sum()
+        counted
+            .split(key)
+            .skip(1)
+            .map(|rest| number(&rest.split_whitespace().next().into()))
+            .sum()
     })
 }
 
@@ -162,9 +209,14 @@ fn charged(pod: &Pod) -> [f64; 2] {
 fn a_burn_reads_and_writes_on_the_targets_account() {
     let agent = Agent::start();
     for (flag, column, field) in [("--read", 0, "readBytes"), ("--write", 1, "writtenBytes")] {
-        let uid = agent.inject(&format!("disk-burn --pod {} --path /scratch {flag}", WEB.name));
+        let uid = agent.inject(&format!(
+            "disk-burn --pod {} --path /scratch {flag}",
+            WEB.name
+        ));
         let before = charged(&WEB)[column];
-        eventually(20, "20 MiB are charged", || charged(&WEB)[column] - before > 20.0 * ONE_MIB);
+        eventually(20, "20 MiB are charged", || {
+            charged(&WEB)[column] - before > 20.0 * ONE_MIB
+        });
         assert!(number(&agent.recover(&uid)["diskBurn"][field]) > 20.0 * ONE_MIB);
         let after = charged(&WEB)[column];
         pause(0.5);
@@ -175,14 +227,20 @@ fn a_burn_reads_and_writes_on_the_targets_account() {
 #[test]
 fn a_throttle_limits_disk_bandwidth_and_iops() {
     let agent = Agent::start();
-    agent.inject(&format!("disk-burn --pod {} --path /scratch --write --block 64Ki", WEB.name));
+    agent.inject(&format!(
+        "disk-burn --pod {} --path /scratch --write --block 64Ki",
+        WEB.name
+    ));
     let mib_per_second = || {
         let (start, before) = (std::time::Instant::now(), charged(&WEB)[1]);
         pause(2.5);
         (charged(&WEB)[1] - before) / ONE_MIB / start.elapsed().as_secs_f64()
     };
     for flags in ["--write-rate 1Mi", "--write-iops 16"] {
-        let uid = agent.inject(&format!("throttle --pod {} --path /scratch {flags}", WEB.name));
+        let uid = agent.inject(&format!(
+            "throttle --pod {} --path /scratch {flags}",
+            WEB.name
+        ));
         assert_near(flags, mib_per_second(), 1.0, 0.4);
         agent.recover(&uid);
     }
@@ -191,10 +249,15 @@ fn a_throttle_limits_disk_bandwidth_and_iops() {
 
 #[test]
 fn a_fill_is_removed_from_a_folder_that_the_workload_has_renamed() {
-    let (agent, scratch) = (Agent::start(), WEB.on_node("/scratch").display().to_string());
+    let (agent, scratch) = (
+        Agent::start(),
+        WEB.on_node("/scratch").display().to_string(),
+    );
     shell(&format!("mkdir {scratch}/logs"));
-    let uid =
-        agent.inject(&format!("disk-fill --pod {} --path /scratch/logs --size 8Mi", WEB.name));
+    let uid = agent.inject(&format!(
+        "disk-fill --pod {} --path /scratch/logs --size 8Mi",
+        WEB.name
+    ));
     shell(&format!("cd {scratch}; mv logs logs.1; mkdir logs"));
     agent.ends(&uid, "DISTURBED", 6);
     shell(&format!("cd {scratch}; rmdir logs logs.1"));

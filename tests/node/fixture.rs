@@ -34,27 +34,48 @@ fn open_and_undo(fixture: &std::path::Path, same_boot: bool) -> Vec<Experiment> 
         .filter_map(|(_, custody)| serde_json::from_str(custody.as_ref()?).ok())
         .collect();
     if same_boot {
-        let boots =
-            [plans[0]["boot_id"].as_str().unwrap(), &read("/proc/sys/kernel/random/boot_id")];
-        database.execute("UPDATE records SET custody = replace(custody, ?, ?)", boots).unwrap();
+        let boots = [
+            plans[0]["boot_id"].as_str().unwrap(),
+            &read("/proc/sys/kernel/random/boot_id"),
+        ];
+        database
+            .execute("UPDATE records SET custody = replace(custody, ?, ?)", boots)
+            .unwrap();
     }
     drop(database);
     let fill = |plan: &Value| {
-        Some(format!("{}/{}", plan["folder"]["on_node"].as_str()?, plan["name"].as_str()?))
+        Some(format!(
+            "{}/{}",
+            plan["folder"]["on_node"].as_str()?,
+            plan["name"].as_str()?
+        ))
     };
-    let fills: Vec<_> =
-        plans.iter().filter_map(|custody| fill(&custody["plan"]["action"]["disk-fill"])).collect();
+    let fills: Vec<_> = plans
+        .iter()
+        .filter_map(|custody| fill(&custody["plan"]["action"]["disk-fill"]))
+        .collect();
     shell(&format!("mkdir -p {}", fills.join(" ")));
 
     agent.launch();
     agent.ctl("recover --all").success();
     eventually(10, "the fills are removed", || {
-        fills.iter().all(|fill| !std::path::Path::new(fill).exists())
+        fills
+            .iter()
+            .all(|fill| !std::path::Path::new(fill).exists())
     });
     let pruned = agent.get("pruned");
-    assert!(pruned["pruned"] == true && pruned["outcome"] == "OUTCOME_RECOVERED", "{pruned}");
+    assert!(
+        pruned["pruned"] == true && pruned["outcome"] == "OUTCOME_RECOVERED",
+        "{pruned}"
+    );
     for (stored, _) in rows.iter().filter(|(stored, _)| stored.fault.is_some()) {
-        let Experiment { uid, target, fault, duration, .. } = stored.clone();
+        let Experiment {
+            uid,
+            target,
+            fault,
+            duration,
+            ..
+        } = stored.clone();
         let reply = block_on(agent.api().inject(InjectRequest {
             uid,
             target,
@@ -65,18 +86,31 @@ fn open_and_undo(fixture: &std::path::Path, same_boot: bool) -> Vec<Experiment> 
         .unwrap()
         .into_inner();
         let now = reply.experiment.unwrap();
-        assert!(reply.already_known && now.state() == State::Ended, "{now:?}");
+        assert!(
+            reply.already_known && now.state() == State::Ended,
+            "{now:?}"
+        );
         assert!(stored.state() != State::Ended || now == *stored, "{now:?}");
-        assert!(now.events.starts_with(&stored.events) && now.labels == stored.labels, "{now:?}");
+        assert!(
+            now.events.starts_with(&stored.events) && now.labels == stored.labels,
+            "{now:?}"
+        );
     }
     rows.into_iter().map(|(record, _)| record).collect()
 }
 
 #[test]
 fn each_released_journal_is_opened_fenced_and_undone() {
-    let fixtures = std::fs::read_dir("/job/fixtures").unwrap().map(|entry| entry.unwrap().path());
+    let fixtures = std::fs::read_dir("/job/fixtures")
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
     let records: Vec<_> = fixtures
-        .flat_map(|fixture| [open_and_undo(&fixture, false), open_and_undo(&fixture, true)])
+        .flat_map(|fixture| {
+            [
+                open_and_undo(&fixture, false),
+                open_and_undo(&fixture, true),
+            ]
+        })
         .flatten()
         .collect();
     let live_faults: BTreeSet<_> = records
@@ -86,8 +120,18 @@ fn each_released_journal_is_opened_fenced_and_undone() {
         .collect();
     assert_eq!(
         live_faults,
-        catalogue::kinds().iter().map(|kind| kind.name.as_str()).collect(),
+        catalogue::kinds()
+            .iter()
+            .map(|kind| kind.name.as_str())
+            .collect(),
         "add a fixture with `make fixture`"
     );
-    assert_eq!(records.iter().map(|record| record.state).collect::<BTreeSet<_>>().len(), 4);
+    assert_eq!(
+        records
+            .iter()
+            .map(|record| record.state)
+            .collect::<BTreeSet<_>>()
+            .len(),
+        4
+    );
 }

@@ -23,20 +23,30 @@ fn faults_follow_the_container_until_their_deadline_or_the_pods_end() {
         })
     };
     pod.app.stop();
-    eventually(6, "it waits for a successor", || agent.get(&uids[0])["state"] == "STATE_INJECTING");
+    eventually(6, "it waits for a successor", || {
+        agent.get(&uids[0])["state"] == "STATE_INJECTING"
+    });
     agent.restart();
     pod.restart_app();
-    eventually(20, "all are on the successor", || are_on(&agent, &pod, &uids));
+    eventually(20, "all are on the successor", || {
+        are_on(&agent, &pod, &uids)
+    });
     assert_near("cores", pod.app.cores(2.0), 0.22, 0.07);
     assert!(pod.app.memory_mib() > 64.0 && agent.get(&uids[0])["deadline"] == deadline);
     agent.ctl("recover --all").success();
 
     let uid = [agent.inject(&format!("pid-exhaust --pod {} --follow", pod.name))];
     pod.app.stop();
-    eventually(6, "the old PIDs are freed", || agent.get(&uid[0])["state"] == "STATE_INJECTING");
+    eventually(6, "the old PIDs are freed", || {
+        agent.get(&uid[0])["state"] == "STATE_INJECTING"
+    });
     pod.restart_app();
     eventually(20, "it is on the successor", || are_on(&agent, &pod, &uid));
-    assert!(pod.try_order(APP_PORT, "thread", 2.0).unwrap().starts_with("error"));
+    assert!(
+        pod.try_order(APP_PORT, "thread", 2.0)
+            .unwrap()
+            .starts_with("error")
+    );
     pod.delete();
     agent.ends(&uid[0], "TARGET_GONE", 8);
 }

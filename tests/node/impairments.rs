@@ -13,8 +13,10 @@ use crate::assert_delay;
 fn each_way(flags: &str, measure: impl Fn(&Stream, usize)) -> Vec<Value> {
     let (agent, before) = (Agent::start(), snapshot::network(WEB.sandbox_pid));
     let one_way = |(direction, from, to)| {
-        let uid =
-            agent.inject(&format!("network --pod {} --direction {direction} {flags}", WEB.name));
+        let uid = agent.inject(&format!(
+            "network --pod {} --direction {direction} {flags}",
+            WEB.name
+        ));
         for family in [IPV4, IPV6] {
             println!("{flags}, {direction}, family {family}");
             measure(&Stream::new(from, to, family), family);
@@ -27,7 +29,9 @@ fn each_way(flags: &str, measure: impl Fn(&Stream, usize)) -> Vec<Value> {
         );
         agent.recover(&uid)["network"].clone()
     };
-    let evidence = [("out", &*WEB, &*DB), ("in", &*DB, &*WEB)].map(one_way).to_vec();
+    let evidence = [("out", &*WEB, &*DB), ("in", &*DB, &*WEB)]
+        .map(one_way)
+        .to_vec();
     assert_delay("afterwards", round_trip(&WEB, &DB, IPV4), 0.0);
     assert_eq!(snapshot::network(WEB.sandbox_pid), before);
     evidence
@@ -84,24 +88,38 @@ fn jitter_has_the_shape_that_was_asked_for() {
 
 #[test]
 fn correlated_jitter_drifts() {
-    each_way("--delay 200ms --jitter 100ms --correlation 90%", |stream, _| {
-        let mut arrivals = stream.send(200, 0.001, 0.35).list;
-        arrivals.sort_by_key(|(number, _)| *number);
-        let steps: Vec<_> = arrivals.windows(2).map(|pair| (pair[0].1 - pair[1].1).abs()).collect();
-        // Independent delays differ by a median of 59 ms, and without jitter by almost nothing.
-        assert!((0.5..15.0).contains(&median(&steps)), "{}", median(&steps));
-    });
+    each_way(
+        "--delay 200ms --jitter 100ms --correlation 90%",
+        |stream, _| {
+            let mut arrivals = stream.send(200, 0.001, 0.35).list;
+            arrivals.sort_by_key(|(number, _)| *number);
+            let steps: Vec<_> = arrivals
+                .windows(2)
+                .map(|pair| (pair[0].1 - pair[1].1).abs())
+                .collect();
+            // Independent delays differ by a median of 59 ms, and without jitter by almost nothing.
+            assert!((0.5..15.0).contains(&median(&steps)), "{}", median(&steps));
+        },
+    );
 }
 
 #[test]
 fn random_loss() {
     let evidence = each_way("--loss 30%", |stream, family| {
-        assert_share("datagrams lost", stream.send(600, 0.0002, 0.05).lost().len(), 600, 0.3);
+        assert_share(
+            "datagrams lost",
+            stream.send(600, 0.0002, 0.05).lost().len(),
+            600,
+            0.3,
+        );
         assert_share("pings answered", pings(family, 60).times.len(), 60, 0.7);
     });
     for counted in evidence {
         assert_eq!(
-            (number(&counted["matchedPackets"]), number(&counted["overflowPackets"])),
+            (
+                number(&counted["matchedPackets"]),
+                number(&counted["overflowPackets"])
+            ),
             (1320.0, 0.0)
         );
         assert_near(
@@ -119,7 +137,12 @@ fn bursty_loss() {
         let lost = stream.send(3000, 0.0, 0.2).lost();
         let bursts = 1 + lost.windows(2).filter(|pair| pair[1] > pair[0] + 1).count();
         // The chain's memory makes the variance 10.2 times the binomial's. Bursts are geometric: about 112, with a deviation of 7.5.
-        assert_near("lost", lost.len() as f64, 900.0, binomial_tolerance(3000.0 * 10.2, 0.3));
+        assert_near(
+            "lost",
+            lost.len() as f64,
+            900.0,
+            binomial_tolerance(3000.0 * 10.2, 0.3),
+        );
         assert_near(
             "a burst's length",
             lost.len() as f64 / bursts as f64,
@@ -132,7 +155,12 @@ fn bursty_loss() {
 #[test]
 fn duplication() {
     each_way("--duplicate 50%", |stream, family| {
-        assert_share("extra datagrams", stream.send(400, 0.0002, 0.05).list.len() - 400, 400, 0.5);
+        assert_share(
+            "extra datagrams",
+            stream.send(400, 0.0002, 0.05).list.len() - 400,
+            400,
+            0.5,
+        );
         assert_share("extra pings", pings(family, 60).duplicates, 60, 0.5);
     });
 }
@@ -163,7 +191,11 @@ fn reordering() {
         let arrivals = stream.send(300, 0.001, 0.2);
         assert_share(
             "overtakers",
-            arrivals.delays().iter().filter(|delay| **delay < 100.0).count(),
+            arrivals
+                .delays()
+                .iter()
+                .filter(|delay| **delay < 100.0)
+                .count(),
             300,
             0.25,
         );
@@ -175,13 +207,18 @@ fn reordering() {
 
 #[test]
 fn a_partition_is_silent_and_cuts_both_ways_by_default() {
-    each_way("--partition", |stream, _| assert!(stream.send(20, 0.001, 0.05).list.is_empty()));
+    each_way("--partition", |stream, _| {
+        assert!(stream.send(20, 0.001, 0.05).list.is_empty())
+    });
     let agent = Agent::start();
     agent.inject(&format!("network --pod {} --partition", WEB.name));
     for family in [IPV4, IPV6] {
         assert!(
             pings(family, 3).times.is_empty()
-                && Stream::new(&DB, &WEB, family).send(20, 0.001, 0.05).list.is_empty()
+                && Stream::new(&DB, &WEB, family)
+                    .send(20, 0.001, 0.05)
+                    .list
+                    .is_empty()
         );
     }
 }
@@ -190,8 +227,10 @@ fn a_partition_is_silent_and_cuts_both_ways_by_default() {
 fn a_rate_limit_lands_within_a_tenth() {
     let agent = Agent::start();
     for (direction, reverse) in [("out", ""), ("in", "--reverse")] {
-        let uid = agent
-            .inject(&format!("network --pod {} --direction {direction} --rate 10mbit", WEB.name));
+        let uid = agent.inject(&format!(
+            "network --pod {} --direction {direction} --rate 10mbit",
+            WEB.name
+        ));
         for family in [IPV4, IPV6] {
             let received = number(
                 &iperf(&WEB, &DB, family, &format!("--time 3 {reverse}"))["sum_received"]["bits_per_second"],
@@ -209,12 +248,18 @@ fn a_delay_loses_nothing_at_the_highest_rate_and_overflow_is_counted() {
     let uid = agent.inject(&format!("network --pod {} --delay 2s", WEB.name));
     let flood = Stream::new(&WEB, &DB, IPV4).send(15_000, 0.0, 2.5);
     assert_eq!(
-        (flood.lost().len(), number(&agent.recover(&uid)["network"]["overflowPackets"])),
+        (
+            flood.lost().len(),
+            number(&agent.recover(&uid)["network"]["overflowPackets"])
+        ),
         (0, 0.0)
     );
 
     let uid = agent.inject(&format!("network --pod {} --rate 1mbit", WEB.name));
-    let lost = Stream::new(&WEB, &DB, IPV4).send(500, 0.0, 0.3).lost().len();
+    let lost = Stream::new(&WEB, &DB, IPV4)
+        .send(500, 0.0, 0.3)
+        .lost()
+        .len();
     let counted = agent.recover(&uid)["network"].clone();
     assert!(
         lost > 0
@@ -228,8 +273,10 @@ fn a_delay_loses_nothing_at_the_highest_rate_and_overflow_is_counted() {
 fn a_seed_repeats_a_run_where_the_kernel_has_seeds() {
     let agent = Agent::start();
     let run = || {
-        let uid =
-            agent.inject(&format!("network --pod {} --loss 50% --seed 7 --protocol udp", WEB.name));
+        let uid = agent.inject(&format!(
+            "network --pod {} --loss 50% --seed 7 --protocol udp",
+            WEB.name
+        ));
         (
             Stream::new(&WEB, &DB, IPV4).send(100, 0.0002, 0.05).lost(),
             agent.recover(&uid)["network"]["seeded"] == true,

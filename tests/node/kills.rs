@@ -15,7 +15,10 @@ fn a_container_is_killed_once_by_name_with_137() {
         "INVALID_ARGUMENT",
         "2 containers (app, sidecar); name one with --container",
     );
-    let kill = format!("inject container-kill --pod {} --container app --uid once", pod.name);
+    let kill = format!(
+        "inject container-kill --pod {} --container app --uid once",
+        pod.name
+    );
     let record = agent.ok(&kill);
     let exit = &record["evidence"]["kill"]["exits"][0];
     assert!(
@@ -24,12 +27,18 @@ fn a_container_is_killed_once_by_name_with_137() {
             && exit["containerId"] == pod.app.id,
         "{record:#}"
     );
-    assert_eq!((pod.app.exit_code(), sidecar.exit_code(), pod.is_ready()), (Some(137), None, true));
+    assert_eq!(
+        (pod.app.exit_code(), sidecar.exit_code(), pod.is_ready()),
+        (Some(137), None, true)
+    );
 
     pod.restart_app();
     agent.restart();
     assert_eq!((agent.ok(&kill), pod.app.exit_code()), (record, None));
-    agent.ok(&format!("inject container-kill --container-id {} --grace 20s", &sidecar.id[..10]));
+    agent.ok(&format!(
+        "inject container-kill --container-id {} --grace 20s",
+        &sidecar.id[..10]
+    ));
     assert_eq!(
         (sidecar.exit_code(), pod.app.exit_code()),
         (Some(42), None),
@@ -53,7 +62,12 @@ fn a_pod_kill_gives_the_grace_and_stops_the_sandbox() {
         "{evidence}"
     );
     assert_eq!(
-        (pod.app.exit_code(), sidecar.exit_code(), pod.is_ready(), is_alive(pod.sandbox_pid)),
+        (
+            pod.app.exit_code(),
+            sidecar.exit_code(),
+            pod.is_ready(),
+            is_alive(pod.sandbox_pid)
+        ),
         (Some(137), Some(42), false, false)
     );
 }

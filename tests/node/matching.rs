@@ -25,13 +25,22 @@ fn values_are_alternatives_and_flags_must_all_match() {
     let cases: [(String, &[_]); 6] = [
         (
             "--peer-port 80 --peer-port 8000-8100".into(),
-            &[(9, 80, true), (9, 8000, true), (9, 8100, true), (9, 8101, false), (80, 9, false)],
+            &[
+                (9, 80, true),
+                (9, 8000, true),
+                (9, 8100, true),
+                (9, 8101, false),
+                (80, 9, false),
+            ],
         ),
         (
             "--peer-port 80 --local-port 90".into(),
             &[(90, 80, true), (91, 80, false), (90, 81, false)],
         ),
-        (format!("{networks} --except-port 53"), &[(9, 80, true), (53, 80, false), (9, 53, false)]),
+        (
+            format!("{networks} --except-port 53"),
+            &[(9, 80, true), (53, 80, false), (9, 53, false)],
+        ),
         (
             format!(
                 "{networks} --except-peer {} --except-peer {}",
@@ -40,12 +49,16 @@ fn values_are_alternatives_and_flags_must_all_match() {
             &[(9, 80, false)],
         ),
         ("--protocol tcp,sctp,icmp".into(), &[(9, 80, false)]),
-        ("--except-protocol tcp --except-local-port 90".into(), &[(9, 90, true), (90, 80, false)]),
+        (
+            "--except-protocol tcp --except-local-port 90".into(),
+            &[(9, 90, true), (90, 80, false)],
+        ),
     ];
     for (flags, packets) in cases {
         let uid = agent.inject(&format!("network --pod {} --partition {flags}", WEB.name));
-        for (&(local, peer, hit), family) in
-            packets.iter().flat_map(|packet| [(packet, IPV4), (packet, IPV6)])
+        for (&(local, peer, hit), family) in packets
+            .iter()
+            .flat_map(|packet| [(packet, IPV4), (packet, IPV6)])
         {
             assert_eq!(
                 passes(local, peer, family),
@@ -60,15 +73,21 @@ fn values_are_alternatives_and_flags_must_all_match() {
 #[test]
 fn a_thousand_peers_and_overlapping_matchers_impair_a_packet_once() {
     let agent = Agent::start();
-    let mut peers: Vec<_> =
-        (0..1000).map(|host| format!("10.9.{}.{}", host / 100, host % 100 * 2)).collect();
+    let mut peers: Vec<_> = (0..1000)
+        .map(|host| format!("10.9.{}.{}", host / 100, host % 100 * 2))
+        .collect();
     peers.extend(DB.addresses.iter().map(ToString::to_string));
     let matchers = json!([{"peers": peers}, {"protocols": ["icmp"], "peers": ["10.244.0.0/16"]}]);
     let many = request(
         json!({"uid": "many", "pod": WEB.name, "for": "1m", "network": {"delay": "100ms", "matchers": matchers}}),
     );
     assert_eq!(
-        block_on(agent.api().inject(many)).unwrap().into_inner().experiment.unwrap().standing(),
+        block_on(agent.api().inject(many))
+            .unwrap()
+            .into_inner()
+            .experiment
+            .unwrap()
+            .standing(),
         "ACTIVE"
     );
     assert_delay("matched twice", round_trip(&WEB, &DB, IPV4), 100.0);
@@ -81,8 +100,16 @@ fn loopback_is_shaped_only_when_it_is_named() {
     let loopback = || median(&ping_from(WEB.sandbox_pid, [127, 0, 0, 1].into(), 5).times);
     let uid = agent.inject(&format!("network --pod {} --delay 50ms", WEB.name));
     assert_delay("by default", loopback(), 0.0);
-    assert!(agent.ctl(&format!("get {uid}")).success().contains("no packet has matched"));
-    agent.inject(&format!("network --pod {} --delay 50ms --interface lo", WEB.name));
+    assert!(
+        agent
+            .ctl(&format!("get {uid}"))
+            .success()
+            .contains("no packet has matched")
+    );
+    agent.inject(&format!(
+        "network --pod {} --delay 50ms --interface lo",
+        WEB.name
+    ));
     assert_delay("named, so there and back", loopback(), 100.0);
 }
 
@@ -102,7 +129,10 @@ fn port_hold_occupies_ports_until_it_ends() {
         "port-hold --pod {} --port 80 --port 9000-9002 --protocol tcp,udp",
         WEB.name
     ));
-    assert_eq!([80, 9002, 9003].map(is_free), [[false; 2], [false; 2], [true; 2]]);
+    assert_eq!(
+        [80, 9002, 9003].map(is_free),
+        [[false; 2], [false; 2], [true; 2]]
+    );
     agent.refuses(
         &format!("inject port-hold --pod {} --port 9001", WEB.name),
         "FAILED_PRECONDITION",

@@ -26,7 +26,10 @@ fn each_kind_of_level_is_reached_and_held_idle() {
             "{flags} takes {kind}"
         );
         let cores = WEB.app.cores(1.0);
-        assert!(cores < 0.1, "{flags} is idle while it holds, but took {cores} cores");
+        assert!(
+            cores < 0.1,
+            "{flags} is idle while it holds, but took {cores} cores"
+        );
         assert!(number(&agent.recover(&uid)["memory"]["heldBytes"]) > 95e6);
         assert_near("afterwards", WEB.app.memory_mib(), idle, TOLERANCE);
     }
@@ -35,10 +38,15 @@ fn each_kind_of_level_is_reached_and_held_idle() {
 #[test]
 fn a_rate_paces_the_climb() {
     let (agent, idle) = (Agent::start(), WEB.app.memory_mib());
-    agent.inject(&format!("memory --pod {} --size 60Mi --rate 20Mi", WEB.name));
+    agent.inject(&format!(
+        "memory --pod {} --size 60Mi --rate 20Mi",
+        WEB.name
+    ));
     pause(1.0);
     assert_near("after a second", WEB.app.memory_mib() - idle, 28.0, 14.0);
-    eventually(5, "the level is reached", || WEB.app.memory_mib() - idle > 58.0);
+    eventually(5, "the level is reached", || {
+        WEB.app.memory_mib() - idle > 58.0
+    });
 }
 
 #[test]
@@ -59,14 +67,19 @@ fn it_gives_way_to_a_growing_workload_and_kills_only_when_allowed() {
     );
     assert_eq!(pod.app.exit_code(), None);
 
-    agent.ok(&format!("inject memory --pod {} --size 400Mi --allow-oom --uid oom", pod.name));
+    agent.ok(&format!(
+        "inject memory --pod {} --size 400Mi --allow-oom --uid oom",
+        pod.name
+    ));
     let record = agent.ends("oom", "COMPLETED", 15);
     assert!(
         record["acted"] == "ACTED_YES" && number(&record["evidence"]["memory"]["oomKills"]) >= 1.0,
         "{record:#}"
     );
     // Only cgroup v2 can kill a container as a whole.
-    eventually(10, "the container's fate", || pod.app.exit_code() == is_cgroup_v2().then_some(137));
+    eventually(10, "the container's fate", || {
+        pod.app.exit_code() == is_cgroup_v2().then_some(137)
+    });
 }
 
 #[test]
@@ -75,7 +88,9 @@ fn a_siblings_oom_kill_is_not_taken_for_the_targets() {
     let sibling = pod.add_container("sibling", 81);
     let uid = agent.inject(&format!("memory --container-id {} --size 8Mi", pod.app.id));
     pod.try_order(81, "grow 400", 0.1);
-    eventually(30, "the sibling is killed", || sibling.exit_code() == Some(137));
+    eventually(30, "the sibling is killed", || {
+        sibling.exit_code() == Some(137)
+    });
     // So that the next reading finds only the pod's count.
     agent.kill();
     let folder = pod.app.cgroup("memory");
@@ -85,14 +100,24 @@ fn a_siblings_oom_kill_is_not_taken_for_the_targets() {
     });
     agent.launch();
     let record = agent.ends(&uid, "TARGET_GONE", 10);
-    assert!(!faultd_tests::text(&record["cause"]).contains("OOM"), "{record:#}");
+    assert!(
+        !faultd_tests::text(&record["cause"]).contains("OOM"),
+        "{record:#}"
+    );
 }
 
 #[test]
 fn a_target_with_no_limit_never_takes_the_nodes_last_memory() {
     let (agent, pod) = (
         Agent::start(),
-        Pod::with("boundless", Spec { unlimited: true, systemd_names: true, ..Spec::default() }),
+        Pod::with(
+            "boundless",
+            Spec {
+                unlimited: true,
+                systemd_names: true,
+                ..Spec::default()
+            },
+        ),
     );
     agent.refuses(
         &format!("inject memory --pod {} --size 64Gi", pod.name),
@@ -127,7 +152,12 @@ fn faults_that_start_together_never_kill_the_target() {
     let memory = "memory --size 200Mi";
     for faults in [
         [memory; 4],
-        [memory, "disk-fill --path /memory --size 200Mi", memory, "memory --percent 100"],
+        [
+            memory,
+            "disk-fill --path /memory --size 200Mi",
+            memory,
+            "memory --percent 100",
+        ],
     ] {
         let inject = |fault| agent.ctl(&format!("inject {fault} --pod {}", pod.name));
         let replies = std::thread::scope(|scope| {
@@ -138,7 +168,12 @@ fn faults_that_start_together_never_kill_the_target() {
         pause(2.0);
         assert_eq!(pod.app.exit_code(), None, "{replies:#?}");
         assert!(pod.app.memory_mib() > 200.0, "{replies:#?}");
-        assert!(replies.iter().any(|reply| reply.stderr.contains("has room for")), "{replies:#?}");
+        assert!(
+            replies
+                .iter()
+                .any(|reply| reply.stderr.contains("has room for")),
+            "{replies:#?}"
+        );
         agent.ctl("recover --all").success();
     }
 }

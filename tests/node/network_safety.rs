@@ -28,7 +28,9 @@ fn foreign_qdiscs_and_filters_come_first_and_stay_as_they_were() {
     }
     for (from, to) in [(&pod, &*DB), (&*DB, &pod)] {
         assert!(
-            Stream::between_ports(from, 0, to, 999, IPV4).delay().is_nan(),
+            Stream::between_ports(from, 0, to, 999, IPV4)
+                .delay()
+                .is_nan(),
             "the policy's drop holds"
         );
     }
@@ -55,25 +57,47 @@ fn foreign_qdiscs_and_filters_come_first_and_stay_as_they_were() {
 
     pod.run("tc qdisc del dev eth0 clsact");
     pod.run("tc qdisc add dev eth0 ingress");
-    agent.refuses(&format!("inject {delay}"), "FAILED_PRECONDITION", "ingress qdisc");
-    agent.inject(&format!("network --pod {} --delay 50ms --direction in", pod.name));
-    assert_delay("through an ingress qdisc", round_trip(&pod, &DB, IPV4), 50.0);
+    agent.refuses(
+        &format!("inject {delay}"),
+        "FAILED_PRECONDITION",
+        "ingress qdisc",
+    );
+    agent.inject(&format!(
+        "network --pod {} --delay 50ms --direction in",
+        pod.name
+    ));
+    assert_delay(
+        "through an ingress qdisc",
+        round_trip(&pod, &DB, IPV4),
+        50.0,
+    );
     agent.ctl("recover --all").success();
 }
 
 #[test]
 fn exceptions_hold_after_the_neighbour_caches_are_flushed() {
     let agent = Agent::start();
-    agent.inject(&format!("network --pod {} --partition --except-port 53", WEB.name));
+    agent.inject(&format!(
+        "network --pod {} --partition --except-port 53",
+        WEB.name
+    ));
     for pod in [&*WEB, &*DB] {
         pod.run("ip neigh flush all");
     }
     for family in [IPV4, IPV6] {
         assert_eq!(
-            Stream::between_ports(&WEB, 0, &DB, 53, family).send(5, 0.02, 0.2).list.len(),
+            Stream::between_ports(&WEB, 0, &DB, 53, family)
+                .send(5, 0.02, 0.2)
+                .list
+                .len(),
             5
         );
-        assert!(Stream::new(&WEB, &DB, family).send(5, 0.001, 0.05).list.is_empty());
+        assert!(
+            Stream::new(&WEB, &DB, family)
+                .send(5, 0.001, 0.05)
+                .list
+                .is_empty()
+        );
     }
 }
 
@@ -93,18 +117,26 @@ fn the_nodes_traffic_with_a_pod_is_spared_unless_it_is_asked_for() {
     assert_eq!(probes(), [true, true]);
     assert!(text(&agent.recover(&uid)["network"]["spared"][0]).contains("10.244.0.1"));
     agent.refuses(
-        &format!("inject network --pod {} --partition --peer 10.244.0.1", WEB.name),
+        &format!(
+            "inject network --pod {} --partition --peer 10.244.0.1",
+            WEB.name
+        ),
         "FAILED_PRECONDITION",
         "--include-node-traffic",
     );
-    agent.inject(&format!("network --pod {} --partition --include-node-traffic", WEB.name));
+    agent.inject(&format!(
+        "network --pod {} --partition --include-node-traffic",
+        WEB.name
+    ));
     assert_eq!(probes(), [false, false]);
 }
 
 #[test]
 fn a_partitioned_node_keeps_ssh_the_kubelet_and_the_agent_and_the_local_cli_ends_it() {
     // The far end of the node's eth0 becomes a host of its own.
-    let mut outside = faultd_tests::command::words("unshare --net workload").spawn().unwrap();
+    let mut outside = faultd_tests::command::words("unshare --net workload")
+        .spawn()
+        .unwrap();
     let pid = outside.id();
     faultd_tests::eventually(5, "its namespace", || {
         std::fs::read_link(format!("/proc/{pid}/ns/net")).ok()
@@ -137,13 +169,22 @@ fn a_partitioned_node_keeps_ssh_the_kubelet_and_the_agent_and_the_local_cli_ends
     let after = (reachable(), snapshot::network(1));
     try_shell(&format!("nsenter -t {pid} -n ip link set uplink netns 1"));
     outside.kill().and_then(|()| outside.wait()).unwrap();
-    assert_eq!((before.0, during), (([true; 4], true), ([true, true, true, false], true)));
+    assert_eq!(
+        (before.0, during),
+        (([true; 4], true), ([true, true, true, false], true))
+    );
     assert_eq!(after, before);
 }
 
 #[test]
 fn a_host_network_pod_needs_node_faults() {
-    let pod = Pod::with("host", Spec { host_network: true, ..Spec::default() });
+    let pod = Pod::with(
+        "host",
+        Spec {
+            host_network: true,
+            ..Spec::default()
+        },
+    );
     Agent::start().refuses(
         &format!("inject network --pod {} --delay 1s", pod.name),
         "PERMISSION_DENIED",
@@ -155,7 +196,10 @@ fn a_host_network_pod_needs_node_faults() {
 fn packets_that_are_queued_at_recovery_are_delivered() {
     let agent = Agent::start();
     // Another fault keeps the clsact in place, whose removal can cost a packet in the kernel.
-    agent.inject(&format!("network --pod {} --loss 1% --protocol sctp", WEB.name));
+    agent.inject(&format!(
+        "network --pod {} --loss 1% --protocol sctp",
+        WEB.name
+    ));
     let uid = agent.inject(&format!("network --pod {} --delay 1500ms", WEB.name));
     let arrivals = Stream::new(&WEB, &DB, IPV4).during(0.05, || {
         pause(0.3);
@@ -175,8 +219,10 @@ fn a_kernel_without_netem_is_refused_by_name() {
     });
     shell("echo 'install sch_netem /bin/false' >/etc/modprobe.d/no-netem.conf");
     let agent = Agent::start();
-    let (refused, report) =
-        (agent.ctl(&format!("inject network --pod {} --delay 1s", WEB.name)), agent.ok("check"));
+    let (refused, report) = (
+        agent.ctl(&format!("inject network --pod {} --delay 1s", WEB.name)),
+        agent.ok("check"),
+    );
     shell("rm /etc/modprobe.d/no-netem.conf");
     refused.fails_saying("cannot load sch_netem");
     assert!(text(&report["faults"][0]["reason"]).contains("kernel-modules-extra"));
@@ -190,7 +236,9 @@ fn no_queued_packet_skips_a_filter_on_the_nodes_side_at_any_change_of_rules() {
     let pod = Pod::start("policed");
     let link = pod.run("ip -br link show eth0");
     let index = link.split_once("@if").unwrap().1.split(' ').next().unwrap();
-    let veth = shell(&format!("ip -j link | jq -r '.[] | select(.ifindex == {index}).ifname'"));
+    let veth = shell(&format!(
+        "ip -j link | jq -r '.[] | select(.ifindex == {index}).ifname'"
+    ));
     shell(&format!(
         "tc qdisc add dev {0} clsact; \
          tc filter add dev {0} ingress protocol ip flower ip_proto udp dst_port 999 action drop",
@@ -229,9 +277,16 @@ fn an_nftables_chain_on_the_devices_ingress_is_not_skipped() {
     let agent = Agent::start();
     let pod = Pod::start("guarded");
     let rules = "table netdev t { chain c { type filter hook ingress device eth0 priority 0; }; }";
-    shell(&format!("echo '{rules}' | nsenter -t {} -n nft -f -", pod.sandbox_pid));
+    shell(&format!(
+        "echo '{rules}' | nsenter -t {} -n nft -f -",
+        pod.sandbox_pid
+    ));
     let delay = format!("network --pod {} --delay 50ms", pod.name);
-    agent.refuses(&format!("inject {delay} --direction in"), "FAILED_PRECONDITION", "nftables");
+    agent.refuses(
+        &format!("inject {delay} --direction in"),
+        "FAILED_PRECONDITION",
+        "nftables",
+    );
     agent.inject(&format!("{delay} --direction out"));
     agent.ctl("recover --all").success();
 }

@@ -26,23 +26,37 @@ fn partition(agent: &Agent, flags: &str) -> String {
 }
 
 fn in_background(agent: &Agent, arguments: &str) -> std::process::Child {
-    agent.command(arguments).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+    agent
+        .command(arguments)
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap()
 }
 
 #[test]
 fn a_request_that_is_too_much_work_is_refused_and_delays_nothing() {
     let matcher = |bit: u32| {
         let hosts = (0..512).filter(|host| (host * 37 + 11) >> bit & 1 == 1);
-        let peers: Vec<_> =
-            hosts.map(|host| format!("10.9.{}.{}", host / 256, host % 256)).collect();
-        let range =
-            |step: u32| format!("{}-{}", 1000 * step + 7 * bit + 1, 1000 * step + 500 + 11 * bit);
+        let peers: Vec<_> = hosts
+            .map(|host| format!("10.9.{}.{}", host / 256, host % 256))
+            .collect();
+        let range = |step: u32| {
+            format!(
+                "{}-{}",
+                1000 * step + 7 * bit + 1,
+                1000 * step + 500 + 11 * bit
+            )
+        };
         let ports: Vec<_> = (0..16).map(range).collect();
         json!({"peer": peers, "local-port": ports, "peer-port": ports})
     };
     let matchers: Vec<_> = (0..12).map(matcher).chain([json!({})]).collect();
     let network = json!({"delay": "1ms", "matchers": matchers});
-    write("/tmp/hard.json", json!({"pod": WEB.name, "for": "1m", "network": network}).to_string());
+    write(
+        "/tmp/hard.json",
+        json!({"pod": WEB.name, "for": "1m", "network": network}).to_string(),
+    );
 
     let agent = Agent::start();
     let uid = partition(&agent, "--for 2s");
@@ -58,7 +72,10 @@ fn a_plan_that_hangs_holds_up_no_ending_and_never_starts_late() {
     let agent = Agent::start();
     let uid = partition(&agent, "--for 3s");
     failpoint("hang planned stuck");
-    let inject = format!("inject network --pod {} --delay 100ms --uid stuck", WEB.name);
+    let inject = format!(
+        "inject network --pod {} --delay 100ms --uid stuck",
+        WEB.name
+    );
     let stuck = in_background(&agent, &inject);
     agent.ends(&uid, "EXPIRED", 6);
     assert!(web_reaches_db());
@@ -69,7 +86,11 @@ fn a_plan_that_hangs_holds_up_no_ending_and_never_starts_late() {
     failpoint("");
     faultd_tests::pause(1.0);
     agent.refuses("get stuck", "NOT_FOUND", "no experiment");
-    assert_delay("after the plan has returned", round_trip(&WEB, &DB, IPV4), 0.0);
+    assert_delay(
+        "after the plan has returned",
+        round_trip(&WEB, &DB, IPV4),
+        0.0,
+    );
 }
 
 #[test]
@@ -78,9 +99,14 @@ fn an_apply_that_hangs_is_lifted_on_time_and_so_is_its_neighbour() {
     let before = snapshot::network(WEB.sandbox_pid);
     let neighbour = partition(&agent, "--for 3s");
     failpoint("hang after-apply stuck");
-    let inject = format!("inject network --pod {} --partition --for 2s --uid stuck", WEB.name);
+    let inject = format!(
+        "inject network --pod {} --partition --for 2s --uid stuck",
+        WEB.name
+    );
     let mut stuck = in_background(&agent, &inject);
-    eventually(5, "it is journalled", || agent.ctl("get stuck").stdout.contains("stuck"));
+    eventually(5, "it is journalled", || {
+        agent.ctl("get stuck").stdout.contains("stuck")
+    });
     eventually(10, "both partitions are off", web_reaches_db);
     // The apply could still act, so neither is called clean.
     for uid in ["stuck", &neighbour] {
@@ -98,12 +124,19 @@ fn an_apply_that_hangs_is_lifted_on_time_and_so_is_its_neighbour() {
 fn the_watchdog_lifts_an_overdue_fault_while_heartbeats_go_on() {
     let agent = Agent::start();
     failpoint("hang before-undo cut\nhang before-undo frozen");
-    agent.inject(&format!("network --pod {} --delay 50ms --for 10m", WEB.name));
+    agent.inject(&format!(
+        "network --pod {} --delay 50ms --for 10m",
+        WEB.name
+    ));
     partition(&agent, "--for 1s --uid cut");
     agent.inject(&format!("pause --pod {} --for 1s --uid frozen", WEB.name));
     eventually(12, "the pause is off", web_answers);
     eventually(5, "the partition is off", web_reaches_db);
-    assert_delay("the neighbour's delay stays", round_trip(&WEB, &DB, IPV4), 50.0);
+    assert_delay(
+        "the neighbour's delay stays",
+        round_trip(&WEB, &DB, IPV4),
+        50.0,
+    );
     assert_eq!(agent.get("cut")["state"], "STATE_RECOVERING");
 
     failpoint("");
@@ -114,14 +147,21 @@ fn the_watchdog_lifts_an_overdue_fault_while_heartbeats_go_on() {
 #[test]
 fn idle_connections_use_up_nothing_that_an_ending_needs() {
     let agent = Agent::start();
-    let plenty = Rlimit { current: Some(8192), maximum: Some(8192) };
+    let plenty = Rlimit {
+        current: Some(8192),
+        maximum: Some(8192),
+    };
     let original = rustix::process::getrlimit(Resource::Nofile);
     setrlimit(Resource::Nofile, plenty).unwrap();
     let uid = agent.inject(&format!("pause --pod {} --for 10m", WEB.name));
     // More than the agent has descriptors.
-    let idle: Vec<_> = (0..4200).map(|_| UnixStream::connect(&agent.socket).unwrap()).collect();
+    let idle: Vec<_> = (0..4200)
+        .map(|_| UnixStream::connect(&agent.socket).unwrap())
+        .collect();
     let mut halt = in_background(&agent, "halt");
-    eventually(60, "the halt is answered", || halt.try_wait().unwrap().is_some());
+    eventually(60, "the halt is answered", || {
+        halt.try_wait().unwrap().is_some()
+    });
     assert!(web_answers());
     agent.ends(&uid, "HALTED", 1);
     drop(idle);
@@ -139,7 +179,10 @@ fn a_worker_in_a_throttled_cgroup_ends_on_time() {
 
     // A block that waits in a throttle cannot be called back, so none may be that large.
     let burn = format!("disk-burn --pod {} --path /scratch --write", WEB.name);
-    let throttle = format!("throttle --pod {} --path /scratch --write-rate 4Ki", WEB.name);
+    let throttle = format!(
+        "throttle --pod {} --path /scratch --write-rate 4Ki",
+        WEB.name
+    );
     let uid = agent.inject(&burn);
     agent.refuses(&format!("inject {throttle}"), "FAILED_PRECONDITION", &uid);
     agent.recover(&uid);
@@ -153,9 +196,15 @@ fn injections_on_a_stalled_disk_hold_up_no_ending() {
     partition(&agent, "--for 6s");
     // The first stops after it has looked its UID up, and the others queue behind it.
     failpoint("hang planned late-0\nhang planned late-1\nhang planned late-2");
-    let inject =
-        |number| format!("inject network --pod {} --loss 1% --uid late-{number}", WEB.name);
-    let late: Vec<_> = (0..3).map(|number| in_background(&agent, &inject(number))).collect();
+    let inject = |number| {
+        format!(
+            "inject network --pod {} --loss 1% --uid late-{number}",
+            WEB.name
+        )
+    };
+    let late: Vec<_> = (0..3)
+        .map(|number| in_background(&agent, &inject(number)))
+        .collect();
     faultd_tests::pause(2.0);
     run("fsfreeze --freeze /mnt/crowded");
     failpoint("");

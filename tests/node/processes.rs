@@ -12,7 +12,10 @@ use rustix::process::Signal;
 fn a_pause_freezes_the_target_alone() {
     let agent = Agent::start();
     let uid = agent.inject(&format!("pause --pod {}", WEB.name));
-    assert_eq!((WEB.try_order(APP_PORT, "hello", 1.0), DB.order("hello")), (None, "ok".into()));
+    assert_eq!(
+        (WEB.try_order(APP_PORT, "hello", 1.0), DB.order("hello")),
+        (None, "ok".into())
+    );
     agent.refuses(
         &format!("inject cpu --pod {} --cores 0.1", WEB.name),
         "FAILED_PRECONDITION",
@@ -27,10 +30,18 @@ fn pid_exhaust_leaves_no_room_for_a_thread() {
     let agent = Agent::start();
     let uid = agent.inject(&format!("pid-exhaust --pod {}", WEB.name));
     assert!(WEB.order("thread").contains("temporarily unavailable") && DB.order("thread") == "ok");
-    assert_eq!(agent.recover(&uid)["pidExhaust"]["current"], PID_LIMIT.to_string());
+    assert_eq!(
+        agent.recover(&uid)["pidExhaust"]["current"],
+        PID_LIMIT.to_string()
+    );
     assert_eq!(WEB.order("thread"), "ok");
-    let unlimited =
-        Pod::with("many", faultd_tests::pod::Spec { unlimited: true, ..Default::default() });
+    let unlimited = Pod::with(
+        "many",
+        faultd_tests::pod::Spec {
+            unlimited: true,
+            ..Default::default()
+        },
+    );
     agent.refuses(
         &format!("inject pid-exhaust --pod {}", unlimited.name),
         "FAILED_PRECONDITION",
@@ -41,7 +52,11 @@ fn pid_exhaust_leaves_no_room_for_a_thread() {
 #[test]
 fn processes_are_chosen_inside_the_target_and_stopped_or_killed() {
     let (agent, pod) = (Agent::start(), Pod::start("family"));
-    let children = [pod.spawn("reader", 101), pod.spawn("reader", 102), pod.spawn("writer", 103)];
+    let children = [
+        pod.spawn("reader", 101),
+        pod.spawn("reader", 102),
+        pod.spawn("writer", 103),
+    ];
     let namesake = DB.spawn("reader", 104);
     let inner_pid = faultd_tests::command::read(format!("/proc/{}/status", children[2]))
         .lines()
@@ -54,14 +69,21 @@ fn processes_are_chosen_inside_the_target_and_stopped_or_killed() {
     let selectors = [
         ("--name reader".to_owned(), [true, true, false]),
         ("--name reader --count 1".into(), [true, false, false]),
-        ("--command-line 10 --exclude 102".into(), [true, false, true]),
+        (
+            "--command-line 10 --exclude 102".into(),
+            [true, false, true],
+        ),
         ("--listening-port 102".into(), [false, true, false]),
         (format!("--process-id {inner_pid}"), [false, false, true]),
     ];
     let stopped = || children.map(|pid| state_of(pid) == Some('T'));
     for (flags, expected) in selectors {
         let uid = agent.inject(&format!("process-stop --pod {} {flags}", pod.name));
-        assert_eq!((stopped(), state_of(namesake) == Some('T')), (expected, false), "{flags}");
+        assert_eq!(
+            (stopped(), state_of(namesake) == Some('T')),
+            (expected, false),
+            "{flags}"
+        );
         agent.recover(&uid);
         assert_eq!(stopped(), [false; 3]);
     }
@@ -71,13 +93,25 @@ fn processes_are_chosen_inside_the_target_and_stopped_or_killed() {
         "NOT_FOUND",
         "no process",
     );
-    agent.ok(&format!("inject process-kill --pod {} --name writer --signal SIGUSR1", pod.name));
+    agent.ok(&format!(
+        "inject process-kill --pod {} --name writer --signal SIGUSR1",
+        pod.name
+    ));
     eventually(3, "the signal is caught", || {
         pod.try_order(103, "signals", 1.0).as_deref() == Some("1")
     });
-    let record = agent.ok(&format!("inject process-kill --pod {} --name reader", pod.name));
-    assert_eq!(record["evidence"]["processes"]["processes"][1]["state"], "exited", "{record:#}");
-    assert_eq!((children.map(is_alive), is_alive(namesake)), ([false, false, true], true));
+    let record = agent.ok(&format!(
+        "inject process-kill --pod {} --name reader",
+        pod.name
+    ));
+    assert_eq!(
+        record["evidence"]["processes"]["processes"][1]["state"], "exited",
+        "{record:#}"
+    );
+    assert_eq!(
+        (children.map(is_alive), is_alive(namesake)),
+        ([false, false, true], true)
+    );
     agent.ok(&format!("inject process-kill --pid {namesake}"));
     assert!(!is_alive(namesake));
 }
@@ -85,9 +119,18 @@ fn processes_are_chosen_inside_the_target_and_stopped_or_killed() {
 #[test]
 fn nothing_signals_or_freezes_what_keeps_the_node_running() {
     let agent = Agent::with("--allow-node-faults");
-    for pid in [1, agent.pid(), agent.watchdogs()[0], processes("containerd ")[0]] {
+    for pid in [
+        1,
+        agent.pid(),
+        agent.watchdogs()[0],
+        processes("containerd ")[0],
+    ] {
         for fault in ["process-kill", "process-stop", "pause"] {
-            agent.refuses(&format!("inject {fault} --pid {pid}"), "PERMISSION_DENIED", "");
+            agent.refuses(
+                &format!("inject {fault} --pid {pid}"),
+                "PERMISSION_DENIED",
+                "",
+            );
         }
     }
     agent.refuses(
@@ -103,7 +146,10 @@ fn stopped_processes_resume_on_time_with_the_agent_and_its_watchdog_dead() {
     let mut agent = Agent::start();
     let pod = Pod::start("stopped");
     let pid = pod.spawn("reader", 101);
-    let uid = agent.inject(&format!("process-stop --pod {} --name reader --for 3s", pod.name));
+    let uid = agent.inject(&format!(
+        "process-stop --pod {} --name reader --for 3s",
+        pod.name
+    ));
     agent.kill_with_watchdog();
     assert_eq!(state_of(pid), Some('T'));
     eventually(8, "its deadline frees it", || state_of(pid) != Some('T'));
@@ -111,7 +157,10 @@ fn stopped_processes_resume_on_time_with_the_agent_and_its_watchdog_dead() {
     agent.ends(&uid, "EXPIRED", 5);
 
     // With no process of ours left to keep the deadline, it ends at once.
-    agent.inject(&format!("process-stop --pod {} --name reader --for 10m", pod.name));
+    agent.inject(&format!(
+        "process-stop --pod {} --name reader --for 10m",
+        pod.name
+    ));
     agent.kill_with_watchdog();
     for worker in processes("faultd worker") {
         signal(worker, Signal::KILL);
@@ -127,9 +176,19 @@ fn a_fault_spares_the_shell_that_asked_for_it() {
     let in_shell = |script: &str| {
         // The last command keeps the shell from replacing itself with the first.
         let mut shell = Command::new("timeout");
-        shell.args(["-s", "KILL", "20", "sh", "-c", &format!("{script}; echo survived")]);
+        shell.args([
+            "-s",
+            "KILL",
+            "20",
+            "sh",
+            "-c",
+            &format!("{script}; echo survived"),
+        ]);
         let finished = finish(shell.env("FAULTD_SOCKET", &agent.socket));
-        assert!(finished.stdout.contains("survived"), "{script}: {finished:#?}");
+        assert!(
+            finished.stdout.contains("survived"),
+            "{script}: {finished:#?}"
+        );
         finished
     };
     let mut victim = words("sleep 7001").spawn().unwrap();
@@ -141,7 +200,13 @@ fn a_fault_spares_the_shell_that_asked_for_it() {
 
     let join = format!("echo $$ >{}/cgroup.procs", WEB.app.cgroup("cpu").display());
     for fault in ["pause", "pid-exhaust", "throttle --cores 10m"] {
-        let refused = in_shell(&format!("{join}; faultctl inject {fault} --pod {}", WEB.name));
-        assert!(refused.stderr.contains("this request came from"), "{refused:#?}");
+        let refused = in_shell(&format!(
+            "{join}; faultctl inject {fault} --pod {}",
+            WEB.name
+        ));
+        assert!(
+            refused.stderr.contains("this request came from"),
+            "{refused:#?}"
+        );
     }
 }

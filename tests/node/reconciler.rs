@@ -20,7 +20,13 @@ fn a_dead_worker_removed_rules_and_a_removed_fill_each_end_as_disturbed() {
     assert!(text(&agent.ends(&cpu, "DISTURBED", NOTICE)["cause"]).contains("killed by signal 9"));
 
     let delay = format!("network --pod {} --delay 50ms", WEB.name);
-    let ifb = || WEB.run("ip -br link show type ifb").split(' ').next().unwrap().to_owned();
+    let ifb = || {
+        WEB.run("ip -br link show type ifb")
+            .split(' ')
+            .next()
+            .unwrap()
+            .to_owned()
+    };
     let retune = |options: &str| format!("tc qdisc change dev {} root netem {options}", ifb());
     let meddlings: [&dyn Fn() -> String; 4] = [
         &|| "tc qdisc del dev eth0 clsact".into(),
@@ -34,8 +40,14 @@ fn a_dead_worker_removed_rules_and_a_removed_fill_each_end_as_disturbed() {
         assert!(text(&agent.ends(&uid, "DISTURBED", NOTICE)["cause"]).contains("rules on eth0"));
     }
 
-    let fill = agent.inject(&format!("disk-fill --pod {} --path /scratch --size 8Mi", WEB.name));
-    shell(&format!("rm -r {}/.faultd-*", WEB.on_node("/scratch").display()));
+    let fill = agent.inject(&format!(
+        "disk-fill --pod {} --path /scratch --size 8Mi",
+        WEB.name
+    ));
+    shell(&format!(
+        "rm -r {}/.faultd-*",
+        WEB.on_node("/scratch").display()
+    ));
     agent.ends(&fill, "DISTURBED", NOTICE);
     assert_eq!(snapshot::of(&WEB), before);
 }
@@ -53,7 +65,11 @@ fn a_sandbox_keeps_its_faults_through_a_container_death_and_loses_them_with_the_
     .map(inject);
     pod.app.stop();
     agent.ends(&cpu, "TARGET_GONE", NOTICE);
-    assert_delay("with every container dead", round_trip(&pod, &DB, IPV4), 100.0);
+    assert_delay(
+        "with every container dead",
+        round_trip(&pod, &DB, IPV4),
+        100.0,
+    );
     agent.recover(&delay);
     assert_delay("after the undo", round_trip(&pod, &DB, IPV4), 0.0);
     pod.delete();
@@ -64,7 +80,10 @@ fn a_sandbox_keeps_its_faults_through_a_container_death_and_loses_them_with_the_
 #[test]
 fn a_failed_undo_shows_its_error_and_is_retried() {
     let agent = Agent::start();
-    agent.inject(&format!("network --pod {} --delay 100ms --uid stuck", WEB.name));
+    agent.inject(&format!(
+        "network --pod {} --delay 100ms --uid stuck",
+        WEB.name
+    ));
     failpoint("fail before-undo stuck");
     agent.refuses("recover stuck", "UNAVAILABLE", "keeps trying");
     let record = agent.get("stuck");
@@ -81,9 +100,14 @@ fn a_failed_undo_shows_its_error_and_is_retried() {
 fn a_failed_apply_is_reported_as_a_failure_while_its_undo_is_stuck_too() {
     let agent = Agent::start();
     failpoint("fail queues-made both\nfail before-undo both");
-    let failed =
-        agent.ctl(&format!("inject network --pod {} --delay 1ms --uid both -o json", WEB.name));
-    assert!(failed.code == 1 && failed.json()["state"] == "STATE_RECOVERING", "{failed:#?}");
+    let failed = agent.ctl(&format!(
+        "inject network --pod {} --delay 1ms --uid both -o json",
+        WEB.name
+    ));
+    assert!(
+        failed.code == 1 && failed.json()["state"] == "STATE_RECOVERING",
+        "{failed:#?}"
+    );
     failpoint("");
     agent.ends("both", "FAILED", 10);
 }
@@ -103,9 +127,14 @@ fn a_failure_at_any_step_of_an_apply_leaves_nothing() {
     for (fault, step) in steps {
         let uid = format!("{fault}.{step}");
         failpoint(&format!("fail {step} {uid}"));
-        let failed =
-            agent.ctl(&format!("{} -o json", faultd_tests::faults::injection(fault, &WEB, &uid)));
-        assert!(failed.code == 1 && failed.json()["outcome"] == "OUTCOME_FAILED", "{failed:#?}");
+        let failed = agent.ctl(&format!(
+            "{} -o json",
+            faultd_tests::faults::injection(fault, &WEB, &uid)
+        ));
+        assert!(
+            failed.code == 1 && failed.json()["outcome"] == "OUTCOME_FAILED",
+            "{failed:#?}"
+        );
         assert_eq!(snapshot::of(&WEB), before, "{uid}");
     }
 }
@@ -113,10 +142,16 @@ fn a_failure_at_any_step_of_an_apply_leaves_nothing() {
 #[test]
 fn a_hung_runtime_and_a_stuck_undo_hold_up_nothing_else() {
     let (agent, before) = (Agent::start(), snapshot::of(&WEB));
-    let uids =
-        ["network --delay 100ms", "memory --size 8Mi", "disk-fill --path /scratch --size 8Mi"]
-            .map(|fault| agent.inject(&format!("{fault} --pod {}", WEB.name)));
-    agent.inject(&format!("network --pod {} --delay 1ms --uid stuck --for 1s", DB.name));
+    let uids = [
+        "network --delay 100ms",
+        "memory --size 8Mi",
+        "disk-fill --path /scratch --size 8Mi",
+    ]
+    .map(|fault| agent.inject(&format!("{fault} --pod {}", WEB.name)));
+    agent.inject(&format!(
+        "network --pod {} --delay 1ms --uid stuck --for 1s",
+        DB.name
+    ));
     failpoint("hang before-undo stuck");
     let containerd = processes("containerd ")[0];
     signal(containerd, Signal::STOP);
@@ -129,6 +164,9 @@ fn a_hung_runtime_and_a_stuck_undo_hold_up_nothing_else() {
     let stuck = agent.ctl("recover stuck");
     let refused = waiting.wait().unwrap();
     signal(containerd, Signal::CONT);
-    assert_eq!((recovered.code, refused.code(), snapshot::of(&WEB)), (0, Some(1), before));
+    assert_eq!(
+        (recovered.code, refused.code(), snapshot::of(&WEB)),
+        (0, Some(1), before)
+    );
     stuck.fails_saying("has not returned");
 }

@@ -14,9 +14,12 @@ use serde_json::{Value, json};
 #[test]
 fn tcp_takes_only_allowed_certificates_and_picks_up_rotated_ones() {
     let (authority, folder) = (Authority::new("lab"), Path::new("/tmp/certificates"));
-    for (name, expired) in
-        [("faultd-agent", false), ("admin", false), ("viewer", false), ("stranger", false)]
-    {
+    for (name, expired) in [
+        ("faultd-agent", false),
+        ("admin", false),
+        ("viewer", false),
+        ("stranger", false),
+    ] {
         authority.issue(&folder.join(name), name, expired);
     }
     authority.issue(&folder.join("expired"), "admin", true);
@@ -30,17 +33,37 @@ fn tcp_takes_only_allowed_certificates_and_picks_up_rotated_ones() {
         tls_flags(&folder.join("faultd-agent"))
     ));
     let by = |name: &str, arguments: &str| {
-        format!("{arguments} --address 127.0.0.1:7443 {}", tls_flags(&folder.join(name)))
+        format!(
+            "{arguments} --address 127.0.0.1:7443 {}",
+            tls_flags(&folder.join(name))
+        )
     };
-    let _stalled: Vec<_> =
-        (0..400).map(|_| TcpStream::connect("127.0.0.1:7443").unwrap()).collect();
+    let _stalled: Vec<_> = (0..400)
+        .map(|_| TcpStream::connect("127.0.0.1:7443").unwrap())
+        .collect();
     let inject = format!("inject network --pod {} --delay 1ms", WEB.name);
     assert_eq!(agent.ok(&by("admin", &inject))["caller"], "tls:admin");
-    assert_eq!(agent.ok(&by("viewer", "list"))["experiments"].as_array().unwrap().len(), 1);
-    for change in [inject.as_str(), "recover any", "renew any", "halt", "resume"] {
+    assert_eq!(
+        agent.ok(&by("viewer", "list"))["experiments"]
+            .as_array()
+            .unwrap()
+            .len(),
+        1
+    );
+    for change in [
+        inject.as_str(),
+        "recover any",
+        "renew any",
+        "halt",
+        "resume",
+    ] {
         agent.refuses(&by("viewer", change), "PERMISSION_DENIED", "may only read");
     }
-    agent.refuses(&by("stranger", "list"), "PERMISSION_DENIED", "names no allowed client");
+    agent.refuses(
+        &by("stranger", "list"),
+        "PERMISSION_DENIED",
+        "names no allowed client",
+    );
     for name in ["expired", "foreign"] {
         agent.refuses(&by(name, "list"), "UNAVAILABLE", "cannot reach the agent");
     }
@@ -52,7 +75,10 @@ fn tcp_takes_only_allowed_certificates_and_picks_up_rotated_ones() {
         agent.ctl(&by("renewed", "list")).code == 0
     });
     assert_eq!(agent.ctl(&by("admin", "list")).code, 1);
-    assert_eq!(agent.socket.metadata().unwrap().permissions().mode() & 0o077, 0);
+    assert_eq!(
+        agent.socket.metadata().unwrap().permissions().mode() & 0o077,
+        0
+    );
 }
 
 #[test]
@@ -66,7 +92,10 @@ fn a_requests_text_stays_text_and_each_change_is_audited() {
     let mut shown = vec![
         finish(
             agent
-                .command(&format!("inject disk-fill --pod {} --size 1Mi --path", WEB.name))
+                .command(&format!(
+                    "inject disk-fill --pod {} --size 1Mi --path",
+                    WEB.name
+                ))
                 .arg(format!("/{hostile}")),
         )
         .stderr,
@@ -74,8 +103,14 @@ fn a_requests_text_stays_text_and_each_change_is_audited() {
     let metrics = run("curl -sf http://127.0.0.1:9443/metrics");
     shown.push(finish(agent.command("halt --reason").arg(hostile)).stdout);
     shown.extend(
-        ["get marked", "get marked -o yaml", "get marked -o json", "list", "check"]
-            .map(|command| agent.ctl(command).stdout),
+        [
+            "get marked",
+            "get marked -o yaml",
+            "get marked -o json",
+            "list",
+            "check",
+        ]
+        .map(|command| agent.ctl(command).stdout),
     );
     shown.push(agent.log());
     for text in &shown {
@@ -87,8 +122,11 @@ fn a_requests_text_stays_text_and_each_change_is_audited() {
     }
     assert!(agent.get("marked")["labels"]["note"] == hostile && !Path::new("/tmp/pwned").exists());
 
-    let lines: Vec<Value> =
-        agent.log().lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let lines: Vec<Value> = agent
+        .log()
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect();
     let audited: Vec<_> = lines
         .iter()
         .filter(|line| {
@@ -98,7 +136,11 @@ fn a_requests_text_stays_text_and_each_change_is_audited() {
         .map(|line| &line["action"])
         .collect();
     assert_eq!(audited, ["Inject", "Inject", "Halt"]);
-    assert!(lines.iter().any(|line| line["uid"] == "marked" && line["outcome"] == "HALTED"));
+    assert!(
+        lines
+            .iter()
+            .any(|line| line["uid"] == "marked" && line["outcome"] == "HALTED")
+    );
     assert!(
         metrics.contains("faultd_experiments{fault=\"network\",state=\"active\"} 1")
             && !metrics.contains("marked"),

@@ -41,7 +41,10 @@ fn eight_delays_add_up_and_leave_in_any_order() {
 #[test]
 fn others_and_bystanders_have_no_gap_while_faults_come_and_go() {
     let agent = Agent::start();
-    agent.inject(&format!("network --pod {} --delay 80ms --peer-port 1000", WEB.name));
+    agent.inject(&format!(
+        "network --pod {} --delay 80ms --peer-port 1000",
+        WEB.name
+    ));
     let (delayed, bystander) = (
         Stream::between_ports(&WEB, 0, &DB, 1000, IPV4),
         Stream::between_ports(&WEB, 0, &DB, 2000, IPV4),
@@ -65,7 +68,11 @@ fn others_and_bystanders_have_no_gap_while_faults_come_and_go() {
         "{seen_by_delayed:?}"
     );
     assert!(
-        seen_by_bystander.list.iter().map(|(number, _)| *number).eq(0..seen_by_bystander.sent),
+        seen_by_bystander
+            .list
+            .iter()
+            .map(|(number, _)| *number)
+            .eq(0..seen_by_bystander.sent),
         "{seen_by_bystander:?}"
     );
     assert_delay("the bystander", median(&seen_by_bystander.delays()), 0.0);
@@ -74,10 +81,17 @@ fn others_and_bystanders_have_no_gap_while_faults_come_and_go() {
 #[test]
 fn losses_compound_a_partition_wins_and_shared_drops_are_marked() {
     let agent = Agent::start();
-    let inject =
-        |flags: &str| agent.inject(&format!("network --pod {} --protocol udp {flags}", WEB.name));
-    let (first, second, stream) =
-        (inject("--loss 50%"), inject("--loss 50%"), Stream::new(&WEB, &DB, IPV4));
+    let inject = |flags: &str| {
+        agent.inject(&format!(
+            "network --pod {} --protocol udp {flags}",
+            WEB.name
+        ))
+    };
+    let (first, second, stream) = (
+        inject("--loss 50%"),
+        inject("--loss 50%"),
+        Stream::new(&WEB, &DB, IPV4),
+    );
     let lost = stream.send(800, 0.0002, 0.05).lost().len() as f64;
     assert_near("lost", lost, 600.0, binomial_tolerance(800.0, 0.75));
     let partition = inject("--partition");
@@ -96,14 +110,22 @@ fn losses_compound_a_partition_wins_and_shared_drops_are_marked() {
 fn a_combination_that_cannot_be_exact_is_refused_naming_the_other() {
     let agent = Agent::start();
     let network = format!("network --pod {}", WEB.name);
-    let jitter = agent.inject(&format!("{network} --delay 50ms --jitter 1ms --protocol icmp"));
+    let jitter = agent.inject(&format!(
+        "{network} --delay 50ms --jitter 1ms --protocol icmp"
+    ));
     agent.refuses(
         &format!("inject {network} --delay 9ms --jitter 5ms"),
         "FAILED_PRECONDITION",
         &format!("{jitter} match the same packets, and both have jitter"),
     );
-    agent.refuses(&format!("inject {network} --rate 1mbit"), "FAILED_PRECONDITION", &jitter);
-    agent.inject(&format!("{network} --delay 9ms --jitter 5ms --protocol udp"));
+    agent.refuses(
+        &format!("inject {network} --rate 1mbit"),
+        "FAILED_PRECONDITION",
+        &jitter,
+    );
+    agent.inject(&format!(
+        "{network} --delay 9ms --jitter 5ms --protocol udp"
+    ));
     assert_delay("the first fault", round_trip(&WEB, &DB, IPV4), 50.0);
 }
 

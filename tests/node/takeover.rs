@@ -10,7 +10,10 @@ use rustix::process::Signal;
 use crate::assert_delay;
 
 fn delay(agent: &Agent) -> String {
-    agent.inject(&format!("network --pod {} --delay 100ms --for 10m", WEB.name))
+    agent.inject(&format!(
+        "network --pod {} --delay 100ms --for 10m",
+        WEB.name
+    ))
 }
 
 #[test]
@@ -24,7 +27,10 @@ fn a_slow_journal_at_start_costs_neither_the_agent_nor_a_deadline() {
     // Longer than the watchdog waits for a heartbeat.
     pause(13.0);
     assert!(is_alive(agent.pid()));
-    assert!(DB.try_order(APP_PORT, "hello", 1.0).is_some(), "the pause is past its deadline");
+    assert!(
+        DB.try_order(APP_PORT, "hello", 1.0).is_some(),
+        "the pause is past its deadline"
+    );
 
     failpoint("");
     agent.ends(&brief, "EXPIRED", 10);
@@ -39,7 +45,9 @@ fn an_agent_that_dies_with_two_watchdogs_leaves_one_that_keeps_the_faults() {
     agent.kill();
     failpoint("hang two-watchdogs agent");
     agent.spawn();
-    eventually(10, "a second watchdog starts", || agent.watchdogs().len() == 2);
+    eventually(10, "a second watchdog starts", || {
+        agent.watchdogs().len() == 2
+    });
     pause(1.0);
     agent.kill();
     failpoint("");

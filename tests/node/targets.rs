@@ -14,7 +14,13 @@ use crate::assert_delay;
 #[test]
 fn policy_judges_the_pod_however_it_is_addressed() {
     let agent = Agent::with("--own-namespace chaos --allow-node-faults");
-    let system = Pod::with("dns", Spec { namespace: Some("kube-system"), ..Spec::default() });
+    let system = Pod::with(
+        "dns",
+        Spec {
+            namespace: Some("kube-system"),
+            ..Spec::default()
+        },
+    );
     let names = [
         format!("--pod {}", system.name),
         format!("--pod {}", system.uid),
@@ -29,11 +35,18 @@ fn policy_judges_the_pod_however_it_is_addressed() {
             "kube-system is protected",
         );
     }
-    agent.refuses("inject process-kill --node --name workload", "NOT_FOUND", "no process");
+    agent.refuses(
+        "inject process-kill --node --name workload",
+        "NOT_FOUND",
+        "no process",
+    );
     drop(agent);
     for (flags, words) in [
         ("--own-namespace default", "default is protected"),
-        ("--allowed-namespaces shop,drills", "only in the namespaces shop, drills"),
+        (
+            "--allowed-namespaces shop,drills",
+            "only in the namespaces shop, drills",
+        ),
     ] {
         Agent::with(flags).refuses(
             &format!("inject pause --pod {}", WEB.name),
@@ -72,7 +85,11 @@ fn a_pid_stands_for_its_container_and_one_outside_needs_node_faults() {
     );
     outside.kill().and_then(|()| outside.wait()).unwrap();
     assert_eq!(state, Some('T'));
-    agent.refuses(&format!("inject pause --pod {}", WEB.name), "UNAVAILABLE", "/run/late.sock");
+    agent.refuses(
+        &format!("inject pause --pod {}", WEB.name),
+        "UNAVAILABLE",
+        "/run/late.sock",
+    );
     std::os::unix::fs::symlink("containerd/containerd.sock", "/run/late.sock").unwrap();
     agent.inject(&format!("pause --pod {}", WEB.name));
 }
@@ -94,7 +111,10 @@ fn an_indexed_pod_needs_no_runtime_and_its_name_passes_to_a_newer_pod_at_once() 
 
     // As after a forced deletion, when the old pod runs on for a while.
     let new = Pod::start("twin");
-    assert_eq!([resolved(&new.name), resolved(&old.uid)], [new.uid.as_str(), old.uid.as_str()]);
+    assert_eq!(
+        [resolved(&new.name), resolved(&old.uid)],
+        [new.uid.as_str(), old.uid.as_str()]
+    );
     resolves_without_runtime(&new);
 
     signal(new.sandbox_pid, Signal::KILL);
@@ -104,8 +124,16 @@ fn an_indexed_pod_needs_no_runtime_and_its_name_passes_to_a_newer_pod_at_once() 
 
 #[test]
 fn a_sandboxed_runtime_is_refused_where_a_fault_would_not_reach() {
-    let (agent, pod) =
-        (Agent::start(), Pod::with("boxed", Spec { handler: "runsc", ..Spec::default() }));
+    let (agent, pod) = (
+        Agent::start(),
+        Pod::with(
+            "boxed",
+            Spec {
+                handler: "runsc",
+                ..Spec::default()
+            },
+        ),
+    );
     for fault in ["cpu --cores 0.1", "network --delay 1s"] {
         agent.refuses(
             &format!("inject {fault} --pod {}", pod.name),

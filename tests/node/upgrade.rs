@@ -32,7 +32,9 @@ const RELEASED_FAULTS: [&str; 13] = [
 #[track_caller]
 fn released_ctl(agent: &Agent, arguments: &str) -> Value {
     let mut command = Command::new(format!("{RELEASED}/faultctl"));
-    command.args(arguments.split_whitespace()).args(["-o", "json"]);
+    command
+        .args(arguments.split_whitespace())
+        .args(["-o", "json"]);
     let finished = finish(command.env("FAULTD_SOCKET", &agent.socket));
     assert_eq!(finished.code, 0, "{arguments}: {finished:#?}");
     finished.json()
@@ -52,12 +54,18 @@ fn every_live_fault_of_the_released_agent_is_taken_over_with_no_gap() {
     let mut agent = Agent::stopped("");
     agent.wrapper = format!("env PATH={RELEASED}");
     agent.launch();
-    let lasting: Vec<_> = RELEASED_FAULTS.into_iter().filter(|fault| !is_one_shot(fault)).collect();
+    let lasting: Vec<_> = RELEASED_FAULTS
+        .into_iter()
+        .filter(|fault| !is_one_shot(fault))
+        .collect();
     for fault in &lasting {
         let pod = &pods[usize::from(*fault == "pause")];
         released_ctl(&agent, &injection(fault, pod, fault));
     }
-    let delay = format!("inject network --pod {} --delay 100ms --uid delay", pods[2].name);
+    let delay = format!(
+        "inject network --pod {} --delay 100ms --uid delay",
+        pods[2].name
+    );
     released_ctl(&agent, &delay);
     let deadlines = |agent: &Agent| -> Vec<_> {
         lasting
@@ -78,7 +86,10 @@ fn every_live_fault_of_the_released_agent_is_taken_over_with_no_gap() {
         pause(5.0);
     });
     assert_eq!(arrivals.lost(), Vec::<u32>::new());
-    assert!(arrivals.delays().iter().all(|delay| *delay >= 100.0), "{arrivals:?}");
+    assert!(
+        arrivals.delays().iter().all(|delay| *delay >= 100.0),
+        "{arrivals:?}"
+    );
     assert_eq!(snapshots(), during);
     assert_eq!(deadlines(&agent), old_deadlines);
     assert_eq!(agent.watchdogs().len(), 1);
@@ -88,7 +99,10 @@ fn every_live_fault_of_the_released_agent_is_taken_over_with_no_gap() {
         assert_eq!(record["state"], "STATE_ACTIVE", "{record:#}");
         assert_eq!(record["error"], "", "{record:#}");
     }
-    assert_eq!(released_ctl(&agent, &delay)["createTime"], agent.get("delay")["createTime"]);
+    assert_eq!(
+        released_ctl(&agent, &delay)["createTime"],
+        agent.get("delay")["createTime"]
+    );
 
     for uid in lasting.iter().rev().chain(&["delay"]) {
         agent.recover(uid);
@@ -116,7 +130,10 @@ fn the_released_faultctl_drives_this_agent() {
     }
     assert!(!pod.is_ready());
     let listed = released_ctl(&agent, "list");
-    assert_eq!(listed["experiments"].as_array().unwrap().len(), RELEASED_FAULTS.len());
+    assert_eq!(
+        listed["experiments"].as_array().unwrap().len(),
+        RELEASED_FAULTS.len()
+    );
     assert_eq!(released_ctl(&agent, "verify")["clean"], true);
     released_ctl(&agent, "targets");
     released_ctl(&agent, "halt");
@@ -132,6 +149,8 @@ fn this_faultctl_takes_half_a_file_back_from_the_released_agent() {
     agent.wrapper = format!("env PATH={RELEASED}");
     agent.launch();
     crate::cli::write_conflicting_file(&pod);
-    agent.ctl("apply -f /tmp/conflict.yaml").fails_saying("recovering a1");
+    agent
+        .ctl("apply -f /tmp/conflict.yaml")
+        .fails_saying("recovering a1");
     assert_eq!(agent.get("a1")["outcome"], "OUTCOME_RECOVERED");
 }

@@ -15,7 +15,11 @@ use crate::assert_delay;
 fn delay_ends(start: Instant) -> f64 {
     let stream = Stream::new(&WEB, &DB, IPV4);
     eventually(30, "the delay ends", || {
-        stream.send(1, 0.0, 0.15).delays().first().is_some_and(|delay| *delay < 50.0)
+        stream
+            .send(1, 0.0, 0.15)
+            .delays()
+            .first()
+            .is_some_and(|delay| *delay < 50.0)
     });
     start.elapsed().as_secs_f64()
 }
@@ -37,9 +41,16 @@ fn a_restarted_agent_adopts_a_fault_with_no_gap() {
         "{arrivals:?}"
     );
     let after = agent.get(&delay);
-    assert_eq!((&after["state"], &after["deadline"]), (&before["state"], &before["deadline"]));
     assert_eq!(
-        (&agent.get(&cpu)["state"], processes("faultd worker"), agent.watchdogs().len()),
+        (&after["state"], &after["deadline"]),
+        (&before["state"], &before["deadline"])
+    );
+    assert_eq!(
+        (
+            &agent.get(&cpu)["state"],
+            processes("faultd worker"),
+            agent.watchdogs().len()
+        ),
         (&before["state"], workers, 1)
     );
     agent.recover(&cpu);
@@ -49,11 +60,16 @@ fn a_restarted_agent_adopts_a_fault_with_no_gap() {
 fn deadlines_and_leases_hold_with_the_agent_dead() {
     let (mut agent, before) = (Agent::start(), snapshot::of(&DB));
     let leased = agent.inject(&format!("pause --pod {} --lease 4s", DB.name));
-    let timed = agent.inject(&format!("network --pod {} --delay 100ms --for 5s", WEB.name));
+    let timed = agent.inject(&format!(
+        "network --pod {} --delay 100ms --for 5s",
+        WEB.name
+    ));
     let start = Instant::now();
     agent.kill();
     assert_near("the delay's life", delay_ends(start), 5.0, 1.0);
-    eventually(5, "the watchdog exits with nothing left", || agent.watchdogs().is_empty());
+    eventually(5, "the watchdog exits with nothing left", || {
+        agent.watchdogs().is_empty()
+    });
     assert_eq!(snapshot::of(&DB), before);
     agent.launch();
     agent.ends(&timed, "EXPIRED", 1);
@@ -63,7 +79,10 @@ fn deadlines_and_leases_hold_with_the_agent_dead() {
 #[test]
 fn every_fault_ends_once_the_agent_has_stayed_away() {
     let mut agent = Agent::with("--orphan-grace 3s");
-    let uid = agent.inject(&format!("network --pod {} --delay 100ms --for 1h", WEB.name));
+    let uid = agent.inject(&format!(
+        "network --pod {} --delay 100ms --for 1h",
+        WEB.name
+    ));
     agent.kill();
     assert_near("the delay's life", delay_ends(Instant::now()), 3.3, 1.0);
     eventually(5, "the watchdog exits", || agent.watchdogs().is_empty());
@@ -79,7 +98,10 @@ fn a_hung_agent_is_killed_and_a_killed_watchdog_is_replaced() {
     eventually(5, "another watchdog starts", || {
         agent.watchdogs().iter().any(|pid| *pid != first[0])
     });
-    agent.inject(&format!("network --pod {} --delay 100ms --for 3s", WEB.name));
+    agent.inject(&format!(
+        "network --pod {} --delay 100ms --for 3s",
+        WEB.name
+    ));
     signal(agent.pid(), Signal::STOP);
     assert_near("the delay's life", delay_ends(Instant::now()), 10.0, 2.5);
     assert!(!is_alive(agent.pid()));
@@ -89,14 +111,20 @@ fn a_hung_agent_is_killed_and_a_killed_watchdog_is_replaced() {
 #[test]
 fn with_both_dead_the_next_start_or_recover_all_cleans_up() {
     let (mut agent, before) = (Agent::start(), snapshot::of(&WEB));
-    let expired = agent.inject(&format!("network --pod {} --delay 100ms --for 2s", WEB.name));
+    let expired = agent.inject(&format!(
+        "network --pod {} --delay 100ms --for 2s",
+        WEB.name
+    ));
     agent.kill_with_watchdog();
     pause(2.0);
     assert_delay("the unguarded delay", round_trip(&WEB, &DB, IPV4), 100.0);
     agent.launch();
     agent.ends(&expired, "EXPIRED", 3);
 
-    let uid = agent.inject(&format!("disk-fill --pod {} --path /scratch --size 8Mi", WEB.name));
+    let uid = agent.inject(&format!(
+        "disk-fill --pod {} --path /scratch --size 8Mi",
+        WEB.name
+    ));
     agent.recover_all("").fails_saying("already running");
     agent.kill_with_watchdog();
     let recovered = agent.recover_all("");
@@ -110,8 +138,10 @@ fn with_both_dead_the_next_start_or_recover_all_cleans_up() {
 #[test]
 fn a_second_agent_on_one_state_folder_refuses() {
     let agent = Agent::start();
-    let (uid, watchdogs) =
-        (agent.inject(&format!("network --pod {} --delay 1ms", WEB.name)), agent.watchdogs());
+    let (uid, watchdogs) = (
+        agent.inject(&format!("network --pod {} --delay 1ms", WEB.name)),
+        agent.watchdogs(),
+    );
     finish(&mut agent.serve_command()).fails_saying("already running");
     assert!(agent.get(&uid)["state"] == "STATE_ACTIVE" && agent.watchdogs() == watchdogs);
 }
@@ -129,7 +159,11 @@ fn verify_finds_what_a_lost_journal_forgot_and_a_sweep_removes_it() {
         forgetful.inject(&format!("{fault} --pod {}", WEB.name));
     }
     forgetful.inject(&format!("pause --pod {}", DB.name));
-    assert_eq!(forgetful.ok("verify")["clean"], true, "live faults are not leftovers");
+    assert_eq!(
+        forgetful.ok("verify")["clean"],
+        true,
+        "live faults are not leftovers"
+    );
     forgetful.kill_with_watchdog();
 
     let mut agent = Agent::start();

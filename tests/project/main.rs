@@ -13,12 +13,19 @@ use serde_json::Value;
 use walkdir::WalkDir;
 
 fn catalogued() -> BTreeSet<String> {
-    catalogue::kinds().iter().map(|kind| kind.name.clone()).collect()
+    catalogue::kinds()
+        .iter()
+        .map(|kind| kind.name.clone())
+        .collect()
 }
 
 #[test]
 fn every_fault_has_a_crash_test() {
-    assert_eq!(BTreeSet::from_iter(every_fault()), catalogued(), "see tests/src/faults.rs");
+    assert_eq!(
+        BTreeSet::from_iter(every_fault()),
+        catalogued(),
+        "see tests/src/faults.rs"
+    );
 }
 
 /// The crash tests are slow ones, and do not measure an effect.
@@ -28,7 +35,9 @@ fn every_fault_has_a_quick_node_test() {
     let tests = files_under(Path::new("node"));
     for fault in catalogued() {
         let injects = |text: &str| text.contains(&format!("{fault} --pod"));
-        let is_tested = tests.iter().any(|(name, text)| is_quick(name) && injects(text));
+        let is_tested = tests
+            .iter()
+            .any(|(name, text)| is_quick(name) && injects(text));
         assert!(is_tested, "no node test injects {fault}");
     }
 }
@@ -39,14 +48,20 @@ fn the_chart_can_disable_every_fault() {
     let listed = &schema["properties"]["policy"]["properties"]["disabledFaults"]["items"]["enum"];
     let mut expected = catalogued();
     expected.extend(CLUSTER_FAULTS.map(str::to_owned));
-    assert_eq!(serde_json::from_value::<BTreeSet<String>>(listed.clone()).unwrap(), expected);
+    assert_eq!(
+        serde_json::from_value::<BTreeSet<String>>(listed.clone()).unwrap(),
+        expected
+    );
 }
 
 #[test]
 fn the_manual_describes_every_fault() {
     let page = read("../docs/faults.md");
     for fault in catalogued() {
-        assert!(page.contains(&format!("`{fault}`")), "docs/faults.md lacks {fault}");
+        assert!(
+            page.contains(&format!("`{fault}`")),
+            "docs/faults.md lacks {fault}"
+        );
     }
 }
 
@@ -54,7 +69,12 @@ fn the_manual_describes_every_fault() {
 fn files_under(root: &Path) -> Vec<(String, String)> {
     let entries = WalkDir::new(root).into_iter().map(Result::unwrap);
     let files = entries.filter(|entry| entry.file_type().is_file());
-    let named = |path: &Path| (path.strip_prefix(root).unwrap().display().to_string(), read(path));
+    let named = |path: &Path| {
+        (
+            path.strip_prefix(root).unwrap().display().to_string(),
+            read(path),
+        )
+    };
     files.map(|entry| named(entry.path())).collect()
 }
 
@@ -68,21 +88,33 @@ fn the_framework_imports_no_fault() {
         let files = sources(folder);
         assert!(!files.is_empty(), "{folder}");
         for (name, text) in files {
-            assert!(!text.contains("faults::"), "{folder}/{name} imports a fault");
+            assert!(
+                !text.contains("faults::"),
+                "{folder}/{name} imports a fault"
+            );
         }
     }
 }
 
 #[test]
 fn no_fault_imports_another() {
-    for (name, text) in sources("faults").into_iter().filter(|(name, _)| name != "mod.rs") {
+    for (name, text) in sources("faults")
+        .into_iter()
+        .filter(|(name, _)| name != "mod.rs")
+    {
         let own = name.split(['/', '.']).next().unwrap();
         let foreign = text.replace(&format!("faults::{own}::"), "");
-        assert!(!foreign.contains("faults::"), "{name} imports another fault");
+        assert!(
+            !foreign.contains("faults::"),
+            "{name} imports another fault"
+        );
 
         // From a fault's top file, `super` is the registry. Its tests are one module further down.
         let depth = name.trim_end_matches("/mod.rs").split('/').count();
         let code = text.split("#[cfg(test)]\nmod tests {").next().unwrap();
-        assert!(!code.contains(&"super::".repeat(depth)), "{name} reaches out of its fault");
+        assert!(
+            !code.contains(&"super::".repeat(depth)),
+            "{name} reaches out of its fault"
+        );
     }
 }

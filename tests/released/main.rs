@@ -5,7 +5,12 @@
 //! to make it compile; give the new thing a new name.
 
 #![cfg(test)]
-#![allow(unused, unreachable_patterns, clippy::all, reason = "it is only compiled, never called")]
+#![allow(
+    unused,
+    unreachable_patterns,
+    clippy::all,
+    reason = "it is only compiled, never called"
+)]
 
 mod agent;
 mod messages;

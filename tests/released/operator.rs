@@ -909,7 +909,9 @@ fn resources_parse<Spec: serde::de::DeserializeOwned>(
     faultd_operator::resources::parse(spec)
 }
 fn resources_span(it: faultd_operator::resources::Span) -> faultd_operator::resources::Span {
-    faultd_operator::resources::Span { 0: same::<std::time::Duration>(it.0) }
+    faultd_operator::resources::Span {
+        0: same::<std::time::Duration>(it.0),
+    }
 }
 fn resources_span_traits(
     it: faultd_operator::resources::Span,

@@ -57,7 +57,9 @@ fn chaosblade_make_mistake<T>(
     faultd_proto::chaosblade::mistake(code, message)
 }
 fn chaosblade_flags(it: faultd_proto::chaosblade::Flags) -> faultd_proto::chaosblade::Flags {
-    faultd_proto::chaosblade::Flags { 0: same::<std::collections::BTreeMap<String, String>>(it.0) }
+    faultd_proto::chaosblade::Flags {
+        0: same::<std::collections::BTreeMap<String, String>>(it.0),
+    }
 }
 fn chaosblade_flags_take(this: &mut faultd_proto::chaosblade::Flags, name: &str) -> Option<String> {
     faultd_proto::chaosblade::Flags::take(this, name)
@@ -380,7 +382,9 @@ fn v1_experiment_filter_matches(
 }
 const _: usize = faultd_proto::MAX_REQUEST_BYTES;
 fn invalid(it: faultd_proto::Invalid) -> faultd_proto::Invalid {
-    faultd_proto::Invalid { 0: same::<String>(it.0) }
+    faultd_proto::Invalid {
+        0: same::<String>(it.0),
+    }
 }
 fn invalid_at(this: faultd_proto::Invalid, place: &str) -> faultd_proto::Invalid {
     faultd_proto::Invalid::at(this, place)

@@ -34,7 +34,9 @@ pub fn failpoint(orders: &str) {
 
 /// The step at which a `kill-at` order has struck, if it has.
 pub fn killed_at() -> Option<String> {
-    command::read(FAILPOINT).strip_prefix("killed-at ").map(str::to_owned)
+    command::read(FAILPOINT)
+        .strip_prefix("killed-at ")
+        .map(str::to_owned)
 }
 
 /// A request from its spelling in a file.
@@ -62,8 +64,18 @@ impl Agent {
         crate::require_lab();
         std::fs::create_dir_all(&state).expect("a state folder");
         let name = format!("{:08x}", fastrand::u32(..));
-        let (socket, log) = (format!("/run/{name}.sock").into(), format!("/tmp/{name}.log").into());
-        Self { child: None, state, socket, flags: flags.to_owned(), wrapper: String::new(), log }
+        let (socket, log) = (
+            format!("/run/{name}.sock").into(),
+            format!("/tmp/{name}.log").into(),
+        );
+        Self {
+            child: None,
+            state,
+            socket,
+            flags: flags.to_owned(),
+            wrapper: String::new(),
+            log,
+        }
     }
 
     pub fn serve_command(&self) -> Command {
@@ -79,7 +91,9 @@ impl Agent {
     /// Returns once it answers.
     pub fn launch(&mut self) {
         self.spawn();
-        eventually(30, "the agent listens", || UnixStream::connect(&self.socket).is_ok());
+        eventually(30, "the agent listens", || {
+            UnixStream::connect(&self.socket).is_ok()
+        });
         let mut api = self.api();
         let _ = block_on(
             api.get_experiment(faultd_proto::v1::GetExperimentRequest { uid: "any".into() }),
@@ -87,8 +101,17 @@ impl Agent {
     }
 
     pub fn spawn(&mut self) {
-        let log = File::options().create(true).append(true).open(&self.log).expect("a log file");
-        self.child = Some(self.serve_command().stderr(log).spawn().expect("faultd starts"));
+        let log = File::options()
+            .create(true)
+            .append(true)
+            .open(&self.log)
+            .expect("a log file");
+        self.child = Some(
+            self.serve_command()
+                .stderr(log)
+                .spawn()
+                .expect("faultd starts"),
+        );
     }
 
     pub fn pid(&self) -> u32 {
@@ -97,7 +120,11 @@ impl Agent {
 
     pub fn watchdogs(&self) -> Vec<u32> {
         let folder = self.state.metadata().expect("the state folder");
-        command::processes(&format!("faultd watchdog {}:{} ", folder.dev(), folder.ino()))
+        command::processes(&format!(
+            "faultd watchdog {}:{} ",
+            folder.dev(),
+            folder.ino()
+        ))
     }
 
     pub fn stop(&mut self, signal: Signal) {
@@ -113,8 +140,12 @@ impl Agent {
 
     /// Leaves nobody to end the faults.
     pub fn kill_with_watchdog(&mut self) {
-        self.child.iter().for_each(|child| command::signal(child.id(), Signal::STOP));
-        self.watchdogs().into_iter().for_each(|pid| command::signal(pid, Signal::KILL));
+        self.child
+            .iter()
+            .for_each(|child| command::signal(child.id(), Signal::STOP));
+        self.watchdogs()
+            .into_iter()
+            .for_each(|pid| command::signal(pid, Signal::KILL));
         self.kill();
         eventually(10, "the watchdog dies", || self.watchdogs().is_empty());
     }
@@ -200,7 +231,11 @@ impl Agent {
             record = self.ok(&format!("list --uid {uid}"))["experiments"][0].clone();
             record["state"] == "STATE_ENDED"
         });
-        assert_eq!(record["outcome"], format!("OUTCOME_{outcome}"), "{record:#}");
+        assert_eq!(
+            record["outcome"],
+            format!("OUTCOME_{outcome}"),
+            "{record:#}"
+        );
         record
     }
 

@@ -35,7 +35,10 @@ impl Authority {
         std::fs::create_dir_all(folder).expect("a folder");
         write(
             folder.join("tls.crt"),
-            params.signed_by(&key, &self.0).expect("a certificate").pem(),
+            params
+                .signed_by(&key, &self.0)
+                .expect("a certificate")
+                .pem(),
         );
         write(folder.join("tls.key"), key.serialize_pem());
         write(folder.join("ca.crt"), self.pem());
@@ -44,5 +47,8 @@ impl Authority {
 
 /// The flags with which `faultd` and `faultctl` take such a folder.
 pub fn tls_flags(folder: &Path) -> String {
-    format!("--tls-cert {0}/tls.crt --tls-key {0}/tls.key --tls-ca {0}/ca.crt", folder.display())
+    format!(
+        "--tls-cert {0}/tls.crt --tls-key {0}/tls.key --tls-ca {0}/ca.crt",
+        folder.display()
+    )
 }

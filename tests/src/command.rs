@@ -47,7 +47,10 @@ impl Finished {
 
 #[track_caller]
 pub fn finish(command: &mut Command) -> Finished {
-    command.output().unwrap_or_else(|error| panic!("cannot run {command:?}: {error}")).into()
+    command
+        .output()
+        .unwrap_or_else(|error| panic!("cannot run {command:?}: {error}"))
+        .into()
 }
 
 /// A program and its arguments, split at spaces.
@@ -91,9 +94,17 @@ pub fn write(path: impl AsRef<Path>, content: impl AsRef<[u8]>) {
 #[track_caller]
 pub fn keyed(path: impl AsRef<Path>, key: &str) -> f64 {
     let value = |line: &str| {
-        line.strip_prefix(key)?.strip_prefix([' ', ':'])?.split_whitespace().next()?.parse().ok()
+        line.strip_prefix(key)?
+            .strip_prefix([' ', ':'])?
+            .split_whitespace()
+            .next()?
+            .parse()
+            .ok()
     };
-    read(path).lines().find_map(value).unwrap_or_else(|| panic!("no {key}"))
+    read(path)
+        .lines()
+        .find_map(value)
+        .unwrap_or_else(|| panic!("no {key}"))
 }
 
 pub fn signal(pid: u32, signal: Signal) {
@@ -102,7 +113,12 @@ pub fn signal(pid: u32, signal: Signal) {
 
 /// The state letter of a process; `None` once it is reaped.
 pub fn state_of(pid: u32) -> Option<char> {
-    std::fs::read_to_string(format!("/proc/{pid}/stat")).ok()?.rsplit_once(") ")?.1.chars().next()
+    std::fs::read_to_string(format!("/proc/{pid}/stat"))
+        .ok()?
+        .rsplit_once(") ")?
+        .1
+        .chars()
+        .next()
 }
 
 pub fn is_alive(pid: u32) -> bool {

@@ -38,11 +38,16 @@ const FLAGS: &[(&str, &str)] = for_every_fault!(flag_table);
 
 /// The name of each fault.
 pub fn every_fault() -> Vec<String> {
-    FLAGS.iter().map(|(name, _)| name.replace('_', "-")).collect()
+    FLAGS
+        .iter()
+        .map(|(name, _)| name.replace('_', "-"))
+        .collect()
 }
 
 pub fn is_one_shot(fault: &str) -> bool {
-    faultd_proto::catalogue::named(fault).expect("a fault").one_shot
+    faultd_proto::catalogue::named(fault)
+        .expect("a fault")
+        .one_shot
 }
 
 /// The arguments of `faultctl`.

@@ -26,7 +26,10 @@ pub fn require_lab() {
 
 pub fn block_on<T>(work: impl Future<Output = T>) -> T {
     static RUNTIME: LazyLock<tokio::runtime::Runtime> = LazyLock::new(|| {
-        tokio::runtime::Builder::new_current_thread().enable_all().build().expect("a runtime")
+        tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()
+            .expect("a runtime")
     });
     RUNTIME.block_on(work)
 }
@@ -40,7 +43,10 @@ pub fn pause(seconds: f64) {
 pub fn eventually(seconds: u64, what: &str, mut holds: impl FnMut() -> bool) {
     let start = Instant::now();
     while !holds() {
-        assert!(start.elapsed().as_secs() < seconds, "not within {seconds} s: {what}");
+        assert!(
+            start.elapsed().as_secs() < seconds,
+            "not within {seconds} s: {what}"
+        );
         std::thread::sleep(
             (start.elapsed() / 5).clamp(Duration::from_millis(20), Duration::from_millis(500)),
         );
@@ -58,7 +64,9 @@ pub fn number(value: &Value) -> f64 {
 
 #[track_caller]
 pub fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_else(|| panic!("{value} is not text"))
+    value
+        .as_str()
+        .unwrap_or_else(|| panic!("{value} is not text"))
 }
 
 #[track_caller]
@@ -74,7 +82,10 @@ pub fn quantile(values: &[f64], share: f64) -> f64 {
     sorted.sort_by(f64::total_cmp);
     let rank =
         faultd_proto::quantity::whole((share * sorted.len() as f64).ceil()).saturating_sub(1);
-    sorted.get(usize::try_from(rank).expect("a small number")).copied().unwrap_or(f64::NAN)
+    sorted
+        .get(usize::try_from(rank).expect("a small number"))
+        .copied()
+        .unwrap_or(f64::NAN)
 }
 
 pub fn median(values: &[f64]) -> f64 {

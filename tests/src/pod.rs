@@ -71,7 +71,10 @@ fn ask<T>(reply: impl Future<Output = Result<tonic::Response<T>, tonic::Status>>
 
 fn pid_in(info: &std::collections::HashMap<String, String>) -> u32 {
     let info: Value = serde_json::from_str(&info["info"]).expect("verbose status");
-    info["pid"].as_u64().and_then(|pid| pid.try_into().ok()).expect("a PID")
+    info["pid"]
+        .as_u64()
+        .and_then(|pid| pid.try_into().ok())
+        .expect("a PID")
 }
 
 pub fn is_cgroup_v2() -> bool {
@@ -85,8 +88,10 @@ impl Pod {
 
     pub fn with(name: &str, spec: Spec) -> Self {
         crate::require_lab();
-        let (uid, namespace) =
-            (format!("{:08x}-lab", fastrand::u32(..)), spec.namespace.unwrap_or("default"));
+        let (uid, namespace) = (
+            format!("{:08x}-lab", fastrand::u32(..)),
+            spec.namespace.unwrap_or("default"),
+        );
         let config = cri::PodSandboxConfig {
             metadata: Some(cri::PodSandboxMetadata {
                 name: name.into(),
@@ -117,7 +122,10 @@ impl Pod {
             pod_sandbox_id: sandbox.clone(),
             verbose: true,
         }));
-        let network = status.status.and_then(|status| status.network).unwrap_or_default();
+        let network = status
+            .status
+            .and_then(|status| status.network)
+            .unwrap_or_default();
         let addresses = std::iter::once(network.ip)
             .chain(network.additional_ips.into_iter().map(|more| more.ip))
             .filter_map(|ip| ip.parse().ok());
@@ -156,7 +164,9 @@ impl Pod {
 
     /// Where the node has a volume of the pod.
     pub fn on_node(&self, mount: &str) -> PathBuf {
-        let volumes = Path::new("/var/lib/kubelet/pods").join(&self.uid).join("volumes");
+        let volumes = Path::new("/var/lib/kubelet/pods")
+            .join(&self.uid)
+            .join("volumes");
         match mount {
             "/data" => volumes.join("kubernetes.io~csi/data/mount"),
             "/host" => "/srv/host".into(),
@@ -190,7 +200,10 @@ impl Pod {
                 name: name.into(),
                 attempt: fastrand::u32(..),
             }),
-            image: Some(cri::ImageSpec { image: IMAGE.into(), ..Default::default() }),
+            image: Some(cri::ImageSpec {
+                image: IMAGE.into(),
+                ..Default::default()
+            }),
             args: vec!["app".into(), port.to_string()],
             mounts: ["/scratch", "/memory", "/host"]
                 .into_iter()
@@ -212,20 +225,35 @@ impl Pod {
             sandbox_config: Some(self.config.clone()),
         };
         let id = ask(runtime().create_container(request)).container_id;
-        ask(runtime().start_container(cri::StartContainerRequest { container_id: id.clone() }));
+        ask(runtime().start_container(cri::StartContainerRequest {
+            container_id: id.clone(),
+        }));
         let status = ask(runtime().container_status(cri::ContainerStatusRequest {
             container_id: id.clone(),
             verbose: true,
         }));
-        eventually(20, "the workload answers", || self.try_order(port, "hello", 0.2).is_some());
-        Container { id, pid: pid_in(&status.info) }
+        eventually(20, "the workload answers", || {
+            self.try_order(port, "hello", 0.2).is_some()
+        });
+        Container {
+            id,
+            pid: pid_in(&status.info),
+        }
     }
 
     pub fn try_order(&self, port: u16, order: &str, patience: f64) -> Option<String> {
         let socket = UdpSocket::bind("0.0.0.0:0").expect("a socket");
-        socket.set_read_timeout(Some(Duration::from_secs_f64(patience))).expect("a timeout");
-        let address = self.addresses.first().copied().unwrap_or([127, 0, 0, 1].into());
-        socket.send_to(order.as_bytes(), SocketAddr::new(address, port)).ok()?;
+        socket
+            .set_read_timeout(Some(Duration::from_secs_f64(patience)))
+            .expect("a timeout");
+        let address = self
+            .addresses
+            .first()
+            .copied()
+            .unwrap_or([127, 0, 0, 1].into());
+        socket
+            .send_to(order.as_bytes(), SocketAddr::new(address, port))
+            .ok()?;
         let mut answer = [0; 256];
         socket
             .recv(&mut answer)
@@ -242,8 +270,12 @@ impl Pod {
     /// Starts a process in the container, which takes orders on `port`. Returns its PID on the node.
     pub fn spawn(&self, name: &str, port: u16) -> u32 {
         self.order(&format!("spawn {name} {port}"));
-        eventually(20, "the child answers", || self.try_order(port, "hello", 0.2).is_some());
-        *command::processes(&format!("{name} app {port} ")).last().expect("the child")
+        eventually(20, "the child answers", || {
+            self.try_order(port, "hello", 0.2).is_some()
+        });
+        *command::processes(&format!("{name} app {port} "))
+            .last()
+            .expect("the child")
     }
 
     /// Runs a program of the node in the pod's network.
@@ -257,14 +289,15 @@ impl Pod {
             pod_sandbox_id: self.sandbox.clone(),
             verbose: false,
         }));
-        status.status.is_some_and(|status| status.state() == cri::PodSandboxState::SandboxReady)
+        status
+            .status
+            .is_some_and(|status| status.state() == cri::PodSandboxState::SandboxReady)
     }
 
     pub fn delete(&self) {
-        let _ =
-            block_on(runtime().stop_pod_sandbox(cri::StopPodSandboxRequest {
-                pod_sandbox_id: self.sandbox.clone(),
-            }));
+        let _ = block_on(runtime().stop_pod_sandbox(cri::StopPodSandboxRequest {
+            pod_sandbox_id: self.sandbox.clone(),
+        }));
         let _ = block_on(runtime().remove_pod_sandbox(cri::RemovePodSandboxRequest {
             pod_sandbox_id: self.sandbox.clone(),
         }));
@@ -272,9 +305,15 @@ impl Pod {
 
     /// Bytes or inodes as `df` shows them: used, available, and the percentage.
     pub fn df(&self, path: &str, of_inodes: bool) -> [f64; 3] {
-        let columns = if of_inodes { "iused,iavail,ipcent" } else { "used,avail,pcent" };
-        let shown =
-            command::run(&format!("df -B1 --output={columns} {}", self.on_node(path).display()));
+        let columns = if of_inodes {
+            "iused,iavail,ipcent"
+        } else {
+            "used,avail,pcent"
+        };
+        let shown = command::run(&format!(
+            "df -B1 --output={columns} {}",
+            self.on_node(path).display()
+        ));
         let numbers: Vec<_> = shown
             .split_whitespace()
             .skip(3)
@@ -296,8 +335,11 @@ impl Drop for Pod {
 }
 
 fn namespaces(spec: &Spec) -> Option<cri::NamespaceOption> {
-    let network =
-        if spec.host_network { cri::NamespaceMode::Node } else { cri::NamespaceMode::Pod };
+    let network = if spec.host_network {
+        cri::NamespaceMode::Node
+    } else {
+        cri::NamespaceMode::Pod
+    };
     Some(cri::NamespaceOption {
         network: network.into(),
         pid: cri::NamespaceMode::Container.into(),
@@ -326,10 +368,13 @@ impl Container {
     pub fn cgroup(&self, controller: &str) -> PathBuf {
         let lines = read(format!("/proc/{}/cgroup", self.pid));
         let path = |wanted: &str| {
-            let mut fields = lines.lines().map(|line| line.splitn(3, ':').collect::<Vec<_>>());
-            fields.find(|fields| fields[1].split(',').any(|name| name == wanted)).expect("a cgroup")
-                [2]
-            .to_owned()
+            let mut fields = lines
+                .lines()
+                .map(|line| line.splitn(3, ':').collect::<Vec<_>>());
+            fields
+                .find(|fields| fields[1].split(',').any(|name| name == wanted))
+                .expect("a cgroup")[2]
+                .to_owned()
         };
         (if is_cgroup_v2() {
             format!("/sys/fs/cgroup{}", path(""))
@@ -354,7 +399,11 @@ impl Container {
     }
 
     pub fn memory_mib(&self) -> f64 {
-        let file = if is_cgroup_v2() { "memory.current" } else { "memory.usage_in_bytes" };
+        let file = if is_cgroup_v2() {
+            "memory.current"
+        } else {
+            "memory.usage_in_bytes"
+        };
         number(&read(self.cgroup("memory").join(file)).into()) / MIB as f64
     }
 
@@ -368,7 +417,10 @@ impl Container {
         let target = &record["resolvedTarget"];
         Self {
             id: text(&target["containerId"]).into(),
-            pid: target["pid"].as_u64().and_then(|pid| pid.try_into().ok()).expect("a PID"),
+            pid: target["pid"]
+                .as_u64()
+                .and_then(|pid| pid.try_into().ok())
+                .expect("a PID"),
         }
     }
 }

@@ -27,7 +27,9 @@ pub fn network(pid: u32) -> String {
 fn files(folder: &Path, found: &mut Vec<String>) {
     for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
         found.push(entry.path().display().to_string());
-        if !["proc", "sys", "dev"].iter().any(|name| entry.file_name() == *name)
+        if !["proc", "sys", "dev"]
+            .iter()
+            .any(|name| entry.file_name() == *name)
             && entry.file_type().is_ok_and(|kind| kind.is_dir())
         {
             files(&entry.path(), found);
@@ -37,7 +39,10 @@ fn files(folder: &Path, found: &mut Vec<String>) {
 
 /// The pod's network, its container's cgroup, processes and files, and any worker on the node.
 pub fn of(pod: &Pod) -> Vec<String> {
-    let mut lines: Vec<_> = network(pod.sandbox_pid).lines().map(str::to_owned).collect();
+    let mut lines: Vec<_> = network(pod.sandbox_pid)
+        .lines()
+        .map(str::to_owned)
+        .collect();
     for (controller, file) in SETTINGS {
         let value =
             std::fs::read_to_string(pod.app.cgroup(controller).join(file)).unwrap_or_default();
@@ -49,7 +54,10 @@ pub fn of(pod: &Pod) -> Vec<String> {
     let mut marks = [0; 1024];
     let length = rustix::fs::listxattr(pod.app.cgroup("cpu"), &mut marks[..])
         .expect("the cgroup's attributes");
-    lines.push(format!("attributes: {}", String::from_utf8_lossy(&marks[..length])));
+    lines.push(format!(
+        "attributes: {}",
+        String::from_utf8_lossy(&marks[..length])
+    ));
     lines.push(format!("workers: {:?}", processes("faultd worker")));
     files(&pod.app.path("/"), &mut lines);
     lines.sort();

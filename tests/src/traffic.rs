@@ -39,14 +39,21 @@ pub struct Pings {
 
 /// Pings `to` every 10 ms from the network of process `from`.
 pub fn ping_from(from: u32, to: IpAddr, count: u32) -> Pings {
-    let shown =
-        finish(&mut words(&format!("nsenter -t {from} -n ping -n -i 0.01 -W 1 -c {count} {to}")))
-            .stdout;
-    assert!(shown.contains("packets transmitted"), "ping failed: {shown}");
+    let shown = finish(&mut words(&format!(
+        "nsenter -t {from} -n ping -n -i 0.01 -W 1 -c {count} {to}"
+    )))
+    .stdout;
+    assert!(
+        shown.contains("packets transmitted"),
+        "ping failed: {shown}"
+    );
     let times = shown
         .lines()
         .filter_map(|line| line.split_once(" time=")?.1.split(' ').next()?.parse().ok());
-    Pings { times: times.collect(), duplicates: shown.matches("DUP!").count() }
+    Pings {
+        times: times.collect(),
+        duplicates: shown.matches("DUP!").count(),
+    }
 }
 
 /// The median round trip in milliseconds; NaN when nothing comes back.
@@ -56,10 +63,13 @@ pub fn round_trip(from: &Pod, to: &Pod, family: usize) -> f64 {
 
 /// The JSON report of an iperf3 client in `from`.
 pub fn iperf(from: &Pod, to: &Pod, family: usize, flags: &str) -> Value {
-    let mut server = words(&format!("nsenter -t {} -n iperf3 --server --one-off", to.sandbox_pid))
-        .stdout(Stdio::null())
-        .spawn()
-        .expect("iperf3");
+    let mut server = words(&format!(
+        "nsenter -t {} -n iperf3 --server --one-off",
+        to.sandbox_pid
+    ))
+    .stdout(Stdio::null())
+    .spawn()
+    .expect("iperf3");
     eventually(10, "iperf3 listens", || {
         crate::command::read(format!("/proc/{}/net/tcp6", to.sandbox_pid))
             .contains(":1451 00000000000000000000000000000000:0000 0A")
@@ -105,13 +115,19 @@ impl Stream {
             eventually(10, "the address is usable", || {
                 in_network(pod.sandbox_pid, || UdpSocket::bind(address).is_ok())
             });
-            in_network(pod.sandbox_pid, || UdpSocket::bind(address).expect("a free port"))
+            in_network(pod.sandbox_pid, || {
+                UdpSocket::bind(address).expect("a free port")
+            })
         };
         let (sender, receiver) = (bind(from, from_port), bind(to, to_port));
-        sender.connect(receiver.local_addr().expect("an address")).expect("a route");
+        sender
+            .connect(receiver.local_addr().expect("an address"))
+            .expect("a route");
         rustix::net::sockopt::set_socket_recv_buffer_size_force(&receiver, 64 << 20)
             .expect("a large buffer");
-        receiver.set_read_timeout(Some(Duration::from_millis(20))).expect("a timeout");
+        receiver
+            .set_read_timeout(Some(Duration::from_millis(20)))
+            .expect("a timeout");
         Self { sender, receiver }
     }
 
@@ -158,7 +174,10 @@ impl Stream {
             }
             pause(linger);
             done.store(true, Ordering::Relaxed);
-            Arrivals { sent, list: receiving.join().expect("the receiver") }
+            Arrivals {
+                sent,
+                list: receiving.join().expect("the receiver"),
+            }
         })
     }
 
@@ -176,7 +195,9 @@ impl Stream {
         std::thread::scope(|scope| {
             let working = scope.spawn(work);
             let arrivals = self.send_while(0.004, linger, |_| !working.is_finished());
-            working.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+            working
+                .join()
+                .unwrap_or_else(|panic| std::panic::resume_unwind(panic));
             arrivals
         })
     }
@@ -189,7 +210,9 @@ impl Arrivals {
 
     pub fn lost(&self) -> Vec<u32> {
         let arrived: BTreeSet<_> = self.list.iter().map(|(number, _)| *number).collect();
-        (0..self.sent).filter(|number| !arrived.contains(number)).collect()
+        (0..self.sent)
+            .filter(|number| !arrived.contains(number))
+            .collect()
     }
 }
 

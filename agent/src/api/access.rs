@@ -13,10 +13,20 @@ use crate::{Refusal, log};
 #[group(id = "clients", multiple = true)]
 pub struct Roles {
     /// Names in client certificates (DNS, URI or else common name) that may do everything
-    #[arg(long, env = "FAULTD_INJECT_CLIENTS", value_name = "NAMES", value_delimiter = ',')]
+    #[arg(
+        long,
+        env = "FAULTD_INJECT_CLIENTS",
+        value_name = "NAMES",
+        value_delimiter = ','
+    )]
     inject_clients: Vec<String>,
     /// Names in client certificates that may only read
-    #[arg(long, env = "FAULTD_READ_CLIENTS", value_name = "NAMES", value_delimiter = ',')]
+    #[arg(
+        long,
+        env = "FAULTD_READ_CLIENTS",
+        value_name = "NAMES",
+        value_delimiter = ','
+    )]
     read_clients: Vec<String>,
 }
 
@@ -80,12 +90,18 @@ impl Roles {
     /// Runs before every call, health and reflection included.
     pub fn identify(&self, mut request: Request<()>) -> Result<Request<()>, Status> {
         let caller = match request.extensions().get::<UdsConnectInfo>() {
-            Some(UdsConnectInfo { peer_cred: Some(peer), .. }) => {
+            Some(UdsConnectInfo {
+                peer_cred: Some(peer),
+                ..
+            }) => {
                 let pid = peer.pid().unwrap_or_default().unsigned_abs();
                 let name = format!("unix:uid={},pid={pid}", peer.uid());
                 // It is 0 for a process outside our PID namespace.
                 let pid = Some(pid).filter(|pid| *pid != 0);
-                Caller { sender: Sender { name, pid }, may_inject: true }
+                Caller {
+                    sender: Sender { name, pid },
+                    may_inject: true,
+                }
             }
             _ => self.by_certificate(&request)?,
         };
@@ -99,9 +115,16 @@ impl Roles {
             .and_then(|chain| chain.first().map(|leaf| names_in(leaf)))
             .unwrap_or_default();
         let listed = |allowed: &[String], may_inject| {
-            let name =
-                presented.iter().find(|name| names(allowed).any(|allowed| allowed == *name))?;
-            Some(Caller { sender: Sender { name: format!("tls:{name}"), pid: None }, may_inject })
+            let name = presented
+                .iter()
+                .find(|name| names(allowed).any(|allowed| allowed == *name))?;
+            Some(Caller {
+                sender: Sender {
+                    name: format!("tls:{name}"),
+                    pid: None,
+                },
+                may_inject,
+            })
         };
         let caller =
             listed(&self.inject_clients, true).or_else(|| listed(&self.read_clients, false));

@@ -35,7 +35,9 @@ pub struct Connection<S> {
 /// Each listener gets a quarter of the descriptors, and the faults keep the other half.
 pub fn limit() -> usize {
     let descriptors = getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX);
-    usize::try_from(descriptors / 4).unwrap_or(usize::MAX).min(MAX_CONNECTIONS)
+    usize::try_from(descriptors / 4)
+        .unwrap_or(usize::MAX)
+        .min(MAX_CONNECTIONS)
 }
 
 pub fn bounded<S>(
@@ -136,7 +138,10 @@ mod tests {
         assert_eq!(talkative.read_u8().await.unwrap(), b'a');
 
         let third = accept().await;
-        assert_eq!(quiet.read_u8().await.unwrap_err().kind(), io::ErrorKind::ConnectionAborted);
+        assert_eq!(
+            quiet.read_u8().await.unwrap_err().kind(),
+            io::ErrorKind::ConnectionAborted
+        );
         drop(third);
         let _fourth = accept().await;
         assert_eq!(talkative.read_u8().await.unwrap(), b'b');

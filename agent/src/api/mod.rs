@@ -62,13 +62,17 @@ pub async fn serve(
     let mut server = Server::builder()
         .max_concurrent_streams(MAX_STREAMS)
         .http2_keepalive_interval(Some(KEEPALIVE))
-        .layer(InterceptorLayer::new(move |request| roles.identify(request)));
+        .layer(InterceptorLayer::new(move |request| {
+            roles.identify(request)
+        }));
 
     // A limit for each, so that remote clients cannot push out the node's own.
     let limit = connections::limit();
     let local = connections::bounded(unix.incoming(), limit);
     let local = server.add_routes(routes.clone()).serve_with_incoming(local);
-    let Some(tls) = tls else { return Ok(local.await?) };
+    let Some(tls) = tls else {
+        return Ok(local.await?);
+    };
     let remote = connections::bounded(tls.incoming(), limit);
     tokio::try_join!(local, server.add_routes(routes).serve_with_incoming(remote))?;
     Ok(())

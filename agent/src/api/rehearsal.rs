@@ -29,7 +29,10 @@ pub struct Rehearsals {
 
 impl Rehearsals {
     pub fn new(engine: Arc<NodeEngine>) -> Self {
-        Self { engine, seats: Arc::new(Semaphore::new(MAX_REHEARSALS)) }
+        Self {
+            engine,
+            seats: Arc::new(Semaphore::new(MAX_REHEARSALS)),
+        }
     }
 }
 
@@ -49,13 +52,21 @@ impl Rehearsal {
         let request = inject.unwrap_or_default();
         let uid = request.uid.clone();
         let asked = human::describe(&request);
-        let reply = self.engine.rehearse(request, &self.sender, &mut self.earlier).await;
+        let reply = self
+            .engine
+            .rehearse(request, &self.sender, &mut self.earlier)
+            .await;
         let result = match &reply {
             Ok(_) => "dry run".to_owned(),
             Err(refusal) => format!("refused: {refusal}"),
         };
         log::audit(METHOD, &self.sender.name, &uid, &asked, &result);
-        Ok(Some((RehearseResponse { inject: Some(reply?) }, self)))
+        Ok(Some((
+            RehearseResponse {
+                inject: Some(reply?),
+            },
+            self,
+        )))
     }
 }
 
@@ -69,11 +80,20 @@ impl RehearsalService for Rehearsals {
     ) -> Result<Response<Self::RehearseStream>, Status> {
         let caller = Caller::of(&request);
         if let Err(refusal) = caller.permit(METHOD) {
-            log::audit(METHOD, &caller.sender.name, "", "", &format!("refused: {refusal}"));
+            log::audit(
+                METHOD,
+                &caller.sender.name,
+                "",
+                "",
+                &format!("refused: {refusal}"),
+            );
             return Err(refusal.into());
         }
         let seat = self.seats.clone().try_acquire_owned().map_err(|_| {
-            refusal!(Limit, "{MAX_REHEARSALS} rehearsals are open, which is the limit; try again")
+            refusal!(
+                Limit,
+                "{MAX_REHEARSALS} rehearsals are open, which is the limit; try again"
+            )
         })?;
         let rehearsal = Rehearsal {
             engine: self.engine.clone(),
@@ -82,6 +102,8 @@ impl RehearsalService for Rehearsals {
             earlier: Rehearsed::new(),
             _seat: seat,
         };
-        Ok(Response::new(stream::try_unfold(rehearsal, Rehearsal::next).boxed()))
+        Ok(Response::new(
+            stream::try_unfold(rehearsal, Rehearsal::next).boxed(),
+        ))
     }
 }

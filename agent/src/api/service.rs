@@ -90,7 +90,10 @@ impl Service {
             log::audit(method, &caller.sender.name, &uid, &asked, &word);
             result.map(|(reply, _)| reply)
         });
-        self.answer(method, async { task.await.map_err(|_| Refusal::shutting_down())? }).await
+        self.answer(method, async {
+            task.await.map_err(|_| Refusal::shutting_down())?
+        })
+        .await
     }
 }
 
@@ -110,17 +113,26 @@ impl AgentService for Service {
             };
             Ok((reply, word))
         };
-        self.change("Inject", request, |request| &request.uid, act).await
+        self.change("Inject", request, |request| &request.uid, act)
+            .await
     }
 
     async fn recover(&self, request: Request<RecoverRequest>) -> Reply<RecoverResponse> {
         let act = async |engine: Arc<NodeEngine>, request: RecoverRequest, sender: Sender| {
             validate::message(&request)?;
-            let record = engine.recover(&request.uid, request.allow_missing, &sender.name).await?;
+            let record = engine
+                .recover(&request.uid, request.allow_missing, &sender.name)
+                .await?;
             let word = record.standing().to_owned();
-            Ok((RecoverResponse { experiment: Some(record) }, word))
+            Ok((
+                RecoverResponse {
+                    experiment: Some(record),
+                },
+                word,
+            ))
         };
-        self.change("Recover", request, |request| &request.uid, act).await
+        self.change("Recover", request, |request| &request.uid, act)
+            .await
     }
 
     async fn renew_lease(&self, request: Request<RenewLeaseRequest>) -> Reply<RenewLeaseResponse> {
@@ -128,9 +140,15 @@ impl AgentService for Service {
             validate::message(&request)?;
             let record = engine.renew_lease(&request.uid).await?;
             let word = record.standing().to_owned();
-            Ok((RenewLeaseResponse { experiment: Some(record) }, word))
+            Ok((
+                RenewLeaseResponse {
+                    experiment: Some(record),
+                },
+                word,
+            ))
         };
-        self.change("RenewLease", request, |request| &request.uid, act).await
+        self.change("RenewLease", request, |request| &request.uid, act)
+            .await
     }
 
     async fn halt(&self, request: Request<HaltRequest>) -> Reply<HaltResponse> {
@@ -138,15 +156,21 @@ impl AgentService for Service {
             // The stop button is never refused, so a long reason is cut.
             let reason = &request.reason[..request.reason.floor_char_boundary(256)];
             let owner = &request.owner[..request.owner.floor_char_boundary(256)];
-            engine.store.set_halt_owner(halt_cause(reason, &sender.name), owner.to_owned());
+            engine
+                .store
+                .set_halt_owner(halt_cause(reason, &sender.name), owner.to_owned());
             let slim = |record| Experiment {
                 fault: None,
                 events: Vec::new(),
                 labels: Default::default(),
                 ..record
             };
-            let experiments: Vec<_> =
-                engine.halt(reason, &sender.name).await?.into_iter().map(slim).collect();
+            let experiments: Vec<_> = engine
+                .halt(reason, &sender.name)
+                .await?
+                .into_iter()
+                .map(slim)
+                .collect();
             let word = format!("{} experiments were live", experiments.len());
             Ok((HaltResponse { experiments }, word))
         };
@@ -158,7 +182,12 @@ impl AgentService for Service {
             let was_halted = engine.resume().await?;
             Ok((
                 ResumeResponse { was_halted },
-                if was_halted { "resumed" } else { "was not halted" }.to_owned(),
+                if was_halted {
+                    "resumed"
+                } else {
+                    "was not halted"
+                }
+                .to_owned(),
             ))
         };
         self.change("Resume", request, |_| "", act).await
@@ -182,8 +211,16 @@ impl AgentService for Service {
         request: Request<ListExperimentsRequest>,
     ) -> Reply<ListExperimentsResponse> {
         let list = async {
-            request.get_ref().filter.iter().try_for_each(validate::filter)?;
-            Ok(self.engine.store.list(request.into_inner(), self.engine.live_records()).await?)
+            request
+                .get_ref()
+                .filter
+                .iter()
+                .try_for_each(validate::filter)?;
+            Ok(self
+                .engine
+                .store
+                .list(request.into_inner(), self.engine.live_records())
+                .await?)
         };
         self.answer("ListExperiments", list).await
     }
@@ -216,7 +253,10 @@ impl AgentService for Service {
                         missed: 0,
                     }),
                     Err(BroadcastStreamRecvError::Lagged(missed)) => {
-                        Some(WatchExperimentsResponse { experiment: None, missed })
+                        Some(WatchExperimentsResponse {
+                            experiment: None,
+                            missed,
+                        })
                     }
                 })
             });
@@ -226,12 +266,22 @@ impl AgentService for Service {
     }
 
     async fn list_targets(&self, _: Request<ListTargetsRequest>) -> Reply<ListTargetsResponse> {
-        let list = async { Ok(self.listing.run(survey::targets(self.engine.clone())).await?) };
+        let list = async {
+            Ok(self
+                .listing
+                .run(survey::targets(self.engine.clone()))
+                .await?)
+        };
         self.answer("ListTargets", list).await
     }
 
     async fn verify(&self, _: Request<VerifyRequest>) -> Reply<VerifyResponse> {
-        let verify = async { Ok(self.verifying.run(survey::verify(self.engine.clone())).await?) };
+        let verify = async {
+            Ok(self
+                .verifying
+                .run(survey::verify(self.engine.clone()))
+                .await?)
+        };
         self.answer("Verify", verify).await
     }
 

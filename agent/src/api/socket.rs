@@ -28,9 +28,13 @@ impl Socket {
             std::os::unix::net::UnixStream::connect(path).is_err(),
             "another agent serves on {shown}; stop it, or give this one its own --socket"
         );
-        let is_other_file =
-            path.symlink_metadata().is_ok_and(|found| !found.file_type().is_socket());
-        ensure!(!is_other_file, "{shown} exists and is not a socket; give another --socket");
+        let is_other_file = path
+            .symlink_metadata()
+            .is_ok_and(|found| !found.file_type().is_socket());
+        ensure!(
+            !is_other_file,
+            "{shown} exists and is not a socket; give another --socket"
+        );
         Ok(())
     }
 
@@ -42,11 +46,16 @@ impl Socket {
             UnixListener::bind(path)
         };
         let listener = bind().with_context(|| format!("cannot listen on {}", path.display()))?;
-        Ok(Self { path: path.to_owned(), listener })
+        Ok(Self {
+            path: path.to_owned(),
+            listener,
+        })
     }
 
     pub fn incoming(self) -> impl Stream<Item = UnixStream> {
-        stream::unfold(self, async |mut socket| Some((socket.accept().await, socket)))
+        stream::unfold(self, async |mut socket| {
+            Some((socket.accept().await, socket))
+        })
     }
 
     async fn accept(&mut self) -> UnixStream {

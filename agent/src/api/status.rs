@@ -13,7 +13,11 @@ const MAX_MESSAGE_CHARS: usize = 1000;
 
 impl From<Refusal> for Status {
     fn from(refusal: Refusal) -> Self {
-        Detailed { refusal, detail: Detail::Unspecified }.into()
+        Detailed {
+            refusal,
+            detail: Detail::Unspecified,
+        }
+        .into()
     }
 }
 
@@ -37,7 +41,10 @@ impl From<Detailed> for Status {
             Reason::UndoFailed => v1::Reason::UndoFailed,
             Reason::Internal => v1::Reason::Internal,
         };
-        let message = printable(&refusal.message).chars().take(MAX_MESSAGE_CHARS).collect();
+        let message = printable(&refusal.message)
+            .chars()
+            .take(MAX_MESSAGE_CHARS)
+            .collect();
         Cause::new(reason, detail).status(message)
     }
 }

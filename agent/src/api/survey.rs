@@ -39,7 +39,9 @@ pub async fn verify(engine: Arc<NodeEngine>) -> Result<VerifyResponse, Refusal> 
             break;
         }
         let again = engine.world.leftovers(engine.live_uids()).await?;
-        report.leftovers.retain(|leftover| again.leftovers.contains(leftover));
+        report
+            .leftovers
+            .retain(|leftover| again.leftovers.contains(leftover));
         report = VerifyResponse {
             clean: report.leftovers.is_empty() && again.unscanned.is_empty(),
             leftovers: report.leftovers,
@@ -63,7 +65,10 @@ pub async fn targets(engine: Arc<NodeEngine>) -> Result<ListTargetsResponse, Ref
 pub async fn probe(engine: Arc<NodeEngine>) -> Result<CheckResponse, Refusal> {
     let mut report = engine.world.node.check().await?;
     for support in &mut report.faults {
-        if let Err(disabled) = engine.policy.permit_fault(&support.fault, Default::default()) {
+        if let Err(disabled) = engine
+            .policy
+            .permit_fault(&support.fault, Default::default())
+        {
             support.available = false;
             support.reason = disabled.0;
         }
@@ -79,7 +84,10 @@ pub fn with_status(engine: &NodeEngine, probed: CheckResponse) -> CheckResponse 
         halted: halt.is_some(),
         live_experiments: engine.live_uids().len().try_into().unwrap_or(u32::MAX),
         node_faults_allowed: engine.policy.allow_node_faults,
-        halt_owner: halt.as_ref().map(|cause| engine.store.halt_owner(cause)).unwrap_or_default(),
+        halt_owner: halt
+            .as_ref()
+            .map(|cause| engine.store.halt_owner(cause))
+            .unwrap_or_default(),
         halt_reason: halt.unwrap_or_default(),
         max_duration: Some(time::proto_duration(engine.policy.max_duration)),
         ..probed

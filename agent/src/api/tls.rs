@@ -49,18 +49,29 @@ impl TlsSettings {
             let path = path.clone().unwrap_or_default();
             std::fs::read(&path).with_context(|| format!("cannot read {}", path.display()))
         };
-        Ok([read(&self.tls_cert)?, read(&self.tls_key)?, read(&self.tls_ca)?])
+        Ok([
+            read(&self.tls_cert)?,
+            read(&self.tls_key)?,
+            read(&self.tls_ca)?,
+        ])
     }
 
     /// `None` when TCP is not asked for.
     pub async fn bind(&self) -> anyhow::Result<Option<Tls>> {
-        let Some(address) = self.listen else { return Ok(None) };
+        let Some(address) = self.listen else {
+            return Ok(None);
+        };
         let files = self.read()?;
         let acceptor = acceptor(&files)?;
         let listener = TcpListener::bind(address)
             .await
             .with_context(|| format!("cannot listen on {address}"))?;
-        Ok(Some(Tls { settings: self.clone(), listener, files, acceptor }))
+        Ok(Some(Tls {
+            settings: self.clone(),
+            listener,
+            files,
+            acceptor,
+        }))
     }
 }
 
@@ -92,7 +103,12 @@ fn acceptor([chain, key, authorities]: &[Vec<u8>; 3]) -> anyhow::Result<TlsAccep
 impl Tls {
     /// The connections whose handshake has succeeded.
     pub fn incoming(self) -> ReceiverStream<TlsStream<TcpStream>> {
-        let Self { settings, listener, mut files, acceptor: mut current } = self;
+        let Self {
+            settings,
+            listener,
+            mut files,
+            acceptor: mut current,
+        } = self;
         let (accepted, incoming) = tokio::sync::mpsc::channel(16);
         let mut checked = Instant::now();
         let mut refreshed = move || {

@@ -33,7 +33,10 @@ fn read(file: &Path) -> anyhow::Result<Vec<Document>> {
         (name, human::documents(opened))
     };
     let values = values.with_context(|| name.clone())?;
-    ensure!(!values.is_empty(), "{name} holds no experiment; see `faultctl apply --help`");
+    ensure!(
+        !values.is_empty(),
+        "{name} holds no experiment; see `faultctl apply --help`"
+    );
     let mut documents = Vec::new();
     for (number, value) in (1..).zip(&values) {
         let place = match values.len() {
@@ -69,34 +72,48 @@ impl Session {
         if documents.len() > 1 {
             self.rehearse(&documents).await?;
         }
-        let requests = documents.into_iter().map(|Document { request, .. }| InjectRequest {
-            dry_run: dry_run || request.dry_run,
-            ..request
-        });
+        let requests = documents
+            .into_iter()
+            .map(|Document { request, .. }| InjectRequest {
+                dry_run: dry_run || request.dry_run,
+                ..request
+            });
         self.inject(requests.collect(), wait).await
     }
 
     /// Fails unless the agent would take every document after those before it.
     async fn rehearse(&self, documents: &[Document]) -> anyhow::Result<()> {
         let mut seen = HashSet::new();
-        let mut documents: Vec<_> =
-            documents.iter().filter(|document| seen.insert(&document.request.uid)).collect();
+        let mut documents: Vec<_> = documents
+            .iter()
+            .filter(|document| seen.insert(&document.request.uid))
+            .collect();
         documents.sort_by_key(|document| goes_last(&document.request));
         let requests: Vec<_> = documents
             .iter()
-            .map(|document| RehearseRequest { inject: Some(document.request.clone()) })
+            .map(|document| RehearseRequest {
+                inject: Some(document.request.clone()),
+            })
             .collect();
         let mut rehearsals = self.client.rehearsals();
-        let mut replies =
-            match self.client.call(rehearsals.rehearse(tokio_stream::iter(requests))).await {
-                Err(failure) if failure.code == Code::Unimplemented => {
-                    return self.try_each_alone(&documents).await;
-                }
-                replies => replies?,
-            };
+        let mut replies = match self
+            .client
+            .call(rehearsals.rehearse(tokio_stream::iter(requests)))
+            .await
+        {
+            Err(failure) if failure.code == Code::Unimplemented => {
+                return self.try_each_alone(&documents).await;
+            }
+            replies => replies?,
+        };
         for Document { place, .. } in documents {
-            let reply = replies.message().await.map_err(|status| self.client.explain(&status));
-            reply.with_context(|| place.clone())?.context("the agent ended the rehearsal early")?;
+            let reply = replies
+                .message()
+                .await
+                .map_err(|status| self.client.explain(&status));
+            reply
+                .with_context(|| place.clone())?
+                .context("the agent ended the rehearsal early")?;
         }
         Ok(())
     }
@@ -104,7 +121,10 @@ impl Session {
     /// All that an agent of release 0.1.0 can do. A conflict between documents is then rolled back.
     async fn try_each_alone(&self, documents: &[&Document]) -> anyhow::Result<()> {
         for Document { place, request } in documents {
-            let trial = InjectRequest { dry_run: true, ..request.clone() };
+            let trial = InjectRequest {
+                dry_run: true,
+                ..request.clone()
+            };
             let reply = self.client.call(self.client.api().inject(trial)).await;
             reply.with_context(|| place.clone())?;
         }

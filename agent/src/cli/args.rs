@@ -168,7 +168,13 @@ pub struct Filter {
 
 impl Filter {
     pub fn parse(self) -> Result<ExperimentFilter, Invalid> {
-        let Self { uid, state, fault, pod, label } = self;
+        let Self {
+            uid,
+            state,
+            fault,
+            pod,
+            label,
+        } = self;
         if pod.as_deref() == Some("") {
             return Err(invalid!("pod: it is empty; give a value or leave it out"));
         }

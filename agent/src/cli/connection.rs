@@ -79,7 +79,13 @@ pub enum Origin {
 fn code_name(code: Code) -> String {
     let letters = format!("{code:?}")
         .chars()
-        .map(|letter| if letter.is_uppercase() { format!("_{letter}") } else { letter.to_string() })
+        .map(|letter| {
+            if letter.is_uppercase() {
+                format!("_{letter}")
+            } else {
+                letter.to_string()
+            }
+        })
         .collect::<String>();
     letters.trim_start_matches('_').to_uppercase()
 }
@@ -132,7 +138,9 @@ impl Connection {
             .context("cannot use the TLS files")?
             .connect_timeout(CONNECT_PATIENCE);
         // A fault on the node can cut this very connection.
-        let channel = endpoint.http2_keep_alive_interval(CONNECT_PATIENCE).connect_lazy();
+        let channel = endpoint
+            .http2_keep_alive_interval(CONNECT_PATIENCE)
+            .connect_lazy();
         Ok(Client {
             channel,
             place: address.clone(),
@@ -154,7 +162,10 @@ impl Client {
         &self,
         reply: impl Future<Output = Result<Response<T>, Status>>,
     ) -> Result<T, Failure> {
-        reply.await.map(Response::into_inner).map_err(|status| self.explain(&status))
+        reply
+            .await
+            .map(Response::into_inner)
+            .map_err(|status| self.explain(&status))
     }
 
     /// Newest first. Each page is fetched when it is needed.
@@ -170,9 +181,16 @@ impl Client {
             page_token: String::new(),
         };
         let pages = stream::try_unfold(Some(first), async |request| {
-            let Some(request) = request else { return Ok::<_, Failure>(None) };
-            let page = self.call(self.api().list_experiments(request.clone())).await?;
-            let next = ListExperimentsRequest { page_token: page.next_page_token, ..request };
+            let Some(request) = request else {
+                return Ok::<_, Failure>(None);
+            };
+            let page = self
+                .call(self.api().list_experiments(request.clone()))
+                .await?;
+            let next = ListExperimentsRequest {
+                page_token: page.next_page_token,
+                ..request
+            };
             let next = Some(next).filter(|next| !next.page_token.is_empty());
             Ok(Some((stream::iter(page.experiments).map(Ok), next)))
         });
@@ -184,10 +202,16 @@ impl Client {
             .last()
         {
             Some(cause) => {
-                let message =
-                    format!("cannot reach the agent at {}: {cause}; {}", self.place, self.remedy);
+                let message = format!(
+                    "cannot reach the agent at {}: {cause}; {}",
+                    self.place, self.remedy
+                );
                 let kind = cause.downcast_ref().map(std::io::Error::kind);
-                Failure { code: Code::Unavailable, message, origin: Origin::Connection(kind) }
+                Failure {
+                    code: Code::Unavailable,
+                    message,
+                    origin: Origin::Connection(kind),
+                }
             }
             None => Failure {
                 code: status.code(),

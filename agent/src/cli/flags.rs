@@ -35,7 +35,10 @@ fn leaves(fields: impl IntoIterator<Item = FieldDescriptor>) -> Vec<Leaf> {
     let mut found = Vec::new();
     for field in fields {
         let Some(inner) = schema::nested(&field) else {
-            found.push(Leaf { keys: vec![human_name(&field)], field });
+            found.push(Leaf {
+                keys: vec![human_name(&field)],
+                field,
+            });
             continue;
         };
         for mut leaf in leaves(inner.fields()) {
@@ -52,7 +55,10 @@ fn request_fields(kind: &FaultKind) -> Vec<FieldDescriptor> {
     let is_offered = |field: &FieldDescriptor| {
         !(field_rule(field).inline || (kind.one_shot && LASTING.contains(&field.name())))
     };
-    schema::descriptor::<InjectRequest>().fields().filter(is_offered).collect()
+    schema::descriptor::<InjectRequest>()
+        .fields()
+        .filter(is_offered)
+        .collect()
 }
 
 fn value_name(field: &FieldDescriptor) -> &'static str {
@@ -80,12 +86,22 @@ fn value_name(field: &FieldDescriptor) -> &'static str {
 fn flag(leaf: &Leaf, heading: &'static str, explained: bool) -> Arg {
     let field = &leaf.field;
     let name = leaf.flag_name();
-    let help = if explained { schema::comment(field) } else { String::new() };
+    let help = if explained {
+        schema::comment(field)
+    } else {
+        String::new()
+    };
     let arg = Arg::new(name.clone()).long(name).help_heading(heading);
     if field.kind() == Kind::Bool {
-        return arg.action(ArgAction::SetTrue).help(help.replace(" Default: false.", ""));
+        return arg
+            .action(ArgAction::SetTrue)
+            .help(help.replace(" Default: false.", ""));
     }
-    let action = if field.is_list() || field.is_map() { ArgAction::Append } else { ArgAction::Set };
+    let action = if field.is_list() || field.is_map() {
+        ArgAction::Append
+    } else {
+        ArgAction::Set
+    };
     let arg = arg
         .action(action)
         .value_name(value_name(field))
@@ -95,7 +111,9 @@ fn flag(leaf: &Leaf, heading: &'static str, explained: bool) -> Arg {
     match field.kind() {
         Kind::Enum(enumeration) => {
             let words = PossibleValuesParser::new(
-                schema::choices(&enumeration).into_iter().map(|(_, word)| word),
+                schema::choices(&enumeration)
+                    .into_iter()
+                    .map(|(_, word)| word),
             );
             arg.value_parser(words)
                 .ignore_case(true)
@@ -116,12 +134,27 @@ fn subcommand(kind: &FaultKind, explained: bool) -> Command {
         .iter()
         .map(|flags| format!("\n  faultctl inject {} {flags}", kind.name))
         .collect();
-    let wait = Arg::new(WAIT).long(WAIT).action(ArgAction::SetTrue).help_heading("Experiment");
+    let wait = Arg::new(WAIT)
+        .long(WAIT)
+        .action(ArgAction::SetTrue)
+        .help_heading("Experiment");
     let command = Command::new(kind.name.clone())
-        .args(leaves(kind.message.fields()).iter().map(|leaf| flag(leaf, "Fault", explained)))
-        .args(leaves(targets.fields()).iter().map(|leaf| flag(leaf, "Target", explained)))
+        .args(
+            leaves(kind.message.fields())
+                .iter()
+                .map(|leaf| flag(leaf, "Fault", explained)),
+        )
+        .args(
+            leaves(targets.fields())
+                .iter()
+                .map(|leaf| flag(leaf, "Target", explained)),
+        )
         .group(ArgGroup::new("target").args(alternatives).required(true))
-        .args(leaves(request_fields(kind)).iter().map(|leaf| flag(leaf, "Experiment", explained)))
+        .args(
+            leaves(request_fields(kind))
+                .iter()
+                .map(|leaf| flag(leaf, "Experiment", explained)),
+        )
         .arg(
             wait.help("Show progress until it ends, and keep its lease alive. Ctrl-C recovers it."),
         )
@@ -157,7 +190,10 @@ fn given(leaves: &[Leaf], matches: &ArgMatches) -> Value {
     let mut document = Value::Object(Map::new());
     for leaf in leaves {
         if let Some(value) = value_of(leaf) {
-            let place = leaf.keys.iter().fold(&mut document, |place, key| &mut place[key]);
+            let place = leaf
+                .keys
+                .iter()
+                .fold(&mut document, |place, key| &mut place[key]);
             *place = value;
         }
     }
@@ -187,6 +223,9 @@ mod tests {
         let line = "x --offset -1h --nudge -3 --reply-status 503";
         let document = given(&leaves, &command.get_matches_from(line.split(' ')));
         let message = human::parse_dynamic(&schema::sample(), &document).unwrap();
-        assert_eq!(human::describe_dynamic(&message), "offset=-1h nudge=-3 reply status=503");
+        assert_eq!(
+            human::describe_dynamic(&message),
+            "offset=-1h nudge=-3 reply status=503"
+        );
     }
 }

@@ -34,7 +34,10 @@ struct Progress {
 impl Progress {
     fn records_in_order(&mut self) -> Vec<Experiment> {
         self.records.sort_by_key(|(place, _)| *place);
-        self.records.iter().map(|(_, record)| record.clone()).collect()
+        self.records
+            .iter()
+            .map(|(_, record)| record.clone())
+            .collect()
     }
 }
 
@@ -114,11 +117,17 @@ impl Session {
         if progress.started.is_empty() {
             return;
         }
-        eprintln!("not all could start; recovering {}", progress.started.join(", "));
+        eprintln!(
+            "not all could start; recovering {}",
+            progress.started.join(", ")
+        );
         for reply in self.recover_each(progress.started.clone(), false).await {
             match reply {
                 Ok(ended) => {
-                    let same = progress.records.iter_mut().filter(|(_, old)| old.uid == ended.uid);
+                    let same = progress
+                        .records
+                        .iter_mut()
+                        .filter(|(_, old)| old.uid == ended.uid);
                     same.for_each(|(_, old)| *old = ended.clone());
                 }
                 Err(failure) => super::complain(&failure.into()),

@@ -10,7 +10,11 @@ impl Session {
     pub async fn get(&self, uid: String) -> Success {
         let record = self
             .client
-            .call(self.client.api().get_experiment(GetExperimentRequest { uid }))
+            .call(
+                self.client
+                    .api()
+                    .get_experiment(GetExperimentRequest { uid }),
+            )
             .await?
             .experiment
             .unwrap_or_default();
@@ -24,19 +28,23 @@ impl Session {
             .call(
                 self.client
                     .api()
-                    .watch_experiments(WatchExperimentsRequest { filter: Some(filter) }),
+                    .watch_experiments(WatchExperimentsRequest {
+                        filter: Some(filter),
+                    }),
             )
             .await?;
-        while let Some(change) =
-            changes.message().await.map_err(|status| self.client.explain(&status))?
+        while let Some(change) = changes
+            .message()
+            .await
+            .map_err(|status| self.client.explain(&status))?
         {
             match change.experiment {
                 Some(record) if self.format == Format::Json => {
                     output::print(&text::printable_json(&json::full(&record)?.to_string()))?
                 }
-                Some(record) => {
-                    self.format.show(&json::full(&record)?, || render::change(&record))?
-                }
+                Some(record) => self
+                    .format
+                    .show(&json::full(&record)?, || render::change(&record))?,
                 None => eprintln!(
                     "warning: {} changes were missed; run `faultctl list` to catch up",
                     change.missed
@@ -47,17 +55,26 @@ impl Session {
     }
 
     pub async fn targets(&self) -> Success {
-        let reply = self.client.call(self.client.api().list_targets(ListTargetsRequest {})).await?;
+        let reply = self
+            .client
+            .call(self.client.api().list_targets(ListTargetsRequest {}))
+            .await?;
         self.show(&reply, render::targets).map(|()| true)
     }
 
     pub async fn check(&self) -> Success {
-        let reply = self.client.call(self.client.api().check(CheckRequest::default())).await?;
+        let reply = self
+            .client
+            .call(self.client.api().check(CheckRequest::default()))
+            .await?;
         self.show(&reply, render::check).map(|()| true)
     }
 
     pub async fn verify(&self) -> Success {
-        let reply = self.client.call(self.client.api().verify(VerifyRequest {})).await?;
+        let reply = self
+            .client
+            .call(self.client.api().verify(VerifyRequest {}))
+            .await?;
         self.show(&reply, render::verify).map(|()| reply.clean)
     }
 }

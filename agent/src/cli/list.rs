@@ -15,7 +15,9 @@ impl Session {
     pub async fn list(&self, filter: ExperimentFilter, limit: Option<usize>) -> Success {
         let mut records = pin!(self.client.records(filter, limit));
         let Some(mut next) = records.try_next().await? else {
-            self.show(&ListExperimentsResponse::default(), |_| render::list(Vec::new()))?;
+            self.show(&ListExperimentsResponse::default(), |_| {
+                render::list(Vec::new())
+            })?;
             return Ok(true);
         };
         if self.format == Format::Table {
@@ -32,7 +34,9 @@ impl Session {
         stdout.write_all(layout.head.as_bytes())?;
         loop {
             stdout.write_all(layout.item(next)?.as_bytes())?;
-            let Some(record) = records.try_next().await? else { break };
+            let Some(record) = records.try_next().await? else {
+                break;
+            };
             stdout.write_all(layout.separator.as_bytes())?;
             next = record;
         }
@@ -69,7 +73,10 @@ impl Layout {
     }
 
     fn whole(&self, experiments: Vec<Experiment>) -> anyhow::Result<String> {
-        let value = json::full(&ListExperimentsResponse { experiments, ..Default::default() })?;
+        let value = json::full(&ListExperimentsResponse {
+            experiments,
+            ..Default::default()
+        })?;
         Ok(match self.format {
             Format::Yaml => output::yaml(&value)?,
             _ => printable_json(&format!("{value:#}\n")),
@@ -79,8 +86,11 @@ impl Layout {
     /// Cut from a reply that holds only this record, so that it is indented as in a whole one.
     fn item(&self, record: Experiment) -> anyhow::Result<String> {
         let whole = self.whole(vec![record])?;
-        let item = whole.strip_prefix(self.head).and_then(|rest| rest.strip_suffix(self.tail));
-        item.map(str::to_owned).ok_or_else(|| anyhow::anyhow!("cannot lay out a record"))
+        let item = whole
+            .strip_prefix(self.head)
+            .and_then(|rest| rest.strip_suffix(self.tail));
+        item.map(str::to_owned)
+            .ok_or_else(|| anyhow::anyhow!("cannot lay out a record"))
     }
 }
 
@@ -90,12 +100,18 @@ mod tests {
 
     #[test]
     fn a_list_that_is_written_in_pieces_equals_one_written_whole() {
-        let record = |uid: &str| Experiment { uid: uid.into(), ..Default::default() };
+        let record = |uid: &str| Experiment {
+            uid: uid.into(),
+            ..Default::default()
+        };
         for format in [Format::Json, Format::Yaml] {
             let layout = Layout::of(format);
             let items = ["a", "b"].map(|uid| layout.item(record(uid)).unwrap());
             let pieces = [layout.head, &items.join(layout.separator), layout.tail].concat();
-            assert_eq!(pieces, layout.whole(vec![record("a"), record("b")]).unwrap());
+            assert_eq!(
+                pieces,
+                layout.whole(vec![record("a"), record("b")]).unwrap()
+            );
         }
     }
 }

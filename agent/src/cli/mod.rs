@@ -71,31 +71,48 @@ fn with_faults(faults: Vec<clap::Command>) -> clap::Command {
 
 /// Tries the least that the arguments need, and leaves help and mistakes to the whole.
 fn parse(arguments: &[OsString]) -> clap::ArgMatches {
-    let after_inject = arguments.iter().skip_while(|argument| *argument != "inject").nth(1);
+    let after_inject = arguments
+        .iter()
+        .skip_while(|argument| *argument != "inject")
+        .nth(1);
     let named = after_inject.and_then(|word| catalogue::named(word.to_str()?));
-    let least = with_faults(named.map(|kind| flags::subcommands(Some(kind))).unwrap_or_default());
-    least.try_get_matches_from(arguments).unwrap_or_else(|_| command().get_matches_from(arguments))
+    let least = with_faults(
+        named
+            .map(|kind| flags::subcommands(Some(kind)))
+            .unwrap_or_default(),
+    );
+    least
+        .try_get_matches_from(arguments)
+        .unwrap_or_else(|_| command().get_matches_from(arguments))
 }
 
 pub fn main() -> ExitCode {
     let arguments: Vec<_> = std::env::args_os().collect();
-    let runtime = match tokio::runtime::Builder::new_current_thread().enable_all().build() {
+    let runtime = match tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()
+    {
         Ok(runtime) => runtime,
         Err(error) => return fail(&error.into()),
     };
     // As `blade …` through a link, or as `faultctl blade …`.
-    if let Some(position) =
-        arguments.iter().take(2).position(|word| std::path::Path::new(word).ends_with("blade"))
+    if let Some(position) = arguments
+        .iter()
+        .take(2)
+        .position(|word| std::path::Path::new(word).ends_with("blade"))
     {
         return runtime.block_on(blade::main(
-            arguments[position + 1..].iter().map(|word| word.to_string_lossy().into_owned()),
+            arguments[position + 1..]
+                .iter()
+                .map(|word| word.to_string_lossy().into_owned()),
         ));
     }
     let matches = parse(&arguments);
     let args = Args::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    runtime
-        .block_on(run(args, &matches))
-        .map_or_else(|error| fail(&error), |succeeded| u8::from(!succeeded).into())
+    runtime.block_on(run(args, &matches)).map_or_else(
+        |error| fail(&error),
+        |succeeded| u8::from(!succeeded).into(),
+    )
 }
 
 fn fail(error: &anyhow::Error) -> ExitCode {
@@ -110,8 +127,18 @@ fn complain(error: &anyhow::Error) {
     eprintln!("error: {}", printable(&format!("{error:#}")));
 }
 
-async fn run(Args { connection, output, command }: Args, matches: &clap::ArgMatches) -> Success {
-    let session = Session { client: connection.client()?, format: output };
+async fn run(
+    Args {
+        connection,
+        output,
+        command,
+    }: Args,
+    matches: &clap::ArgMatches,
+) -> Success {
+    let session = Session {
+        client: connection.client()?,
+        format: output,
+    };
     match command {
         Command::Inject => {
             let (fault, given) = matches
@@ -125,10 +152,16 @@ async fn run(Args { connection, output, command }: Args, matches: &clap::ArgMatc
                 )
                 .await
         }
-        Command::Apply { files, dry_run, wait } => session.apply(&files, dry_run, wait).await,
-        Command::Recover { uids, all, allow_missing } => {
-            session.recover(uids, all, allow_missing).await
-        }
+        Command::Apply {
+            files,
+            dry_run,
+            wait,
+        } => session.apply(&files, dry_run, wait).await,
+        Command::Recover {
+            uids,
+            all,
+            allow_missing,
+        } => session.recover(uids, all, allow_missing).await,
         Command::Renew { uid } => session.renew(uid).await,
         Command::Halt { reason } => session.halt(reason.unwrap_or_default()).await,
         Command::Resume => session.resume().await,
@@ -140,10 +173,10 @@ async fn run(Args { connection, output, command }: Args, matches: &clap::ArgMatc
         Command::Targets => session.targets().await,
         Command::Check => session.check().await,
         Command::Verify => session.verify().await,
-        Command::Blade { .. } => {
-            Err(Usage(faultd_proto::invalid!("blade must come first, as in `faultctl blade help`"))
-                .into())
-        }
+        Command::Blade { .. } => Err(Usage(faultd_proto::invalid!(
+            "blade must come first, as in `faultctl blade help`"
+        ))
+        .into()),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut self::command(), "faultctl", &mut script);

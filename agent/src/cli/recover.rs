@@ -13,9 +13,16 @@ use super::{Session, Success, complain, render};
 impl Session {
     pub async fn recover(&self, mut uids: Vec<String>, all: bool, allow_missing: bool) -> Success {
         if all {
-            let states =
-                [State::Injecting, State::Active, State::Recovering].map(Into::into).to_vec();
-            let live = self.client.records(ExperimentFilter { states, ..Default::default() }, None);
+            let states = [State::Injecting, State::Active, State::Recovering]
+                .map(Into::into)
+                .to_vec();
+            let live = self.client.records(
+                ExperimentFilter {
+                    states,
+                    ..Default::default()
+                },
+                None,
+            );
             uids = live.map_ok(|record| record.uid).try_collect().await?;
             if uids.is_empty() {
                 eprintln!("no experiment is live");
@@ -64,22 +71,43 @@ impl Session {
     }
 
     pub async fn halt(&self, reason: String) -> Success {
-        let request = HaltRequest { reason, owner: "faultctl".into() };
+        let request = HaltRequest {
+            reason,
+            owner: "faultctl".into(),
+        };
         let reply = self.client.call(self.client.api().halt(request)).await?;
         self.show(&reply, |reply| {
-            let lines: String =
-                reply.experiments.iter().map(|record| render::line(record) + "\n").collect();
+            let lines: String = reply
+                .experiments
+                .iter()
+                .map(|record| render::line(record) + "\n")
+                .collect();
             lines + "halted: new faults are refused until `faultctl resume`"
         })?;
-        let left = reply.experiments.iter().filter(|record| record.state() != State::Ended).count();
-        anyhow::ensure!(left == 0, "{left} experiments have not ended yet; the agent keeps trying");
+        let left = reply
+            .experiments
+            .iter()
+            .filter(|record| record.state() != State::Ended)
+            .count();
+        anyhow::ensure!(
+            left == 0,
+            "{left} experiments have not ended yet; the agent keeps trying"
+        );
         Ok(true)
     }
 
     pub async fn resume(&self) -> Success {
-        let reply = self.client.call(self.client.api().resume(ResumeRequest {})).await?;
+        let reply = self
+            .client
+            .call(self.client.api().resume(ResumeRequest {}))
+            .await?;
         self.show(&reply, |reply| {
-            if reply.was_halted { "resumed" } else { "the agent was not halted" }.to_owned()
+            if reply.was_halted {
+                "resumed"
+            } else {
+                "the agent was not halted"
+            }
+            .to_owned()
         })
         .map(|()| true)
     }

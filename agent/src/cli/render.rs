@@ -22,12 +22,20 @@ fn stamp(moment: Option<prost_types::Timestamp>) -> String {
 fn target(record: &Experiment) -> String {
     match &record.resolved_target {
         Some(found) if !found.pod.is_empty() => {
-            format!("{}/{} {}", found.namespace, found.pod, found.container).trim_end().to_owned()
+            format!("{}/{} {}", found.namespace, found.pod, found.container)
+                .trim_end()
+                .to_owned()
         }
         Some(found) if !found.container_id.is_empty() => {
-            format!("{:.12} {}", found.container_id, found.container).trim_end().to_owned()
+            format!("{:.12} {}", found.container_id, found.container)
+                .trim_end()
+                .to_owned()
         }
-        _ => record.target.as_ref().map(human::describe).unwrap_or_default(),
+        _ => record
+            .target
+            .as_ref()
+            .map(human::describe)
+            .unwrap_or_default(),
     }
 }
 
@@ -38,7 +46,9 @@ pub fn status(record: &Experiment) -> String {
         (State::Unspecified, _) => "DRY RUN".into(),
         (State::Active, Some(left)) => format!(
             "ACTIVE, {} left",
-            time::show(Duration::from_secs((left + Duration::from_millis(500)).as_secs()))
+            time::show(Duration::from_secs(
+                (left + Duration::from_millis(500)).as_secs()
+            ))
         ),
         _ => record.standing().into(),
     }
@@ -46,11 +56,17 @@ pub fn status(record: &Experiment) -> String {
 
 /// Adds to a live record's evidence how old it is, if the agent has missed a reading.
 fn with_age(record: &Experiment, text: &str) -> String {
-    let is_evidence = record.evidence.as_ref().is_some_and(|evidence| evidence.summary == text);
+    let is_evidence = record
+        .evidence
+        .as_ref()
+        .is_some_and(|evidence| evidence.summary == text);
     let age = time::instant(record.evidence_time).and_then(|read| read.elapsed().ok());
     match age.filter(|age| *age > STALE_AFTER) {
         Some(age) if is_evidence && record.state() != State::Ended => {
-            format!("{text} ({} ago)", time::show(Duration::from_secs(age.as_secs())))
+            format!(
+                "{text} ({} ago)",
+                time::show(Duration::from_secs(age.as_secs()))
+            )
         }
         _ => text.to_owned(),
     }
@@ -88,20 +104,42 @@ fn summary_rows(record: &Experiment) -> Vec<(&'static str, String)> {
         ),
         ("cause", record.cause.clone()),
         ("error", record.error.clone()),
-        ("acted", short_name(record.acted().as_str_name()).to_lowercase()),
+        (
+            "acted",
+            short_name(record.acted().as_str_name()).to_lowercase(),
+        ),
         ("target", target(record)),
-        ("fault", record.fault.as_ref().map(human::describe).unwrap_or_default()),
+        (
+            "fault",
+            record
+                .fault
+                .as_ref()
+                .map(human::describe)
+                .unwrap_or_default(),
+        ),
         (
             "evidence",
-            with_age(record, record.evidence.as_ref().map_or("", |evidence| &evidence.summary)),
+            with_age(
+                record,
+                record
+                    .evidence
+                    .as_ref()
+                    .map_or("", |evidence| &evidence.summary),
+            ),
         ),
         (
             "history",
-            if record.pruned { "pruned; only the outcome is kept".into() } else { String::new() },
+            if record.pruned {
+                "pruned; only the outcome is kept".into()
+            } else {
+                String::new()
+            },
         ),
     ];
-    if let Some(evidence::Kind::Network(network)) =
-        record.evidence.as_ref().and_then(|evidence| evidence.kind.as_ref())
+    if let Some(evidence::Kind::Network(network)) = record
+        .evidence
+        .as_ref()
+        .and_then(|evidence| evidence.kind.as_ref())
     {
         rows.push(("spared", network.spared.join("; ")));
     }
@@ -123,8 +161,11 @@ pub fn outline(record: &Experiment) -> String {
 
 pub fn details(record: &Experiment) -> String {
     let mut rows = summary_rows(record);
-    let labels: Vec<_> =
-        record.labels.iter().map(|(key, value)| format!("{key}={value}")).collect();
+    let labels: Vec<_> = record
+        .labels
+        .iter()
+        .map(|(key, value)| format!("{key}={value}"))
+        .collect();
     rows.extend([
         ("deadline", stamp(record.deadline)),
         ("lease ends", stamp(record.lease_expire_time)),
@@ -141,7 +182,11 @@ pub fn details(record: &Experiment) -> String {
     if record.events.is_empty() {
         filled(rows)
     } else {
-        format!("{}\n\n{}", filled(rows), headed(["TIME", "STATE", "EVENT", "CALLER"], events))
+        format!(
+            "{}\n\n{}",
+            filled(rows),
+            headed(["TIME", "STATE", "EVENT", "CALLER"], events)
+        )
     }
 }
 
@@ -157,7 +202,10 @@ pub fn list_row(record: &Experiment) -> [String; 6] {
 }
 
 pub fn list(rows: Vec<[String; 6]>) -> String {
-    headed(["UID", "FAULT", "TARGET", "STARTED", "STATE", "EVIDENCE"], rows)
+    headed(
+        ["UID", "FAULT", "TARGET", "STARTED", "STATE", "EVIDENCE"],
+        rows,
+    )
 }
 
 pub fn targets(reply: &ListTargetsResponse) -> String {
@@ -168,12 +216,26 @@ pub fn targets(reply: &ListTargetsResponse) -> String {
             if pod.protected { "protected" } else { "" },
         );
         rows.extend(pod.containers.iter().map(|container| {
-            [name.clone(), container.name.clone(), format!("{:.12}", container.id), note.into()]
+            [
+                name.clone(),
+                container.name.clone(),
+                format!("{:.12}", container.id),
+                note.into(),
+            ]
         }));
-        rows.extend(pod.containers.is_empty().then(|| [name, "-".into(), "-".into(), note.into()]));
+        rows.extend(
+            pod.containers
+                .is_empty()
+                .then(|| [name, "-".into(), "-".into(), note.into()]),
+        );
     }
     rows.extend(reply.containers.iter().map(|other| {
-        ["-".into(), other.name.clone(), format!("{:.12}", other.id), "outside Kubernetes".into()]
+        [
+            "-".into(),
+            other.name.clone(),
+            format!("{:.12}", other.id),
+            "outside Kubernetes".into(),
+        ]
     }));
     headed(["POD", "CONTAINER", "ID", "NOTE"], rows)
 }
@@ -186,10 +248,25 @@ pub fn check(reply: &CheckResponse) -> String {
         ("cgroups", reply.cgroup.clone()),
         (
             "runtime",
-            if reply.runtime.is_empty() { "none found".into() } else { reply.runtime.clone() },
+            if reply.runtime.is_empty() {
+                "none found".into()
+            } else {
+                reply.runtime.clone()
+            },
         ),
-        ("node faults", if reply.node_faults_allowed { "allowed" } else { "not allowed" }.into()),
-        ("max duration", time::show(time::duration(reply.max_duration))),
+        (
+            "node faults",
+            if reply.node_faults_allowed {
+                "allowed"
+            } else {
+                "not allowed"
+            }
+            .into(),
+        ),
+        (
+            "max duration",
+            time::show(time::duration(reply.max_duration)),
+        ),
     ]);
     let faults = reply.faults.iter().map(|support| {
         [
@@ -198,20 +275,30 @@ pub fn check(reply: &CheckResponse) -> String {
             support.reason.clone(),
         ]
     });
-    format!("{node}\n\n{}", headed(["FAULT", "AVAILABLE", "REASON"], faults))
+    format!(
+        "{node}\n\n{}",
+        headed(["FAULT", "AVAILABLE", "REASON"], faults)
+    )
 }
 
 pub fn verify(reply: &VerifyResponse) -> String {
     match (reply.clean, reply.live_uids.len()) {
         (true, 0) => "the node is clean".into(),
-        (true, _) => format!("the node has no leftovers; live: {}", reply.live_uids.join(", ")),
+        (true, _) => format!(
+            "the node has no leftovers; live: {}",
+            reply.live_uids.join(", ")
+        ),
         (false, _) => {
             let found = reply
                 .leftovers
                 .iter()
                 .map(|leftover| [leftover.kind.clone(), leftover.description.clone()]);
-            let rows = found
-                .chain(reply.unscanned.iter().map(|place| ["not scanned".into(), place.clone()]));
+            let rows = found.chain(
+                reply
+                    .unscanned
+                    .iter()
+                    .map(|place| ["not scanned".into(), place.clone()]),
+            );
             let advice = if reply.leftovers.is_empty() {
                 "no leftover was found, but the places above could not be scanned"
             } else {

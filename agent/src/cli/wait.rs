@@ -21,7 +21,10 @@ pub struct Interrupt([Signal; 2]);
 
 impl Interrupt {
     pub fn listen() -> std::io::Result<Self> {
-        Ok(Self([signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?]))
+        Ok(Self([
+            signal(SignalKind::interrupt())?,
+            signal(SignalKind::terminate())?,
+        ]))
     }
 
     pub async fn arrives(&mut self) {
@@ -33,12 +36,18 @@ impl Interrupt {
 impl Session {
     /// Returns the records once all have ended.
     pub async fn follow(&self, records: Vec<Experiment>) -> anyhow::Result<Vec<Experiment>> {
-        let (bars, style) =
-            (MultiProgress::new(), ProgressStyle::with_template("{prefix} {bar:20} {wide_msg}")?);
+        let (bars, style) = (
+            MultiProgress::new(),
+            ProgressStyle::with_template("{prefix} {bar:20} {wide_msg}")?,
+        );
         let follow = |record: Experiment| {
-            let length = time::duration(record.duration).as_millis().try_into().unwrap_or(u64::MAX);
-            let bar =
-                ProgressBar::new(length).with_style(style.clone()).with_prefix(record.uid.clone());
+            let length = time::duration(record.duration)
+                .as_millis()
+                .try_into()
+                .unwrap_or(u64::MAX);
+            let bar = ProgressBar::new(length)
+                .with_style(style.clone())
+                .with_prefix(record.uid.clone());
             self.follow_one(record, bars.add(bar.with_finish(ProgressFinish::AndClear)))
         };
         Ok(futures_util::future::try_join_all(records.into_iter().map(follow)).await?)
@@ -56,7 +65,12 @@ impl Session {
         while !matches!(record.state(), State::Ended | State::Unspecified) {
             let age = time::instant(record.create_time)
                 .and_then(|created| SystemTime::now().duration_since(created).ok());
-            bar.set_position(age.unwrap_or_default().as_millis().try_into().unwrap_or(u64::MAX));
+            bar.set_position(
+                age.unwrap_or_default()
+                    .as_millis()
+                    .try_into()
+                    .unwrap_or(u64::MAX),
+            );
             bar.set_message(printable(&format!(
                 "{}, {}",
                 render::status(&record),
@@ -66,11 +80,9 @@ impl Session {
 
             match self
                 .client
-                .call(
-                    self.client
-                        .api()
-                        .get_experiment(GetExperimentRequest { uid: record.uid.clone() }),
-                )
+                .call(self.client.api().get_experiment(GetExperimentRequest {
+                    uid: record.uid.clone(),
+                }))
                 .await
             {
                 Ok(reply) => {
@@ -92,7 +104,11 @@ impl Session {
     pub async fn keep_alive(&self, leases: Vec<(String, Duration)>) -> std::convert::Infallible {
         let renew = async |(uid, term): (String, Duration)| loop {
             tokio::time::sleep(term / 4).await;
-            let _ = self.client.api().renew_lease(RenewLeaseRequest { uid: uid.clone() }).await;
+            let _ = self
+                .client
+                .api()
+                .renew_lease(RenewLeaseRequest { uid: uid.clone() })
+                .await;
         };
         futures_util::future::join_all(leases.into_iter().map(renew)).await;
         std::future::pending().await

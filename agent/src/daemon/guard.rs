@@ -39,8 +39,15 @@ impl Guard {
         let agent = Process::find(std::process::id())?;
         let agent = agent.context("cannot find this process in /proc")?;
         let identity = state.identity()?;
-        let settings = Settings { agent, state: state.clone(), identity, orphan_grace };
-        let mut watchdog = Watchdog::start(&settings).await.context("cannot start the watchdog")?;
+        let settings = Settings {
+            agent,
+            state: state.clone(),
+            identity,
+            orphan_grace,
+        };
+        let mut watchdog = Watchdog::start(&settings)
+            .await
+            .context("cannot start the watchdog")?;
 
         let (readiness, ready) = watch::channel(true);
         let (report, reports) = watch::channel::<Report>(Arc::new(Overdue::default));
@@ -51,7 +58,12 @@ impl Guard {
                 Ok(()) = dismissed => watchdog.child.kill().await,
             }
         });
-        Ok(Self { ready, report, dismissal, task })
+        Ok(Self {
+            ready,
+            report,
+            dismissal,
+            task,
+        })
     }
 
     /// Whether a watchdog stands by.
@@ -92,7 +104,10 @@ impl Watchdog {
             .stdout(Stdio::null())
             .stderr(Stdio::null())
             .spawn()?;
-        let mut watchdog = Self { child, channel: BufReader::new(channel) };
+        let mut watchdog = Self {
+            child,
+            channel: BufReader::new(channel),
+        };
         if let Err(error) = watchdog.greet(settings).await {
             watchdog.child.kill().await?;
             return Err(error);
@@ -111,10 +126,15 @@ impl Watchdog {
         let exchange = async {
             self.channel.write_all(line.as_bytes()).await?;
             let mut answer = String::new();
-            anyhow::ensure!(self.channel.read_line(&mut answer).await? > 0, "it has exited");
+            anyhow::ensure!(
+                self.channel.read_line(&mut answer).await? > 0,
+                "it has exited"
+            );
             Ok(answer)
         };
-        timeout(SILENCE_TIMEOUT, exchange).await.map_err(|_| anyhow!("it does not answer"))?
+        timeout(SILENCE_TIMEOUT, exchange)
+            .await
+            .map_err(|_| anyhow!("it does not answer"))?
     }
 
     async fn keep(
@@ -153,7 +173,10 @@ impl Watchdog {
                 return;
             }
             // It says nothing unasked, so this ends early only when it dies.
-            if timeout(HEARTBEAT_INTERVAL, self.channel.read_u8()).await.is_ok() {
+            if timeout(HEARTBEAT_INTERVAL, self.channel.read_u8())
+                .await
+                .is_ok()
+            {
                 return;
             }
         }

@@ -23,7 +23,11 @@ const THREAD_IDLE_TIME: Duration = Duration::from_millis(500);
 
 /// A chaos-engineering agent for Kubernetes nodes
 #[derive(Parser)]
-#[command(name = "faultd", version, after_help = "Examples:\n  faultd serve\n  faultd recover-all")]
+#[command(
+    name = "faultd",
+    version,
+    after_help = "Examples:\n  faultd serve\n  faultd recover-all"
+)]
 pub enum Command {
     /// Run the agent
     #[command(
@@ -56,7 +60,10 @@ fn run(work: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<()> {
     let files = rustix::process::getrlimit(Resource::Nofile);
     rustix::process::setrlimit(
         Resource::Nofile,
-        rustix::process::Rlimit { current: files.maximum, ..files },
+        rustix::process::Rlimit {
+            current: files.maximum,
+            ..files
+        },
     )?;
     // A thread for every experiment and then some, so that stuck ones cannot hold up the rest.
     let runtime = tokio::runtime::Builder::new_current_thread()

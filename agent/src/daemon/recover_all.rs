@@ -26,7 +26,11 @@ pub struct Settings {
 }
 
 fn audit(uid: &str, request: &str, result: &str) {
-    let caller = format!("uid={},pid={}", rustix::process::getuid().as_raw(), std::process::id());
+    let caller = format!(
+        "uid={},pid={}",
+        rustix::process::getuid().as_raw(),
+        std::process::id()
+    );
     log::audit("recover-all", &caller, uid, request, result);
 }
 
@@ -42,7 +46,11 @@ pub async fn recover_all(Settings { state, sweep }: Settings) -> anyhow::Result<
     if sweep {
         let node = state.unguarded_node()?;
         for leftover in node.sweep().await?.leftovers {
-            audit("", &format!("sweep {}", leftover.kind), &leftover.description);
+            audit(
+                "",
+                &format!("sweep {}", leftover.kind),
+                &leftover.description,
+            );
             println!("swept {}: {}", leftover.kind, leftover.description);
         }
         let after = node.leftovers(Vec::new()).await?;
@@ -52,7 +60,11 @@ pub async fn recover_all(Settings { state, sweep }: Settings) -> anyhow::Result<
             .map(|leftover| leftover.description)
             .chain(after.unscanned)
             .collect();
-        ensure!(after.clean, "the node is not clean: {}", remaining.join("; "));
+        ensure!(
+            after.clean,
+            "the node is not clean: {}",
+            remaining.join("; ")
+        );
         println!("the node is clean");
     }
     Ok(())
@@ -65,13 +77,19 @@ async fn from_journal(state: &StateDir, preview: Preview) -> anyhow::Result<()> 
     let reporter = engine.clone();
     guard.report(move || reporter.overdue());
     let cause = "faultd recover-all was run";
-    let records = engine.end_all(Outcome::Recovered, cause, "recover-all", DRAIN_TIMEOUT).await;
+    let records = engine
+        .end_all(Outcome::Recovered, cause, "recover-all", DRAIN_TIMEOUT)
+        .await;
     engine.store.flush().await?;
     for record in &records {
         audit(&record.uid, "recover", record.standing());
         match record.state() {
             State::Ended => {
-                println!("{} {}", record.uid, short_name(record.outcome().as_str_name()))
+                println!(
+                    "{} {}",
+                    record.uid,
+                    short_name(record.outcome().as_str_name())
+                )
             }
             _ => println!("{} is not undone: {}", record.uid, printable(&record.error)),
         }

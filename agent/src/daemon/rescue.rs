@@ -18,14 +18,19 @@ pub struct Rescue {
 
 impl Rescue {
     pub fn new(settings: NodeSettings) -> Self {
-        Self { settings, under_way: HashMap::new() }
+        Self {
+            settings,
+            under_way: HashMap::new(),
+        }
     }
 
     /// Does not wait. What fails is tried again at the next heartbeat that reports it.
     pub fn lift(&mut self, overdue: Overdue<Plan>) {
         self.under_way.retain(|_, thread| !thread.is_finished());
         let active = overdue.neighbours.into_iter();
-        let neighbours: Arc<[_]> = active.map(|plan| Neighbour { plan, active: true }).collect();
+        let neighbours: Arc<[_]> = active
+            .map(|plan| Neighbour { plan, active: true })
+            .collect();
         for plan in overdue.plans {
             let uid = plan.uid.clone();
             if self.under_way.contains_key(&uid) {

@@ -38,7 +38,12 @@ pub struct Settings {
     #[arg(long, env = "FAULTD_METRICS_LISTEN", value_name = "ADDRESS")]
     metrics_listen: Option<SocketAddr>,
     /// error, warn, info or debug. Audit lines are always written
-    #[arg(long, env = "FAULTD_LOG_LEVEL", default_value = "info", value_name = "LEVEL")]
+    #[arg(
+        long,
+        env = "FAULTD_LOG_LEVEL",
+        default_value = "info",
+        value_name = "LEVEL"
+    )]
     log_level: tracing::Level,
     #[command(flatten)]
     policy: Policy,
@@ -49,8 +54,16 @@ pub struct Settings {
 }
 
 pub async fn serve(settings: Settings) -> anyhow::Result<()> {
-    let Settings { socket, state, orphan_grace, metrics_listen, log_level, policy, tls, roles } =
-        settings;
+    let Settings {
+        socket,
+        state,
+        orphan_grace,
+        metrics_listen,
+        log_level,
+        policy,
+        tls,
+        roles,
+    } = settings;
     crate::log::start(log_level);
     let mut stop = std::pin::pin!(stop_signal()?);
     if let Err(lack) = privileges::check() {
@@ -79,7 +92,12 @@ pub async fn serve(settings: Settings) -> anyhow::Result<()> {
     };
     let node_settings = NodeSettings {
         allow_node_faults: policy.allow_node_faults,
-        agent_ports: tls.listen.iter().chain(&metrics_listen).map(SocketAddr::port).collect(),
+        agent_ports: tls
+            .listen
+            .iter()
+            .chain(&metrics_listen)
+            .map(SocketAddr::port)
+            .collect(),
         ..state.node_settings()
     };
     let node = RealNode::new(node_settings, guard.readiness())?;

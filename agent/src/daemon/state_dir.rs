@@ -74,13 +74,20 @@ impl StateDir {
 
     /// The same in every container that mounts the folder.
     pub fn identity(&self) -> std::io::Result<String> {
-        self.path.metadata().map(|folder| format!("{}:{}", folder.dev(), folder.ino()))
+        self.path
+            .metadata()
+            .map(|folder| format!("{}:{}", folder.dev(), folder.ino()))
     }
 
     /// Fails unless this release could take over from whoever owns the journal now.
     pub fn preview(&self) -> anyhow::Result<Preview> {
-        let entries = journal::preview(&self.path)?.live.into_iter().map(Entry::from_row);
-        entries.collect::<Result<_, _>>().map_err(|error| journal::unusable(&self.path, error))
+        let entries = journal::preview(&self.path)?
+            .live
+            .into_iter()
+            .map(Entry::from_row);
+        entries
+            .collect::<Result<_, _>>()
+            .map_err(|error| journal::unusable(&self.path, error))
     }
 
     pub fn has_journal(&self) -> std::io::Result<bool> {
@@ -123,6 +130,9 @@ impl StateDir {
 
     /// A node on which nothing can be applied, since no watchdog stands by.
     pub fn unguarded_node(&self) -> anyhow::Result<RealNode> {
-        Ok(RealNode::new(self.node_settings(), watch::channel(false).1)?)
+        Ok(RealNode::new(
+            self.node_settings(),
+            watch::channel(false).1,
+        )?)
     }
 }

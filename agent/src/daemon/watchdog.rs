@@ -44,11 +44,16 @@ pub struct Settings {
 /// The watchdogs of one state folder.
 pub fn all(identity: &str) -> anyhow::Result<Vec<Process>> {
     let helpers = process::helpers(ROLE)?.into_iter();
-    Ok(helpers.filter(|(_, folder)| folder == identity).map(|(found, _)| found).collect())
+    Ok(helpers
+        .filter(|(_, folder)| folder == identity)
+        .map(|(found, _)| found)
+        .collect())
 }
 
 pub fn retire(watchdogs: &[Process]) -> faultd_primitives::Result<()> {
-    watchdogs.iter().try_for_each(|watchdog| watchdog.kill(SILENCE_TIMEOUT / 2))
+    watchdogs
+        .iter()
+        .try_for_each(|watchdog| watchdog.kill(SILENCE_TIMEOUT / 2))
 }
 
 /// Its standard input is a socket to the agent, and each line of JSON gets a line in answer: first
@@ -107,7 +112,9 @@ fn retire_older(identity: &str) -> anyhow::Result<()> {
 
 /// `None` if the folder has been moved, so that the journal at its path is another agent's.
 async fn take_over(settings: &Settings) -> anyhow::Result<Option<Arc<NodeEngine>>> {
-    let Settings { state, identity, .. } = settings.clone();
+    let Settings {
+        state, identity, ..
+    } = settings.clone();
     let open = move || {
         if !state.identity().is_ok_and(|found| found == identity) {
             return Ok(None);
@@ -117,10 +124,15 @@ async fn take_over(settings: &Settings) -> anyhow::Result<Option<Arc<NodeEngine>
         anyhow::ensure!(state.has_journal()?, "the journal is gone");
         state.open_journal().map(Some)
     };
-    let Some(opened) = spawn_blocking(open).await?? else { return Ok(None) };
+    let Some(opened) = spawn_blocking(open).await?? else {
+        return Ok(None);
+    };
     let node = settings.state.unguarded_node()?;
     let keeper = Keeper::StandIn("the watchdog");
-    settings.state.start_engine(opened, node, Policy::default(), keeper).map(Some)
+    settings
+        .state
+        .start_engine(opened, node, Policy::default(), keeper)
+        .map(Some)
 }
 
 /// Removes every fault's traces, but for those of the UIDs that `spared` gives.
@@ -151,8 +163,13 @@ async fn stand_in(settings: Settings) -> anyhow::Result<()> {
         Ok(Err(_)) | Err(_) => return sweep(&settings.state, Vec::new).await,
     };
     if timeout_at(orphaned, engine.idle()).await.is_err() {
-        let cause = format!("the agent stayed away for {}", time::show(settings.orphan_grace));
-        engine.end_all(Outcome::Orphaned, &cause, "", Duration::ZERO).await;
+        let cause = format!(
+            "the agent stayed away for {}",
+            time::show(settings.orphan_grace)
+        );
+        engine
+            .end_all(Outcome::Orphaned, &cause, "", Duration::ZERO)
+            .await;
         engine.idle().await;
     }
     Ok(timeout(SILENCE_TIMEOUT, engine.store.flush()).await??)

@@ -45,14 +45,24 @@ fn forbidden(reason: Invalid) -> Refusal {
 }
 
 fn at_the_limit() -> Refusal {
-    refusal!(Limit, "{MAX_ACTIVE} experiments are live, which is the limit; recover some first")
+    refusal!(
+        Limit,
+        "{MAX_ACTIVE} experiments are live, which is the limit; recover some first"
+    )
 }
 
 /// The target was found before the plan was made, so what is missing is inside it.
 fn refused_by_plan(error: faultd_primitives::Error) -> Detailed {
     let is_missing = error.kind == ErrorKind::NotFound;
-    let detail = if is_missing { Detail::NotInTarget } else { Detail::Unspecified };
-    Detailed { refusal: error.into(), detail }
+    let detail = if is_missing {
+        Detail::NotInTarget
+    } else {
+        Detail::Unspecified
+    };
+    Detailed {
+        refusal: error.into(),
+        detail,
+    }
 }
 
 impl<W: World, S: Store> Engine<W, S> {
@@ -61,7 +71,15 @@ impl<W: World, S: Store> Engine<W, S> {
         request: InjectRequest,
         caller: String,
     ) -> Result<InjectResponse, Refusal> {
-        let reply = self.inject_from(request, Sender { name: caller, pid: None }).await;
+        let reply = self
+            .inject_from(
+                request,
+                Sender {
+                    name: caller,
+                    pid: None,
+                },
+            )
+            .await;
         reply.map_err(|detailed| detailed.refusal)
     }
 
@@ -89,21 +107,33 @@ impl<W: World, S: Store> Engine<W, S> {
     ) -> Result<InjectResponse, Detailed> {
         validate::inject(&request)?;
         if let Some(record) = self.known(&request).await? {
-            return Ok(InjectResponse { experiment: Some(record), already_known: true });
+            return Ok(InjectResponse {
+                experiment: Some(record),
+                already_known: true,
+            });
         }
         let others = earlier.iter().filter(|(uid, _)| **uid != request.uid);
-        let assumed: Vec<_> =
-            others.map(|(_, plan)| Neighbour { plan: plan.clone(), active: false }).collect();
+        let assumed: Vec<_> = others
+            .map(|(_, plan)| Neighbour {
+                plan: plan.clone(),
+                active: false,
+            })
+            .collect();
         if assumed.len() >= self.slots.available_permits() {
             return Err(at_the_limit().into());
         }
-        let Admitted { mut entry, planned, .. } = self.admit(&request, sender, assumed).await?;
+        let Admitted {
+            mut entry, planned, ..
+        } = self.admit(&request, sender, assumed).await?;
         entry.describe(&planned);
         // A one-shot fault is over before the next begins.
         if !request.dry_run && !entry.is_one_shot() {
             earlier.insert(request.uid, Arc::new(planned.plan));
         }
-        Ok(InjectResponse { experiment: Some(entry.record), already_known: false })
+        Ok(InjectResponse {
+            experiment: Some(entry.record),
+            already_known: false,
+        })
     }
 
     async fn known(&self, request: &InjectRequest) -> Result<Option<Experiment>, Refusal> {
@@ -122,11 +152,17 @@ impl<W: World, S: Store> Engine<W, S> {
         let live = match known {
             None => {
                 let admitted = self.admit(&request, &sender, Vec::new()).await?;
-                self.begin(admitted, time::instant(request.start_by)).await?
+                self.begin(admitted, time::instant(request.start_by))
+                    .await?
             }
             Some(record) => match self.find_live(&request.uid) {
                 Some(live) => live,
-                None => return Ok(InjectResponse { experiment: Some(record), already_known }),
+                None => {
+                    return Ok(InjectResponse {
+                        experiment: Some(record),
+                        already_known,
+                    });
+                }
             },
         };
         drop(gate);
@@ -137,7 +173,10 @@ impl<W: World, S: Store> Engine<W, S> {
             }
             _ => !entry.is_being_applied(),
         };
-        Ok(InjectResponse { experiment: Some(until(&live, is_settled).await), already_known })
+        Ok(InjectResponse {
+            experiment: Some(until(&live, is_settled).await),
+            already_known,
+        })
     }
 
     /// Checks and plans a request whose UID is new. Changes nothing.
@@ -152,12 +191,21 @@ impl<W: World, S: Store> Engine<W, S> {
         let start_by = time::instant(request.start_by);
         self.may_start(start_by)?;
         let duration = time::duration(request.duration);
-        self.policy.permit_fault(fault.name(), duration).map_err(forbidden)?;
-        let slot = Arc::new(self.slots.clone().try_acquire_owned().map_err(|_| at_the_limit())?);
+        self.policy
+            .permit_fault(fault.name(), duration)
+            .map_err(forbidden)?;
+        let slot = Arc::new(
+            self.slots
+                .clone()
+                .try_acquire_owned()
+                .map_err(|_| at_the_limit())?,
+        );
 
         let resolving = timeout(PLAN_TIMEOUT, self.world.resolve(&target, &fault));
         let mut resolved = resolving.await.map_err(|_| no_plan())??;
-        self.policy.permit_target(&resolved.identity).map_err(forbidden)?;
+        self.policy
+            .permit_target(&resolved.identity)
+            .map_err(forbidden)?;
         if request.follow && !can_follow(&target, &resolved.identity) {
             let problem = "follow needs a pod or one of its containers as the target; leave it out";
             return Err(refusal!(Invalid, "{problem}").into());
@@ -167,13 +215,29 @@ impl<W: World, S: Store> Engine<W, S> {
         }
 
         let uid = request.uid.clone();
-        let question = Question { uid, resolved, fault, assumed, slot: Some(slot.clone()) };
+        let question = Question {
+            uid,
+            resolved,
+            fault,
+            assumed,
+            slot: Some(slot.clone()),
+        };
         let (planned, turn) = self.plan(question).await?;
         let planned = planned.map_err(refused_by_plan)?;
         // The plan took time, in which a halt or start_by can come.
         self.may_start(start_by)?;
-        let entry = Entry::new(request, &sender.name, self.world.boot_id(), self.world.now());
-        Ok(Admitted { entry, planned, turn, slot })
+        let entry = Entry::new(
+            request,
+            &sender.name,
+            self.world.boot_id(),
+            self.world.now(),
+        );
+        Ok(Admitted {
+            entry,
+            planned,
+            turn,
+            slot,
+        })
     }
 
     /// Journals the plan, which uses the UID up, and hands it to a task of its own.
@@ -182,7 +246,12 @@ impl<W: World, S: Store> Engine<W, S> {
         admitted: Admitted<W::Plan>,
         start_by: Option<SystemTime>,
     ) -> Result<Live<W::Plan>, Refusal> {
-        let Admitted { mut entry, planned, turn, slot } = admitted;
+        let Admitted {
+            mut entry,
+            planned,
+            turn,
+            slot,
+        } = admitted;
         let conduct = planned.conduct.clone();
         entry.planned(planned, self.world.now());
         let start = match timeout(STARTING_WRITE_TIMEOUT, self.write(&entry, Change::Begin)).await {
@@ -234,18 +303,36 @@ fn same_request(known: Row, request: &InjectRequest) -> Result<Experiment, Refus
     }
     let duration = |duration| time::show(time::duration(duration));
     let parts = [
-        ("target", record.target != request.target, record.target.as_ref().map(human::describe)),
-        ("fault", record.fault != request.fault, record.fault.as_ref().map(human::describe)),
+        (
+            "target",
+            record.target != request.target,
+            record.target.as_ref().map(human::describe),
+        ),
+        (
+            "fault",
+            record.fault != request.fault,
+            record.fault.as_ref().map(human::describe),
+        ),
         (
             "duration",
             record.duration != request.duration,
             record.duration.map(|stored| duration(Some(stored))),
         ),
     ];
-    let differing = parts.into_iter().filter(|(_, differs, _)| *differs && !record.pruned);
+    let differing = parts
+        .into_iter()
+        .filter(|(_, differs, _)| *differs && !record.pruned);
     let named: Vec<_> = differing
         .map(|(name, _, stored)| format!("{name} ({})", stored.unwrap_or_else(|| "none".into())))
         .collect();
-    let what = if named.is_empty() { "request".into() } else { named.join(" and ") };
-    Err(refusal!(UidReused, "UID {} was used for another {what}; choose a new UID", record.uid))
+    let what = if named.is_empty() {
+        "request".into()
+    } else {
+        named.join(" and ")
+    };
+    Err(refusal!(
+        UidReused,
+        "UID {} was used for another {what}; choose a new UID",
+        record.uid
+    ))
 }

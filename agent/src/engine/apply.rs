@@ -26,7 +26,12 @@ pub(super) struct Start {
 
 impl Start {
     pub fn new(conduct: Conduct, turn: Held, start_by: Option<SystemTime>) -> Self {
-        Self { conduct, turn: Some(turn), start_by, is_prepared: false }
+        Self {
+            conduct,
+            turn: Some(turn),
+            start_by,
+            is_prepared: false,
+        }
     }
 }
 
@@ -39,7 +44,11 @@ impl<W: World, S: Store> Engine<W, S> {
         }
         if let Err(refusal) = self.prepare_and_apply(live, &mut start).await {
             let is_halt = refusal.reason == Reason::Halted;
-            let outcome = if is_halt { Outcome::Halted } else { Outcome::Failed };
+            let outcome = if is_halt {
+                Outcome::Halted
+            } else {
+                Outcome::Failed
+            };
             self.update(live, |entry, now| {
                 entry.withdrawn(outcome, &refusal.message, start.is_prepared, now);
             });
@@ -63,7 +72,11 @@ impl<W: World, S: Store> Engine<W, S> {
         }
         let plan = self.startable_plan(live, start)?;
         let locking = timeout(TURN_TIMEOUT, self.lock_shared(&plan));
-        let shared = self.unless_ending(live, locking).await.transpose().map_err(|_| no_turn())?;
+        let shared = self
+            .unless_ending(live, locking)
+            .await
+            .transpose()
+            .map_err(|_| no_turn())?;
         // This also refuses if the wait was cut short, so the lock is held from here on.
         let plan = self.startable_plan(live, start)?;
         self.apply(live, plan, start, shared.flatten()).await;
@@ -102,7 +115,9 @@ impl<W: World, S: Store> Engine<W, S> {
         let neighbours = self.neighbours(&live.borrow().record.uid);
         // The first reading is supervised too, because it can hang while the fault is on.
         let work = |supervision| async move {
-            let applied = self.world.apply_supervised(plan, deadline, supervision, neighbours);
+            let applied = self
+                .world
+                .apply_supervised(plan, deadline, supervision, neighbours);
             let applied = Arc::new(applied.await?);
             self.update(live, |entry, _| entry.plan = Some(applied.clone()));
             Ok(self.read(applied, None).await)

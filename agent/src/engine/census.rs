@@ -33,22 +33,34 @@ pub(crate) struct Overdue<P> {
 
 impl<P> Default for Overdue<P> {
     fn default() -> Self {
-        Self { plans: Vec::new(), neighbours: Vec::new() }
+        Self {
+            plans: Vec::new(),
+            neighbours: Vec::new(),
+        }
     }
 }
 
 impl<P> Overdue<P> {
     pub fn among<W: World<Plan = P>>(entries: &[&Entry<P>], now: Now) -> Self {
         let is_overdue = |entry: &&&Entry<P>| entry.lateness(now) >= OVERDUE_AFTER;
-        let plans: Vec<_> =
-            entries.iter().filter(is_overdue).filter_map(|entry| entry.plan.clone()).collect();
-        let shared: Vec<_> = plans.iter().filter_map(|plan| W::shared_resource(plan)).collect();
+        let plans: Vec<_> = entries
+            .iter()
+            .filter(is_overdue)
+            .filter_map(|entry| entry.plan.clone())
+            .collect();
+        let shared: Vec<_> = plans
+            .iter()
+            .filter_map(|plan| W::shared_resource(plan))
+            .collect();
         let neighbours = entries
             .iter()
             .filter(|entry| entry.phase() == Phase::Active && !is_overdue(entry))
             .filter_map(|entry| entry.plan.clone())
             .filter(|plan| W::shared_resource(plan).is_some_and(|name| shared.contains(&name)));
-        Self { neighbours: neighbours.collect(), plans }
+        Self {
+            neighbours: neighbours.collect(),
+            plans,
+        }
     }
 }
 
@@ -63,7 +75,10 @@ impl<W: World, S: Store> Engine<W, S> {
         for live in self.unended() {
             let entry = live.borrow();
             let record = entry.told();
-            *census.live.entry((record.fault_name(), record.state())).or_default() += 1;
+            *census
+                .live
+                .entry((record.fault_name(), record.state()))
+                .or_default() += 1;
             census.failing_undos += u64::from(entry.failed_undos > 0 && !record.error.is_empty());
             if let Some(due) = entry.due() {
                 census.overdue = census.overdue.max(now.saturating_sub(due));

@@ -19,7 +19,10 @@ const READING_PATIENCE: Duration = Duration::from_secs(2);
 const HALT_PATIENCE: Duration = Duration::from_secs(30);
 
 fn unknown(uid: &str) -> Refusal {
-    refusal!(UnknownUid, "this node knows no experiment {uid}; see `faultctl list`")
+    refusal!(
+        UnknownUid,
+        "this node knows no experiment {uid}; see `faultctl list`"
+    )
 }
 
 pub(crate) fn halt_cause(reason: &str, caller: &str) -> String {
@@ -33,7 +36,12 @@ pub(crate) fn halt_cause(reason: &str, caller: &str) -> String {
 /// Waits for the end, or for an undo to fail.
 fn ended_or_failing<P>(live: Live<P>) -> impl Future<Output = Experiment> {
     let failures = live.borrow().failed_undos;
-    async move { until(&live, |entry| entry.is_ended() || entry.failed_undos > failures).await }
+    async move {
+        until(&live, |entry| {
+            entry.is_ended() || entry.failed_undos > failures
+        })
+        .await
+    }
 }
 
 impl<W: World, S: Store> Engine<W, S> {
@@ -80,9 +88,14 @@ impl<W: World, S: Store> Engine<W, S> {
     }
 
     pub async fn renew_lease(&self, uid: &str) -> Result<Experiment, Refusal> {
-        let Some(live) = self.find_live(uid) else { return self.get(uid).await };
+        let Some(live) = self.find_live(uid) else {
+            return self.get(uid).await;
+        };
         if live.borrow().record.lease.is_none() {
-            return Err(refusal!(TargetState, "{uid} has no lease; give one when injecting"));
+            return Err(refusal!(
+                TargetState,
+                "{uid} has no lease; give one when injecting"
+            ));
         }
         let before = live.borrow().lease();
         if self.update(&live, Entry::renew)
@@ -121,10 +134,17 @@ impl<W: World, S: Store> Engine<W, S> {
     ) -> Vec<Experiment> {
         let give_up = Instant::now() + patience;
         let all = self.stop_all(outcome, cause, caller);
-        for wait in all.iter().cloned().map(ended_or_failing).collect::<Vec<_>>() {
+        for wait in all
+            .iter()
+            .cloned()
+            .map(ended_or_failing)
+            .collect::<Vec<_>>()
+        {
             let _ = timeout_at(give_up, wait).await;
         }
-        all.iter().map(|live| live.borrow().told().clone()).collect()
+        all.iter()
+            .map(|live| live.borrow().told().clone())
+            .collect()
     }
 
     pub async fn halt(&self, reason: &str, caller: &str) -> Result<Vec<Experiment>, Refusal> {
@@ -132,7 +152,9 @@ impl<W: World, S: Store> Engine<W, S> {
         *locked(&self.halt) = Some(cause.clone());
         let mut written = self.store.write(Change::Halt(Some(cause.clone())));
         let stored = timeout(ENDING_WRITE_TIMEOUT, &mut written).await;
-        let records = self.end_all(Outcome::Halted, &cause, caller, HALT_PATIENCE).await;
+        let records = self
+            .end_all(Outcome::Halted, &cause, caller, HALT_PATIENCE)
+            .await;
         let stored = match stored {
             Ok(stored) => stored,
             Err(_) => within(ENDING_WRITE_TIMEOUT, written).await,

@@ -92,7 +92,9 @@ impl<W: World, S: Store> Engine<W, S> {
 
     pub(super) fn time_left(&self, live: &Live<W::Plan>) -> Duration {
         let now = self.world.now().since_boot;
-        live.borrow().due().map_or(Duration::MAX, |due| due.saturating_sub(now))
+        live.borrow()
+            .due()
+            .map_or(Duration::MAX, |due| due.saturating_sub(now))
     }
 
     pub(super) async fn lock_shared(&self, plan: &W::Plan) -> Option<Held> {

@@ -27,7 +27,9 @@ impl<W: World, S: Store> Engine<W, S> {
         }
         let found = self.unless_ending(live, self.await_successor(live)).await;
         let is_wanted = live.borrow().phase() == Phase::Following;
-        let Some((planned, turn)) = found.filter(|_| is_wanted) else { return };
+        let Some((planned, turn)) = found.filter(|_| is_wanted) else {
+            return;
+        };
 
         let start = Start::new(planned.conduct.clone(), turn, None);
         self.update(live, |entry, now| entry.planned(planned, now));
@@ -83,8 +85,13 @@ impl<W: World, S: Store> Engine<W, S> {
             return Ok(None);
         }
         self.policy.permit_target(new)?;
-        let question =
-            Question { uid: record.uid, resolved, fault, assumed: Vec::new(), slot: None };
+        let question = Question {
+            uid: record.uid,
+            resolved,
+            fault,
+            assumed: Vec::new(),
+            slot: None,
+        };
         match self.plan(question).await {
             Ok((planned, turn)) => Ok(Some((planned?, turn))),
             // Each further try would leave one more thread hanging.

@@ -90,8 +90,11 @@ impl<W: World, S: Store> Engine<W, S> {
         keeper: Keeper,
         inheritance: Inheritance,
     ) -> serde_json::Result<Arc<Self>> {
-        let entries =
-            inheritance.live.into_iter().map(Entry::from_row).collect::<Result<Vec<_>, _>>()?;
+        let entries = inheritance
+            .live
+            .into_iter()
+            .map(Entry::from_row)
+            .collect::<Result<Vec<_>, _>>()?;
         let engine = Arc::new(Self {
             world,
             store,
@@ -113,7 +116,9 @@ impl<W: World, S: Store> Engine<W, S> {
         };
         for entry in entries {
             let live = engine.enlist(entry);
-            engine.update(&live, |entry, now| entry.adopted(name, engine.world.boot_id(), now));
+            engine.update(&live, |entry, now| {
+                entry.adopted(name, engine.world.boot_id(), now)
+            });
             let slot = engine.slots.clone().try_acquire_owned().ok().map(Arc::new);
             tokio::spawn(engine.clone().drive(live, None, slot));
         }
@@ -143,13 +148,20 @@ impl<W: World, S: Store> Engine<W, S> {
     }
 
     fn unended(&self) -> Vec<Live<W::Plan>> {
-        locked(&self.live).values().filter(|live| !live.borrow().is_ended()).cloned().collect()
+        locked(&self.live)
+            .values()
+            .filter(|live| !live.borrow().is_ended())
+            .cloned()
+            .collect()
     }
 
     fn neighbours(&self, uid: &str) -> Vec<Neighbour<W::Plan>> {
         let neighbour = |live: &Live<W::Plan>| {
             let entry = live.borrow();
-            Some(Neighbour { plan: entry.plan.clone()?, active: entry.phase() == Phase::Active })
+            Some(Neighbour {
+                plan: entry.plan.clone()?,
+                active: entry.phase() == Phase::Active,
+            })
         };
         locked(&self.live)
             .iter()
@@ -178,7 +190,9 @@ impl<W: World, S: Store> Engine<W, S> {
     fn announce(&self, record: &Experiment) {
         log::state(record);
         if record.state() == State::Ended {
-            *locked(&self.endings).entry((record.fault_name(), record.outcome())).or_default() += 1;
+            *locked(&self.endings)
+                .entry((record.fault_name(), record.outcome()))
+                .or_default() += 1;
         }
         let changes = locked(&self.changes);
         if changes.receiver_count() > 0 {
@@ -199,7 +213,10 @@ impl<W: World, S: Store> Engine<W, S> {
     }
 
     pub fn live_uids(&self) -> Vec<String> {
-        self.unended().iter().map(|live| live.borrow().record.uid.clone()).collect()
+        self.unended()
+            .iter()
+            .map(|live| live.borrow().record.uid.clone())
+            .collect()
     }
 
     /// The records that have not ended, and every change after them.
@@ -209,7 +226,11 @@ impl<W: World, S: Store> Engine<W, S> {
         if changes.receiver_count() == 0 {
             *changes = broadcast::Sender::new(WATCH_BACKLOG);
         }
-        let current = self.unended().iter().map(|live| live.borrow().told().clone()).collect();
+        let current = self
+            .unended()
+            .iter()
+            .map(|live| live.borrow().told().clone())
+            .collect();
         (current, changes.subscribe())
     }
 

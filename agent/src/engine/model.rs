@@ -132,7 +132,11 @@ async fn call(engine: Simulated, told: Arc<Mutex<Told>>) {
             engine.renew_lease(uid).await.ok()
         }
         15..17 => engine.get(uid).await.ok(),
-        17 => engine.halt("", "model").await.ok().and_then(|mut records| records.pop()),
+        17 => engine
+            .halt("", "model")
+            .await
+            .ok()
+            .and_then(|mut records| records.pop()),
         _ => {
             let _ = engine.resume().await;
             None
@@ -161,7 +165,13 @@ fn live(shared: &Shared, keeper: Keeper, body: impl AsyncFnOnce(Simulated)) {
     runtime.block_on(async {
         let inheritance = shared.machine().start_process();
         let world = shared.clone();
-        let engine = Engine::start(world, shared.clone(), Policy::default(), keeper, inheritance);
+        let engine = Engine::start(
+            world,
+            shared.clone(),
+            Policy::default(),
+            keeper,
+            inheritance,
+        );
         let engine = engine.unwrap();
         shared.machine().is_guarded = keeper == Keeper::Agent;
         if keeper == Keeper::Agent {
@@ -171,7 +181,12 @@ fn live(shared: &Shared, keeper: Keeper, body: impl AsyncFnOnce(Simulated)) {
         shared.machine().crash();
     });
     // A check that fails in a task ends only that task.
-    assert_eq!(PANICS.get(), 0, "seed {}: a task panicked", shared.machine().seed);
+    assert_eq!(
+        PANICS.get(),
+        0,
+        "seed {}: a task panicked",
+        shared.machine().seed
+    );
 }
 
 thread_local! {
@@ -214,7 +229,10 @@ async fn check_the_end(engine: Simulated, told: &Mutex<Told>) {
             check_report(&record, &machine, &mut told);
         } else {
             let was_ended = told.ended.contains_key(uid) && !machine.may_have_lost_writes;
-            assert!(!told.accepted.contains(uid) && !was_ended, "seed {seed}: {uid} is forgotten");
+            assert!(
+                !told.accepted.contains(uid) && !was_ended,
+                "seed {seed}: {uid} is forgotten"
+            );
         }
     }
 }
@@ -225,13 +243,27 @@ fn run_schedule(seed: u64) -> Shared {
     let lives = shared.machine().random.u8(1..4);
     for _ in 0..lives {
         let is_agent = shared.machine().chance(0.8);
-        let keeper = if is_agent { Keeper::Agent } else { Keeper::StandIn("the watchdog") };
-        live(&shared, keeper, async |engine| take_random_steps(engine, keeper, &told).await);
+        let keeper = if is_agent {
+            Keeper::Agent
+        } else {
+            Keeper::StandIn("the watchdog")
+        };
+        live(&shared, keeper, async |engine| {
+            take_random_steps(engine, keeper, &told).await
+        });
     }
     shared.machine().calm_down();
-    live(&shared, Keeper::Agent, async |engine| check_the_end(engine, &told).await);
-    assert!(shared.machine().effects.is_empty(), "seed {seed}: an effect is left");
-    assert!(shared.machine().traces.is_empty(), "seed {seed}: a trace is left");
+    live(&shared, Keeper::Agent, async |engine| {
+        check_the_end(engine, &told).await
+    });
+    assert!(
+        shared.machine().effects.is_empty(),
+        "seed {seed}: an effect is left"
+    );
+    assert!(
+        shared.machine().traces.is_empty(),
+        "seed {seed}: a trace is left"
+    );
     shared
 }
 
@@ -251,7 +283,10 @@ fn the_promises_hold_under_random_schedules() {
             *reached.entry(*path).or_default() += times;
         }
     }
-    assert!(actions >= count / 2, "only {actions} faults acted, so the schedules test little");
+    assert!(
+        actions >= count / 2,
+        "only {actions} faults acted, so the schedules test little"
+    );
     for path in RARE_PATHS {
         let times = reached.get(path).copied().unwrap_or_default();
         assert!(times >= count / 1000, "{path} came only {times} times");
@@ -267,15 +302,27 @@ fn past_the_limit_on_experiments_only_new_work_is_refused() {
         let lasting = |number: usize| {
             let spelled =
                 json!({"uid": format!("u{number}"), "pod": "a/b", "for": "1h", "pause": {}});
-            engine.inject(faultd_proto::human::parse(&spelled).unwrap(), "model".into())
+            engine.inject(
+                faultd_proto::human::parse(&spelled).unwrap(),
+                "model".into(),
+            )
         };
         for number in 0..MAX_ACTIVE {
             lasting(number).await.unwrap();
         }
-        assert_eq!(lasting(MAX_ACTIVE).await.unwrap_err().reason, crate::Reason::Limit);
+        assert_eq!(
+            lasting(MAX_ACTIVE).await.unwrap_err().reason,
+            crate::Reason::Limit
+        );
         assert!(lasting(0).await.unwrap().already_known);
         // Hundreds of readings are waiting for the same resource.
-        tokio::time::timeout(SLACK, engine.recover("u0", false, "model")).await.unwrap().unwrap();
-        assert_eq!(engine.halt("", "model").await.unwrap().len(), MAX_ACTIVE - 1);
+        tokio::time::timeout(SLACK, engine.recover("u0", false, "model"))
+            .await
+            .unwrap()
+            .unwrap();
+        assert_eq!(
+            engine.halt("", "model").await.unwrap().len(),
+            MAX_ACTIVE - 1
+        );
     });
 }

@@ -41,7 +41,10 @@ impl<W: World, S: Store> Engine<W, S> {
     pub(super) async fn observe(&self, live: &Live<W::Plan>) {
         let active_plan = || {
             let entry = live.borrow();
-            entry.plan.clone().filter(|_| entry.phase() == Phase::Active)
+            entry
+                .plan
+                .clone()
+                .filter(|_| entry.phase() == Phase::Active)
         };
         let Some(plan) = active_plan() else { return };
         let _turn = match W::shared_resource(&plan) {

@@ -24,7 +24,10 @@ pub(super) const TURN_TIMEOUT: Duration = Duration::from_secs(60);
 pub(super) type Slot = Arc<OwnedSemaphorePermit>;
 
 pub(super) fn no_turn() -> Refusal {
-    refusal!(Unavailable, "other faults have kept this target busy for {TURN_TIMEOUT:?}; try again")
+    refusal!(
+        Unavailable,
+        "other faults have kept this target busy for {TURN_TIMEOUT:?}; try again"
+    )
 }
 
 pub(super) fn no_plan() -> Refusal {
@@ -49,7 +52,13 @@ impl<W: World, S: Store> Engine<W, S> {
         self: &Arc<Self>,
         question: Question<W>,
     ) -> Result<(Result<Planned<W::Plan>>, Held), Refusal> {
-        let Question { uid, resolved, fault, assumed, slot } = question;
+        let Question {
+            uid,
+            resolved,
+            fault,
+            assumed,
+            slot,
+        } = question;
         let turn = timeout(TURN_TIMEOUT, self.turns.lock(&resolved.resource));
         let turn = turn.await.map_err(|_| no_turn())?;
         let engine = self.clone();
@@ -58,9 +67,16 @@ impl<W: World, S: Store> Engine<W, S> {
             let _slot = slot;
             let mut neighbours = engine.neighbours(&uid);
             neighbours.extend(assumed);
-            let (plan, notes) =
-                engine.world.plan(&uid, resolved.target, &fault, neighbours).await?;
-            Ok(Planned { conduct: W::conduct(&plan), plan, target: resolved.identity, notes })
+            let (plan, notes) = engine
+                .world
+                .plan(&uid, resolved.target, &fault, neighbours)
+                .await?;
+            Ok(Planned {
+                conduct: W::conduct(&plan),
+                plan,
+                target: resolved.identity,
+                notes,
+            })
         });
         match timeout(PLAN_TIMEOUT, planning).await {
             Ok(Ok(planned)) => Ok((planned, turn)),

@@ -23,7 +23,9 @@ pub(super) async fn within<T>(
     limit: Duration,
     answer: impl Future<Output = Result<T, Refusal>>,
 ) -> Result<T, Refusal> {
-    timeout(limit, answer).await.unwrap_or_else(|_| Err(stalled()))
+    timeout(limit, answer)
+        .await
+        .unwrap_or_else(|_| Err(stalled()))
 }
 
 impl<W: World, S: Store> Engine<W, S> {
@@ -49,7 +51,10 @@ impl<W: World, S: Store> Engine<W, S> {
 
     /// Lets callers see what was withheld, now that its write is over.
     pub(super) fn disclose(&self, live: &Live<W::Plan>, stored: &Result<(), Refusal>) {
-        let stored = stored.as_ref().copied().map_err(|refusal| refusal.message.as_str());
+        let stored = stored
+            .as_ref()
+            .copied()
+            .map_err(|refusal| refusal.message.as_str());
         self.update(live, |entry, now| entry.disclose(stored, now));
     }
 }

@@ -23,13 +23,18 @@ const FIRST_RETRY: Duration = Duration::from_millis(250);
 const SLOWEST_RETRY: Duration = Duration::from_secs(15);
 
 pub(super) fn pause_after(failures: u32) -> Duration {
-    FIRST_RETRY.saturating_mul(1 << failures.min(16)).min(SLOWEST_RETRY)
+    FIRST_RETRY
+        .saturating_mul(1 << failures.min(16))
+        .min(SLOWEST_RETRY)
 }
 
 impl<W: World, S: Store> Engine<W, S> {
     pub(super) async fn end_fault(&self, live: &Live<W::Plan>, outcome: Outcome) {
         // A restart sees these three by itself.
-        if !matches!(outcome, Outcome::Expired | Outcome::LeaseLost | Outcome::Halted) {
+        if !matches!(
+            outcome,
+            Outcome::Expired | Outcome::LeaseLost | Outcome::Halted
+        ) {
             self.save_before_undo(live).await;
         }
         self.investigate(live).await;
@@ -66,9 +71,14 @@ impl<W: World, S: Store> Engine<W, S> {
 
     /// Returns once the plan is verified undone, however many tries that takes.
     pub(super) async fn undo(&self, live: &Live<W::Plan>) {
-        let Some(plan) = live.borrow().plan.clone() else { return };
+        let Some(plan) = live.borrow().plan.clone() else {
+            return;
+        };
         loop {
-            match self.report_if_stuck(live, "undo", self.try_undo(live, &plan)).await {
+            match self
+                .report_if_stuck(live, "undo", self.try_undo(live, &plan))
+                .await
+            {
                 Ok(undo) => {
                     let again_in = undo.again_in;
                     self.update(live, |entry, now| entry.undone(undo, now));

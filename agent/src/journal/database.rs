@@ -48,14 +48,22 @@ pub struct Database {
 }
 
 fn milliseconds(time: SystemTime) -> i64 {
-    time.duration_since(UNIX_EPOCH).unwrap_or_default().as_millis().try_into().unwrap_or(i64::MAX)
+    time.duration_since(UNIX_EPOCH)
+        .unwrap_or_default()
+        .as_millis()
+        .try_into()
+        .unwrap_or(i64::MAX)
 }
 
 fn read_row(row: &rusqlite::Row) -> rusqlite::Result<Row> {
     let record = Experiment::decode(row.get_ref("record")?.as_blob()?);
     let record = record
         .map_err(|error| rusqlite::Error::FromSqlConversionFailure(0, Type::Blob, error.into()))?;
-    Ok(Row { record, digest: row.get("digest")?, custody: row.get("custody")? })
+    Ok(Row {
+        record,
+        digest: row.get("digest")?,
+        custody: row.get("custody")?,
+    })
 }
 
 fn migrate(connection: &mut Connection, from: usize) -> rusqlite::Result<()> {
@@ -106,7 +114,10 @@ impl Database {
         // Exclusive, so that the log's index is in memory and needs no room on a full disk.
         connection.execute_batch("PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = FULL; PRAGMA cache_size = -512; PRAGMA temp_store = MEMORY")?;
         let number = |name| connection.pragma_query_value(None, name, |row| row.get::<_, i32>(0));
-        ensure!(number("application_id")? == APPLICATION_ID, "it is not a faultd journal");
+        ensure!(
+            number("application_id")? == APPLICATION_ID,
+            "it is not a faultd journal"
+        );
         let format =
             usize::try_from(number("user_version")?).context("it has no valid format number")?;
         if format > MIGRATIONS.len() {
@@ -117,7 +128,10 @@ impl Database {
 
     /// Changes nothing, and takes no lock.
     pub fn read_only(folder: &Path) -> anyhow::Result<Self> {
-        Ok(Self { connection: Self::connect(folder, false)?.0, ended: 0 })
+        Ok(Self {
+            connection: Self::connect(folder, false)?.0,
+            ended: 0,
+        })
     }
 
     pub fn open(folder: &Path) -> anyhow::Result<Self> {
@@ -135,15 +149,22 @@ impl Database {
     pub fn check(&self, folder: &Path) -> anyhow::Result<()> {
         if folder.join(FILE).metadata()?.len() <= CHECKED_BYTES {
             let verdict: String =
-                self.connection.query_row("PRAGMA integrity_check(1)", [], |row| row.get(0))?;
-            ensure!(verdict == "ok", "it is damaged ({})", verdict.replace('\n', " "));
+                self.connection
+                    .query_row("PRAGMA integrity_check(1)", [], |row| row.get(0))?;
+            ensure!(
+                verdict == "ok",
+                "it is damaged ({})",
+                verdict.replace('\n', " ")
+            );
         }
         Ok(())
     }
 
     /// It runs before any migration, so its queries must suit every released format.
     pub fn inheritance(&self) -> rusqlite::Result<Inheritance> {
-        let mut live = self.connection.prepare("SELECT * FROM records WHERE ended_at IS NULL")?;
+        let mut live = self
+            .connection
+            .prepare("SELECT * FROM records WHERE ended_at IS NULL")?;
         Ok(Inheritance {
             live: live.query_map([], read_row)?.collect::<Result<_, _>>()?,
             halt: self.setting("halt")?,
@@ -151,17 +172,22 @@ impl Database {
     }
 
     pub fn live_uids(&self) -> rusqlite::Result<Vec<String>> {
-        let mut live = self.connection.prepare("SELECT uid FROM records WHERE ended_at IS NULL")?;
+        let mut live = self
+            .connection
+            .prepare("SELECT uid FROM records WHERE ended_at IS NULL")?;
         live.query_map([], |row| row.get(0))?.collect()
     }
 
     pub fn setting(&self, name: &str) -> rusqlite::Result<Option<String>> {
         let query = "SELECT value FROM settings WHERE name = ?";
-        self.connection.query_one(query, [name], |row| row.get(0)).optional()
+        self.connection
+            .query_one(query, [name], |row| row.get(0))
+            .optional()
     }
 
     pub fn set(&self, name: &str, value: &str) -> rusqlite::Result<()> {
-        self.connection.execute("REPLACE INTO settings VALUES (?, ?)", [name, value])?;
+        self.connection
+            .execute("REPLACE INTO settings VALUES (?, ?)", [name, value])?;
         Ok(())
     }
 
@@ -184,7 +210,11 @@ impl Database {
                 pruned: true,
                 ..Default::default()
             };
-            Ok(Row { record, digest: row.get("digest")?, custody: None })
+            Ok(Row {
+                record,
+                digest: row.get("digest")?,
+                custody: None,
+            })
         };
         self.connection
             .prepare_cached("SELECT * FROM fences WHERE uid = ?")?
@@ -217,8 +247,16 @@ impl Database {
         let mut ended = 0;
         for change in changes {
             match change {
-                Change::Begin(Row { record, digest, custody })
-                | Change::Update(Row { record, digest, custody }) => {
+                Change::Begin(Row {
+                    record,
+                    digest,
+                    custody,
+                })
+                | Change::Update(Row {
+                    record,
+                    digest,
+                    custody,
+                }) => {
                     let ended_at = custody.is_none().then(|| milliseconds(SystemTime::now()));
                     // An ending is final, and a pruned UID never comes back.
                     let mut upsert = transaction.prepare_cached(
@@ -257,7 +295,11 @@ impl Database {
 
     /// Turns the oldest full records into fences. Returns whether there may be more to do.
     pub fn prune(&mut self, history: History) -> rusqlite::Result<bool> {
-        let cutoff = milliseconds(SystemTime::now().checked_sub(history.age).unwrap_or(UNIX_EPOCH));
+        let cutoff = milliseconds(
+            SystemTime::now()
+                .checked_sub(history.age)
+                .unwrap_or(UNIX_EPOCH),
+        );
         let too_old: i64 = self.connection.query_one(
             "SELECT count(*) FROM records WHERE ended_at < ?",
             [cutoff],
@@ -280,7 +322,8 @@ impl Database {
 
     /// Copies the log into the main file, so that the log alone holds a UID only for a moment.
     pub fn checkpoint(&self) -> rusqlite::Result<()> {
-        self.connection.execute_batch("PRAGMA wal_checkpoint(PASSIVE)")
+        self.connection
+            .execute_batch("PRAGMA wal_checkpoint(PASSIVE)")
     }
 }
 
@@ -289,6 +332,8 @@ pub fn tidy_after(dirty: bool, history: History) -> Duration {
     if dirty {
         Duration::from_millis(500)
     } else {
-        history.age.clamp(Duration::from_secs(1), Duration::from_secs(600))
+        history
+            .age
+            .clamp(Duration::from_secs(1), Duration::from_secs(600))
     }
 }

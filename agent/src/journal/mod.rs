@@ -49,7 +49,11 @@ const MAX_SCANNED: usize = 2000;
 #[derive(Debug, Clone, Copy, clap::Args, Serialize, Deserialize)]
 pub struct History {
     /// How many ended experiments keep their full records
-    #[arg(long = "history-count", env = "FAULTD_HISTORY_COUNT", default_value = "10000")]
+    #[arg(
+        long = "history-count",
+        env = "FAULTD_HISTORY_COUNT",
+        default_value = "10000"
+    )]
     pub count: u32,
     /// How long an ended experiment keeps its full record
     #[arg(long = "history-age", env = "FAULTD_HISTORY_AGE", default_value = "90d", value_name = "DURATION", value_parser = quantity::duration)]
@@ -126,11 +130,17 @@ impl Journal {
     pub fn open(folder: &Path, history: History) -> anyhow::Result<(Self, Inheritance)> {
         let opened = Database::open(folder).map(|database| (database, true));
         let opened = opened.or_else(|error| {
-            Database::read_only(folder).map(|database| (database, false)).map_err(|_| error)
+            Database::read_only(folder)
+                .map(|database| (database, false))
+                .map_err(|_| error)
         });
         let (database, writable) = opened.map_err(|error| unusable(folder, error))?;
-        let inheritance = database.inheritance().map_err(|error| unusable(folder, error))?;
-        let halt_owner = database.setting(HALT_OWNER).map_err(|error| unusable(folder, error))?;
+        let inheritance = database
+            .inheritance()
+            .map_err(|error| unusable(folder, error))?;
+        let halt_owner = database
+            .setting(HALT_OWNER)
+            .map_err(|error| unusable(folder, error))?;
         let halt_owner = halt_owner.and_then(|json| serde_json::from_str(&json).ok());
         let damage = (!writable).then(|| refusal!(Journal, "the journal's disk was full or read-only at start, so nothing new starts; repair it and restart the agent"));
         let mut writer = Writer {
@@ -144,9 +154,15 @@ impl Journal {
         let writable = writer.writable.clone();
         writable.store(writer.has_room().is_ok(), Ordering::Relaxed);
         let (tasks, queue) = std::sync::mpsc::channel();
-        std::thread::Builder::new().name("journal".into()).spawn(move || writer.run(&queue))?;
+        std::thread::Builder::new()
+            .name("journal".into())
+            .spawn(move || writer.run(&queue))?;
         Ok((
-            Self { tasks, writable, halt_owner: Mutex::new(halt_owner.unwrap_or_default()) },
+            Self {
+                tasks,
+                writable,
+                halt_owner: Mutex::new(halt_owner.unwrap_or_default()),
+            },
             inheritance,
         ))
     }
@@ -159,7 +175,11 @@ impl Journal {
     /// Empty if the halt with this cause has none.
     pub(crate) fn halt_owner(&self, cause: &str) -> String {
         let latest = locked(&self.halt_owner);
-        if latest.cause == cause { latest.owner.clone() } else { String::new() }
+        if latest.cause == cause {
+            latest.owner.clone()
+        } else {
+            String::new()
+        }
     }
 
     /// Does not wait for the disk: a halt whose owner is lost is still a halt.
@@ -210,9 +230,11 @@ impl Journal {
                 )
             })?,
         };
-        let size =
-            if request.page_size == 0 { DEFAULT_PAGE } else { request.page_size.min(MAX_PAGE) }
-                as usize;
+        let size = if request.page_size == 0 {
+            DEFAULT_PAGE
+        } else {
+            request.page_size.min(MAX_PAGE)
+        } as usize;
         let filter = request.filter.unwrap_or_default();
         self.read(move |writer| {
             let (mut page, mut bytes, mut scanned) = (ListExperimentsResponse::default(), 0, 0);

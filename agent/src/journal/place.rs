@@ -17,12 +17,20 @@ fn identity(path: &Path) -> Option<(u64, u64)> {
 impl Place {
     pub fn of(folder: &Path) -> Self {
         let paths = [folder.join(FILE), folder.join(format!("{FILE}-wal"))].into_iter();
-        Self(paths.filter_map(|path| Some((path.clone(), identity(&path)?))).collect())
+        Self(
+            paths
+                .filter_map(|path| Some((path.clone(), identity(&path)?)))
+                .collect(),
+        )
     }
 
     /// A write to a file that is unlinked succeeds and syncs, and is lost all the same.
     pub fn check(&self) -> Result<(), Refusal> {
-        match self.0.iter().find(|(path, opened)| identity(path) != Some(*opened)) {
+        match self
+            .0
+            .iter()
+            .find(|(path, opened)| identity(path) != Some(*opened))
+        {
             Some((path, _)) => Err(refusal!(
                 Journal,
                 "{} was deleted or moved, so nothing new starts; move it back, or restart the agent",

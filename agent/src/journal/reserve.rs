@@ -21,11 +21,18 @@ pub struct Reserve {
 
 impl Reserve {
     pub fn in_folder(folder: &Path) -> Self {
-        Self { path: folder.join("reserve"), whole: false }
+        Self {
+            path: folder.join("reserve"),
+            whole: false,
+        }
     }
 
     fn open(&self) -> io::Result<File> {
-        File::options().write(true).create(true).truncate(false).open(&self.path)
+        File::options()
+            .write(true)
+            .create(true)
+            .truncate(false)
+            .open(&self.path)
     }
 
     /// Fails unless the reserve is whole and there is room beside it.

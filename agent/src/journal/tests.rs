@@ -5,11 +5,22 @@ use tempfile::TempDir;
 
 use super::*;
 
-const HISTORY: History = History { count: 2, age: Duration::from_secs(3600) };
+const HISTORY: History = History {
+    count: 2,
+    age: Duration::from_secs(3600),
+};
 
 fn live(uid: &str) -> Row {
-    let record = Experiment { uid: uid.into(), state: State::Active.into(), ..Default::default() };
-    Row { record, digest: vec![1], custody: Some("{}".into()) }
+    let record = Experiment {
+        uid: uid.into(),
+        state: State::Active.into(),
+        ..Default::default()
+    };
+    Row {
+        record,
+        digest: vec![1],
+        custody: Some("{}".into()),
+    }
 }
 
 fn ended(uid: &str, outcome: Outcome) -> Row {
@@ -30,8 +41,14 @@ fn new_journal() -> (TempDir, Journal) {
 async fn the_next_process_inherits_what_is_live_and_the_halt() {
     let (folder, journal) = new_journal();
     journal.write(Change::Begin(live("a"))).await.unwrap();
-    journal.write(Change::Update(ended("b", Outcome::Expired))).await.unwrap();
-    journal.write(Change::Halt(Some("why".into()))).await.unwrap();
+    journal
+        .write(Change::Update(ended("b", Outcome::Expired)))
+        .await
+        .unwrap();
+    journal
+        .write(Change::Halt(Some("why".into())))
+        .await
+        .unwrap();
     let inherited = preview(folder.path()).unwrap();
     let uids: Vec<_> = inherited.live.iter().map(|row| &row.record.uid).collect();
     assert_eq!(uids, ["a"]);
@@ -42,7 +59,10 @@ async fn the_next_process_inherits_what_is_live_and_the_halt() {
 async fn an_ending_is_final_and_outlasts_pruning() {
     let (_folder, journal) = new_journal();
     for uid in ["a", "b", "c"] {
-        journal.write(Change::Update(ended(uid, Outcome::Expired))).await.unwrap();
+        journal
+            .write(Change::Update(ended(uid, Outcome::Expired)))
+            .await
+            .unwrap();
     }
     journal.flush().await.unwrap();
     for (uid, is_pruned) in [("a", true), ("c", false)] {
@@ -60,9 +80,15 @@ async fn pages_run_from_the_newest_record() {
     for uid in ["a", "b", "c"] {
         journal.write(Change::Begin(live(uid))).await.unwrap();
     }
-    let mut request = ListExperimentsRequest { page_size: 2, ..Default::default() };
+    let mut request = ListExperimentsRequest {
+        page_size: 2,
+        ..Default::default()
+    };
     for expected in [&["c", "b"][..], &["a"]] {
-        let page = journal.list(request.clone(), BTreeMap::new()).await.unwrap();
+        let page = journal
+            .list(request.clone(), BTreeMap::new())
+            .await
+            .unwrap();
         let uids: Vec<_> = page.experiments.iter().map(|record| &record.uid).collect();
         assert_eq!(uids, expected);
         request.page_token = page.next_page_token;
@@ -74,7 +100,11 @@ async fn pages_run_from_the_newest_record() {
 #[test]
 fn the_released_journal_is_previewed_unmigrated_and_its_rows_are_kept_whole() {
     let folder = TempDir::new().unwrap();
-    std::fs::copy("../tests/fixtures/journal-0.1.0.db", folder.path().join(FILE)).unwrap();
+    std::fs::copy(
+        "../tests/fixtures/journal-0.1.0.db",
+        folder.path().join(FILE),
+    )
+    .unwrap();
     let rows = preview(folder.path()).unwrap().live;
     assert_eq!(rows.len(), 14);
     for row in rows {
@@ -109,7 +139,10 @@ async fn a_journal_that_has_lost_a_file_takes_nothing_new() {
         let refusal = journal.write(Change::Begin(live("b"))).await.unwrap_err();
         assert!(refusal.message.contains("deleted or moved"), "{refusal}");
         assert!(journal.find("b").await.unwrap().is_none());
-        journal.write(Change::Update(ended("a", Outcome::Expired))).await.unwrap_err();
+        journal
+            .write(Change::Update(ended("a", Outcome::Expired)))
+            .await
+            .unwrap_err();
 
         std::fs::rename(&aside, &file).unwrap();
         journal.write(Change::Begin(live("b"))).await.unwrap();
@@ -120,7 +153,10 @@ async fn a_journal_that_has_lost_a_file_takes_nothing_new() {
 #[test]
 fn a_plan_of_a_newer_release_is_not_taken_for_damage() {
     let advice = |custody: &str| {
-        let row = Row { custody: Some(custody.into()), ..live("a") };
+        let row = Row {
+            custody: Some(custody.into()),
+            ..live("a")
+        };
         let error = crate::engine::Entry::<faultd_primitives::Plan>::from_row(row).unwrap_err();
         unusable(Path::new("/state"), error).to_string()
     };

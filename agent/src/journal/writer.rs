@@ -87,7 +87,10 @@ impl Writer {
             return;
         }
         let result = loop {
-            match self.database.commit(writes.iter().map(|(change, _)| change)) {
+            match self
+                .database
+                .commit(writes.iter().map(|(change, _)| change))
+            {
                 Err(error)
                     if error.sqlite_error_code() == Some(ErrorCode::DiskFull)
                         && self.reserve.release().unwrap_or(false) => {}
@@ -97,7 +100,9 @@ impl Writer {
         // Committed first all the same, because a journal that was moved may be moved back.
         let result = result.and_then(|()| self.place.check());
         self.writable.store(result.is_ok(), Ordering::Relaxed);
-        writes.into_iter().for_each(|(_, reply)| drop(reply.send(result.clone())));
+        writes
+            .into_iter()
+            .for_each(|(_, reply)| drop(reply.send(result.clone())));
     }
 
     pub fn has_room(&mut self) -> Result<(), Refusal> {

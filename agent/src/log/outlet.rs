@@ -21,7 +21,11 @@ pub struct Outlet<F> {
 
 impl<F: AsFd> Outlet<F> {
     pub fn new(file: F) -> Self {
-        Self { file, backlog: Vec::new(), dropped: 0 }
+        Self {
+            file,
+            backlog: Vec::new(),
+            dropped: 0,
+        }
     }
 
     fn is_ready(&self) -> bool {
@@ -84,7 +88,12 @@ mod tests {
         let text = reading.join().unwrap().unwrap();
         let lines: Vec<serde_json::Value> =
             text.lines().map(|line| line.parse().unwrap()).collect();
-        let [kept @ .., notice, last] = &lines[..] else { panic!("{lines:?}") };
-        assert_eq!((&notice["dropped"], last), (&(1000 - kept.len()).into(), &"last".into()));
+        let [kept @ .., notice, last] = &lines[..] else {
+            panic!("{lines:?}")
+        };
+        assert_eq!(
+            (&notice["dropped"], last),
+            (&(1000 - kept.len()).into(), &"last".into())
+        );
     }
 }

@@ -29,19 +29,33 @@ pub struct Kind {
 }
 
 const fn core(name: &'static str, plural: &'static str) -> Kind {
-    Kind { name, group: "", version: "v1", plural }
+    Kind {
+        name,
+        group: "",
+        version: "v1",
+        plural,
+    }
 }
 
 const fn ours(name: &'static str, plural: &'static str) -> Kind {
-    Kind { name, group: "faultd.io", version: "v1alpha1", plural }
+    Kind {
+        name,
+        group: "faultd.io",
+        version: "v1alpha1",
+        plural,
+    }
 }
 
 pub const POD: Kind = core("Pod", "pods");
 pub const NODE: Kind = core("Node", "nodes");
 pub const SERVICE: Kind = core("Service", "services");
 pub const EVENT: Kind = core("Event", "events");
-pub const LEASE: Kind =
-    Kind { name: "Lease", group: "coordination.k8s.io", version: "v1", plural: "leases" };
+pub const LEASE: Kind = Kind {
+    name: "Lease",
+    group: "coordination.k8s.io",
+    version: "v1",
+    plural: "leases",
+};
 pub const EXPERIMENT: Kind = ours("Experiment", "experiments");
 pub const WORKFLOW: Kind = ours("Workflow", "workflows");
 pub const SCHEDULE: Kind = ours("Schedule", "schedules");
@@ -77,7 +91,9 @@ pub struct Rejection {
 }
 
 pub fn code_of(error: &anyhow::Error) -> Option<u16> {
-    error.downcast_ref::<Rejection>().map(|rejection| rejection.code)
+    error
+        .downcast_ref::<Rejection>()
+        .map(|rejection| rejection.code)
 }
 
 /// Turns the refusals with these codes into `None`.
@@ -95,9 +111,11 @@ impl Cluster {
     async fn text(&self, request: http::Request<Vec<u8>>) -> anyhow::Result<String> {
         match tokio::time::timeout(CALL_PATIENCE, self.0.request_text(request)).await {
             Ok(Ok(body)) => Ok(body),
-            Ok(Err(kube::Error::Api(status))) => {
-                Err(Rejection { code: status.code, message: status.message }.into())
+            Ok(Err(kube::Error::Api(status))) => Err(Rejection {
+                code: status.code,
+                message: status.message,
             }
+            .into()),
             Ok(Err(error)) => anyhow::bail!("cannot reach the Kubernetes API: {error}"),
             Err(_) => anyhow::bail!("the Kubernetes API did not answer within {CALL_PATIENCE:?}"),
         }
@@ -117,7 +135,11 @@ impl Cluster {
         namespace: &str,
         name: &str,
     ) -> anyhow::Result<Option<T>> {
-        unless(&[404], self.send(kind.within(namespace).get(name, &GetParams::default())?).await)
+        unless(
+            &[404],
+            self.send(kind.within(namespace).get(name, &GetParams::default())?)
+                .await,
+        )
     }
 
     pub async fn list<T: DeserializeOwned>(
@@ -136,7 +158,10 @@ impl Cluster {
         loop {
             let page: Page<T> = self.send(kind.within(namespace).list(&params)?).await?;
             items.extend(page.items);
-            match page.metadata["continue"].as_str().filter(|token| !token.is_empty()) {
+            match page.metadata["continue"]
+                .as_str()
+                .filter(|token| !token.is_empty())
+            {
                 Some(token) => params = params.continue_token(token),
                 None => return Ok(items),
             }
@@ -151,7 +176,8 @@ impl Cluster {
     ) -> anyhow::Result<Value> {
         (object["apiVersion"], object["kind"]) = (kind.api_version().into(), kind.name.into());
         self.send(
-            kind.within(namespace).create(&PostParams::default(), serde_json::to_vec(&object)?)?,
+            kind.within(namespace)
+                .create(&PostParams::default(), serde_json::to_vec(&object)?)?,
         )
         .await
     }
@@ -198,8 +224,11 @@ impl Cluster {
         annotations: Value,
     ) -> anyhow::Result<()> {
         let patch = serde_json::json!({"metadata": {"uid": uid, "annotations": annotations}});
-        unless(&[404, 409, 422], self.patch::<IgnoredAny>(kind, namespace, name, patch).await)
-            .map(drop)
+        unless(
+            &[404, 409, 422],
+            self.patch::<IgnoredAny>(kind, namespace, name, patch).await,
+        )
+        .map(drop)
     }
 
     /// Fails with 409 unless the object still has the version that was read. Returns its new metadata.
@@ -231,10 +260,15 @@ impl Cluster {
         meta: &Meta,
         grace_period_seconds: Option<u32>,
     ) -> anyhow::Result<bool> {
-        let preconditions =
-            Some(Preconditions { uid: Some(meta.uid.clone()), resource_version: None });
-        let params =
-            DeleteParams { preconditions, grace_period_seconds, ..DeleteParams::default() };
+        let preconditions = Some(Preconditions {
+            uid: Some(meta.uid.clone()),
+            resource_version: None,
+        });
+        let params = DeleteParams {
+            preconditions,
+            grace_period_seconds,
+            ..DeleteParams::default()
+        };
         Ok(unless(
             &[404, 409],
             self.send::<IgnoredAny>(kind.within(&meta.namespace).delete(&meta.name, &params)?)
@@ -251,7 +285,9 @@ impl Cluster {
         };
         let read = async {
             let (stream, mut bytes) = (
-                self.0.request_stream(POD.within(&pod.namespace).logs(&pod.name, &params)?).await?,
+                self.0
+                    .request_stream(POD.within(&pod.namespace).logs(&pod.name, &params)?)
+                    .await?,
                 Vec::new(),
             );
             futures_util::AsyncReadExt::read_to_end(&mut std::pin::pin!(stream), &mut bytes)

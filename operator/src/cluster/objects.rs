@@ -102,7 +102,9 @@ impl Meta {
     }
 
     pub fn has_labels(&self, wanted: &BTreeMap<String, String>) -> bool {
-        wanted.iter().all(|(key, value)| self.labels.get(key) == Some(value))
+        wanted
+            .iter()
+            .all(|(key, value)| self.labels.get(key) == Some(value))
     }
 
     /// The owner references of a child of this object.
@@ -117,7 +119,10 @@ impl Pod {
     }
 
     pub fn addresses(&self) -> impl Iterator<Item = IpAddr> {
-        self.status.addresses.iter().filter_map(|address| address.ip.parse().ok())
+        self.status
+            .addresses
+            .iter()
+            .filter_map(|address| address.ip.parse().ok())
     }
 }
 
@@ -130,7 +135,10 @@ impl Node {
 impl Service {
     /// None for a headless Service or an external name.
     pub fn addresses(&self) -> impl Iterator<Item = IpAddr> {
-        self.spec.cluster_ips.iter().filter_map(|address| address.parse().ok())
+        self.spec
+            .cluster_ips
+            .iter()
+            .filter_map(|address| address.parse().ok())
     }
 
     pub fn fronts(&self, pod: &Pod) -> bool {

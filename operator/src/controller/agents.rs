@@ -84,9 +84,10 @@ impl From<Status> for CallError {
                 Self::Unsettled(status.message().to_owned())
             }
             // A role that is refused says nothing about the experiment.
-            (Some(Cause { reason, .. }), _) if reason != Reason::Role => {
-                Self::Refused { reason, message: status.message().to_owned() }
-            }
+            (Some(Cause { reason, .. }), _) if reason != Reason::Role => Self::Refused {
+                reason,
+                message: status.message().to_owned(),
+            },
             (None, Code::InvalidArgument | Code::OutOfRange) => Self::Refused {
                 reason: Reason::InvalidRequest,
                 message: status.message().to_owned(),
@@ -133,7 +134,10 @@ impl Agents {
 
     /// Each node that has an agent, with the UID of its pod.
     pub fn all(&self) -> HashMap<String, String> {
-        self.by_node().iter().map(|(node, agent)| (node.clone(), agent.pod_uid.clone())).collect()
+        self.by_node()
+            .iter()
+            .map(|(node, agent)| (node.clone(), agent.pod_uid.clone()))
+            .collect()
     }
 
     pub async fn are_listed(&self) {
@@ -149,7 +153,8 @@ impl Agents {
             match event {
                 Ok(Event::Init) => relisted.clear(),
                 Ok(Event::InitDone) => {
-                    self.by_node().retain(|_, agent| relisted.contains(&agent.pod_uid));
+                    self.by_node()
+                        .retain(|_, agent| relisted.contains(&agent.pod_uid));
                     relisted.clear();
                     self.listed.send_replace(true);
                 }
@@ -169,7 +174,9 @@ impl Agents {
     fn note(&self, pod: kube::api::DynamicObject) {
         let (node, ip) = (
             pod.data["spec"]["nodeName"].as_str(),
-            pod.data["status"]["podIP"].as_str().and_then(|ip| ip.parse().ok()),
+            pod.data["status"]["podIP"]
+                .as_str()
+                .and_then(|ip| ip.parse().ok()),
         );
         let (Some(node), Some(ip), None) = (node, ip, &pod.metadata.deletion_timestamp) else {
             return;
@@ -216,7 +223,9 @@ impl Agents {
         let result =
             match tokio::time::timeout(patience, send(AgentServiceClient::new(channel))).await {
                 Ok(reply) => reply.map(Response::into_inner).map_err(CallError::from),
-                Err(_) => Err(CallError::Unsettled("the agent has not answered yet".into())),
+                Err(_) => Err(CallError::Unsettled(
+                    "the agent has not answered yet".into(),
+                )),
             };
         if let (Err(CallError::Unsettled(_)), Some(agent)) = (&result, self.by_node().get_mut(node))
         {

@@ -41,25 +41,39 @@ fn service_named<'a>(host: &'a str, own_namespace: &'a str) -> Option<(&'a str, 
         | [name, namespace, "svc", "cluster", "local"] => (name, namespace),
         _ => return None,
     };
-    check_label("", name).and(check_label("", namespace)).ok().map(|()| (namespace, name))
+    check_label("", name)
+        .and(check_label("", namespace))
+        .ok()
+        .map(|()| (namespace, name))
 }
 
 fn judge(prometheus: &Prometheus, answer: &Value) -> anyhow::Result<String> {
     let result = &answer["data"]["result"];
     let pairs: Vec<_> = match answer["data"]["resultType"].as_str() {
         Some("scalar") => vec![result],
-        Some("vector") => {
-            result.as_array().into_iter().flatten().map(|sample| &sample["value"]).collect()
-        }
+        Some("vector") => result
+            .as_array()
+            .into_iter()
+            .flatten()
+            .map(|sample| &sample["value"])
+            .collect(),
         _ => bail!("the answer is not an instant vector or a scalar"),
     };
     let values: Vec<f64> = pairs
         .iter()
-        .map(|pair| pair[1].as_str().and_then(|text| text.parse().ok()).unwrap_or(f64::NAN))
+        .map(|pair| {
+            pair[1]
+                .as_str()
+                .and_then(|text| text.parse().ok())
+                .unwrap_or(f64::NAN)
+        })
         .collect();
     let bounds =
         prometheus.min.unwrap_or(f64::NEG_INFINITY)..=prometheus.max.unwrap_or(f64::INFINITY);
-    match (values.iter().find(|value| !bounds.contains(value)), values.first()) {
+    match (
+        values.iter().find(|value| !bounds.contains(value)),
+        values.first(),
+    ) {
         (Some(value), _) => bail!("{value}, outside {} to {}", bounds.start(), bounds.end()),
         (None, Some(value)) => Ok(value.to_string()),
         (None, None) => bail!("the query returned no sample"),
@@ -74,13 +88,22 @@ impl Context {
         namespace: &str,
         readings: &mut Vec<Reading>,
     ) -> Option<String> {
-        let last =
-            |check: &Check| readings.iter().find(|reading| reading.name == check.name).cloned();
-        *readings =
-            join_all(checks.iter().map(|check| self.read_if_due(check, namespace, last(check))))
-                .await;
-        let (check, reading) =
-            checks.iter().zip(&*readings).find(|(check, reading)| check.is_breached(reading))?;
+        let last = |check: &Check| {
+            readings
+                .iter()
+                .find(|reading| reading.name == check.name)
+                .cloned()
+        };
+        *readings = join_all(
+            checks
+                .iter()
+                .map(|check| self.read_if_due(check, namespace, last(check))),
+        )
+        .await;
+        let (check, reading) = checks
+            .iter()
+            .zip(&*readings)
+            .find(|(check, reading)| check.is_breached(reading))?;
         Some(format!("check {} failed: {}", check.name, reading.reading))
     }
 
@@ -95,9 +118,17 @@ impl Context {
         }
         let (reading, failures) = match self.read(check, namespace).await {
             Ok(reading) => (reading, 0),
-            Err(error) => (error.root_cause().to_string(), last.unwrap_or_default().failures + 1),
+            Err(error) => (
+                error.root_cause().to_string(),
+                last.unwrap_or_default().failures + 1,
+            ),
         };
-        Reading { name: check.name.clone(), time: now(), reading: clipped(&reading, 200), failures }
+        Reading {
+            name: check.name.clone(),
+            time: now(),
+            reading: clipped(&reading, 200),
+            failures,
+        }
     }
 
     /// A Service is reached at its own address, so that DNS cannot send the request elsewhere.
@@ -131,23 +162,43 @@ impl Context {
 
     async fn read(&self, check: &Check, namespace: &str) -> anyhow::Result<String> {
         let mut url = check.url()?;
-        let client = self.client_for(&url, namespace).await?.timeout(check.timeout()).build()?;
+        let client = self
+            .client_for(&url, namespace)
+            .await?
+            .timeout(check.timeout())
+            .build()?;
         if let Some(http) = &check.http {
-            let request = http
-                .headers
-                .iter()
-                .fold(client.request(http.method()?, url), |request, (name, value)| {
-                    request.header(name, value)
-                });
-            let status = request.body(http.body.clone()).send().await?.status().as_u16();
+            let request = http.headers.iter().fold(
+                client.request(http.method()?, url),
+                |request, (name, value)| request.header(name, value),
+            );
+            let status = request
+                .body(http.body.clone())
+                .send()
+                .await?
+                .status()
+                .as_u16();
             ensure!(http.accepted()?.contains(&status), "HTTP {status}");
             return Ok(format!("HTTP {status}"));
         }
         let prometheus = check.prometheus.as_ref().context("the check is empty")?;
-        url.set_path(&format!("{}/api/v1/query", url.path().trim_end_matches('/')));
-        let (mut response, mut body) =
-            (client.get(url).query(&[("query", &prometheus.query)]).send().await?, Vec::new());
-        ensure!(response.status().is_success(), "HTTP {}", response.status().as_u16());
+        url.set_path(&format!(
+            "{}/api/v1/query",
+            url.path().trim_end_matches('/')
+        ));
+        let (mut response, mut body) = (
+            client
+                .get(url)
+                .query(&[("query", &prometheus.query)])
+                .send()
+                .await?,
+            Vec::new(),
+        );
+        ensure!(
+            response.status().is_success(),
+            "HTTP {}",
+            response.status().as_u16()
+        );
         while let Some(chunk) = response.chunk().await? {
             body.extend(chunk);
             ensure!(
@@ -155,7 +206,10 @@ impl Context {
                 "the answer is over 1 MiB; aggregate in the query"
             );
         }
-        judge(prometheus, &serde_json::from_slice(&body).unwrap_or_default())
+        judge(
+            prometheus,
+            &serde_json::from_slice(&body).unwrap_or_default(),
+        )
     }
 }
 
@@ -168,9 +222,15 @@ mod tests {
     #[test]
     fn every_sample_must_exist_and_be_within_bounds() {
         let passes = |values: &[&str]| {
-            let result: Vec<_> = values.iter().map(|value| json!({"value": [0, value]})).collect();
+            let result: Vec<_> = values
+                .iter()
+                .map(|value| json!({"value": [0, value]}))
+                .collect();
             judge(
-                &Prometheus { max: Some(0.05), ..Default::default() },
+                &Prometheus {
+                    max: Some(0.05),
+                    ..Default::default()
+                },
                 &json!({"data": {"resultType": "vector", "result": result}}),
             )
             .is_ok()

@@ -30,8 +30,14 @@ const MAX_LISTED: usize = 100;
 impl Context {
     /// The reason, while the cluster is halted.
     pub async fn halt_reason(&self) -> anyhow::Result<Option<String>> {
-        let found = self.cluster.get::<Resource<IgnoredAny>>(CONTROL, "", NAME).await?;
-        let spec: Spec = found.map(|found| parse(&found.spec)).transpose()?.unwrap_or_default();
+        let found = self
+            .cluster
+            .get::<Resource<IgnoredAny>>(CONTROL, "", NAME)
+            .await?;
+        let spec: Spec = found
+            .map(|found| parse(&found.spec))
+            .transpose()?
+            .unwrap_or_default();
         Ok((spec.halted == Some(true)).then(|| {
             format!("the cluster was halted: {}", spec.reason)
                 .trim_end_matches([':', ' '])
@@ -41,8 +47,14 @@ impl Context {
 }
 
 pub async fn reconcile(context: Arc<Context>, named: Meta) -> Again {
-    let Some(Resource { metadata, spec, status: stored }) =
-        context.cluster.get::<Resource<Status>>(CONTROL, "", &named.name).await?
+    let Some(Resource {
+        metadata,
+        spec,
+        status: stored,
+    }) = context
+        .cluster
+        .get::<Resource<Status>>(CONTROL, "", &named.name)
+        .await?
     else {
         return Ok(None);
     };
@@ -53,7 +65,10 @@ pub async fn reconcile(context: Arc<Context>, named: Meta) -> Again {
     let agents = context.agents.all();
     let mut resumed = context.resumed.lock().await;
     resumed.retain(|node, pod| !halted && agents.get(node) == Some(pod));
-    let asked: Vec<_> = agents.iter().filter(|(node, _)| !resumed.contains_key(*node)).collect();
+    let asked: Vec<_> = agents
+        .iter()
+        .filter(|(node, _)| !resumed.contains_key(*node))
+        .collect();
     let replies = join_all(asked.iter().map(|(node, _)| align(&context, node, &spec))).await;
     let mut unconfirmed = Vec::new();
     for ((node, pod), reply) in asked.into_iter().zip(replies) {
@@ -67,7 +82,11 @@ pub async fn reconcile(context: Arc<Context>, named: Meta) -> Again {
     }
     unconfirmed.sort();
     unconfirmed.truncate(MAX_LISTED);
-    let stopping = if halted { unfinished(&context).await? } else { Vec::new() };
+    let stopping = if halted {
+        unfinished(&context).await?
+    } else {
+        Vec::new()
+    };
     let mut status = Status {
         observed_generation: metadata.generation,
         agents: agents.len(),
@@ -79,7 +98,10 @@ pub async fn reconcile(context: Arc<Context>, named: Meta) -> Again {
         (status.verified, status.nodes) = (spec.verify, verify(&context).await?);
     }
     if status != stored {
-        context.cluster.replace_status(CONTROL, &metadata, &status).await?;
+        context
+            .cluster
+            .replace_status(CONTROL, &metadata, &status)
+            .await?;
     }
     // The passes go on, for agents that join or come back later.
     let is_settled = status.stopping.is_empty() && status.unconfirmed.is_empty();
@@ -92,7 +114,9 @@ pub async fn reconcile(context: Arc<Context>, named: Meta) -> Again {
 
 /// Brings one agent into line with the spec. Returns false while a halted one still has a fault.
 async fn align(context: &Context, node: &str, spec: &Spec) -> Result<bool, CallError> {
-    let Some(halted) = spec.halted else { return Ok(true) };
+    let Some(halted) = spec.halted else {
+        return Ok(true);
+    };
     let now = context
         .agents
         .call(node, CALL_PATIENCE, |mut agent| async move {
@@ -104,17 +128,20 @@ async fn align(context: &Context, node: &str, spec: &Spec) -> Result<bool, CallE
         context
             .agents
             .call(node, CALL_PATIENCE, |mut agent| async move {
-                agent.halt(HaltRequest { reason, owner: OWNER.into() }).await
+                agent
+                    .halt(HaltRequest {
+                        reason,
+                        owner: OWNER.into(),
+                    })
+                    .await
             })
             .await?;
     } else if !halted && is_the_clusters(&now) {
         context
             .agents
-            .call(
-                node,
-                CALL_PATIENCE,
-                |mut agent| async move { agent.resume(ResumeRequest {}).await },
-            )
+            .call(node, CALL_PATIENCE, |mut agent| async move {
+                agent.resume(ResumeRequest {}).await
+            })
             .await?;
     }
     Ok(!halted || now.live_experiments == 0)
@@ -133,12 +160,16 @@ fn is_the_clusters(agent: &CheckResponse) -> bool {
 async fn unfinished(context: &Context) -> anyhow::Result<Vec<String>> {
     let mut names = Vec::new();
     for kind in [EXPERIMENT, WORKFLOW] {
-        let runs = context.cluster.list::<Resource<Progress>>(kind, "", "").await?;
+        let runs = context
+            .cluster
+            .list::<Resource<Progress>>(kind, "", "")
+            .await?;
         let open = runs.iter().filter(|run| {
             !run.status.phase.is_final() && !run.metadata.annotations.contains_key(GATE)
         });
         names.extend(
-            open.map(|run| format!("{} {}", kind.name, run.metadata.full_name())).take(MAX_LISTED),
+            open.map(|run| format!("{} {}", kind.name, run.metadata.full_name()))
+                .take(MAX_LISTED),
         );
     }
     Ok(names)
@@ -166,7 +197,10 @@ fn judge(reply: Result<VerifyResponse, CallError>) -> (&'static str, String) {
 }
 
 async fn verify(context: &Context) -> anyhow::Result<Vec<Verdict>> {
-    let mut nodes: Vec<_> = selection::nodes(&context.cluster).await?.into_keys().collect();
+    let mut nodes: Vec<_> = selection::nodes(&context.cluster)
+        .await?
+        .into_keys()
+        .collect();
     nodes.sort();
     let room = (500_000 / nodes.len().max(1)).min(1000);
     let scan = |node: String| async move {
@@ -178,7 +212,11 @@ async fn verify(context: &Context) -> anyhow::Result<Vec<Verdict>> {
                 })
                 .await,
         );
-        Verdict { node, state: state.to_owned(), detail: clipped(&detail, room) }
+        Verdict {
+            node,
+            state: state.to_owned(),
+            detail: clipped(&detail, room),
+        }
     };
     Ok(join_all(nodes.into_iter().map(scan)).await)
 }
@@ -191,9 +229,21 @@ mod tests {
     fn a_persons_halt_is_not_the_clusters_whatever_it_says() {
         for (owner, reason, expected) in [
             (OWNER, "halted by tls:faultd-operator: cluster halt", true),
-            ("faultctl", "halted by tls:faultd-admin: cluster halt for INC-42", false),
-            ("", "halted by unix:uid=0,pid=7: cluster halt for INC-42", false),
-            ("", "halted by tls:faultd-operator: cluster halt drill", true),
+            (
+                "faultctl",
+                "halted by tls:faultd-admin: cluster halt for INC-42",
+                false,
+            ),
+            (
+                "",
+                "halted by unix:uid=0,pid=7: cluster halt for INC-42",
+                false,
+            ),
+            (
+                "",
+                "halted by tls:faultd-operator: cluster halt drill",
+                true,
+            ),
         ] {
             let agent = CheckResponse {
                 halt_owner: owner.into(),

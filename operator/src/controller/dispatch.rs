@@ -34,8 +34,14 @@ pub async fn each<Pass: Future<Output = Again> + Send + 'static>(
                 continue;
             }
         };
-        let request =
-            format!("{:?}", (found.generation, &found.deletion_timestamp, &found.annotations));
+        let request = format!(
+            "{:?}",
+            (
+                found.generation,
+                &found.deletion_timestamp,
+                &found.annotations
+            )
+        );
         let [name, namespace, uid] =
             [found.name, found.namespace, found.uid].map(Option::unwrap_or_default);
         tasks.retain(|_, task| !task.is_closed());
@@ -47,7 +53,12 @@ pub async fn each<Pass: Future<Output = Again> + Send + 'static>(
             tokio::spawn(attend(
                 context.clone(),
                 kind,
-                Meta { name, namespace, uid, ..Meta::default() },
+                Meta {
+                    name,
+                    namespace,
+                    uid,
+                    ..Meta::default()
+                },
                 reconcile,
                 changes,
             ));
@@ -75,7 +86,11 @@ async fn attend<Pass: Future<Output = Again>>(
             Err(error) => {
                 // Losing an optimistic lock is no error: the next pass reads what has changed.
                 if code_of(&error) != Some(409) {
-                    context.metrics.errors.get_or_create(&[("kind", kind.name)]).inc();
+                    context
+                        .metrics
+                        .errors
+                        .get_or_create(&[("kind", kind.name)])
+                        .inc();
                     tracing::warn!(target: "faultd", kind = kind.name, name = meta.full_name(), error = printable(&format!("{error:#}")), "will try again");
                 }
                 retry = (retry * 2).min(RETRY_PAUSES.1);

@@ -14,7 +14,10 @@ pub fn reach(name: &str) {
 
     static REACHED: AtomicU32 = AtomicU32::new(0);
     static STALLED: AtomicBool = AtomicBool::new(false);
-    let signal = match std::env::var("FAULTD_FAILPOINT").unwrap_or_default().split_once(':') {
+    let signal = match std::env::var("FAULTD_FAILPOINT")
+        .unwrap_or_default()
+        .split_once(':')
+    {
         // A death just before an action is the same as one just after the write before it.
         Some(("kill", _)) if ["create", "ungate"].contains(&name) => return,
         Some(("kill", count)) if count.parse() == Ok(REACHED.fetch_add(1, Relaxed) + 1) => {

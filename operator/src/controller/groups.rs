@@ -36,7 +36,11 @@ impl Context {
         if let (Some(lease), [kind, namespace, other, uid]) =
             (&lease, &current.split('/').collect::<Vec<_>>()[..])
         {
-            let kind = if *kind == WORKFLOW.name { WORKFLOW } else { EXPERIMENT };
+            let kind = if *kind == WORKFLOW.name {
+                WORKFLOW
+            } else {
+                EXPERIMENT
+            };
             let found = self
                 .cluster
                 .get::<Resource<Progress>>(kind, namespace, other)
@@ -64,8 +68,15 @@ impl Context {
                 return Ok(Some(format!("{} {namespace}/{other}", kind.name)));
             }
         }
-        let won =
-            swap(&self.cluster, &self.namespace, &name, lease.as_ref(), &ours, Value::Null).await?;
+        let won = swap(
+            &self.cluster,
+            &self.namespace,
+            &name,
+            lease.as_ref(),
+            &ours,
+            Value::Null,
+        )
+        .await?;
         Ok((!won).then(|| "another run".to_owned()))
     }
 
@@ -78,7 +89,15 @@ impl Context {
             .await?
             .filter(|lease| holder(lease) == identity(kind, run))
         {
-            swap(&self.cluster, &self.namespace, &name, Some(&lease), "", Value::Null).await?;
+            swap(
+                &self.cluster,
+                &self.namespace,
+                &name,
+                Some(&lease),
+                "",
+                Value::Null,
+            )
+            .await?;
         }
         Ok(())
     }

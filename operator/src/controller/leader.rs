@@ -23,7 +23,15 @@ impl Leadership {
     async fn hand(&self, to: &str, may: impl FnOnce(&Value) -> bool) -> anyhow::Result<bool> {
         let lease = self.cluster.get(LEASE, &self.namespace, NAME).await?;
         Ok(lease.as_ref().is_none_or(may)
-            && swap(&self.cluster, &self.namespace, NAME, lease.as_ref(), to, Value::Null).await?)
+            && swap(
+                &self.cluster,
+                &self.namespace,
+                NAME,
+                lease.as_ref(),
+                to,
+                Value::Null,
+            )
+            .await?)
     }
 
     pub async fn acquire(&self) {
@@ -52,7 +60,10 @@ impl Leadership {
         let mut renewed = Instant::now();
         loop {
             sleep(RENEW_EVERY).await;
-            match self.hand(&self.identity, |lease| holder(lease) == self.identity).await {
+            match self
+                .hand(&self.identity, |lease| holder(lease) == self.identity)
+                .await
+            {
                 Ok(true) => renewed = Instant::now(),
                 Ok(false) => return anyhow::anyhow!("another replica has taken the lead"),
                 Err(error) if renewed.elapsed() > TERM => {
@@ -64,6 +75,8 @@ impl Leadership {
     }
 
     pub async fn resign(&self) -> anyhow::Result<()> {
-        self.hand("", |lease| holder(lease) == self.identity).await.map(drop)
+        self.hand("", |lease| holder(lease) == self.identity)
+            .await
+            .map(drop)
     }
 }

@@ -23,12 +23,21 @@ pub async fn swap(
         Some(lease) => {
             let metadata = json!({"resourceVersion": lease["metadata"]["resourceVersion"], "annotations": annotations});
             cluster
-                .patch::<Value>(LEASE, namespace, name, json!({"metadata": metadata, "spec": spec}))
+                .patch::<Value>(
+                    LEASE,
+                    namespace,
+                    name,
+                    json!({"metadata": metadata, "spec": spec}),
+                )
                 .await
         }
         None => {
             cluster
-                .create(LEASE, namespace, json!({"metadata": {"name": name}, "spec": spec}))
+                .create(
+                    LEASE,
+                    namespace,
+                    json!({"metadata": {"name": name}, "spec": spec}),
+                )
                 .await
         }
     };

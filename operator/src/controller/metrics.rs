@@ -19,7 +19,11 @@ impl Metrics {
     pub fn registry(&self) -> Registry {
         let mut registry = Registry::with_prefix("faultd_operator");
         registry.register("leader", "Whether this replica leads", self.leader.clone());
-        registry.register("halted", "Whether the cluster is halted", self.halted.clone());
+        registry.register(
+            "halted",
+            "Whether the cluster is halted",
+            self.halted.clone(),
+        );
         registry.register(
             "runs_finished",
             "Experiments and workflows that have finished",

@@ -56,7 +56,12 @@ pub struct Settings {
     #[arg(long, env = "FAULTD_METRICS_LISTEN", value_name = "ADDRESS")]
     metrics_listen: Option<SocketAddr>,
     /// error, warn, info or debug
-    #[arg(long, env = "FAULTD_LOG_LEVEL", default_value = "info", value_name = "LEVEL")]
+    #[arg(
+        long,
+        env = "FAULTD_LOG_LEVEL",
+        default_value = "info",
+        value_name = "LEVEL"
+    )]
     log_level: tracing::Level,
     #[command(flatten)]
     agents: agents::Settings,
@@ -149,7 +154,9 @@ async fn operate(settings: Settings) -> anyhow::Result<()> {
                 .with_context(|| format!("cannot listen on {address}"))?,
             metrics.clone(),
         );
-        tokio::spawn(faultd_telemetry::serve_metrics(listener, move || metrics.registry()));
+        tokio::spawn(faultd_telemetry::serve_metrics(listener, move || {
+            metrics.registry()
+        }));
     }
     let leadership = Leadership {
         cluster: cluster.clone(),

@@ -50,14 +50,25 @@ pub struct Terms<'a> {
 }
 
 pub async fn reconcile<K: RunKind>(context: Arc<Context>, named: Meta) -> Again {
-    let found =
-        context.cluster.get::<Resource<K::Status>>(K::KIND, &named.namespace, &named.name).await?;
-    let Some(Resource { metadata: meta, spec, status }) =
-        found.filter(|found| found.metadata.uid == named.uid)
+    let found = context
+        .cluster
+        .get::<Resource<K::Status>>(K::KIND, &named.namespace, &named.name)
+        .await?;
+    let Some(Resource {
+        metadata: meta,
+        spec,
+        status,
+    }) = found.filter(|found| found.metadata.uid == named.uid)
     else {
         return Ok(None);
     };
-    let mut run = Run::<K> { context, meta, spec, stored: status.clone(), status };
+    let mut run = Run::<K> {
+        context,
+        meta,
+        spec,
+        stored: status.clone(),
+        status,
+    };
     let is_held = run.meta.finalizers.iter().any(|name| name == FINALIZER);
     if !run.progress().phase.is_final() {
         let is_gated =
@@ -113,7 +124,11 @@ impl<K: RunKind> Run<K> {
         if self.status == self.stored {
             return Ok(());
         }
-        self.meta = self.context.cluster.replace_status(K::KIND, &self.meta, &self.status).await?;
+        self.meta = self
+            .context
+            .cluster
+            .replace_status(K::KIND, &self.meta, &self.status)
+            .await?;
         let mut before = std::mem::replace(&mut self.stored, self.status.clone());
         let (before, after) = (K::progress(&mut before), K::progress(&mut self.status));
         if before.phase != after.phase {
@@ -158,7 +173,10 @@ impl<K: RunKind> Run<K> {
             .annotations
             .get(STOP)
             .map(|why| format!("it was stopped: {why}"))
-            .or(self.meta.deletion_timestamp.map(|_| "it was deleted".into()));
+            .or(self
+                .meta
+                .deletion_timestamp
+                .map(|_| "it was deleted".into()));
         let halted = self
             .context
             .halt_reason()
@@ -190,7 +208,11 @@ impl<K: RunKind> Run<K> {
     pub async fn may_start(&mut self, terms: &Terms<'_>) -> anyhow::Result<bool> {
         let is_late = || {
             terms.start_by.filter(|limit| now() > *limit).map(|limit| {
-                Ending::new(Phase::Failed, format!("it could not start by {limit}"), now())
+                Ending::new(
+                    Phase::Failed,
+                    format!("it could not start by {limit}"),
+                    now(),
+                )
             })
         };
         let mut ending = self.interruption().await?.or_else(is_late);
@@ -210,8 +232,14 @@ impl<K: RunKind> Run<K> {
         }
         match ending {
             Some(ending) => self.progress().finish(ending, now()),
-            None if self.progress().checks.iter().any(|reading| reading.failures > 0) => {
-                self.progress().enter(Phase::Pending, "waiting for its checks to pass", now())
+            None if self
+                .progress()
+                .checks
+                .iter()
+                .any(|reading| reading.failures > 0) =>
+            {
+                self.progress()
+                    .enter(Phase::Pending, "waiting for its checks to pass", now())
             }
             None => return Ok(true),
         }
@@ -220,6 +248,7 @@ impl<K: RunKind> Run<K> {
 
     /// For a run that has not started, and never can.
     pub fn reject(&mut self, why: impl std::fmt::Display) {
-        self.progress().finish(Ending::new(Phase::Failed, why.to_string(), now()), now());
+        self.progress()
+            .finish(Ending::new(Phase::Failed, why.to_string(), now()), now());
     }
 }

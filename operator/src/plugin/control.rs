@@ -55,11 +55,14 @@ impl Session {
     }
 
     pub async fn halt(&self, reason: &str) -> anyhow::Result<bool> {
-        let generation =
-            self.change(json!({"spec": {"halted": true, "reason": clipped(reason, 200)}})).await?;
+        let generation = self
+            .change(json!({"spec": {"halted": true, "reason": clipped(reason, 200)}}))
+            .await?;
         eprintln!("the halt is recorded; waiting for everything to stop");
         let status = self
-            .wait(generation, |status| status.stopping.is_empty() && status.unconfirmed.is_empty())
+            .wait(generation, |status| {
+                status.stopping.is_empty() && status.unconfirmed.is_empty()
+            })
             .await?;
         let status = status.context("the halt stands, but the operator has not answered; without it, its faults end as their leases lapse")?;
         self.format.show(&json!(status), || {
@@ -83,18 +86,25 @@ impl Session {
 
     pub async fn resume(&self) -> anyhow::Result<bool> {
         // A run that the halt has not reached yet would otherwise carry on.
-        if let Some(control) =
-            self.control().await?.filter(|control| control.spec["halted"] == true)
+        if let Some(control) = self
+            .control()
+            .await?
+            .filter(|control| control.spec["halted"] == true)
         {
-            let stopped =
-                self.wait(control.metadata.generation, |status| status.stopping.is_empty()).await?;
+            let stopped = self
+                .wait(control.metadata.generation, |status| {
+                    status.stopping.is_empty()
+                })
+                .await?;
             ensure!(
                 stopped.is_some_and(|status| status.stopping.is_empty()),
                 "the halt has not stopped everything yet, so it stands; check that the operator runs"
             );
         }
         // Also with no halt on record: agents stay halted if the object was deleted.
-        let generation = self.change(json!({"spec": {"halted": false, "reason": null}})).await?;
+        let generation = self
+            .change(json!({"spec": {"halted": false, "reason": null}}))
+            .await?;
         let status = self
             .wait(generation, |status| status.unconfirmed.is_empty())
             .await?
@@ -109,8 +119,9 @@ impl Session {
     }
 
     pub async fn verify(&self) -> anyhow::Result<bool> {
-        let generation =
-            self.change(json!({"spec": {"verify": format!("{:016x}", fastrand::u64(..))}})).await?;
+        let generation = self
+            .change(json!({"spec": {"verify": format!("{:016x}", fastrand::u64(..))}}))
+            .await?;
         let verdicts = match self.wait(generation, |_| true).await? {
             Some(status) => status.nodes,
             None => {
@@ -127,11 +138,16 @@ impl Session {
                     .collect()
             }
         };
-        let rows = verdicts
-            .iter()
-            .map(|verdict| [verdict.node.clone(), verdict.state.clone(), verdict.detail.clone()]);
-        self.format
-            .show(&json!({"nodes": verdicts}), || headed(["NODE", "STATE", "DETAIL"], rows))?;
+        let rows = verdicts.iter().map(|verdict| {
+            [
+                verdict.node.clone(),
+                verdict.state.clone(),
+                verdict.detail.clone(),
+            ]
+        });
+        self.format.show(&json!({"nodes": verdicts}), || {
+            headed(["NODE", "STATE", "DETAIL"], rows)
+        })?;
         Ok(!verdicts.is_empty() && verdicts.iter().all(|verdict| verdict.state == "clean"))
     }
 }

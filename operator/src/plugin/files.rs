@@ -17,12 +17,16 @@ pub fn expand(paths: &[PathBuf]) -> anyhow::Result<Vec<PathBuf>> {
         let is_visible = |entry: &walkdir::DirEntry| {
             entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.')
         };
-        for entry in
-            walkdir::WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_visible)
+        for entry in walkdir::WalkDir::new(path)
+            .sort_by_file_name()
+            .into_iter()
+            .filter_entry(is_visible)
         {
             let file = entry?.into_path();
             let is_manifest = file.extension().is_some_and(|ending| {
-                ["yaml", "yml", "json"].iter().any(|known| ending.eq_ignore_ascii_case(known))
+                ["yaml", "yml", "json"]
+                    .iter()
+                    .any(|known| ending.eq_ignore_ascii_case(known))
             });
             files.extend((is_manifest && file.is_file()).then_some(file));
         }

@@ -35,7 +35,13 @@ pub struct Args {
     #[arg(short, long, global = true)]
     namespace: Option<String>,
     /// How to print
-    #[arg(short, long, global = true, default_value = "table", value_name = "FORMAT")]
+    #[arg(
+        short,
+        long,
+        global = true,
+        default_value = "table",
+        value_name = "FORMAT"
+    )]
     output: Format,
     /// How long halt, resume and verify wait for the operator
     #[arg(long, global = true, default_value = "90s", value_name = "DURATION", value_parser = quantity::duration)]
@@ -101,8 +107,10 @@ struct Session {
 
 impl Args {
     async fn connect(&self) -> anyhow::Result<Session> {
-        let options =
-            KubeConfigOptions { context: self.context.clone(), ..KubeConfigOptions::default() };
+        let options = KubeConfigOptions {
+            context: self.context.clone(),
+            ..KubeConfigOptions::default()
+        };
         let config = async {
             anyhow::Ok(match (&self.kubeconfig, &self.context) {
                 (Some(file), _) => {
@@ -113,9 +121,13 @@ impl Args {
                 (None, None) => kube::Config::infer().await?,
             })
         };
-        let config =
-            config.await.context("cannot find a cluster; set KUBECONFIG, or give --kubeconfig")?;
-        let namespace = self.namespace.clone().unwrap_or_else(|| config.default_namespace.clone());
+        let config = config
+            .await
+            .context("cannot find a cluster; set KUBECONFIG, or give --kubeconfig")?;
+        let namespace = self
+            .namespace
+            .clone()
+            .unwrap_or_else(|| config.default_namespace.clone());
         crate::resources::check_label("namespace", &namespace)?;
         Ok(Session {
             cluster: Cluster(config.try_into()?),
@@ -130,9 +142,11 @@ pub fn main() -> ExitCode {
     let args = Args::parse();
     crate::run(async {
         match &args.command {
-            Command::Convert { files, more, default_duration } => {
-                convert::run(&[&files[..], more].concat(), *default_duration, args.output)
-            }
+            Command::Convert {
+                files,
+                more,
+                default_duration,
+            } => convert::run(&[&files[..], more].concat(), *default_duration, args.output),
             Command::Preview { files } => args.connect().await?.preview(files).await,
             Command::Halt { reason } => args.connect().await?.halt(reason).await,
             Command::Resume => args.connect().await?.resume().await,

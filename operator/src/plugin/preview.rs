@@ -14,7 +14,10 @@ use crate::{peers, selection};
 
 fn describe(preview: &Value) -> String {
     let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
-    let candidates = preview["candidates"].as_array().map(Vec::as_slice).unwrap_or_default();
+    let candidates = preview["candidates"]
+        .as_array()
+        .map(Vec::as_slice)
+        .unwrap_or_default();
     let how = if preview["victims"] == candidates.len() {
         "all are hit".into()
     } else {
@@ -28,9 +31,16 @@ fn describe(preview: &Value) -> String {
     ))];
     lines.push(headed(
         ["CANDIDATE", "NODE", "ZONE"],
-        candidates.iter().map(|found| ["name", "node", "zone"].map(|key| text(&found[key]))),
+        candidates
+            .iter()
+            .map(|found| ["name", "node", "zone"].map(|key| text(&found[key]))),
     ));
-    let peers: Vec<_> = preview["peers"].as_array().into_iter().flatten().map(text).collect();
+    let peers: Vec<_> = preview["peers"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .map(text)
+        .collect();
     lines.extend((!peers.is_empty()).then(|| format!("peers: {}", peers.join(", "))));
     lines.join("\n")
 }
@@ -53,12 +63,17 @@ impl Session {
         let nodes = crate::cluster::unless(&[403], selection::nodes(&self.cluster).await)?;
         let mut previews = Vec::new();
         for resource in &resources {
-            let (kind, meta) =
-                (resource["kind"].as_str().unwrap_or_default(), &resource["metadata"]);
+            let (kind, meta) = (
+                resource["kind"].as_str().unwrap_or_default(),
+                &resource["metadata"],
+            );
             let namespace = meta["namespace"].as_str().unwrap_or(&self.namespace);
             let name = format!(
                 "{kind} {namespace}/{}",
-                meta["name"].as_str().or(meta["generateName"].as_str()).unwrap_or_default()
+                meta["name"]
+                    .as_str()
+                    .or(meta["generateName"].as_str())
+                    .unwrap_or_default()
             );
             for (step, experiment) in check_label("namespace", namespace)
                 .and(experiments_in(kind, &resource["spec"]))
@@ -88,7 +103,11 @@ impl Session {
             }
         }
         self.format.show(&previews.clone().into(), || {
-            previews.iter().map(describe).collect::<Vec<_>>().join("\n\n")
+            previews
+                .iter()
+                .map(describe)
+                .collect::<Vec<_>>()
+                .join("\n\n")
         })?;
         ensure!(
             previews.iter().all(|preview| preview["victims"] != 0),

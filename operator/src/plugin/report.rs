@@ -20,7 +20,10 @@ fn took(start: Option<Timestamp>, end: Option<Timestamp>) -> String {
     start
         .map(|start| {
             time::show(std::time::Duration::from_secs(
-                end.unwrap_or_else(now).duration_since(start).unsigned_abs().as_secs(),
+                end.unwrap_or_else(now)
+                    .duration_since(start)
+                    .unsigned_abs()
+                    .as_secs(),
             ))
         })
         .unwrap_or_default()
@@ -35,7 +38,13 @@ fn cells(summary: &Summary) -> [String; 4] {
         .map(|more| format!("+{more}"));
     [
         summary.zones.join(","),
-        summary.victims.iter().cloned().chain(more).collect::<Vec<_>>().join(","),
+        summary
+            .victims
+            .iter()
+            .cloned()
+            .chain(more)
+            .collect::<Vec<_>>()
+            .join(","),
         summary
             .outcomes
             .iter()
@@ -52,7 +61,10 @@ fn cells(summary: &Summary) -> [String; 4] {
 }
 
 fn heading(name: &str, progress: &Progress) -> String {
-    let [.., checks] = cells(&Summary { checks: progress.checks.clone(), ..Summary::default() });
+    let [.., checks] = cells(&Summary {
+        checks: progress.checks.clone(),
+        ..Summary::default()
+    });
     printable(
         format!(
             "{name}: {:?}  {}  {}  {checks}",
@@ -65,8 +77,9 @@ fn heading(name: &str, progress: &Progress) -> String {
 }
 
 fn tree(steps: &[Step], parent: Option<usize>, indent: &str, rows: &mut Vec<[String; 5]>) {
-    let children: Vec<_> =
-        (0..steps.len()).filter(|index| steps[*index].parent == parent).collect();
+    let children: Vec<_> = (0..steps.len())
+        .filter(|index| steps[*index].parent == parent)
+        .collect();
     for index in children.iter().copied() {
         let step = &steps[index];
         let (twig, below) = match parent {
@@ -82,7 +95,10 @@ fn tree(steps: &[Step], parent: Option<usize>, indent: &str, rows: &mut Vec<[Str
             .into_iter()
             .chain(cells(&step.result))
             .filter(|fact| !fact.is_empty());
-        let times = [stamp(step.start_time), took(Some(step.start_time), step.end_time)];
+        let times = [
+            stamp(step.start_time),
+            took(Some(step.start_time), step.end_time),
+        ];
         let [started, took] = times;
         rows.push([
             format!("{indent}{twig}{}", step.template),
@@ -117,7 +133,11 @@ fn render(
                 victim.outcome
             };
             [
-                if victim.name.is_empty() { victim.uid } else { victim.name },
+                if victim.name.is_empty() {
+                    victim.uid
+                } else {
+                    victim.name
+                },
                 victim.node,
                 state,
                 victim.evidence,
@@ -126,7 +146,10 @@ fn render(
         Ok(format!(
             "{}\n{}",
             heading(name, &status.progress),
-            headed(["VICTIM", "NODE", "STATE", "EVIDENCE"], status.victims.into_iter().map(row))
+            headed(
+                ["VICTIM", "NODE", "STATE", "EVIDENCE"],
+                status.victims.into_iter().map(row)
+            )
         ))
     } else {
         let row = |run: schedule::Run| {
@@ -150,7 +173,9 @@ fn render(
         };
         let runs = parse::<schedule::Status>(status)?.runs.into_iter().map(row);
         Ok(headed(
-            ["TICK", "RUN", "PHASE", "TOOK", "ZONE", "VICTIMS", "OUTCOMES", "CHECKS", "NOTE"],
+            [
+                "TICK", "RUN", "PHASE", "TOOK", "ZONE", "VICTIMS", "OUTCOMES", "CHECKS", "NOTE",
+            ],
             runs,
         ))
     }
@@ -159,7 +184,10 @@ fn render(
 impl Session {
     pub async fn report(&self, resource: &str) -> anyhow::Result<bool> {
         let (word, name) = resource.split_once('/').unwrap_or(("", resource));
-        let word = word.trim_end_matches(".faultd.io").trim_end_matches('s').to_lowercase();
+        let word = word
+            .trim_end_matches(".faultd.io")
+            .trim_end_matches('s')
+            .to_lowercase();
         let mut found = Vec::new();
         for kind in [SCHEDULE, WORKFLOW, EXPERIMENT]
             .into_iter()
@@ -173,14 +201,25 @@ impl Session {
             );
         }
         let (kind, status) = match &found[..] {
-            [(kind, status)] => (*kind, if status.is_null() { json!({}) } else { status.clone() }),
+            [(kind, status)] => (
+                *kind,
+                if status.is_null() {
+                    json!({})
+                } else {
+                    status.clone()
+                },
+            ),
             [] => bail!(
                 "there is no schedule, workflow or experiment {resource} in {}; see `kubectl get faultd`",
                 self.namespace
             ),
             _ => bail!("several kinds have the name {name}; write it as in workflow/{name}"),
         };
-        let table = render(kind, &format!("{} {}/{name}", kind.name, self.namespace), &status)?;
+        let table = render(
+            kind,
+            &format!("{} {}/{name}", kind.name, self.namespace),
+            &status,
+        )?;
         self.format.show(&json!({"kind": kind.name, "namespace": self.namespace, "name": name, "status": status}), || table)?;
         Ok(true)
     }

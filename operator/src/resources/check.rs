@@ -72,8 +72,12 @@ status! {
 
 impl Http {
     pub fn accepted(&self) -> Result<std::ops::RangeInclusive<u16>, Invalid> {
-        let Some(given) = &self.status else { return Ok(200..=299) };
-        let text = given.as_str().map_or_else(|| given.to_string(), str::to_owned);
+        let Some(given) = &self.status else {
+            return Ok(200..=299);
+        };
+        let text = given
+            .as_str()
+            .map_or_else(|| given.to_string(), str::to_owned);
         faultd_proto::values::ports(&text)
             .ok()
             .filter(|range| *range.start() >= 100 && *range.end() < 600)
@@ -99,7 +103,9 @@ impl Check {
             (None, Some(prometheus)) => &prometheus.url,
             _ => return Err(invalid!("give either http or prometheus")),
         };
-        let parsed = Url::parse(url).ok().filter(|url| ["http", "https"].contains(&url.scheme()));
+        let parsed = Url::parse(url)
+            .ok()
+            .filter(|url| ["http", "https"].contains(&url.scheme()));
         parsed.ok_or_else(|| {
             invalid!(
                 "{} is not a URL; write it as in http://web:8080/healthz",
@@ -110,7 +116,9 @@ impl Check {
 
     pub fn validate(&self) -> Result<(), Invalid> {
         self.url()?;
-        self.http.iter().try_for_each(|http| http.accepted().and(http.method()).map(drop))?;
+        self.http
+            .iter()
+            .try_for_each(|http| http.accepted().and(http.method()).map(drop))?;
         if self.prometheus.as_ref().is_some_and(|prometheus| {
             prometheus.query.is_empty() || prometheus.min.or(prometheus.max).is_none()
         }) {
@@ -128,7 +136,10 @@ impl Check {
 
     pub fn is_due(&self, last: Option<&Reading>, now: Timestamp) -> bool {
         last.is_none_or(|last| {
-            now >= after(last.time, self.interval.map_or(Duration::from_secs(5), |span| span.0))
+            now >= after(
+                last.time,
+                self.interval.map_or(Duration::from_secs(5), |span| span.0),
+            )
         })
     }
 
@@ -138,12 +149,19 @@ impl Check {
 }
 
 pub fn validate_all(checks: &[Check]) -> Result<(), Invalid> {
-    let names: BTreeSet<_> =
-        checks.iter().map(|check| &check.name).filter(|name| !name.is_empty()).collect();
+    let names: BTreeSet<_> = checks
+        .iter()
+        .map(|check| &check.name)
+        .filter(|name| !name.is_empty())
+        .collect();
     if names.len() < checks.len() || checks.len() > MAX_CHECKS {
-        return Err(invalid!("checks: give at most {MAX_CHECKS}, each with a name of its own"));
+        return Err(invalid!(
+            "checks: give at most {MAX_CHECKS}, each with a name of its own"
+        ));
     }
     checks.iter().try_for_each(|check| {
-        check.validate().map_err(|error| error.at(&format!("check {}", check.name)))
+        check
+            .validate()
+            .map_err(|error| error.at(&format!("check {}", check.name)))
     })
 }

@@ -29,6 +29,8 @@ pub fn experiments_in(kind: &str, spec: &Value) -> Result<Vec<(String, Experimen
             let (kind, spec) = Schedule::parse(spec, now())?.run_at(now());
             experiments_in(kind.name, &spec)
         }
-        _ => Err(faultd_proto::invalid!("it is not an Experiment, a Workflow or a Schedule")),
+        _ => Err(faultd_proto::invalid!(
+            "it is not an Experiment, a Workflow or a Schedule"
+        )),
     }
 }

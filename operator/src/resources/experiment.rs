@@ -164,12 +164,15 @@ impl Action {
                 faultd_proto::catalogue::names()
             )
         })?;
-        let settings =
-            if settings.is_null() { &Value::Object(Default::default()) } else { settings };
+        let settings = if settings.is_null() {
+            &Value::Object(Default::default())
+        } else {
+            settings
+        };
         match key.as_str() {
-            "podDelete" | "pod-delete" => {
-                Ok(Self::PodDelete(parse::<PodDelete>(settings)?.grace.map(|span| span.0)))
-            }
+            "podDelete" | "pod-delete" => Ok(Self::PodDelete(
+                parse::<PodDelete>(settings)?.grace.map(|span| span.0),
+            )),
             "podFailure" | "pod-failure" => parse::<PodFailure>(settings).map(|_| Self::PodFailure),
             _ => human::parse(fault).map(Self::Agent),
         }
@@ -199,8 +202,13 @@ impl Action {
         if let Some(fault::Kind::Network(network)) =
             fault.kind.as_mut().filter(|_| !peers.is_empty())
         {
-            network.matchers.resize_with(network.matchers.len().max(1), Default::default);
-            network.matchers.iter_mut().for_each(|matcher| matcher.peers.extend_from_slice(peers));
+            network
+                .matchers
+                .resize_with(network.matchers.len().max(1), Default::default);
+            network
+                .matchers
+                .iter_mut()
+                .for_each(|matcher| matcher.peers.extend_from_slice(peers));
         }
         Some(fault)
     }
@@ -215,7 +223,8 @@ impl Action {
 
     /// How long a kill may take.
     pub fn grace(&self) -> Duration {
-        self.on_agent(&[]).map_or(Duration::ZERO, |fault| fault.grace())
+        self.on_agent(&[])
+            .map_or(Duration::ZERO, |fault| fault.grace())
     }
 
     fn runs_on_nodes(&self) -> bool {
@@ -229,8 +238,10 @@ impl Action {
 impl Experiment {
     pub fn parse(spec: &Value) -> Result<Self, Invalid> {
         let spec: Spec = parse(spec)?;
-        let experiment =
-            Self { action: Action::parse(&spec.fault).map_err(|error| error.at("fault"))?, spec };
+        let experiment = Self {
+            action: Action::parse(&spec.fault).map_err(|error| error.at("fault"))?,
+            spec,
+        };
         experiment.validate().map(|()| experiment)
     }
 
@@ -245,10 +256,14 @@ impl Experiment {
 
     fn validate(&self) -> Result<(), Invalid> {
         let (spec, name) = (&self.spec, self.action.name());
-        spec.selector.validate().map_err(|error| error.at("selector"))?;
+        spec.selector
+            .validate()
+            .map_err(|error| error.at("selector"))?;
         let is_network = matches!(
             &self.action,
-            Action::Agent(v1::Fault { kind: Some(fault::Kind::Network(_)) })
+            Action::Agent(v1::Fault {
+                kind: Some(fault::Kind::Network(_))
+            })
         );
         let on_nodes = spec.selector.nodes.is_some();
         let mistakes = [
@@ -258,10 +273,15 @@ impl Experiment {
             ),
             (
                 matches!(spec.mode, Mode::Percent | Mode::UpToPercent)
-                    != spec.percent.is_some_and(|percent| (1..=100).contains(&percent)),
+                    != spec
+                        .percent
+                        .is_some_and(|percent| (1..=100).contains(&percent)),
                 "the modes percent and upToPercent and a percent from 1 to 100 go together".into(),
             ),
-            (spec.max_victims == Some(0), "maxVictims must be 1 or more".into()),
+            (
+                spec.max_victims == Some(0),
+                "maxVictims must be 1 or more".into(),
+            ),
             (
                 spec.include_new_pods
                     && (spec.mode != Mode::All || on_nodes || self.action.is_one_shot()),
@@ -272,7 +292,10 @@ impl Experiment {
                     && (spec.follow || !spec.container.is_empty() || !self.action.runs_on_nodes()),
                 "this needs pods, not nodes".into(),
             ),
-            (spec.peers.is_some() && !is_network, format!("{name} takes no peers")),
+            (
+                spec.peers.is_some() && !is_network,
+                format!("{name} takes no peers"),
+            ),
             (
                 matches!(self.action, Action::PodDelete(_))
                     && (spec.duration.is_some() || spec.follow),
@@ -286,9 +309,13 @@ impl Experiment {
             .iter()
             .flatten()
             .try_for_each(|peer| peer.validate().map_err(|error| error.at("peers")))?;
-        spec.exclusion_group.iter().try_for_each(|group| check_label("exclusionGroup", group))?;
+        spec.exclusion_group
+            .iter()
+            .try_for_each(|group| check_label("exclusionGroup", group))?;
         check::validate_all(&spec.checks)?;
-        let Some(fault) = self.action.on_agent(&[]) else { return Ok(()) };
+        let Some(fault) = self.action.on_agent(&[]) else {
+            return Ok(());
+        };
         let target = Some(v1::Target {
             kind: Some(target::Kind::Pod("any".into())),
             container: spec.container.clone(),
@@ -313,9 +340,9 @@ impl Peer {
             _ if self.count.or(self.percent).is_some() => {
                 Err(invalid!("count or percent goes with pods alone"))
             }
-            (None, Some(service), None) => {
-                service.splitn(2, '/').try_for_each(|part| check_label("service", part))
-            }
+            (None, Some(service), None) => service
+                .splitn(2, '/')
+                .try_for_each(|part| check_label("service", part)),
             (None, None, Some(_)) => Ok(()),
             _ => Err(invalid!("give each one of pods, service, host")),
         }

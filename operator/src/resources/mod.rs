@@ -82,7 +82,9 @@ impl<'de> Deserialize<'de> for Span {
             Value::String(text) => text,
             other => other.to_string(),
         };
-        quantity::duration(&text).map(Self).map_err(serde::de::Error::custom)
+        quantity::duration(&text)
+            .map(Self)
+            .map_err(serde::de::Error::custom)
     }
 }
 
@@ -93,8 +95,13 @@ pub fn after(time: Timestamp, span: Duration) -> Timestamp {
 /// A run's spec, which cannot start after `limit` or its own `startBy`.
 pub fn starting_by(mut spec: Value, limit: Timestamp) -> Value {
     if let Some(fields) = spec.as_object_mut() {
-        let own = fields.get("startBy").and_then(|text| text.as_str()?.parse().ok());
-        fields.insert("startBy".into(), own.unwrap_or(limit).min(limit).to_string().into());
+        let own = fields
+            .get("startBy")
+            .and_then(|text| text.as_str()?.parse().ok());
+        fields.insert(
+            "startBy".into(),
+            own.unwrap_or(limit).min(limit).to_string().into(),
+        );
     }
     spec
 }
@@ -163,7 +170,11 @@ pub struct Progress {
 
 impl Ending {
     pub fn new(phase: Phase, message: impl AsRef<str>, time: Timestamp) -> Self {
-        Self { phase, message: clipped(message.as_ref(), 1000), time }
+        Self {
+            phase,
+            message: clipped(message.as_ref(), 1000),
+            time,
+        }
     }
 }
 
@@ -176,7 +187,9 @@ pub fn set_condition(
     now: Timestamp,
 ) {
     let status = if holds { "True" } else { "False" };
-    let position = conditions.iter().position(|condition| condition.r#type == name);
+    let position = conditions
+        .iter()
+        .position(|condition| condition.r#type == name);
     let since = position
         .map(|found| &conditions[found])
         .filter(|old| old.status == status)
@@ -207,7 +220,14 @@ impl Progress {
         (self.phase, self.message) = (phase, message.to_owned());
         self.end_time = phase.is_final().then_some(now);
         let reason = format!("{phase:?}");
-        set_condition(&mut self.conditions, "Finished", phase.is_final(), &reason, "", now);
+        set_condition(
+            &mut self.conditions,
+            "Finished",
+            phase.is_final(),
+            &reason,
+            "",
+            now,
+        );
         set_condition(
             &mut self.conditions,
             "Succeeded",
@@ -230,7 +250,9 @@ pub fn check_label(what: &str, name: &str) -> Result<(), Invalid> {
         && !name.is_empty()
         && !name.starts_with('-')
         && !name.ends_with('-')
-        && name.chars().all(|c| matches!(c, 'a'..='z' | '0'..='9' | '-'));
+        && name
+            .chars()
+            .all(|c| matches!(c, 'a'..='z' | '0'..='9' | '-'));
     if is_label {
         Ok(())
     } else {

@@ -89,7 +89,10 @@ impl Timetable {
     pub fn parse(text: &str, zone: Option<&str>, created: Timestamp) -> Result<Self, Invalid> {
         let name = zone.unwrap_or("UTC");
         let zone = TimeZone::get(name).map_err(|_| {
-            invalid!("{} is not a time zone; write it as in Europe/Berlin", quoted(name))
+            invalid!(
+                "{} is not a time zone; write it as in Europe/Berlin",
+                quoted(name)
+            )
         })?;
         if let Some(interval) = text.trim().strip_prefix("@every ") {
             let interval = Some(quantity::duration(interval.trim())?)
@@ -128,7 +131,10 @@ impl Timetable {
             Self::Every(interval, origin) => {
                 let passed = u64::try_from(time.as_second() - origin.as_second()).unwrap_or(0)
                     / interval.as_secs();
-                Some(after(*origin, Duration::from_secs((passed + 1) * interval.as_secs())))
+                Some(after(
+                    *origin,
+                    Duration::from_secs((passed + 1) * interval.as_secs()),
+                ))
             }
         }
     }
@@ -167,13 +173,13 @@ impl Schedule {
 
     /// The kind and the spec of the run for `tick`, which cannot start after its window.
     pub(crate) fn run_at(&self, tick: Timestamp) -> (Kind, Value) {
-        let (kind, spec) = self
-            .spec
-            .workflow
-            .clone()
-            .map_or((EXPERIMENT, self.spec.experiment.clone().unwrap_or_default()), |spec| {
-                (WORKFLOW, spec)
-            });
-        (kind, starting_by(spec, after(tick, self.starting_deadline())))
+        let (kind, spec) = self.spec.workflow.clone().map_or(
+            (EXPERIMENT, self.spec.experiment.clone().unwrap_or_default()),
+            |spec| (WORKFLOW, spec),
+        );
+        (
+            kind,
+            starting_by(spec, after(tick, self.starting_deadline())),
+        )
     }
 }

@@ -77,14 +77,16 @@ spec! {
 }
 
 fn allows(list: &Option<Vec<String>>, value: Option<&String>) -> bool {
-    list.as_ref().is_none_or(|list| value.is_some_and(|value| list.contains(value)))
+    list.as_ref()
+        .is_none_or(|list| value.is_some_and(|value| list.contains(value)))
 }
 
 fn satisfies(meta: &Meta, labels: &BTreeMap<String, String>, expressions: &[Expression]) -> bool {
-    let holds = |Expression { key, operator, values }: &Expression| match (
-        operator,
-        meta.labels.get(key),
-    ) {
+    let holds = |Expression {
+                     key,
+                     operator,
+                     values,
+                 }: &Expression| match (operator, meta.labels.get(key)) {
         (Operator::In, value) => value.is_some_and(|value| values.contains(value)),
         (Operator::NotIn, value) => value.is_none_or(|value| !values.contains(value)),
         (Operator::Exists, value) => value.is_some(),
@@ -126,9 +128,9 @@ impl Pods {
     }
 
     pub fn namespaces<'a>(&'a self, own: &'a str) -> std::collections::BTreeSet<&'a str> {
-        self.namespaces
-            .as_ref()
-            .map_or([own].into(), |given| given.iter().map(String::as_str).collect())
+        self.namespaces.as_ref().map_or([own].into(), |given| {
+            given.iter().map(String::as_str).collect()
+        })
     }
 
     pub(crate) fn matches(&self, pod: &Pod, node: Option<&Node>) -> bool {

@@ -177,7 +177,10 @@ impl Summary {
     }
 
     pub fn of_workflow(status: &Status) -> Self {
-        let mut all = Self { checks: status.progress.checks.clone(), ..Self::default() };
+        let mut all = Self {
+            checks: status.progress.checks.clone(),
+            ..Self::default()
+        };
         for Step { result, .. } in &status.steps {
             all.zones.extend(
                 result
@@ -202,7 +205,11 @@ impl Summary {
 
 impl Branch {
     fn compile(&self) -> Result<cel::Program, Invalid> {
-        let source = if self.expression.trim().is_empty() { "true" } else { &self.expression };
+        let source = if self.expression.trim().is_empty() {
+            "true"
+        } else {
+            &self.expression
+        };
         // The parser recurses, so its input is kept shallow.
         if source.len() > MAX_EXPRESSION || source.matches(['(', '[', '{']).count() > 16 {
             return Err(invalid!(
@@ -229,9 +236,10 @@ impl Branch {
             .into_iter()
             .find(|name| !["stdout", "exitCode"].contains(name))
         {
-            Some(name) => {
-                Err(invalid!("{} uses {name}; only stdout and exitCode exist", quoted(source)))
-            }
+            Some(name) => Err(invalid!(
+                "{} uses {name}; only stdout and exitCode exist",
+                quoted(source)
+            )),
             None => Ok(program),
         }
     }
@@ -242,7 +250,10 @@ impl Branch {
         context.add_variable_from_value("exitCode", i64::from(exit_code));
         match self.compile()?.execute(&context) {
             Ok(cel::Value::Bool(taken)) => Ok(taken),
-            Ok(_) => Err(invalid!("{} is neither true nor false", quoted(&self.expression))),
+            Ok(_) => Err(invalid!(
+                "{} is neither true nor false",
+                quoted(&self.expression)
+            )),
             Err(error) => Err(invalid!("{} failed: {error}", quoted(&self.expression))),
         }
     }
@@ -251,7 +262,11 @@ impl Branch {
 impl Template {
     /// Every template that it may start.
     pub fn successors(&self) -> impl Iterator<Item = &String> {
-        self.children.iter().chain(self.conditional_branches.iter().map(|branch| &branch.target))
+        self.children.iter().chain(
+            self.conditional_branches
+                .iter()
+                .map(|branch| &branch.target),
+        )
     }
 
     /// The spec of its Experiment. The deadline stands in for a lasting fault's duration.
@@ -259,9 +274,15 @@ impl Template {
         let given = self.experiment.clone().unwrap_or_default();
         let mut timed = given.clone();
         if let (Some(fields), Some(deadline)) = (timed.as_object_mut(), self.deadline) {
-            fields.entry("duration").or_insert(time::show(deadline.0).into());
+            fields
+                .entry("duration")
+                .or_insert(time::show(deadline.0).into());
         }
-        if Experiment::parse(&given).is_ok() { given } else { timed }
+        if Experiment::parse(&given).is_ok() {
+            given
+        } else {
+            timed
+        }
     }
 
     fn validate(&self) -> Result<(), Invalid> {
@@ -275,10 +296,20 @@ impl Template {
                 matches!(kind, Type::Serial | Type::Parallel | Type::Pick),
                 true,
             ),
-            ("experiment", self.experiment.is_some(), kind == Type::Experiment, true),
+            (
+                "experiment",
+                self.experiment.is_some(),
+                kind == Type::Experiment,
+                true,
+            ),
             ("task", self.task.is_some(), kind == Type::Task, true),
             ("check", self.check.is_some(), kind == Type::Check, true),
-            ("deadline", self.deadline.is_some(), true, kind == Type::Suspend || self.continuous),
+            (
+                "deadline",
+                self.deadline.is_some(),
+                true,
+                kind == Type::Suspend || self.continuous,
+            ),
             (
                 "conditionalBranches",
                 !self.conditional_branches.is_empty(),
@@ -296,17 +327,25 @@ impl Template {
                 ));
             }
         }
-        if self.task.as_ref().is_some_and(|task| !task.container.contains_key("image")) {
+        if self
+            .task
+            .as_ref()
+            .is_some_and(|task| !task.container.contains_key("image"))
+        {
             return Err(invalid!("task.container needs an image"));
         }
         if kind == Type::Experiment {
             let spec = Experiment::parse(&self.experiment_spec())?.spec;
             if spec.exclusion_group.is_some() {
-                return Err(invalid!("put exclusionGroup on the workflow, not on a step"));
+                return Err(invalid!(
+                    "put exclusionGroup on the workflow, not on a step"
+                ));
             }
         }
         self.check.iter().try_for_each(Check::validate)?;
-        self.conditional_branches.iter().try_for_each(|branch| branch.compile().map(drop))
+        self.conditional_branches
+            .iter()
+            .try_for_each(|branch| branch.compile().map(drop))
     }
 }
 
@@ -319,7 +358,10 @@ impl Spec {
                 .validate()
                 .map_err(|error| error.at(&format!("template {}", template.name)))?;
             if !names.insert(&template.name) {
-                return Err(invalid!("two templates are named {}; rename one", template.name));
+                return Err(invalid!(
+                    "two templates are named {}; rename one",
+                    template.name
+                ));
             }
         }
         let mut budget = MAX_STEPS;
@@ -331,14 +373,22 @@ impl Spec {
             .iter()
             .flat_map(Template::successors)
             .try_for_each(|name| spec.template(name).map(drop))?;
-        spec.exclusion_group.iter().try_for_each(|group| check_label("exclusionGroup", group))?;
+        spec.exclusion_group
+            .iter()
+            .try_for_each(|group| check_label("exclusionGroup", group))?;
         check::validate_all(&spec.checks).map(|()| spec)
     }
 
     pub fn template(&self, name: &str) -> Result<&Template, Invalid> {
-        self.templates.iter().find(|template| template.name == name).ok_or_else(|| {
-            invalid!("there is no template {}; add it, or mend the name", quoted(name))
-        })
+        self.templates
+            .iter()
+            .find(|template| template.name == name)
+            .ok_or_else(|| {
+                invalid!(
+                    "there is no template {}; add it, or mend the name",
+                    quoted(name)
+                )
+            })
     }
 
     /// Visits every step that could run.
@@ -351,7 +401,10 @@ impl Spec {
     ) -> Result<(), Invalid> {
         let template = self.template(name)?;
         if path.contains(&name) {
-            return Err(invalid!("the templates form a cycle: {} -> {name}", path.join(" -> ")));
+            return Err(invalid!(
+                "the templates form a cycle: {} -> {name}",
+                path.join(" -> ")
+            ));
         }
         if in_finally && template.template_type == TemplateType::Experiment {
             return Err(invalid!(
@@ -367,7 +420,9 @@ impl Spec {
             .checked_sub(1)
             .ok_or_else(|| invalid!("the workflow has more than {MAX_STEPS} steps; split it"))?;
         path.push(name);
-        template.successors().try_for_each(|next| self.walk(next, in_finally, path, budget))?;
+        template
+            .successors()
+            .try_for_each(|next| self.walk(next, in_finally, path, budget))?;
         path.pop();
         Ok(())
     }
@@ -385,9 +440,15 @@ mod tests {
             |name, child| json!({"name": name, "templateType": "Serial", "children": [child]});
         let branching = |expression| json!({"name": "a", "templateType": "Task", "task": {"container": {"image": "x"}}, "conditionalBranches": [{"target": "b", "expression": expression}]});
         let cases = [
-            (json!([serial("a", "b"), serial("b", "a")]), "cycle: a -> b -> a"),
+            (
+                json!([serial("a", "b"), serial("b", "a")]),
+                "cycle: a -> b -> a",
+            ),
             (json!([serial("a", "typo")]), "no template \"typo\""),
-            (json!([{"name": "a", "templateType": "Suspend"}]), "needs deadline"),
+            (
+                json!([{"name": "a", "templateType": "Suspend"}]),
+                "needs deadline",
+            ),
             (json!([branching("stdout ==")]), "is not CEL"),
             (json!([branching("stderr == ''")]), "uses stderr"),
             (json!([branching("[1, 2].all(stdout, true)")]), "has a loop"),
@@ -397,7 +458,9 @@ mod tests {
             ),
         ];
         for (templates, words) in cases {
-            let error = Spec::parse(&json!({"entry": "a", "templates": templates})).unwrap_err().0;
+            let error = Spec::parse(&json!({"entry": "a", "templates": templates}))
+                .unwrap_err()
+                .0;
             assert!(error.contains(words), "{error}");
         }
     }
@@ -413,10 +476,17 @@ mod tests {
     #[test]
     fn branches_see_trimmed_output_and_the_exit_code() {
         let taken = |expression: &str| {
-            Branch { target: String::new(), expression: expression.into() }.is_taken(" zone-a\n", 3)
+            Branch {
+                target: String::new(),
+                expression: expression.into(),
+            }
+            .is_taken(" zone-a\n", 3)
         };
         assert_eq!(taken("stdout == 'zone-a' && exitCode != 0"), Ok(true));
-        assert_eq!(taken("stdout.contains('b') || stdout.matches('^x')"), Ok(false));
+        assert_eq!(
+            taken("stdout.contains('b') || stdout.matches('^x')"),
+            Ok(false)
+        );
         assert_eq!(taken(""), Ok(true));
         assert!(taken("exitCode + 1").is_err());
     }

@@ -32,12 +32,18 @@ pub(super) struct Bound {
 
 impl Claims {
     pub(super) fn clash_with(&self, new: &Claim) -> bool {
-        let mut same = self.claims.iter().filter(|held| held.subject == new.subject);
+        let mut same = self
+            .claims
+            .iter()
+            .filter(|held| held.subject == new.subject);
         same.any(|held| held.exclusive || new.exclusive)
     }
 
     pub(super) fn exclude(&self, new: &Bound) -> bool {
-        let mut same = self.bounds.iter().filter(|held| held.subject == new.subject);
+        let mut same = self
+            .bounds
+            .iter()
+            .filter(|held| held.subject == new.subject);
         same.any(|held| held.least > new.most || new.least > held.most)
     }
 

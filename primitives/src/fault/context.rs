@@ -34,7 +34,10 @@ impl Context<'_> {
 
     /// Fails in an apply that was given up.
     pub fn ensure_wanted(&self) -> Result<()> {
-        if self.abandoned.is_some_and(|abandoned| abandoned.load(Ordering::Relaxed)) {
+        if self
+            .abandoned
+            .is_some_and(|abandoned| abandoned.load(Ordering::Relaxed))
+        {
             return Err(error!(System, "it was given up"));
         }
         Ok(())

@@ -27,7 +27,9 @@ pub fn set<F: Fault>(cgroup: &Cgroup, plan: &F, context: &Context) -> Result<()>
     if !cgroup.exists()? {
         return Err(error!(NotFound, "the target's cgroup is gone").before_acting());
     }
-    cgroup.mark(&context.tag(), &value).map_err(Error::before_acting)?;
+    cgroup
+        .mark(&context.tag(), &value)
+        .map_err(Error::before_acting)?;
     context.step("marked")
 }
 
@@ -47,12 +49,26 @@ fn unowned(scan: &Scan) -> Result<Vec<Mark>> {
 
 pub fn scan<F: Fault>(scan: &mut Scan) -> Result<()> {
     for mark in unowned(scan)? {
-        let Some((uid, plan)) = decode::<F>(&mark.value) else { continue };
-        let context = Context { node: scan.node, uid: &uid, abandoned: None };
-        scan.found("cgroup", &format!("a {} in {}", F::NAME, mark.folder.display()), || {
-            plan.undo(&Undoing { context, others: &[], last_evidence: None })?;
-            Ok(())
-        });
+        let Some((uid, plan)) = decode::<F>(&mark.value) else {
+            continue;
+        };
+        let context = Context {
+            node: scan.node,
+            uid: &uid,
+            abandoned: None,
+        };
+        scan.found(
+            "cgroup",
+            &format!("a {} in {}", F::NAME, mark.folder.display()),
+            || {
+                plan.undo(&Undoing {
+                    context,
+                    others: &[],
+                    last_evidence: None,
+                })?;
+                Ok(())
+            },
+        );
         scan.seen.insert(mark.tag);
     }
     Ok(())
@@ -63,7 +79,10 @@ pub fn scan_unknown(scan: &mut Scan) -> Result<()> {
     for mark in unowned(scan)? {
         let description = format!("an unknown fault in {}", mark.folder.display());
         scan.found("cgroup", &description, || {
-            Err(error!(Unsupported, "{description} is a newer release's; sweep with that one"))
+            Err(error!(
+                Unsupported,
+                "{description} is a newer release's; sweep with that one"
+            ))
         });
     }
     Ok(())

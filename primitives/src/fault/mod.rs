@@ -177,13 +177,22 @@ pub struct Undo {
 
 impl Observation {
     pub(crate) fn new(health: Health, summary: String, kind: evidence::Kind) -> Self {
-        Self { health, evidence: Some(Evidence { summary, kind: Some(kind) }) }
+        Self {
+            health,
+            evidence: Some(Evidence {
+                summary,
+                kind: Some(kind),
+            }),
+        }
     }
 }
 
 impl From<Health> for Observation {
     fn from(health: Health) -> Self {
-        Self { health, evidence: None }
+        Self {
+            health,
+            evidence: None,
+        }
     }
 }
 
@@ -195,7 +204,10 @@ pub(crate) fn tag(uid: &str) -> String {
 }
 
 pub(crate) fn process_gone(process: Process) -> Health {
-    Health::TargetGone(format!("the target's process (PID {}) has exited", process.pid))
+    Health::TargetGone(format!(
+        "the target's process (PID {}) has exited",
+        process.pid
+    ))
 }
 
 pub(crate) fn network_gone() -> Health {

@@ -23,7 +23,10 @@ pub struct Planning<'a> {
 
 fn conflict(rival: &Other, what: &str) -> Error {
     let rival = rival.uid;
-    error!(Conflict, "this and experiment {rival} would fight over {what}; recover that one first")
+    error!(
+        Conflict,
+        "this and experiment {rival} would fight over {what}; recover that one first"
+    )
 }
 
 impl Planning<'_> {
@@ -42,21 +45,40 @@ impl Planning<'_> {
         if self.node.settings.allow_node_faults {
             return Ok(());
         }
-        Err(error!(Forbidden, "{why}; that needs an agent started with --allow-node-faults"))
+        Err(error!(
+            Forbidden,
+            "{why}; that needs an agent started with --allow-node-faults"
+        ))
     }
 
     /// Takes `subject` for this fault alone. `what` names it for people.
     pub fn claim(&mut self, subject: String, what: &str) -> Result<()> {
-        self.add_claim(Claim { subject, exclusive: true }, what)
+        self.add_claim(
+            Claim {
+                subject,
+                exclusive: true,
+            },
+            what,
+        )
     }
 
     /// Uses `subject` together with others, and keeps anyone from claiming it.
     pub fn share(&mut self, subject: String, what: &str) -> Result<()> {
-        self.add_claim(Claim { subject, exclusive: false }, what)
+        self.add_claim(
+            Claim {
+                subject,
+                exclusive: false,
+            },
+            what,
+        )
     }
 
     fn add_claim(&mut self, claim: Claim, what: &str) -> Result<()> {
-        if let Some(rival) = self.others.iter().find(|other| other.claims.clash_with(&claim)) {
+        if let Some(rival) = self
+            .others
+            .iter()
+            .find(|other| other.claims.clash_with(&claim))
+        {
             return Err(conflict(rival, what));
         }
         self.claims.claims.push(claim);
@@ -65,8 +87,16 @@ impl Planning<'_> {
 
     /// Needs `subject` to stay within `range`, and conflicts with a fault that needs it outside.
     pub fn bound(&mut self, subject: String, range: RangeInclusive<u64>, what: &str) -> Result<()> {
-        let bound = Bound { subject, least: *range.start(), most: *range.end() };
-        if let Some(rival) = self.others.iter().find(|other| other.claims.exclude(&bound)) {
+        let bound = Bound {
+            subject,
+            least: *range.start(),
+            most: *range.end(),
+        };
+        if let Some(rival) = self
+            .others
+            .iter()
+            .find(|other| other.claims.exclude(&bound))
+        {
             return Err(conflict(rival, what));
         }
         self.claims.bounds.push(bound);
@@ -80,16 +110,25 @@ impl Planning<'_> {
 
     /// How much of `subject` the plans that are not applied yet will take.
     pub fn reserved(&self, subject: &str) -> u64 {
-        self.others.iter().map(|other| other.claims.reserved(subject)).sum()
+        self.others
+            .iter()
+            .map(|other| other.claims.reserved(subject))
+            .sum()
     }
 
     fn memory_subject(&self) -> Result<String> {
-        Ok(format!("memory {}", self.target.cgroup()?.main_folder()?.display()))
+        Ok(format!(
+            "memory {}",
+            self.target.cgroup()?.main_folder()?.display()
+        ))
     }
 
     /// The bytes that the target can take, within the limits that `gauge` guards.
     pub fn memory_room(&self, gauge: &Gauge) -> Result<u64> {
-        Ok(gauge.read()?.room().saturating_sub(self.reserved(&self.memory_subject()?)))
+        Ok(gauge
+            .read()?
+            .room()
+            .saturating_sub(self.reserved(&self.memory_subject()?)))
     }
 
     pub fn reserve_memory(&mut self, bytes: u64) -> Result<()> {
@@ -100,7 +139,10 @@ impl Planning<'_> {
     /// Refuses if `cgroup` holds the process that sent the request, or one of its ancestors.
     pub fn spare_caller(&self, cgroup: &Cgroup) -> Result<()> {
         let members = cgroup.processes()?;
-        match members.iter().find(|member| self.target.callers.contains(&member.process)) {
+        match members
+            .iter()
+            .find(|member| self.target.callers.contains(&member.process))
+        {
             Some(caller) => Err(error!(
                 Forbidden,
                 "this request came from {} (PID {}), which is in the target's cgroup; send it from outside the target",
@@ -114,7 +156,10 @@ impl Planning<'_> {
     /// Refuses if `cgroup` holds something that the node or the caller cannot do without.
     pub fn spare_vital(&self, cgroup: &Cgroup) -> Result<()> {
         let members = cgroup.processes()?;
-        match members.iter().find(|member| member.is_vital() && !member.is_worker()) {
+        match members
+            .iter()
+            .find(|member| member.is_vital() && !member.is_worker())
+        {
             Some(vital) => Err(error!(
                 Forbidden,
                 "{} (PID {}) is in the target's cgroup, and no fault may harm it; choose another target",
@@ -144,7 +189,10 @@ impl Planning<'_> {
             self.reach_node("the target uses the node's network")?;
         }
         let opened = netns.open()?.ok_or_else(|| {
-            error!(NotFound, "the target's network is gone; try again once it runs")
+            error!(
+                NotFound,
+                "the target's network is gone; try again once it runs"
+            )
         })?;
         Ok((netns, opened))
     }

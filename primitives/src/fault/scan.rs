@@ -21,7 +21,9 @@ pub struct Scan<'a> {
 impl Scan<'_> {
     /// Goes on past an error, and lists its place as not scanned.
     pub fn note<T>(&mut self, result: Result<T>) -> Option<T> {
-        result.map_err(|error| self.report.unscanned.push(error.message)).ok()
+        result
+            .map_err(|error| self.report.unscanned.push(error.message))
+            .ok()
     }
 
     /// Runs a part that several faults ask for, the first time only.
@@ -34,7 +36,10 @@ impl Scan<'_> {
 
     /// Reports a trace that no live experiment owns. A sweep removes it.
     pub fn found(&mut self, kind: &str, description: &str, remove: impl FnOnce() -> Result<()>) {
-        let leftover = Leftover { kind: kind.to_owned(), description: printable(description) };
+        let leftover = Leftover {
+            kind: kind.to_owned(),
+            description: printable(description),
+        };
         self.report.leftovers.push(leftover);
         if self.sweep {
             self.note(remove());

@@ -23,7 +23,14 @@ pub struct Supervision<P> {
 impl<P> Supervision<P> {
     pub fn new() -> (Self, mpsc::UnboundedReceiver<Checkpoint<P>>) {
         let (checkpoints, received) = mpsc::unbounded_channel();
-        (Self { hurry: Arc::default(), abandoned: Arc::default(), checkpoints }, received)
+        (
+            Self {
+                hurry: Arc::default(),
+                abandoned: Arc::default(),
+                checkpoints,
+            },
+            received,
+        )
     }
 
     /// Returns once `plan` has replaced the one in the journal.
@@ -31,6 +38,8 @@ impl<P> Supervision<P> {
         let (reply, stored) = oneshot::channel();
         // If the engine is gone, the reply is dropped and says so.
         let _ = self.checkpoints.send((plan, reply));
-        stored.await.unwrap_or_else(|_| Err(error!(Unavailable, "the agent is shutting down")))
+        stored
+            .await
+            .unwrap_or_else(|_| Err(error!(Unavailable, "the agent is shutting down")))
     }
 }

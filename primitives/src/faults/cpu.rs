@@ -80,7 +80,9 @@ impl Cpu {
         let spin_nanos = Arc::new(AtomicU64::new(0));
         for _ in 0..quantity::whole(threads) {
             let spin_nanos = spin_nanos.clone();
-            std::thread::Builder::new().spawn(move || spin(&spin_nanos)).doing("start a thread")?;
+            std::thread::Builder::new()
+                .spawn(move || spin(&spin_nanos))
+                .doing("start a thread")?;
         }
 
         let start = self.sample()?;
@@ -95,11 +97,17 @@ impl Cpu {
             };
             let (goal, used) = match self.level {
                 Level::AddCores(cores) => (cores * climbed, now.worker.saturating_sub(last.worker)),
-                Level::HoldPercent(percent) => {
-                    (limit * percent / 100.0 * climbed, now.target.saturating_sub(last.target))
-                }
+                Level::HoldPercent(percent) => (
+                    limit * percent / 100.0 * climbed,
+                    now.target.saturating_sub(last.target),
+                ),
             };
-            owed = settle(owed, goal, (now.at - last.at).as_secs_f64(), used.as_secs_f64());
+            owed = settle(
+                owed,
+                goal,
+                (now.at - last.at).as_secs_f64(),
+                used.as_secs_f64(),
+            );
             spin_nanos.store(
                 quantity::whole(spin_seconds(owed, goal) / threads * 1e9),
                 Ordering::Relaxed,
@@ -137,7 +145,9 @@ impl Job for Cpu {
 
     fn set_up(self) -> Result<Work<Load>> {
         let mut affinity = CpuSet::new();
-        self.cpus.iter().for_each(|cpu| affinity.set(usize::from(*cpu)));
+        self.cpus
+            .iter()
+            .for_each(|cpu| affinity.set(usize::from(*cpu)));
         rustix::thread::sched_setaffinity(None, &affinity).doing("choose the worker's CPUs")?;
         Ok(Work::new(move |reporter| self.work(reporter)))
     }
@@ -152,7 +162,9 @@ struct Sample {
 
 fn cpu_time(process: Process) -> Result<Duration> {
     let ticks = process.stat()?.map_or(0, |stat| stat.utime + stat.stime);
-    Ok(Duration::from_millis(ticks * 1000 / procfs::ticks_per_second()))
+    Ok(Duration::from_millis(
+        ticks * 1000 / procfs::ticks_per_second(),
+    ))
 }
 
 /// The CPU seconds still owed. Keeping this account, and not a rate, makes the long-run mean exact.
@@ -173,11 +185,9 @@ fn spin(nanos_per_period: &AtomicU64) {
             + Duration::from_nanos(nanos_per_period.load(Ordering::Relaxed));
         while clock::read(ClockId::ThreadCPUTime) < enough && Instant::now() < end {
             // Long enough that the time is user time, as a busy workload's is.
-            std::hint::black_box(
-                (0..20_000u64).fold(1, |mixed: u64, step| {
-                    std::hint::black_box(mixed.wrapping_mul(31) ^ step)
-                }),
-            );
+            std::hint::black_box((0..20_000u64).fold(1, |mixed: u64, step| {
+                std::hint::black_box(mixed.wrapping_mul(31) ^ step)
+            }));
         }
         std::thread::sleep(end.saturating_duration_since(Instant::now()));
     }
@@ -201,8 +211,11 @@ impl Fault for Cpu {
     fn plan(fault: &CpuFault, planning: &mut Planning) -> Result<Self> {
         let (cgroup, worker) = (planning.target.cgroup()?, Worker::inside_target(planning)?);
         let allowed = worker.cgroup.cpus()?;
-        let cpus =
-            if fault.cpus.is_empty() { allowed.clone() } else { values::cpu_list(&fault.cpus)? };
+        let cpus = if fault.cpus.is_empty() {
+            allowed.clone()
+        } else {
+            values::cpu_list(&fault.cpus)?
+        };
         if let Some(cpu) = cpus.difference(&allowed).next() {
             return Err(error!(
                 Refused,
@@ -269,7 +282,11 @@ impl Fault for Cpu {
         let is_held =
             self.worker.cgroup.is_frozen()? || worker.describe()?.is_some_and(|now| now.stopped);
         let is_stale = is_held || report.age().is_some_and(|age| age > 2 * REPORT_EVERY);
-        let load = if is_stale { self.measure(worker)? } else { report.job };
+        let load = if is_stale {
+            self.measure(worker)?
+        } else {
+            report.job
+        };
         let evidence = CpuEvidence {
             worker_pid: worker.pid,
             worker_seconds: cpu_time(worker)?.as_secs_f64(),
@@ -279,12 +296,20 @@ impl Fault for Cpu {
         };
         let summary = format!(
             "the worker {}uses {:.2} cores; the target {:.2} of {:.2}",
-            if is_held { "is frozen or stopped, and " } else { "" },
+            if is_held {
+                "is frozen or stopped, and "
+            } else {
+                ""
+            },
             evidence.worker_cores,
             evidence.target_cores,
             evidence.limit_cores
         );
-        Ok(Observation::new(Health::Working, summary, evidence::Kind::Cpu(evidence)))
+        Ok(Observation::new(
+            Health::Working,
+            summary,
+            evidence::Kind::Cpu(evidence),
+        ))
     }
 
     fn undo(&self, context: &Undoing) -> Result<Undo> {

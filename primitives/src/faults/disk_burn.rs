@@ -44,7 +44,10 @@ impl Burn {
         let blocks = FILE_BYTES / self.block_bytes;
         // Only what has been written can be read from the disk; a few blocks are enough to read in turn.
         let blocks = if self.write { blocks } else { blocks.min(8) };
-        for (turn, offset) in (0..blocks).map(|index| index * self.block_bytes).cycle().enumerate()
+        for (turn, offset) in (0..blocks)
+            .map(|index| index * self.block_bytes)
+            .cycle()
+            .enumerate()
         {
             if self.write || (turn as u64) < blocks {
                 file.write_all_at(&block, offset)?;
@@ -68,7 +71,9 @@ impl Job for Burn {
         // Direct, or the page cache would take the load, and the target's memory with it.
         let file = create_unlinked(&self.folder.open_or_fail()?, &self.name, OFlags::DIRECT)
             .doing("make a file for direct I/O")?;
-        Ok(Work::new(move |reporter| self.work(&file, reporter).doing("load the disk")))
+        Ok(Work::new(move |reporter| {
+            self.work(&file, reporter).doing("load the disk")
+        }))
     }
 }
 
@@ -81,11 +86,16 @@ fn fit_block(
     planning: &mut Planning,
 ) -> Result<u64> {
     // Only a block device can be throttled.
-    let Ok(disk) = folder.disk() else { return Ok(asked) };
+    let Ok(disk) = folder.disk() else {
+        return Ok(asked);
+    };
     let cgroup = planning.target.cgroup()?;
     let flows = [fault.read.then_some(Flow::Read), Some(Flow::Write)];
-    let bandwidths =
-        flows.into_iter().flatten().map(|flow| Bandwidth { cgroup: &cgroup, disk: &disk, flow });
+    let bandwidths = flows.into_iter().flatten().map(|flow| Bandwidth {
+        cgroup: &cgroup,
+        disk: &disk,
+        flow,
+    });
     let mut block = asked;
     for bandwidth in bandwidths.clone() {
         block = block.min((bandwidth.limit()? / PAGE_BYTES).max(1) * PAGE_BYTES);
@@ -97,7 +107,10 @@ fn fit_block(
         bandwidth.bound(block / 2..=u64::MAX, planning)?;
     }
     if block < asked {
-        let note = format!("the target's disk is throttled, so blocks are {}", about_bytes(block));
+        let note = format!(
+            "the target's disk is throttled, so blocks are {}",
+            about_bytes(block)
+        );
         planning.note(NoteCode::WeakerThanAsked, note);
     }
     Ok(block)
@@ -176,9 +189,16 @@ impl Fault for Burn {
             read_bytes: io.read_bytes,
             written_bytes: io.write_bytes,
         };
-        let summary =
-            format!("{} read, {} written", about_bytes(io.read_bytes), about_bytes(io.write_bytes));
-        Ok(Observation::new(Health::Working, summary, evidence::Kind::DiskBurn(evidence)))
+        let summary = format!(
+            "{} read, {} written",
+            about_bytes(io.read_bytes),
+            about_bytes(io.write_bytes)
+        );
+        Ok(Observation::new(
+            Health::Working,
+            summary,
+            evidence::Kind::DiskBurn(evidence),
+        ))
     }
 
     fn undo(&self, context: &Undoing) -> Result<Undo> {
@@ -191,7 +211,9 @@ impl Fault for Burn {
     }
 
     fn undo_after_reboot(&self, _context: &Undoing) -> Result<()> {
-        self.folder.open_on_node()?.map_or(Ok(()), |folder| remove_entry(&folder, &self.name))
+        self.folder
+            .open_on_node()?
+            .map_or(Ok(()), |folder| remove_entry(&folder, &self.name))
     }
 
     fn scan(scan: &mut Scan) -> Result<()> {

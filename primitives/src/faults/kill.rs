@@ -42,7 +42,11 @@ impl Stop {
         Self {
             victims: victims
                 .iter()
-                .map(|(id, name)| Victim { id: id.clone(), name: name.clone(), exit: None })
+                .map(|(id, name)| Victim {
+                    id: id.clone(),
+                    name: name.clone(),
+                    exit: None,
+                })
                 .collect(),
             grace_seconds: seconds.try_into().unwrap_or(u32::MAX),
             planned_at: SystemTime::now(),
@@ -59,21 +63,30 @@ impl Stop {
         let (node, grace) = (context.node, self.grace_seconds);
         let stop = async |victim: &mut Victim| {
             node.cri.stop_container(&victim.id, grace).await?;
-            victim.exit = node
-                .cri
-                .exit(&victim.id)
-                .await
-                .map_err(|error| Error { nothing_done: false, ..error })?;
+            victim.exit = node.cri.exit(&victim.id).await.map_err(|error| Error {
+                nothing_done: false,
+                ..error
+            })?;
             victim.exit.as_ref().map(drop).ok_or_else(|| {
-                error!(System, "container {} still runs after its stop", victim.name)
+                error!(
+                    System,
+                    "container {} still runs after its stop", victim.name
+                )
             })
         };
-        let results = node
-            .executor
-            .block_on(futures_util::future::join_all(self.victims.iter_mut().map(stop)));
-        let nothing_done =
-            results.iter().all(|result| result.as_ref().is_err_and(|error| error.nothing_done));
-        results.into_iter().collect::<Result<()>>().map_err(|error| Error { nothing_done, ..error })
+        let results = node.executor.block_on(futures_util::future::join_all(
+            self.victims.iter_mut().map(stop),
+        ));
+        let nothing_done = results
+            .iter()
+            .all(|result| result.as_ref().is_err_and(|error| error.nothing_done));
+        results
+            .into_iter()
+            .collect::<Result<()>>()
+            .map_err(|error| Error {
+                nothing_done,
+                ..error
+            })
     }
 
     fn is_proof(&self, exit: &Exit) -> bool {
@@ -88,9 +101,10 @@ impl Stop {
         let (mut exits, mut proven) = (Vec::new(), self.confirmed);
         for victim in &self.victims {
             let exit = match &victim.exit {
-                None if has_cri => {
-                    context.node.executor.block_on(context.node.cri.exit(&victim.id))?
-                }
+                None if has_cri => context
+                    .node
+                    .executor
+                    .block_on(context.node.cri.exit(&victim.id))?,
                 known => known.clone(),
             };
             proven |= exit.as_ref().is_some_and(|exit| self.is_proof(exit));
@@ -102,10 +116,15 @@ impl Stop {
             }));
         }
         let describe = |exit: &kill_evidence::Exit| {
-            let code = exit.exit_code.map_or(String::new(), |code| format!(" with code {code}"));
-            format!("{} ({:.12}) exited{code}", exit.container, exit.container_id)
-                .trim_start()
-                .to_owned()
+            let code = exit
+                .exit_code
+                .map_or(String::new(), |code| format!(" with code {code}"));
+            format!(
+                "{} ({:.12}) exited{code}",
+                exit.container, exit.container_id
+            )
+            .trim_start()
+            .to_owned()
         };
         let mut parts: Vec<_> = exits.iter().map(describe).collect();
         let sandbox_id = if self.confirmed { sandbox_id } else { "" };
@@ -123,13 +142,18 @@ impl Stop {
         Ok(Observation::new(
             health,
             summary,
-            evidence::Kind::Kill(KillEvidence { exits, sandbox_id: sandbox_id.into() }),
+            evidence::Kind::Kill(KillEvidence {
+                exits,
+                sandbox_id: sandbox_id.into(),
+            }),
         ))
     }
 }
 
 fn spare_vital(planning: &Planning, process: Option<Process>, id: &str) -> Result<()> {
-    let Some(process) = process else { return Ok(()) };
+    let Some(process) = process else {
+        return Ok(());
+    };
     planning.spare_vital(&Cgroup::of(process)?.enclosing(id)?)
 }
 
@@ -168,7 +192,11 @@ impl Fault for ContainerKill {
         spare_vital(planning, target.process, id)?;
         planning.claim(format!("kill {id}"), "the container's end")?;
         let stop = Stop::plan(&[(id.clone(), name.clone())], time::duration(fault.grace));
-        Ok(Self { stop, containerd: target.containerd.clone(), process: target.process })
+        Ok(Self {
+            stop,
+            containerd: target.containerd.clone(),
+            process: target.process,
+        })
     }
 
     fn sharing(&self) -> Sharing {
@@ -182,7 +210,7 @@ impl Fault for ContainerKill {
     fn apply(&mut self, context: &Applying<Self>) -> Result<()> {
         if self.process.map(|process| process.is_alive()).transpose()? == Some(false) {
             return Err(
-                error!(NotFound, "the container exited before it was killed").before_acting()
+                error!(NotFound, "the container exited before it was killed").before_acting(),
             );
         }
         match (&self.containerd, &mut self.stop.victims[..]) {
@@ -256,7 +284,10 @@ impl Fault for PodKill {
             spare_vital(planning, crate::target::member(pid, id)?, id)?;
         }
         let stop = Stop::plan(&target.pod_containers, time::duration(fault.grace));
-        Ok(Self { stop, sandbox_id: target.identity.sandbox_id.clone() })
+        Ok(Self {
+            stop,
+            sandbox_id: target.identity.sandbox_id.clone(),
+        })
     }
 
     fn sharing(&self) -> Sharing {
@@ -269,17 +300,26 @@ impl Fault for PodKill {
 
     fn apply(&mut self, context: &Applying<Self>) -> Result<()> {
         let (executor, cri) = (&context.node.executor, &context.node.cri);
-        let is_ready =
-            || Ok::<_, Error>(executor.block_on(cri.sandbox_details(&self.sandbox_id))?.is_some());
+        let is_ready = || {
+            Ok::<_, Error>(
+                executor
+                    .block_on(cri.sandbox_details(&self.sandbox_id))?
+                    .is_some(),
+            )
+        };
         if !is_ready().map_err(Error::before_acting)? {
             return Err(error!(NotFound, "the pod stopped before it was killed").before_acting());
         }
         // Stopping a sandbox gives its containers no grace, so they go first.
         self.stop.through_cri(context)?;
         context.step("containers-stopped")?;
-        let stopped =
-            executor.block_on(cri.stop_sandbox(&self.sandbox_id)).and_then(|()| is_ready());
-        if stopped.map_err(|error| Error { nothing_done: false, ..error })? {
+        let stopped = executor
+            .block_on(cri.stop_sandbox(&self.sandbox_id))
+            .and_then(|()| is_ready());
+        if stopped.map_err(|error| Error {
+            nothing_done: false,
+            ..error
+        })? {
             return Err(error!(System, "the sandbox is still ready after its stop"));
         }
         self.stop.confirmed = true;

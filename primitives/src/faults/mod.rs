@@ -126,7 +126,10 @@ mod tests {
         }
         for line in include_str!("../../tests/golden/marks-0.1.0.jsonl").lines() {
             let (_, action): (String, Action) = serde_json::from_str(line).unwrap();
-            assert_eq!(with_fault!(&action, |fault| again(fault, line)), line.as_bytes());
+            assert_eq!(
+                with_fault!(&action, |fault| again(fault, line)),
+                line.as_bytes()
+            );
         }
     }
 }

@@ -41,9 +41,15 @@ impl Fault for Pause {
             "the target's cgroup, because a paused target stops its workers",
         )?;
         if cgroup.is_freezing()? || cgroup.is_frozen()? {
-            return Err(error!(Refused, "someone else has frozen the target; thaw it first"));
+            return Err(error!(
+                Refused,
+                "someone else has frozen the target; thaw it first"
+            ));
         }
-        Ok(Self { target: planning.target.process()?, cgroup })
+        Ok(Self {
+            target: planning.target.process()?,
+            cgroup,
+        })
     }
 
     fn sharing(&self) -> Sharing {

@@ -42,8 +42,14 @@ fn usage(folder: &std::path::Path) -> Result<Option<(u64, u64)>> {
 /// How many more threads the node can spare. A quarter of its limit stays free for its workloads.
 fn node_room() -> Result<u64> {
     let kernel = |name| read_number(&PathBuf::from("/proc/sys/kernel").join(name));
-    let limit = kernel("pid_max")?.into_iter().chain(kernel("threads-max")?).min().unwrap_or(0);
-    let running = procfs::LoadAverage::current().doing("count the node's threads")?.max;
+    let limit = kernel("pid_max")?
+        .into_iter()
+        .chain(kernel("threads-max")?)
+        .min()
+        .unwrap_or(0);
+    let running = procfs::LoadAverage::current()
+        .doing("count the node's threads")?
+        .max;
     Ok((limit - limit / 4).saturating_sub(running.into()))
 }
 
@@ -64,7 +70,10 @@ fn take_pids(most: Option<u64>, reporter: &Reporter<NoReport>) -> Result<()> {
     while Some(count) != most {
         match std::thread::Builder::new().stack_size(16 << 10).spawn(idle) {
             Ok(_) if count == MAX_THREADS => {
-                return Err(error!(System, "the target's pids.max was raised out of reach"));
+                return Err(error!(
+                    System,
+                    "the target's pids.max was raised out of reach"
+                ));
             }
             // Workers in other pods may be taking the same room.
             Ok(_) if count % 64 == 63 && node_room()? == 0 => {
@@ -104,7 +113,11 @@ impl Fault for PidExhaust {
         } else {
             planning.expendable_cgroup("pid-exhaust")?
         };
-        let own_levels = if planning.target.identity.sandbox_id.is_empty() { 1 } else { 2 };
+        let own_levels = if planning.target.identity.sandbox_id.is_empty() {
+            1
+        } else {
+            2
+        };
         let mut limits = Vec::new();
         for (level, folder) in cgroup.lineage("pids")?.into_iter().enumerate() {
             limits.extend(
@@ -128,7 +141,10 @@ impl Fault for PidExhaust {
             }
         };
         if let Some(folder) = &limited {
-            planning.claim(format!("pids {}", folder.display()), "the target's last PIDs")?;
+            planning.claim(
+                format!("pids {}", folder.display()),
+                "the target's last PIDs",
+            )?;
         }
 
         let most = MAX_THREADS.min(node_room()?.saturating_sub(planning.reserved(NODE_PIDS)));
@@ -179,7 +195,11 @@ impl Fault for PidExhaust {
                 .stat()?
                 .and_then(|stat| stat.num_threads.try_into().ok())
                 .unwrap_or_default();
-            let evidence = PidExhaustEvidence { worker_pid: worker.pid, current, limit: 0 };
+            let evidence = PidExhaustEvidence {
+                worker_pid: worker.pid,
+                current,
+                limit: 0,
+            };
             return Ok(Observation::new(
                 Health::Working,
                 format!("the worker holds {current} PIDs"),
@@ -189,7 +209,11 @@ impl Fault for PidExhaust {
         let Some((current, limit)) = usage(limited)? else {
             return Ok(Health::Disturbed("someone removed the target's pids.max".into()).into());
         };
-        let evidence = PidExhaustEvidence { worker_pid: worker.pid, current, limit };
+        let evidence = PidExhaustEvidence {
+            worker_pid: worker.pid,
+            current,
+            limit,
+        };
         Ok(Observation::new(
             Health::Working,
             format!("{current} of {limit} PIDs are in use"),

@@ -28,14 +28,23 @@ struct Port {
 
 impl std::fmt::Display for Port {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(f, "{} port {}", if self.udp { "UDP" } else { "TCP" }, self.number)
+        write!(
+            f,
+            "{} port {}",
+            if self.udp { "UDP" } else { "TCP" },
+            self.number
+        )
     }
 }
 
 impl Port {
     /// Binds it in both families. It does not listen, so a client is refused as if the server were down.
     fn bind(self) -> Result<OwnedFd> {
-        let kind = if self.udp { SocketType::DGRAM } else { SocketType::STREAM };
+        let kind = if self.udp {
+            SocketType::DGRAM
+        } else {
+            SocketType::STREAM
+        };
         let open = |family| rustix::net::socket_with(family, kind, SocketFlags::CLOEXEC, None);
         let bind = || {
             let (socket, any) = match open(AddressFamily::INET6) {
@@ -72,9 +81,15 @@ impl Job for PortHold {
 
     fn set_up(self) -> Result<Work<NoReport>> {
         let opened = self.netns.open()?;
-        opened.ok_or_else(|| error!(NotFound, "the target's network is gone"))?.enter()?;
+        opened
+            .ok_or_else(|| error!(NotFound, "the target's network is gone"))?
+            .enter()?;
         Ok(Work::new(move |reporter| {
-            let sockets = self.ports.iter().map(|port| port.bind()).collect::<Result<Vec<_>>>()?;
+            let sockets = self
+                .ports
+                .iter()
+                .map(|port| port.bind())
+                .collect::<Result<Vec<_>>>()?;
             // They stay open until the worker exits.
             std::mem::forget(sockets);
             reporter.publish(Progress::Settled, NoReport {})
@@ -84,8 +99,15 @@ impl Job for PortHold {
 
 /// Read from the tables, because a trial bind could make the workload's own fail.
 fn ports_in_use() -> Result<BTreeSet<Port>> {
-    let listening = sockets::here().into_iter().filter(|socket| socket.listening || !socket.tcp);
-    Ok(listening.map(|socket| Port { number: socket.local.port(), udp: !socket.tcp }).collect())
+    let listening = sockets::here()
+        .into_iter()
+        .filter(|socket| socket.listening || !socket.tcp);
+    Ok(listening
+        .map(|socket| Port {
+            number: socket.local.port(),
+            udp: !socket.tcp,
+        })
+        .collect())
 }
 
 impl Fault for PortHold {
@@ -113,9 +135,10 @@ impl Fault for PortHold {
         let numbers = values::port_list(&fault.ports)?.into_iter().flatten();
         let ports: BTreeSet<_> = numbers
             .flat_map(|number| {
-                protocols
-                    .iter()
-                    .map(move |protocol| Port { number, udp: *protocol == Protocol::Udp })
+                protocols.iter().map(move |protocol| Port {
+                    number,
+                    udp: *protocol == Protocol::Udp,
+                })
             })
             .collect();
         for port in &ports {
@@ -128,7 +151,11 @@ impl Fault for PortHold {
                 "{port} is in use in the target; stop its owner first, or leave it out"
             ));
         }
-        Ok(Self { netns, ports, worker: Worker::outside_target()? })
+        Ok(Self {
+            netns,
+            ports,
+            worker: Worker::outside_target()?,
+        })
     }
 
     fn sharing(&self) -> Sharing {

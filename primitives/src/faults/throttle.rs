@@ -35,7 +35,12 @@ struct Setting {
 
 impl Setting {
     fn name(&self) -> String {
-        let file = self.file.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let file = self
+            .file
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned();
         [Some(file), self.device.clone(), self.key.clone()]
             .into_iter()
             .flatten()
@@ -48,7 +53,9 @@ impl Setting {
     }
 
     fn pick<'a>(&self, text: &'a str) -> &'a str {
-        let Some(device) = &self.device else { return text };
+        let Some(device) = &self.device else {
+            return text;
+        };
         cgroup::disk_limit(text, device, self.key.as_deref())
     }
 
@@ -77,9 +84,17 @@ fn lowered(
     during: String,
     planning: &mut Planning,
 ) -> Result<Setting> {
-    let mut setting = Setting { file, device, key, before: String::new(), during };
-    planning
-        .claim(format!("setting {} {}", setting.file.display(), setting.name()), &setting.name())?;
+    let mut setting = Setting {
+        file,
+        device,
+        key,
+        before: String::new(),
+        during,
+    };
+    planning.claim(
+        format!("setting {} {}", setting.file.display(), setting.name()),
+        &setting.name(),
+    )?;
     setting.before = setting.read()?.ok_or_else(|| {
         error!(
             Unsupported,
@@ -92,7 +107,9 @@ fn lowered(
 
 fn cpu_setting(cores: f64, cgroup: &Cgroup, planning: &mut Planning) -> Result<Setting> {
     let folder = cgroup.folder("cpu")?;
-    let period = cgroup.cpu_quota(folder)?.map_or(100_000, |(_, period)| period);
+    let period = cgroup
+        .cpu_quota(folder)?
+        .map_or(100_000, |(_, period)| period);
     let quota = whole(cores * period as f64).max(MIN_QUOTA_MICROS);
     let (file, during) = if cgroup.is_v2() {
         ("cpu.max", format!("{quota} {period}"))
@@ -123,7 +140,11 @@ fn disk_settings(
     ];
     let mut settings = Vec::new();
     for (limit, key, v1_name) in limits.into_iter().filter(|(limit, ..)| *limit > 0) {
-        let path = Path::new(if fault.path.is_empty() { "/" } else { &fault.path });
+        let path = Path::new(if fault.path.is_empty() {
+            "/"
+        } else {
+            &fault.path
+        });
         let device = Folder::find(planning.target, path)?.disk()?;
         let (file, key) = if cgroup.is_v2() {
             ("io.max".into(), Some(key.into()))
@@ -137,7 +158,11 @@ fn disk_settings(
             limit.to_string(),
             planning,
         )?;
-        if setting.before.parse().is_ok_and(|before: u64| (1..=limit).contains(&before)) {
+        if setting
+            .before
+            .parse()
+            .is_ok_and(|before: u64| (1..=limit).contains(&before))
+        {
             return Err(error!(
                 Refused,
                 "{} is {} already; ask for less",
@@ -147,7 +172,10 @@ fn disk_settings(
         }
         settings.push(setting);
     }
-    if let Some(disk) = settings.first().and_then(|setting| setting.device.as_deref()) {
+    if let Some(disk) = settings
+        .first()
+        .and_then(|setting| setting.device.as_deref())
+    {
         let given = |limit: u64| Some(limit).filter(|limit| *limit > 0);
         for (flow, bytes, operations) in [
             (Flow::Read, fault.read_bytes_per_second, fault.read_iops),
@@ -171,11 +199,19 @@ impl Throttle {
     fn restore(&self, cgroup: &Cgroup, context: &Undoing) -> Result<()> {
         let restore = |setting: &Setting| {
             let file = cgroup.carry_over(&self.cgroup, &setting.file);
-            let setting = Setting { file, ..setting.clone() };
+            let setting = Setting {
+                file,
+                ..setting.clone()
+            };
             if setting.read()?.as_ref() == Some(&setting.during) {
                 setting.write(&setting.before)?;
                 if setting.read()?.as_ref() == Some(&setting.during) {
-                    return Err(error!(System, "{} is still {}", setting.name(), setting.during));
+                    return Err(error!(
+                        System,
+                        "{} is still {}",
+                        setting.name(),
+                        setting.during
+                    ));
                 }
             }
             context.step("restored")
@@ -247,26 +283,35 @@ impl Fault for Throttle {
                 changed_by_others: setting.read()?.as_ref() != Some(&setting.during),
             });
         }
-        let health = settings.iter().find(|setting| setting.changed_by_others).map_or(
-            Health::Working,
-            |setting| {
+        let health = settings
+            .iter()
+            .find(|setting| setting.changed_by_others)
+            .map_or(Health::Working, |setting| {
                 Health::Disturbed(format!(
                     "someone else changed {}, so their value stays",
                     setting.name
                 ))
-            },
-        );
-        let throttled_seconds =
-            self.cgroup.throttled_time()?.saturating_sub(self.throttled_before).as_secs_f64();
+            });
+        let throttled_seconds = self
+            .cgroup
+            .throttled_time()?
+            .saturating_sub(self.throttled_before)
+            .as_secs_f64();
         let lowered: Vec<_> = settings
             .iter()
             .map(|setting| format!("{} lowered to {}", setting.name, setting.during))
             .collect();
-        let summary = format!("{}; CPU held back for {throttled_seconds:.1}s", lowered.join(", "));
+        let summary = format!(
+            "{}; CPU held back for {throttled_seconds:.1}s",
+            lowered.join(", ")
+        );
         Ok(Observation::new(
             health,
             summary,
-            evidence::Kind::Throttle(ThrottleEvidence { settings, throttled_seconds }),
+            evidence::Kind::Throttle(ThrottleEvidence {
+                settings,
+                throttled_seconds,
+            }),
         ))
     }
 

@@ -65,5 +65,9 @@ pub fn unreach(path: &Path) -> PathBuf {
 
 /// A path that leads to what `descriptor` has open.
 pub fn path_of(descriptor: impl AsFd) -> PathBuf {
-    format!("/proc/self/fd/{}", std::os::fd::AsRawFd::as_raw_fd(&descriptor.as_fd())).into()
+    format!(
+        "/proc/self/fd/{}",
+        std::os::fd::AsRawFd::as_raw_fd(&descriptor.as_fd())
+    )
+    .into()
 }

@@ -93,7 +93,10 @@ fn default_route_links(message: &[u8]) -> Result<Vec<u32>> {
         return Ok(Vec::new());
     }
     let mut links = Vec::new();
-    for attribute in RouteMessage::parse(message).doing("read a default route")?.attributes {
+    for attribute in RouteMessage::parse(message)
+        .doing("read a default route")?
+        .attributes
+    {
         match attribute {
             RouteAttribute::Oif(index) => links.push(index),
             RouteAttribute::MultiPath(hops) => {
@@ -125,7 +128,11 @@ impl Netlink {
             LinkAttribute::TxQueueLen(IFB_BURST),
             LinkAttribute::LinkInfo(vec![LinkInfo::Kind(InfoKind::Ifb)]),
         ];
-        self.change(&[Request::new(RTM_NEWLINK, NLM_F_CREATE | NLM_F_EXCL, &message(0, ifb))])?;
+        self.change(&[Request::new(
+            RTM_NEWLINK,
+            NLM_F_CREATE | NLM_F_EXCL,
+            &message(0, ifb),
+        )])?;
         let made = self.get(describe(0, Some(name)))?;
         let index = LinkHeader::parse(&made).map_err(|_| Errno::BADMSG)?.index;
 
@@ -138,7 +145,11 @@ impl Netlink {
     }
 
     pub fn delete_link(&mut self, link: &Link) -> Result<()> {
-        match self.change(&[Request::new(RTM_DELLINK, 0, &message(link.index, Vec::new()))]) {
+        match self.change(&[Request::new(
+            RTM_DELLINK,
+            0,
+            &message(link.index, Vec::new()),
+        )]) {
             Err(refusal) if refusal.errno == Errno::NODEV => Ok(()),
             result => result.doing(format_args!("delete {}", link.name)),
         }
@@ -169,7 +180,11 @@ impl Netlink {
 pub fn set_alias(index: u32, alias: &str) -> Request {
     // The kernel counts a final NUL towards the alias's 255 bytes, and `IfAlias` would add one.
     let alias = netlink_packet_core::DefaultNla::new(libc::IFLA_IFALIAS, alias.into());
-    Request::new(RTM_SETLINK, 0, &message(index, vec![LinkAttribute::Other(alias)]))
+    Request::new(
+        RTM_SETLINK,
+        0,
+        &message(index, vec![LinkAttribute::Other(alias)]),
+    )
 }
 
 fn set_state(index: u32, flags: LinkFlags) -> Request {
@@ -206,6 +221,9 @@ mod tests {
         link.header.flags = LinkFlags::Up;
         let link = read_link(&netlink::encode(&link)).unwrap();
         assert_eq!((link.index, link.up), (7, true));
-        assert_eq!((link.name.as_str(), link.kind.as_str()), ("eth\u{fffd}", "veth"));
+        assert_eq!(
+            (link.name.as_str(), link.kind.as_str()),
+            ("eth\u{fffd}", "veth")
+        );
     }
 }

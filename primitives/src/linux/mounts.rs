@@ -27,7 +27,9 @@ pub struct MountWatch(File);
 
 impl MountWatch {
     pub fn new() -> Result<Self> {
-        File::open("/proc/1/mountinfo").map(Self).doing("watch the node's mounts")
+        File::open("/proc/1/mountinfo")
+            .map(Self)
+            .doing("watch the node's mounts")
     }
 
     /// Since the watch was made, or last said so.
@@ -52,7 +54,12 @@ impl Mount {
 
     /// Where `inside`, a path from the root of the filesystem, appears under this mount.
     pub fn locate(&self, inside: &Path) -> Option<PathBuf> {
-        Some(self.point.join(inside.strip_prefix(&self.root).ok()?).components().collect())
+        Some(
+            self.point
+                .join(inside.strip_prefix(&self.root).ok()?)
+                .components()
+                .collect(),
+        )
     }
 }
 
@@ -79,7 +86,10 @@ pub fn parse(table: &[u8]) -> Vec<Mount> {
             super_options: text(options),
         })
     };
-    table.split(|byte| *byte == b'\n').filter_map(mount).collect()
+    table
+        .split(|byte| *byte == b'\n')
+        .filter_map(mount)
+        .collect()
 }
 
 /// The kernel writes a space, a tab, a newline or a backslash as three octal digits.
@@ -104,7 +114,10 @@ mod tests {
             b"36 35 8:1 /my\\040data /mnt/a\\134b rw shared:1 master:2 - ext4 /dev/sda1 rw\n",
         );
         assert_eq!(mounts[0].filesystem, "ext4");
-        assert_eq!(mounts[0].locate(Path::new("/my data/x")), Some("/mnt/a\\b/x".into()));
+        assert_eq!(
+            mounts[0].locate(Path::new("/my data/x")),
+            Some("/mnt/a\\b/x".into())
+        );
         assert_eq!(mounts[0].locate(Path::new("/my database")), None);
     }
 }

@@ -28,12 +28,16 @@ const INGRESS_HOOKS: [(u8, u32); 2] = [(1, 5), (5, 0)];
 pub fn ingress_chain(device: &str) -> Result<Option<String>> {
     let request = Request::of_bytes(GET_CHAIN, 0, vec![0; HEADER_BYTES]);
     // Either step fails on a kernel with no nftables, which has no such chain.
-    let Ok(mut netfilter) = Netlink::of_protocol(NETLINK_NETFILTER) else { return Ok(None) };
+    let Ok(mut netfilter) = Netlink::of_protocol(NETLINK_NETFILTER) else {
+        return Ok(None);
+    };
     match netfilter.dump(request) {
         Err(refusal) if refusal.errno == Errno::INVAL => Ok(None),
         chains => {
             let chains = chains.doing("list the nftables chains")?;
-            Ok(chains.iter().find_map(|chain| name_if_on_ingress(chain, device)))
+            Ok(chains
+                .iter()
+                .find_map(|chain| name_if_on_ingress(chain, device)))
         }
     }
 }

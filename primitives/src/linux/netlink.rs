@@ -38,7 +38,10 @@ pub struct Refusal {
 
 impl From<Errno> for Refusal {
     fn from(errno: Errno) -> Self {
-        Self { errno, explanation: None }
+        Self {
+            errno,
+            explanation: None,
+        }
     }
 }
 
@@ -67,21 +70,31 @@ pub fn encode(message: &impl Emitable) -> Vec<u8> {
 
 /// A C struct of 32-bit fields.
 pub fn words(values: &[u32]) -> Vec<u8> {
-    values.iter().flat_map(|value| value.to_ne_bytes()).collect()
+    values
+        .iter()
+        .flat_map(|value| value.to_ne_bytes())
+        .collect()
 }
 
 /// The 32-bit field at this position of a C struct.
 pub fn word(bytes: &[u8], position: usize) -> Option<u32> {
-    bytes.as_chunks().0.get(position).copied().map(u32::from_ne_bytes)
+    bytes
+        .as_chunks()
+        .0
+        .get(position)
+        .copied()
+        .map(u32::from_ne_bytes)
 }
 
 /// The values of the attributes of one kind. It is for those that the crates have no type for.
 pub fn values(attributes: &[u8], kind: u16) -> impl Iterator<Item = &[u8]> {
     let parsed = NlasIterator::new(attributes).map_while(Result::ok);
-    parsed.filter(move |attribute| attribute.kind() == kind).map(|attribute| {
-        let end = usize::from(attribute.length());
-        &attribute.into_inner()[netlink_packet_core::NLA_HEADER_SIZE..end]
-    })
+    parsed
+        .filter(move |attribute| attribute.kind() == kind)
+        .map(|attribute| {
+            let end = usize::from(attribute.length());
+            &attribute.into_inner()[netlink_packet_core::NLA_HEADER_SIZE..end]
+        })
 }
 
 pub fn find(attributes: &[u8], kind: u16) -> Option<&[u8]> {
@@ -118,7 +131,11 @@ impl Netlink {
             .doing("set up netlink")?;
         socket.set_cap_ack(true).doing("set up netlink")?;
         socket.set_ext_ack(true).doing("set up netlink")?;
-        Ok(Self { socket, sequence: 0, buffer: Vec::with_capacity(32 << 10) })
+        Ok(Self {
+            socket,
+            sequence: 0,
+            buffer: Vec::with_capacity(32 << 10),
+        })
     }
 
     /// Sends changes, in order, and reports the first that the kernel refused.
@@ -131,7 +148,9 @@ impl Netlink {
 
     /// The body of the one reply to a request.
     pub fn get(&mut self, request: Request) -> Result<Vec<u8>, Refusal> {
-        self.exchange(&[request], NLM_F_ACK)?.pop().ok_or(Errno::NODATA.into())
+        self.exchange(&[request], NLM_F_ACK)?
+            .pop()
+            .ok_or(Errno::NODATA.into())
     }
 
     /// The bodies of every message of a dump.
@@ -202,9 +221,14 @@ impl Netlink {
 /// An acknowledgement has a code, the header of its request, and then attributes.
 fn read_refusal(body: &[u8]) -> Option<Refusal> {
     let code = word(body, 0)?.cast_signed();
-    let attributes = body.get(ERROR_CODE_BYTES + HEADER_BYTES..).unwrap_or_default();
+    let attributes = body
+        .get(ERROR_CODE_BYTES + HEADER_BYTES..)
+        .unwrap_or_default();
     let explanation = find(attributes, ACK_TEXT).map(text);
-    (code < 0).then(|| Refusal { errno: Errno::from_raw_os_error(-code), explanation })
+    (code < 0).then(|| Refusal {
+        errno: Errno::from_raw_os_error(-code),
+        explanation,
+    })
 }
 
 #[cfg(test)]
@@ -215,7 +239,10 @@ mod tests {
     fn a_refusal_has_the_kernels_own_words() {
         let mut body = (-libc::EINVAL).to_ne_bytes().to_vec();
         body.extend([0; HEADER_BYTES]);
-        body.extend(encode(&DefaultNla::new(ACK_TEXT, b"no such chain\0".to_vec())));
+        body.extend(encode(&DefaultNla::new(
+            ACK_TEXT,
+            b"no such chain\0".to_vec(),
+        )));
         let refusal = read_refusal(&body).unwrap();
         assert_eq!(refusal.errno, Errno::INVAL);
         assert!(refusal.to_string().ends_with("(no such chain)"));

@@ -27,8 +27,11 @@ const NEEDED: [Capability; 12] = [
 /// Fails unless this process can see and act on the whole node.
 pub fn check() -> Result<()> {
     let held = caps::read(None, CapSet::Effective).doing("read the agent's capabilities")?;
-    let missing: Vec<_> =
-        NEEDED.iter().filter(|needed| !held.contains(needed)).map(ToString::to_string).collect();
+    let missing: Vec<_> = NEEDED
+        .iter()
+        .filter(|needed| !held.contains(needed))
+        .map(ToString::to_string)
+        .collect();
     if !missing.is_empty() {
         return Err(error!(
             Unsupported,
@@ -52,9 +55,14 @@ pub(crate) fn has(capability: Capability) -> bool {
 /// Becomes `nobody`, with only the `kept` capabilities and no way back.
 pub(crate) fn drop_to(kept: &[Capability]) -> Result<()> {
     // These calls change one thread, and the threads that it starts afterwards.
-    let threads = std::fs::read_dir("/proc/self/task").doing("list the threads")?.count();
+    let threads = std::fs::read_dir("/proc/self/task")
+        .doing("list the threads")?
+        .count();
     if threads > 1 {
-        return Err(error!(System, "{threads} threads run, and all but one would stay root"));
+        return Err(error!(
+            System,
+            "{threads} threads run, and all but one would stay root"
+        ));
     }
     let user = Uid::from_raw(NOBODY);
     let group = Gid::from_raw(NOBODY);

@@ -44,7 +44,9 @@ pub struct Process {
 fn read_stat(pid: u32) -> Result<Option<Stat>> {
     let what = format_args!("read the state of PID {pid}");
     let bytes = unless_gone(std::fs::read(format!("/proc/{pid}/stat"))).doing(what)?;
-    bytes.map(|bytes| Stat::from_read(bytes.as_slice()).doing(what)).transpose()
+    bytes
+        .map(|bytes| Stat::from_read(bytes.as_slice()).doing(what))
+        .transpose()
 }
 
 /// A leader that has exited shows as a zombie while its other threads run.
@@ -55,13 +57,18 @@ fn is_running(stat: &Stat) -> bool {
 /// Every PID on the node.
 pub fn all_pids() -> Result<Vec<u32>> {
     let entries = std::fs::read_dir("/proc").doing("list /proc")?;
-    Ok(entries.filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok()).collect())
+    Ok(entries
+        .filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok())
+        .collect())
 }
 
 /// The arguments of a process; none for one that is gone.
 pub fn arguments(pid: u32) -> Vec<String> {
     let bytes = std::fs::read(format!("/proc/{pid}/cmdline")).unwrap_or_default();
-    String::from_utf8_lossy(&bytes).split_terminator('\0').map(str::to_owned).collect()
+    String::from_utf8_lossy(&bytes)
+        .split_terminator('\0')
+        .map(str::to_owned)
+        .collect()
 }
 
 /// Our helper processes of one role, each with the label that follows the role in its arguments.
@@ -82,7 +89,10 @@ pub fn helpers(role: &str) -> Result<Vec<(Process, String)>> {
 impl Process {
     /// The process that runs under `pid` now.
     pub fn find(pid: u32) -> Result<Option<Self>> {
-        Ok(read_stat(pid)?.filter(is_running).map(|stat| Self { pid, start_time: stat.starttime }))
+        Ok(read_stat(pid)?.filter(is_running).map(|stat| Self {
+            pid,
+            start_time: stat.starttime,
+        }))
     }
 
     /// `None` once it has exited.
@@ -117,14 +127,20 @@ impl Process {
 
     /// Returns false if the process was gone.
     pub(crate) fn signal(&self, signal: Signal) -> Result<bool> {
-        let Some(pidfd) = self.pidfd()? else { return Ok(false) };
+        let Some(pidfd) = self.pidfd()? else {
+            return Ok(false);
+        };
         let sent = unless_gone(rustix::process::pidfd_send_signal(pidfd, signal));
-        Ok(sent.doing(format_args!("signal PID {}", self.pid))?.is_some())
+        Ok(sent
+            .doing(format_args!("signal PID {}", self.pid))?
+            .is_some())
     }
 
     /// Kills it, waits until it has exited, and reaps it if it is our child.
     pub fn kill(&self, patience: Duration) -> Result<()> {
-        let Some(pidfd) = self.pidfd()? else { return Ok(()) };
+        let Some(pidfd) = self.pidfd()? else {
+            return Ok(());
+        };
         self.signal(Signal::KILL)?;
         if !has_exited(&pidfd, patience)? {
             return Err(error!(
@@ -142,13 +158,21 @@ impl Process {
 
     /// Says how a child of ours ended, and leaves it to be reaped. Nothing is known of any other process.
     pub(crate) fn exit_description(&self) -> Result<Option<String>> {
-        let Some(pidfd) = self.pidfd()? else { return Ok(None) };
+        let Some(pidfd) = self.pidfd()? else {
+            return Ok(None);
+        };
         let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
         let waited = rustix::process::waitid(WaitId::PidFd(pidfd.as_fd()), options);
-        Ok(waited.ok().flatten().map(|status| match status.terminating_signal() {
-            Some(signal) => format!("was killed by signal {signal}"),
-            None => format!("exited with status {}", status.exit_status().unwrap_or_default()),
-        }))
+        Ok(waited
+            .ok()
+            .flatten()
+            .map(|status| match status.terminating_signal() {
+                Some(signal) => format!("was killed by signal {signal}"),
+                None => format!(
+                    "exited with status {}",
+                    status.exit_status().unwrap_or_default()
+                ),
+            }))
     }
 
     /// Its PID in each PID namespace, from ours inwards.
@@ -201,11 +225,19 @@ impl Description {
     /// The kernel cuts a name at 15 bytes, so the executable's counts too.
     pub fn is_named(&self, name: &str) -> bool {
         self.name == name
-            || self.arguments.first().and_then(|path| path.rsplit('/').next()) == Some(name)
+            || self
+                .arguments
+                .first()
+                .and_then(|path| path.rsplit('/').next())
+                == Some(name)
     }
 
     pub fn is_worker(&self) -> bool {
-        self.is_named(OUR_NAME) && self.arguments.get(1).is_some_and(|role| role == WORKER_ROLE)
+        self.is_named(OUR_NAME)
+            && self
+                .arguments
+                .get(1)
+                .is_some_and(|role| role == WORKER_ROLE)
     }
 
     /// Whether no fault may signal, freeze or starve it.

@@ -19,9 +19,20 @@ pub fn of(pid: u32) -> Vec<Socket> {
     let Some(process) = i32::try_from(pid).ok().and_then(|pid| Proc::new(pid).ok()) else {
         return Vec::new();
     };
-    let inode = |target| if let FDTarget::Socket(inode) = target { Some(inode) } else { None };
-    let open: HashSet<u64> =
-        process.fd().into_iter().flatten().flatten().filter_map(|fd| inode(fd.target)).collect();
+    let inode = |target| {
+        if let FDTarget::Socket(inode) = target {
+            Some(inode)
+        } else {
+            None
+        }
+    };
+    let open: HashSet<u64> = process
+        .fd()
+        .into_iter()
+        .flatten()
+        .flatten()
+        .filter_map(|fd| inode(fd.target))
+        .collect();
     if open.is_empty() {
         return Vec::new();
     }
@@ -31,24 +42,36 @@ pub fn of(pid: u32) -> Vec<Socket> {
 /// Every TCP and UDP socket in the calling thread's network namespace.
 pub fn here() -> Vec<Socket> {
     let thread = Proc::new(rustix::thread::gettid().as_raw_nonzero().get());
-    thread.map(|thread| in_network_of(&thread, |_| true)).unwrap_or_default()
+    thread
+        .map(|thread| in_network_of(&thread, |_| true))
+        .unwrap_or_default()
 }
 
 fn in_network_of(process: &Proc, is_wanted: impl Fn(u64) -> bool) -> Vec<Socket> {
     // The IPv6 tables are missing where IPv6 is off.
-    let tcp = [process.tcp(), process.tcp6()].into_iter().flatten().flatten();
-    let udp = [process.udp(), process.udp6()].into_iter().flatten().flatten();
-    let tcp = tcp.filter(|entry| is_wanted(entry.inode)).map(|entry| Socket {
-        local: entry.local_address,
-        peer: entry.remote_address,
-        tcp: true,
-        listening: entry.state == TcpState::Listen,
-    });
-    let udp = udp.filter(|entry| is_wanted(entry.inode)).map(|entry| Socket {
-        local: entry.local_address,
-        peer: entry.remote_address,
-        tcp: false,
-        listening: entry.remote_address.port() == 0,
-    });
+    let tcp = [process.tcp(), process.tcp6()]
+        .into_iter()
+        .flatten()
+        .flatten();
+    let udp = [process.udp(), process.udp6()]
+        .into_iter()
+        .flatten()
+        .flatten();
+    let tcp = tcp
+        .filter(|entry| is_wanted(entry.inode))
+        .map(|entry| Socket {
+            local: entry.local_address,
+            peer: entry.remote_address,
+            tcp: true,
+            listening: entry.state == TcpState::Listen,
+        });
+    let udp = udp
+        .filter(|entry| is_wanted(entry.inode))
+        .map(|entry| Socket {
+            local: entry.local_address,
+            peer: entry.remote_address,
+            tcp: false,
+            listening: entry.remote_address.port() == 0,
+        });
     tcp.chain(udp).collect()
 }

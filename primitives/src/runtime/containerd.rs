@@ -17,8 +17,10 @@ use crate::Result;
 use crate::error::Doing;
 use crate::linux::host;
 
-const SOCKETS: [&str; 2] =
-    ["/run/containerd/containerd.sock", "/run/docker/containerd/containerd.sock"];
+const SOCKETS: [&str; 2] = [
+    "/run/containerd/containerd.sock",
+    "/run/docker/containerd/containerd.sock",
+];
 
 /// Pods are reached through CRI alone, which knows their Kubernetes namespace.
 const KUBERNETES_NAMESPACE: &str = "k8s.io";
@@ -44,9 +46,15 @@ impl Containerd {
     /// The running containers of every containerd on the node.
     pub async fn running() -> Result<Vec<Standalone>> {
         let mut found = Vec::new();
-        for socket in SOCKETS.iter().map(Path::new).filter(|socket| find_socket(socket).is_some()) {
+        for socket in SOCKETS
+            .iter()
+            .map(Path::new)
+            .filter(|socket| find_socket(socket).is_some())
+        {
             // A stopped daemon leaves its socket behind.
-            let Ok(channel) = connect(socket).await else { continue };
+            let Ok(channel) = connect(socket).await else {
+                continue;
+            };
             let mut client = NamespacesClient::new(channel);
             let listed = call(
                 "list namespaces",
@@ -57,9 +65,12 @@ impl Containerd {
             for namespace in listed.unwrap_or_default().namespaces {
                 if namespace.name != KUBERNETES_NAMESPACE {
                     found.extend(
-                        Self { socket: socket.to_owned(), namespace: namespace.name }
-                            .containers()
-                            .await?,
+                        Self {
+                            socket: socket.to_owned(),
+                            namespace: namespace.name,
+                        }
+                        .containers()
+                        .await?,
                     );
                 }
             }
@@ -69,9 +80,10 @@ impl Containerd {
 
     fn request<T>(&self, message: T) -> Result<tonic::Request<T>> {
         let mut request = tonic::Request::new(message);
-        request
-            .metadata_mut()
-            .insert("containerd-namespace", self.namespace.parse().doing("name a namespace")?);
+        request.metadata_mut().insert(
+            "containerd-namespace",
+            self.namespace.parse().doing("name a namespace")?,
+        );
         Ok(request)
     }
 
@@ -91,32 +103,38 @@ impl Containerd {
             Duration::ZERO,
             client.list(self.request(api::ListContainersRequest::default())?),
         );
-        let read = |container: api::Container| {
-            let live = |status| matches!(status, Status::Running | Status::Paused);
-            let task = tasks.iter().find(|task| task.id == container.id && live(task.status()))?;
-            let mut labels: BTreeMap<_, _> = container.labels.into_iter().collect();
-            let docker = docker_config(&container.id);
-            let docker_labels = docker["Config"]["Labels"].as_object().into_iter().flatten();
-            labels.extend(
-                docker_labels.map(|(key, value)| {
+        let read =
+            |container: api::Container| {
+                let live = |status| matches!(status, Status::Running | Status::Paused);
+                let task = tasks
+                    .iter()
+                    .find(|task| task.id == container.id && live(task.status()))?;
+                let mut labels: BTreeMap<_, _> = container.labels.into_iter().collect();
+                let docker = docker_config(&container.id);
+                let docker_labels = docker["Config"]["Labels"].as_object().into_iter().flatten();
+                labels.extend(docker_labels.map(|(key, value)| {
                     (key.clone(), value.as_str().unwrap_or_default().to_owned())
-                }),
-            );
-            let name = labels
-                .get("nerdctl/name")
-                .map(String::as_str)
-                .or(docker["Name"].as_str())
-                .unwrap_or_default();
-            Some(Standalone {
-                home: self.clone(),
-                name: name.trim_start_matches('/').to_owned(),
-                id: container.id,
-                labels,
-                pid: task.pid,
-                runtime_type: container.runtime.unwrap_or_default().name,
-            })
-        };
-        let all = listed.await?.unwrap_or_default().containers.into_iter().filter_map(read);
+                }));
+                let name = labels
+                    .get("nerdctl/name")
+                    .map(String::as_str)
+                    .or(docker["Name"].as_str())
+                    .unwrap_or_default();
+                Some(Standalone {
+                    home: self.clone(),
+                    name: name.trim_start_matches('/').to_owned(),
+                    id: container.id,
+                    labels,
+                    pid: task.pid,
+                    runtime_type: container.runtime.unwrap_or_default().name,
+                })
+            };
+        let all = listed
+            .await?
+            .unwrap_or_default()
+            .containers
+            .into_iter()
+            .filter_map(read);
         // Under cri-dockerd, Docker runs the pods too.
         Ok(all
             .filter(|container| !container.labels.contains_key("io.kubernetes.pod.uid"))
@@ -125,8 +143,11 @@ impl Containerd {
 
     /// Sends SIGTERM, and SIGKILL after the grace; with no grace, SIGKILL alone.
     pub async fn stop(&self, id: &str, grace_seconds: u32) -> Result<Exit> {
-        let client =
-            TasksClient::new(connect(&self.socket).await.map_err(crate::Error::before_acting)?);
+        let client = TasksClient::new(
+            connect(&self.socket)
+                .await
+                .map_err(crate::Error::before_acting)?,
+        );
         let grace = Duration::from_secs(grace_seconds.into());
         let signal = async |signal: libc::c_int| {
             let request = api::KillRequest {
@@ -151,8 +172,10 @@ impl Containerd {
             signal(libc::SIGKILL).await?;
             std::future::pending().await
         };
-        let request =
-            self.request(api::WaitRequest { container_id: id.to_owned(), ..Default::default() })?;
+        let request = self.request(api::WaitRequest {
+            container_id: id.to_owned(),
+            ..Default::default()
+        })?;
         let mut waiter = client.clone();
         let exit = tokio::select! {
             exit = call("stop the container", grace + Duration::from_secs(20), waiter.wait(request)) => exit?,
@@ -168,6 +191,11 @@ impl Containerd {
 
 /// Docker tells containerd neither a container's name nor its labels.
 fn docker_config(id: &str) -> Value {
-    let file = Path::new("/var/lib/docker/containers").join(id).join("config.v2.json");
-    host::read(&file).ok().and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default()
+    let file = Path::new("/var/lib/docker/containers")
+        .join(id)
+        .join("config.v2.json");
+    host::read(&file)
+        .ok()
+        .and_then(|json| serde_json::from_str(&json).ok())
+        .unwrap_or_default()
 }

@@ -72,29 +72,43 @@ pub struct Exit {
 }
 
 fn read_details(info: &HashMap<String, String>) -> Details {
-    let info: Value =
-        info.get("info").and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default();
+    let info: Value = info
+        .get("info")
+        .and_then(|json| serde_json::from_str(json).ok())
+        .unwrap_or_default();
     let namespaces = info["runtimeSpec"]["linux"]["namespaces"]
         .as_array()
         .map(Vec::as_slice)
         .unwrap_or_default();
-    let network = namespaces.iter().find(|namespace| namespace["type"] == "network");
+    let network = namespaces
+        .iter()
+        .find(|namespace| namespace["type"] == "network");
     Details {
-        pid: info["pid"].as_u64().and_then(|pid| pid.try_into().ok()).filter(|pid| *pid != 0),
-        netns_path: network.and_then(|namespace| namespace["path"].as_str()).map(PathBuf::from),
+        pid: info["pid"]
+            .as_u64()
+            .and_then(|pid| pid.try_into().ok())
+            .filter(|pid| *pid != 0),
+        netns_path: network
+            .and_then(|namespace| namespace["path"].as_str())
+            .map(PathBuf::from),
         runtime_type: info["runtimeType"].as_str().unwrap_or_default().to_owned(),
     }
 }
 
 impl Cri {
     pub fn new(configured: Option<PathBuf>) -> Self {
-        Self { configured, connection: Mutex::new(None) }
+        Self {
+            configured,
+            connection: Mutex::new(None),
+        }
     }
 
     fn connection(
         &self,
     ) -> std::sync::MutexGuard<'_, Option<(RuntimeServiceClient<Channel>, String)>> {
-        self.connection.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+        self.connection
+            .lock()
+            .unwrap_or_else(std::sync::PoisonError::into_inner)
     }
 
     async fn connected(&self) -> Result<(RuntimeServiceClient<Channel>, String)> {
@@ -112,7 +126,11 @@ impl Cri {
             Unavailable,
             "no container runtime's socket was found; start one, or set --cri-endpoint"
         );
-        for socket in self.configured.clone().map_or_else(usual, |path| vec![path]) {
+        for socket in self
+            .configured
+            .clone()
+            .map_or_else(usual, |path| vec![path])
+        {
             let attempt = async {
                 let mut client = RuntimeServiceClient::new(connect(&socket).await?)
                     .max_decoding_message_size(MAX_REPLY_BYTES);
@@ -146,7 +164,9 @@ impl Cri {
         Reply: Future<Output = Result<tonic::Response<T>, tonic::Status>>,
     {
         let (client, _) = self.connected().await.map_err(Error::before_acting)?;
-        call(what, extra_time, request(client)).await.inspect_err(|_| *self.connection() = None)
+        call(what, extra_time, request(client))
+            .await
+            .inspect_err(|_| *self.connection() = None)
     }
 
     /// The runtime's name and version, asked afresh.
@@ -158,33 +178,56 @@ impl Cri {
     /// Newest first.
     pub async fn sandboxes(&self) -> Result<Vec<Sandbox>> {
         let list = async |mut client: RuntimeServiceClient<_>| {
-            client.list_pod_sandbox(api::ListPodSandboxRequest::default()).await
+            client
+                .list_pod_sandbox(api::ListPodSandboxRequest::default())
+                .await
         };
-        let mut items = self.ask("list pods", NO_EXTRA_TIME, list).await?.unwrap_or_default().items;
+        let mut items = self
+            .ask("list pods", NO_EXTRA_TIME, list)
+            .await?
+            .unwrap_or_default()
+            .items;
         items.sort_by_key(|item| std::cmp::Reverse(item.created_at));
         let read = |item: api::PodSandbox| {
             let ready = item.state() == api::PodSandboxState::SandboxReady;
-            let api::PodSandboxMetadata { name, uid, namespace, .. } =
-                item.metadata.unwrap_or_default();
-            Sandbox { id: item.id, namespace, name, uid, ready, handler: item.runtime_handler }
+            let api::PodSandboxMetadata {
+                name,
+                uid,
+                namespace,
+                ..
+            } = item.metadata.unwrap_or_default();
+            Sandbox {
+                id: item.id,
+                namespace,
+                name,
+                uid,
+                ready,
+                handler: item.runtime_handler,
+            }
         };
         Ok(items.into_iter().map(read).collect())
     }
 
     /// The running containers of one sandbox, or of all when `sandbox_id` is empty.
     pub async fn containers(&self, sandbox_id: &str) -> Result<Vec<Container>> {
-        let state =
-            Some(api::ContainerStateValue { state: api::ContainerState::ContainerRunning.into() });
+        let state = Some(api::ContainerStateValue {
+            state: api::ContainerState::ContainerRunning.into(),
+        });
         let filter = Some(api::ContainerFilter {
             pod_sandbox_id: sandbox_id.to_owned(),
             state,
             ..Default::default()
         });
         let list = async |mut client: RuntimeServiceClient<_>| {
-            client.list_containers(api::ListContainersRequest { filter }).await
+            client
+                .list_containers(api::ListContainersRequest { filter })
+                .await
         };
-        let items =
-            self.ask("list containers", NO_EXTRA_TIME, list).await?.unwrap_or_default().containers;
+        let items = self
+            .ask("list containers", NO_EXTRA_TIME, list)
+            .await?
+            .unwrap_or_default()
+            .containers;
         let read = |item: api::Container| Container {
             id: item.id,
             sandbox_id: item.pod_sandbox_id,
@@ -195,7 +238,10 @@ impl Cri {
 
     /// `None` unless the sandbox is ready.
     pub async fn sandbox_details(&self, id: &str) -> Result<Option<Details>> {
-        let request = api::PodSandboxStatusRequest { pod_sandbox_id: id.to_owned(), verbose: true };
+        let request = api::PodSandboxStatusRequest {
+            pod_sandbox_id: id.to_owned(),
+            verbose: true,
+        };
         let status =
             async |mut client: RuntimeServiceClient<_>| client.pod_sandbox_status(request).await;
         let reply = self.ask("describe a pod", NO_EXTRA_TIME, status).await?;
@@ -211,29 +257,45 @@ impl Cri {
         id: &str,
         verbose: bool,
     ) -> Result<Option<api::ContainerStatusResponse>> {
-        let request = api::ContainerStatusRequest { container_id: id.to_owned(), verbose };
+        let request = api::ContainerStatusRequest {
+            container_id: id.to_owned(),
+            verbose,
+        };
         let status =
             async |mut client: RuntimeServiceClient<_>| client.container_status(request).await;
-        self.ask("describe a container", NO_EXTRA_TIME, status).await
+        self.ask("describe a container", NO_EXTRA_TIME, status)
+            .await
     }
 
     pub async fn container_details(&self, id: &str) -> Result<Option<Details>> {
-        Ok(self.container_status(id, true).await?.map(|reply| read_details(&reply.info)))
+        Ok(self
+            .container_status(id, true)
+            .await?
+            .map(|reply| read_details(&reply.info)))
     }
 
     /// `None` while the container runs.
     pub async fn exit(&self, id: &str) -> Result<Option<Exit>> {
-        let Some(status) = self.container_status(id, false).await?.and_then(|reply| reply.status)
+        let Some(status) = self
+            .container_status(id, false)
+            .await?
+            .and_then(|reply| reply.status)
         else {
-            return Ok(Some(Exit { code: None, time: None, oom_killed: false }));
+            return Ok(Some(Exit {
+                code: None,
+                time: None,
+                oom_killed: false,
+            }));
         };
-        Ok((status.state() == api::ContainerState::ContainerExited).then(|| Exit {
-            code: Some(status.exit_code),
-            time: u64::try_from(status.finished_at)
-                .ok()
-                .map(|nanos| SystemTime::UNIX_EPOCH + Duration::from_nanos(nanos)),
-            oom_killed: status.reason == "OOMKilled",
-        }))
+        Ok(
+            (status.state() == api::ContainerState::ContainerExited).then(|| Exit {
+                code: Some(status.exit_code),
+                time: u64::try_from(status.finished_at)
+                    .ok()
+                    .map(|nanos| SystemTime::UNIX_EPOCH + Duration::from_nanos(nanos)),
+                oom_killed: status.reason == "OOMKilled",
+            }),
+        )
     }
 
     /// Some runtimes answer OK for an ID that they do not know, so confirm with [`Self::exit`].
@@ -243,15 +305,23 @@ impl Cri {
             timeout: grace_seconds.into(),
         };
         let stop = async |mut client: RuntimeServiceClient<_>| client.stop_container(request).await;
-        self.ask("stop the container", Duration::from_secs(u64::from(grace_seconds) + 20), stop)
-            .await
-            .map(drop)
+        self.ask(
+            "stop the container",
+            Duration::from_secs(u64::from(grace_seconds) + 20),
+            stop,
+        )
+        .await
+        .map(drop)
     }
 
     pub async fn stop_sandbox(&self, id: &str) -> Result<()> {
-        let request = api::StopPodSandboxRequest { pod_sandbox_id: id.to_owned() };
+        let request = api::StopPodSandboxRequest {
+            pod_sandbox_id: id.to_owned(),
+        };
         let stop =
             async |mut client: RuntimeServiceClient<_>| client.stop_pod_sandbox(request).await;
-        self.ask("stop the pod", Duration::from_secs(50), stop).await.map(drop)
+        self.ask("stop the pod", Duration::from_secs(50), stop)
+            .await
+            .map(drop)
     }
 }

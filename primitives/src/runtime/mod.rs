@@ -27,11 +27,16 @@ const MAX_REPLY_BYTES: usize = 16 << 20;
 /// A socket on the node, or else in the agent's own filesystem.
 fn find_socket(path: &Path) -> Option<PathBuf> {
     // `/var/run` is an absolute symlink, which would lead out of the node's root.
-    let on_node =
-        path.strip_prefix("/var/run").map_or(path.to_owned(), |rest| Path::new("/run").join(rest));
-    [host::reach(&on_node), path.to_owned()].into_iter().find(|candidate| {
-        candidate.metadata().is_ok_and(|metadata| metadata.file_type().is_socket())
-    })
+    let on_node = path
+        .strip_prefix("/var/run")
+        .map_or(path.to_owned(), |rest| Path::new("/run").join(rest));
+    [host::reach(&on_node), path.to_owned()]
+        .into_iter()
+        .find(|candidate| {
+            candidate
+                .metadata()
+                .is_ok_and(|metadata| metadata.file_type().is_socket())
+        })
 }
 
 async fn connect(socket: &Path) -> Result<Channel> {

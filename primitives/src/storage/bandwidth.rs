@@ -29,7 +29,11 @@ impl Bandwidth<'_> {
     /// The bytes per second that a limit on bytes and one on operations leave together.
     pub fn under(bytes: Option<u64>, operations: Option<u64>) -> u64 {
         let by_operations = operations.map(|count| count.saturating_mul(BYTES_PER_OPERATION));
-        bytes.into_iter().chain(by_operations).min().unwrap_or(u64::MAX)
+        bytes
+            .into_iter()
+            .chain(by_operations)
+            .min()
+            .unwrap_or(u64::MAX)
     }
 
     /// The bytes per second that the limits of the cgroup and its ancestors leave now.

@@ -49,9 +49,14 @@ pub fn remove_entry(parent: &File, name: impl AsRef<OsStr>) -> Result<()> {
     else {
         return Ok(());
     };
-    let removed =
-        if found.is_dir() { std::fs::remove_dir_all(&path) } else { std::fs::remove_file(&path) };
+    let removed = if found.is_dir() {
+        std::fs::remove_dir_all(&path)
+    } else {
+        std::fs::remove_file(&path)
+    };
     unless_gone(removed).doing(format_args!("remove {name}"))?;
     // So that a power cut cannot bring it back once the journal says that it is gone.
-    parent.sync_all().doing(format_args!("sync the removal of {name}"))
+    parent
+        .sync_all()
+        .doing(format_args!("sync the removal of {name}"))
 }

@@ -76,7 +76,9 @@ impl Folder {
             std::fs::read_link(host::path_of(descriptor)).doing(format_args!("resolve {shown}"))
         };
         let path = Path::new("/").join(
-            link(&opened)?.strip_prefix(link(&root)?).doing(format_args!("resolve {shown}"))?,
+            link(&opened)?
+                .strip_prefix(link(&root)?)
+                .doing(format_args!("resolve {shown}"))?,
         );
         // A plan is stored as JSON.
         if path.to_str().is_none() {
@@ -85,9 +87,10 @@ impl Folder {
                 "{shown} leads to a name that is not UTF-8; give another folder"
             ));
         }
-        let inside = mount
-            .root
-            .join(path.strip_prefix(&mount.point).doing(format_args!("resolve {shown}"))?);
+        let inside = mount.root.join(
+            path.strip_prefix(&mount.point)
+                .doing(format_args!("resolve {shown}"))?,
+        );
         let on_node: Vec<PathBuf> = match mount.upper_dir().filter(|_| !target.identity.node) {
             Some(upper) => vec![upper.join(inside.strip_prefix("/").unwrap_or(&inside))],
             None => {
@@ -107,7 +110,9 @@ impl Folder {
                     .collect()
             }
         };
-        let flags = rustix::fs::fstatvfs(&opened).doing(format_args!("examine {shown}"))?.f_flag;
+        let flags = rustix::fs::fstatvfs(&opened)
+            .doing(format_args!("examine {shown}"))?
+            .f_flag;
         Ok(Self {
             process,
             path,
@@ -158,7 +163,9 @@ impl Folder {
         else {
             return Ok(None);
         };
-        let metadata = opened.metadata().doing(format_args!("examine {}", self.path.display()))?;
+        let metadata = opened
+            .metadata()
+            .doing(format_args!("examine {}", self.path.display()))?;
         // An overlay may renumber a folder when it copies it up.
         let same = metadata.dev() == self.device
             && (metadata.ino() == self.inode || self.storage == Storage::Container);
@@ -166,14 +173,17 @@ impl Folder {
     }
 
     pub fn open_on_node(&self) -> Result<Option<File>> {
-        let Some(path) = &self.on_node else { return Ok(None) };
+        let Some(path) = &self.on_node else {
+            return Ok(None);
+        };
         unless_gone(host::open(path, OFlags::RDONLY | OFlags::DIRECTORY))
             .doing(format_args!("open {}", path.display()))
     }
 
     /// Through the target while it lives, because an overlay's layers must not change behind its back.
     pub fn open(&self) -> Result<Option<File>> {
-        self.open_in_target()?.map_or_else(|| self.open_on_node(), |opened| Ok(Some(opened)))
+        self.open_in_target()?
+            .map_or_else(|| self.open_on_node(), |opened| Ok(Some(opened)))
     }
 
     /// The top of its filesystem or mount, as far as that can still be reached, with its path.
@@ -191,7 +201,9 @@ impl Folder {
         for ancestor in path.ancestors() {
             let opened = host::open_in(&root, ancestor, OFlags::RDONLY | OFlags::DIRECTORY);
             let what = format_args!("open {}", ancestor.display());
-            let Some(opened) = unless_gone(opened).doing(what)?.map(File::from) else { continue };
+            let Some(opened) = unless_gone(opened).doing(what)?.map(File::from) else {
+                continue;
+            };
             let device = opened.metadata().doing(what)?.dev();
             if top.as_ref().is_some_and(|(.., inner)| *inner != device) {
                 break;
@@ -203,16 +215,23 @@ impl Folder {
 
     /// Checks that `goal` fits beside what other plans are about to take, and returns what it takes.
     pub fn admit(&self, goal: Goal, floor: Floor, planning: &mut Planning) -> Result<u64> {
-        let unit = if goal.is_of_inodes() { "inodes" } else { "bytes" };
+        let unit = if goal.is_of_inodes() {
+            "inodes"
+        } else {
+            "bytes"
+        };
         let subject = format!("{unit} of device {}", self.backing_device());
-        let space = self.space()?.after_taking(goal, planning.reserved(&subject));
+        let space = self
+            .space()?
+            .after_taking(goal, planning.reserved(&subject));
         let wanted = space.admit(goal, floor)?;
         planning.reserve(subject, wanted);
         Ok(wanted)
     }
 
     pub fn open_or_fail(&self) -> Result<File> {
-        self.open_in_target()?.ok_or_else(|| error!(NotFound, "the target or its folder is gone"))
+        self.open_in_target()?
+            .ok_or_else(|| error!(NotFound, "the target or its folder is gone"))
     }
 
     pub fn space(&self) -> Result<Space> {
@@ -223,9 +242,13 @@ impl Folder {
     fn backing_device(&self) -> u64 {
         let ancestors = self.on_node.iter().flat_map(|path| path.ancestors());
         let mut devices = ancestors.filter_map(|path| {
-            host::open(path, OFlags::PATH).and_then(|found| found.metadata()).ok()
+            host::open(path, OFlags::PATH)
+                .and_then(|found| found.metadata())
+                .ok()
         });
-        devices.next().map_or(self.device, |metadata| metadata.dev())
+        devices
+            .next()
+            .map_or(self.device, |metadata| metadata.dev())
     }
 
     /// What must stay available. Nothing, unless the kubelet watches this filesystem.
@@ -244,13 +267,19 @@ impl Folder {
                 .map(|(_, percent)| *percent),
         };
         let percent = percent.or((self.storage == Storage::Pod && !self.in_memory).then_some(10));
-        percent.map_or(Ok(Floor::default()), |percent| Ok(self.space()?.eviction_floor(percent)))
+        percent.map_or(Ok(Floor::default()), |percent| {
+            Ok(self.space()?.eviction_floor(percent))
+        })
     }
 
     /// The `major:minor` of its disk. Limits apply to whole disks, not to partitions.
     pub fn disk(&self) -> Result<String> {
         let device = self.backing_device();
-        let number = format!("{}:{}", rustix::fs::major(device), rustix::fs::minor(device));
+        let number = format!(
+            "{}:{}",
+            rustix::fs::major(device),
+            rustix::fs::minor(device)
+        );
         let in_sysfs = Path::new("/sys/dev/block").join(&number);
         if host::read(&in_sysfs.join("dev")).is_err() {
             return Err(error!(
@@ -270,7 +299,9 @@ fn mount_of(opened: &File, process: Process) -> Result<Mount> {
     let descriptor = std::os::fd::AsRawFd::as_raw_fd(opened);
     let info = std::fs::read_to_string(format!("/proc/self/fdinfo/{descriptor}"))
         .doing("find the folder's mount")?;
-    let id = info.lines().find_map(|line| line.strip_prefix("mnt_id:")?.trim().parse().ok());
+    let id = info
+        .lines()
+        .find_map(|line| line.strip_prefix("mnt_id:")?.trim().parse().ok());
     mounts::of(process.pid)?
         .into_iter()
         .find(|mount| Some(mount.id) == id)
@@ -280,8 +311,11 @@ fn mount_of(opened: &File, process: Process) -> Result<Mount> {
 /// Judges a mount by where the node has the same folder.
 fn classify(target: &Target, mount: &Mount, on_node: &[PathBuf]) -> Storage {
     let identity = &target.identity;
-    let any_contains =
-        |text: &str| on_node.iter().any(|path| path.to_string_lossy().contains(text));
+    let any_contains = |text: &str| {
+        on_node
+            .iter()
+            .any(|path| path.to_string_lossy().contains(text))
+    };
     let pod_volumes = format!("/pods/{}/volumes/", identity.pod_uid);
     if identity.node {
         Storage::Node
@@ -291,7 +325,11 @@ fn classify(target: &Target, mount: &Mount, on_node: &[PathBuf]) -> Storage {
         Storage::Pod
     } else if any_contains(&pod_volumes) {
         // A tmpfs cannot travel, and is charged to whoever writes it.
-        if mount.filesystem == "tmpfs" { Storage::Pod } else { Storage::Volume }
+        if mount.filesystem == "tmpfs" {
+            Storage::Pod
+        } else {
+            Storage::Volume
+        }
     } else if !identity.sandbox_id.is_empty() && any_contains(&identity.sandbox_id) {
         Storage::Pod
     } else if target.containerd.is_some() && any_contains("/volumes/") && any_contains("/_data") {

@@ -33,8 +33,11 @@ impl Handle {
         if !privileges::has(Capability::CAP_DAC_READ_SEARCH) {
             return None;
         }
-        let mut raw =
-            RawHandle { length: MAX_BYTES.try_into().ok()?, kind: 0, bytes: [0; MAX_BYTES] };
+        let mut raw = RawHandle {
+            length: MAX_BYTES.try_into().ok()?,
+            kind: 0,
+            bytes: [0; MAX_BYTES],
+        };
         let mut mount: libc::c_int = 0;
         // SAFETY: the kernel writes `mount`, and no more of `raw` than its `length` allows.
         let result = unsafe {
@@ -47,15 +50,28 @@ impl Handle {
                 libc::AT_EMPTY_PATH,
             )
         };
-        let bytes = raw.bytes.get(..raw.length as usize).filter(|_| result == 0)?;
-        Some(Self { kind: raw.kind, bytes: bytes.to_vec() })
+        let bytes = raw
+            .bytes
+            .get(..raw.length as usize)
+            .filter(|_| result == 0)?;
+        Some(Self {
+            kind: raw.kind,
+            bytes: bytes.to_vec(),
+        })
     }
 
     /// Opens it for reading, given any file on its filesystem. `None` proves that it was deleted.
     pub fn open(&self, filesystem: &File) -> io::Result<Option<File>> {
         let length = u32::try_from(self.bytes.len()).map_err(io::Error::other)?;
-        let mut raw = RawHandle { length, kind: self.kind, bytes: [0; MAX_BYTES] };
-        let room = raw.bytes.get_mut(..self.bytes.len()).ok_or(io::ErrorKind::InvalidData)?;
+        let mut raw = RawHandle {
+            length,
+            kind: self.kind,
+            bytes: [0; MAX_BYTES],
+        };
+        let room = raw
+            .bytes
+            .get_mut(..self.bytes.len())
+            .ok_or(io::ErrorKind::InvalidData)?;
         room.copy_from_slice(&self.bytes);
         let flags = libc::O_RDONLY | libc::O_CLOEXEC;
         // SAFETY: the kernel only reads `raw`, whose `length` is within it.

@@ -19,7 +19,12 @@ const PLACES_DIR: &str = "fills";
 const PODS_DIR: &str = "/var/lib/kubelet/pods";
 
 fn place_link(context: &Context) -> PathBuf {
-    context.node.settings.scratch_dir.join(PLACES_DIR).join(context.tag())
+    context
+        .node
+        .settings
+        .scratch_dir
+        .join(PLACES_DIR)
+        .join(context.tag())
 }
 
 /// Makes a scan look in a folder of the node.
@@ -43,7 +48,9 @@ fn entries_of(scan: &mut Scan, folder: &Path) -> Vec<PathBuf> {
     let list = || -> std::io::Result<Vec<_>> {
         let opened = host::open(folder, OFlags::PATH)?;
         let entries = std::fs::read_dir(host::path_of(&opened))?;
-        entries.map(|entry| Ok(folder.join(entry?.file_name()))).collect()
+        entries
+            .map(|entry| Ok(folder.join(entry?.file_name())))
+            .collect()
     };
     let listed = unless_gone(list()).doing(format_args!("list {}", folder.display()));
     scan.note(listed).flatten().unwrap_or_default()
@@ -52,8 +59,12 @@ fn entries_of(scan: &mut Scan, folder: &Path) -> Vec<PathBuf> {
 /// Each folder to look in, and whether to look beneath it too.
 fn roots(scan: &mut Scan) -> Result<BTreeMap<PathBuf, bool>> {
     let mut roots = BTreeMap::new();
-    let links = unless_gone(std::fs::read_dir(scan.node.settings.scratch_dir.join(PLACES_DIR)));
-    let links = scan.note(links.doing("list the fills in the state folder")).flatten();
+    let links = unless_gone(std::fs::read_dir(
+        scan.node.settings.scratch_dir.join(PLACES_DIR),
+    ));
+    let links = scan
+        .note(links.doing("list the fills in the state folder"))
+        .flatten();
     for link in links.into_iter().flatten().flatten() {
         roots.extend(link.path().read_link().map(|folder| (folder, false)));
     }
@@ -75,12 +86,17 @@ pub fn scan(scan: &mut Scan) {
         for (root, is_deep) in roots(scan)? {
             let what = format!("scan {}", root.display());
             let opened = unless_gone(host::open(&root, OFlags::RDONLY | OFlags::DIRECTORY));
-            let Some(top) = scan.note(opened.doing(&what)).flatten() else { continue };
+            let Some(top) = scan.note(opened.doing(&what)).flatten() else {
+                continue;
+            };
             let walked = walk(&top, &root, |folder: &File, path, name| {
                 let Some(tag) = files::tag_in(name) else {
                     return if is_deep { Visit::Enter } else { Visit::Skip };
                 };
-                let identity = folder.metadata().map(|found| (found.dev(), found.ino())).ok();
+                let identity = folder
+                    .metadata()
+                    .map(|found| (found.dev(), found.ino()))
+                    .ok();
                 if !(scan.is_live)(tag) && reported.insert((identity, tag.to_owned())) {
                     let shown = path.join(name);
                     scan.found("file", &shown.to_string_lossy(), || {

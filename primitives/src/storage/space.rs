@@ -110,13 +110,18 @@ impl Space {
     /// Returns what the goal would take, or refuses it.
     pub fn admit(&self, goal: Goal, floor: Floor) -> Result<u64> {
         let show = |amount| {
-            if goal.is_of_inodes() { format!("{amount} inodes") } else { about_bytes(amount) }
+            if goal.is_of_inodes() {
+                format!("{amount} inodes")
+            } else {
+                about_bytes(amount)
+            }
         };
         let wanted = self.shortfall(goal, 0);
         match goal {
-            Goal::InodesPercent(_) if self.inodes == 0 => {
-                Err(error!(Refused, "the filesystem has no limit on inodes; fill its space"))
-            }
+            Goal::InodesPercent(_) if self.inodes == 0 => Err(error!(
+                Refused,
+                "the filesystem has no limit on inodes; fill its space"
+            )),
             _ if wanted == 0 => Err(error!(
                 Refused,
                 "the filesystem is that full already, so this would do nothing; ask for more"
@@ -153,7 +158,10 @@ mod tests {
 
     #[test]
     fn a_percentage_leaves_out_the_reserved_blocks_as_df_does() {
-        assert_eq!(SPACE.shortfall(Goal::Percent(80.0), 0), 31 * GI - (64 << 10));
+        assert_eq!(
+            SPACE.shortfall(Goal::Percent(80.0), 0),
+            31 * GI - (64 << 10)
+        );
         assert_eq!(SPACE.shortfall(Goal::Percent(100.0), 0), 50 * GI);
         assert_eq!(SPACE.shortfall(Goal::InodesPercent(50.0), 0), 400);
     }
@@ -171,7 +179,11 @@ mod tests {
         );
         assert!(SPACE.admit(Goal::InodesPercent(96.0), floor).is_err());
         assert!(
-            SPACE.admit(Goal::Percent(10.0), floor).unwrap_err().message.contains("do nothing")
+            SPACE
+                .admit(Goal::Percent(10.0), floor)
+                .unwrap_err()
+                .message
+                .contains("do nothing")
         );
     }
 }

@@ -43,7 +43,9 @@ pub fn walk(
         if name == "." || name == ".." {
             continue;
         }
-        budget = budget.checked_sub(1).ok_or_else(|| too_many(MAX_ENTRIES, "entries"))?;
+        budget = budget
+            .checked_sub(1)
+            .ok_or_else(|| too_many(MAX_ENTRIES, "entries"))?;
         let folder = File::from(level.fd()?.try_clone_to_owned()?);
         let may_be_folder = matches!(entry.file_type(), FileType::Directory | FileType::Unknown);
         match visit(&folder, &path, name) {
@@ -53,7 +55,9 @@ pub fn walk(
         }
         let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
         let opened = unless_gone(rustix::fs::openat(&folder, name, flags, Mode::empty()))?;
-        let Some(inner) = opened.map(File::from) else { continue };
+        let Some(inner) = opened.map(File::from) else {
+            continue;
+        };
         if inner.metadata()?.dev() != device {
             continue;
         }
@@ -82,8 +86,12 @@ mod tests {
         let mut deepest = top.try_clone().unwrap();
         for _ in 0..400 {
             rustix::fs::mkdirat(&deepest, "a-long-enough-name", Mode::RWXU).unwrap();
-            let inner =
-                rustix::fs::openat(&deepest, "a-long-enough-name", OFlags::RDONLY, Mode::empty());
+            let inner = rustix::fs::openat(
+                &deepest,
+                "a-long-enough-name",
+                OFlags::RDONLY,
+                Mode::empty(),
+            );
             deepest = inner.unwrap().into();
         }
         let mut seen = 0;

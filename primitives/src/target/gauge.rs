@@ -63,13 +63,25 @@ impl Gauge {
 
     /// The target's folder, and its pod's.
     pub fn own_folders(&self) -> Result<Vec<&Path>> {
-        let count = if self.cgroup.is_root() { 0 } else { 1 + usize::from(self.in_pod) };
-        Ok(self.cgroup.lineage("memory")?.into_iter().take(count).collect())
+        let count = if self.cgroup.is_root() {
+            0
+        } else {
+            1 + usize::from(self.in_pod)
+        };
+        Ok(self
+            .cgroup
+            .lineage("memory")?
+            .into_iter()
+            .take(count)
+            .collect())
     }
 
     /// The folder of the target's pod, or else its own, as a file to lock.
     pub fn open_outermost(&self) -> Result<File> {
-        let folder = self.own_folders()?.pop().unwrap_or(self.cgroup.folder("memory")?);
+        let folder = self
+            .own_folders()?
+            .pop()
+            .unwrap_or(self.cgroup.folder("memory")?);
         host::open(folder, OFlags::RDONLY).doing(format_args!("open {}", folder.display()))
     }
 
@@ -82,8 +94,11 @@ impl Gauge {
     }
 
     pub fn read(&self) -> Result<Reading> {
-        let (node, levels, own) =
-            (NodeMemory::read()?, self.cgroup.memory_levels()?, self.own_folders()?);
+        let (node, levels, own) = (
+            NodeMemory::read()?,
+            self.cgroup.memory_levels()?,
+            self.own_folders()?,
+        );
         let is_own = |level: &MemoryLevel| own.contains(&level.folder.as_path());
         let folder = self.cgroup.folder("memory")?;
         let used = match (self.cgroup.is_root(), self.counts_cache) {
@@ -92,16 +107,29 @@ impl Gauge {
             (false, true) => self.cgroup.memory_charged(folder)?,
             (false, false) => self.cgroup.working_set(folder)?,
         };
-        let guarded = levels.iter().filter(|level| !(self.allow_oom && is_own(level)));
+        let guarded = levels
+            .iter()
+            .filter(|level| !(self.allow_oom && is_own(level)));
         let headroom = guarded
             .map(|level| {
                 i128::from(level.limit)
                     - i128::from(level.working_set)
                     - i128::from(margin(level.limit))
             })
-            .fold(i128::from(node.available) - i128::from(node_floor(node.total)), i128::min);
-        let limit = levels.iter().map(|level| level.limit).fold(node.total, u64::min);
-        Ok(Reading { used, limit, headroom, has_own_limit: levels.iter().any(is_own) })
+            .fold(
+                i128::from(node.available) - i128::from(node_floor(node.total)),
+                i128::min,
+            );
+        let limit = levels
+            .iter()
+            .map(|level| level.limit)
+            .fold(node.total, u64::min);
+        Ok(Reading {
+            used,
+            limit,
+            headroom,
+            has_own_limit: levels.iter().any(is_own),
+        })
     }
 }
 
@@ -112,10 +140,18 @@ mod tests {
     #[test]
     fn the_worker_looks_often_only_near_a_limit() {
         let every = |headroom: i128| {
-            Reading { used: 0, limit: 200 << 20, headroom: headroom << 20, has_own_limit: true }
-                .glance_every()
-                .as_millis()
+            Reading {
+                used: 0,
+                limit: 200 << 20,
+                headroom: headroom << 20,
+                has_own_limit: true,
+            }
+            .glance_every()
+            .as_millis()
         };
-        assert_eq!([-4, 0, 7, 8, 40, 180].map(every), [25, 25, 25, 50, 150, 250]);
+        assert_eq!(
+            [-4, 0, 7, 8, 40, 180].map(every),
+            [25, 25, 25, 50, 150, 250]
+        );
     }
 }

@@ -45,9 +45,16 @@ impl Index {
         if !listing.is_current() {
             return Ok(None);
         }
-        let found = listing.pods.iter().find(|(sandbox, _)| sandbox.answers_to(pod));
-        let Some((_, Some(target))) = found else { return Ok(None) };
-        let is_running = target.sandbox_process.map_or(Ok(false), |process| process.is_alive())?;
+        let found = listing
+            .pods
+            .iter()
+            .find(|(sandbox, _)| sandbox.answers_to(pod));
+        let Some((_, Some(target))) = found else {
+            return Ok(None);
+        };
+        let is_running = target
+            .sandbox_process
+            .map_or(Ok(false), |process| process.is_alive())?;
         Ok(is_running.then(|| target.clone()))
     }
 
@@ -65,10 +72,17 @@ impl Index {
             };
             let mut pods = Vec::new();
             for sandbox in sandboxes {
-                let target = if sandbox.ready { self.resolve(cri, &sandbox).await } else { None };
+                let target = if sandbox.ready {
+                    self.resolve(cri, &sandbox).await
+                } else {
+                    None
+                };
                 pods.push((sandbox, target));
             }
-            *self.listing() = Listing { mounts: Some(mounts), pods };
+            *self.listing() = Listing {
+                mounts: Some(mounts),
+                pods,
+            };
             while self.listing().is_current() {
                 tokio::time::sleep(STILLNESS).await;
             }
@@ -76,12 +90,22 @@ impl Index {
     }
 
     async fn resolve(&self, cri: &Cri, sandbox: &Sandbox) -> Option<Target> {
-        let earlier = self.listing().pods.iter().find(|(known, _)| known.id == sandbox.id).cloned();
+        let earlier = self
+            .listing()
+            .pods
+            .iter()
+            .find(|(known, _)| known.id == sandbox.id)
+            .cloned();
         if let Some((_, Some(target))) = earlier {
             return Some(target);
         }
         let target = in_sandbox(cri, sandbox.clone()).await.ok()?;
         // This shows that the runtime's mounts are among those that are watched.
-        target.pod_network.as_ref()?.through_mount().ok()?.map(|_| target)
+        target
+            .pod_network
+            .as_ref()?
+            .through_mount()
+            .ok()?
+            .map(|_| target)
     }
 }

@@ -59,7 +59,10 @@ impl Target {
     /// For faults on a cgroup. A pod's containers share its limits, and so its lock.
     pub(crate) fn cgroup_lock(&self) -> Result<String> {
         match self.identity.sandbox_id.as_str() {
-            "" => Ok(format!("cgroup {}", self.cgroup()?.main_folder()?.display())),
+            "" => Ok(format!(
+                "cgroup {}",
+                self.cgroup()?.main_folder()?.display()
+            )),
             sandbox => Ok(format!("cgroups of {sandbox}")),
         }
     }
@@ -78,13 +81,20 @@ impl Target {
 
     pub(crate) fn process(&self) -> Result<Process> {
         self.process.ok_or_else(|| {
-            error!(NotFound, "the target has no running process; try again once it runs")
+            error!(
+                NotFound,
+                "the target has no running process; try again once it runs"
+            )
         })
     }
 
     /// The cgroup that a worker joins.
     pub(crate) fn home_cgroup(&self) -> Result<Cgroup> {
-        if self.is_whole_node() { Cgroup::root() } else { Cgroup::of(self.process()?) }
+        if self.is_whole_node() {
+            Cgroup::root()
+        } else {
+            Cgroup::of(self.process()?)
+        }
     }
 
     /// The cgroup that holds all of the target.
@@ -99,14 +109,21 @@ impl Target {
         let own = || Netns::find(self.process, None);
         let found = match &self.pod_network {
             // A process in a pod may have made a namespace of its own.
-            Some(pod) if self.named_by_pid => {
-                own()?.map(|own| if own.inode == pod.inode { pod.clone() } else { own })
-            }
+            Some(pod) if self.named_by_pid => own()?.map(|own| {
+                if own.inode == pod.inode {
+                    pod.clone()
+                } else {
+                    own
+                }
+            }),
             Some(pod) => Some(pod.clone()),
             None => own()?,
         };
         found.ok_or_else(|| {
-            error!(NotFound, "the target has no network namespace; try again once it runs")
+            error!(
+                NotFound,
+                "the target has no network namespace; try again once it runs"
+            )
         })
     }
 }
@@ -133,9 +150,10 @@ pub(crate) async fn resolve(
         }
         Some(Kind::Pid(pid)) => by_pid(cri, *pid).await,
         Some(Kind::Node(_)) => Ok(on_node(Process::find(1)?)),
-        None => {
-            Err(error!(Invalid, "the target is empty; name a pod, a container, a PID or the node"))
-        }
+        None => Err(error!(
+            Invalid,
+            "the target is empty; name a pod, a container, a PID or the node"
+        )),
     }
 }
 
@@ -145,15 +163,21 @@ fn on_node(process: Option<Process>) -> Target {
         pid: process.map_or(0, |process| process.pid),
         ..Default::default()
     };
-    Target { identity, process, ..Default::default() }
+    Target {
+        identity,
+        process,
+        ..Default::default()
+    }
 }
 
 fn only<T>(mut found: Vec<T>, what: &str) -> Result<T> {
     match (found.pop(), found.len()) {
         (Some(one), 0) => Ok(one),
-        (Some(_), others) => {
-            Err(error!(Invalid, "{} containers have {what}; give a longer ID", others + 1))
-        }
+        (Some(_), others) => Err(error!(
+            Invalid,
+            "{} containers have {what}; give a longer ID",
+            others + 1
+        )),
         (None, _) => Err(error!(
             NotFound,
             "no running container on this node has {what}; see `faultctl targets`"
@@ -163,13 +187,18 @@ fn only<T>(mut found: Vec<T>, what: &str) -> Result<T> {
 
 /// The process under a PID that the runtime gave, unless that PID has been reused since.
 pub(crate) fn member(pid: Option<u32>, id: &str) -> Result<Option<Process>> {
-    let Some(process) = pid.map(Process::find).transpose()?.flatten() else { return Ok(None) };
+    let Some(process) = pid.map(Process::find).transpose()?.flatten() else {
+        return Ok(None);
+    };
     Ok((cgroup::membership(process.pid)?.contains(id) && process.is_alive()?).then_some(process))
 }
 
 fn sandboxed(names: [&str; 2]) -> Option<String> {
-    let is_sandboxed =
-        |name: &&str| SANDBOXED_RUNTIMES.iter().any(|word| name.to_lowercase().contains(word));
+    let is_sandboxed = |name: &&str| {
+        SANDBOXED_RUNTIMES
+            .iter()
+            .any(|word| name.to_lowercase().contains(word))
+    };
     names.into_iter().find(is_sandboxed).map(str::to_owned)
 }
 
@@ -177,7 +206,10 @@ async fn by_pod(cri: &Cri, pod: &str) -> Result<Target> {
     let mut sandboxes = cri.sandboxes().await?;
     sandboxes.retain(|sandbox| sandbox.answers_to(pod));
     if sandboxes.is_empty() {
-        return Err(error!(NotFound, "there is no pod {pod} on this node; see `faultctl targets`"));
+        return Err(error!(
+            NotFound,
+            "there is no pod {pod} on this node; see `faultctl targets`"
+        ));
     }
     let sandbox = sandboxes.into_iter().find(|sandbox| sandbox.ready);
     let sandbox =
@@ -201,13 +233,24 @@ async fn narrow(
         return Ok(target);
     }
 
-    let mut names: Vec<_> = target.pod_containers.iter().map(|(_, name)| name.as_str()).collect();
+    let mut names: Vec<_> = target
+        .pod_containers
+        .iter()
+        .map(|(_, name)| name.as_str())
+        .collect();
     names.sort_unstable();
-    let running = if names.is_empty() { "none".into() } else { names.join(", ") };
+    let running = if names.is_empty() {
+        "none".into()
+    } else {
+        names.join(", ")
+    };
     let chosen = match (container, &target.pod_containers[..]) {
         ("", [only]) => only,
         ("", []) => {
-            return Err(error!(Refused, "{pod} has no running container; try again once it has"));
+            return Err(error!(
+                Refused,
+                "{pod} has no running container; try again once it has"
+            ));
         }
         ("", several) => {
             return Err(error!(
@@ -235,7 +278,10 @@ async fn in_sandbox(cri: &Cri, sandbox: Sandbox) -> Result<Target> {
     }
     let details = cri.sandbox_details(&sandbox.id).await?;
     let details = details.ok_or_else(|| {
-        error!(Refused, "pod {} has stopped; try again once it runs", sandbox.name)
+        error!(
+            Refused,
+            "pod {} has stopped; try again once it runs", sandbox.name
+        )
     })?;
     let sandbox_process = member(details.pid, &sandbox.id)?;
     let mut pod_network = Netns::find(sandbox_process, details.netns_path)?;
@@ -243,7 +289,10 @@ async fn in_sandbox(cri: &Cri, sandbox: Sandbox) -> Result<Target> {
         && let Some(first) = cri.containers(&sandbox.id).await?.first()
     {
         // CRI-O keeps neither a process nor a path for a pod in the node's network.
-        let pid = cri.container_details(&first.id).await?.and_then(|details| details.pid);
+        let pid = cri
+            .container_details(&first.id)
+            .await?
+            .and_then(|details| details.pid);
         pod_network = Netns::find(member(pid, &first.id)?, None)?;
     }
     Ok(Target {
@@ -265,7 +314,9 @@ async fn in_sandbox(cri: &Cri, sandbox: Sandbox) -> Result<Target> {
 async fn with_containers(cri: &Cri, pod: Target) -> Result<Target> {
     let running = cri.containers(&pod.identity.sandbox_id).await?.into_iter();
     Ok(Target {
-        pod_containers: running.map(|container| (container.id, container.name)).collect(),
+        pod_containers: running
+            .map(|container| (container.id, container.name))
+            .collect(),
         ..pod
     })
 }
@@ -278,10 +329,16 @@ fn unknown_namespace() -> crate::Error {
 }
 
 async fn enter_container(cri: &Cri, target: &mut Target, id: String, name: String) -> Result<()> {
-    let pid = cri.container_details(&id).await?.and_then(|details| details.pid);
+    let pid = cri
+        .container_details(&id)
+        .await?
+        .and_then(|details| details.pid);
     target.process = member(pid, &id)?;
     if target.process.is_none() && target.sandboxed_runtime.is_none() {
-        return Err(error!(Refused, "container {name} is not running; try again once it is"));
+        return Err(error!(
+            Refused,
+            "container {name} is not running; try again once it is"
+        ));
     }
     target.identity.pid = target.process.map_or(0, |process| process.pid);
     (target.identity.container_id, target.identity.container) = (id, name);
@@ -289,8 +346,11 @@ async fn enter_container(cri: &Cri, target: &mut Target, id: String, name: Strin
 }
 
 async fn in_pod(cri: &Cri, container: crate::runtime::Container) -> Result<Target> {
-    let sandbox =
-        cri.sandboxes().await?.into_iter().find(|sandbox| sandbox.id == container.sandbox_id);
+    let sandbox = cri
+        .sandboxes()
+        .await?
+        .into_iter()
+        .find(|sandbox| sandbox.id == container.sandbox_id);
     let pod = in_sandbox(cri, sandbox.ok_or_else(unknown_namespace)?).await?;
     let mut target = with_containers(cri, pod).await?;
     enter_container(cri, &mut target, container.id, container.name).await?;
@@ -321,11 +381,19 @@ async fn by_container_id(cri: &Cri, given: &str) -> Result<Target> {
     let prefix = given.split_once("://").map_or(given, |(_, id)| id);
     let has_prefix = |id: &str| !prefix.is_empty() && id.starts_with(prefix);
     let (of_pods, others) = tokio::join!(cri.containers(""), Containerd::running());
-    let others: Vec<_> =
-        others?.into_iter().filter(|container| has_prefix(&container.id)).collect();
+    let others: Vec<_> = others?
+        .into_iter()
+        .filter(|container| has_prefix(&container.id))
+        .collect();
     // A Docker host has no CRI.
-    let of_pods = if others.is_empty() { of_pods? } else { of_pods.unwrap_or_default() };
-    let of_pods = of_pods.into_iter().filter(|container| has_prefix(&container.id));
+    let of_pods = if others.is_empty() {
+        of_pods?
+    } else {
+        of_pods.unwrap_or_default()
+    };
+    let of_pods = of_pods
+        .into_iter()
+        .filter(|container| has_prefix(&container.id));
     let found = of_pods.map(Ok).chain(others.into_iter().map(Err)).collect();
     match only(found, &format!("an ID that starts with {}", quoted(prefix)))? {
         Ok(container) => in_pod(cri, container).await,
@@ -337,7 +405,10 @@ async fn by_pid(cri: &Cri, pid: u32) -> Result<Target> {
     let process =
         Process::find(pid)?.filter(|process| process.status_field("Tgid") == Some(pid.to_string()));
     let process = process.ok_or_else(|| {
-        error!(NotFound, "no process on this node has PID {pid}; give its PID as the node sees it")
+        error!(
+            NotFound,
+            "no process on this node has PID {pid}; give its PID as the node sees it"
+        )
     })?;
     let membership = cgroup::membership(pid)?;
     let owner = owner_of(cri, &membership).await?;
@@ -348,25 +419,36 @@ async fn by_pid(cri: &Cri, pid: u32) -> Result<Target> {
 
 /// The container or sandbox whose cgroup this is.
 async fn owner_of(cri: &Cri, membership: &str) -> Result<Option<Target>> {
-    let names_an_id =
-        membership.split(|c: char| !c.is_ascii_hexdigit()).any(|word| word.len() == 64);
+    let names_an_id = membership
+        .split(|c: char| !c.is_ascii_hexdigit())
+        .any(|word| word.len() == 64);
     let in_kubernetes = membership.contains("kubepods");
     if !names_an_id && !in_kubernetes {
         return Ok(None);
     }
     let (containers, others) = tokio::join!(cri.containers(""), Containerd::running());
-    if let Some(container) =
-        others.unwrap_or_default().into_iter().find(|container| membership.contains(&container.id))
+    if let Some(container) = others
+        .unwrap_or_default()
+        .into_iter()
+        .find(|container| membership.contains(&container.id))
     {
         return standalone(container).map(Some);
     }
-    if let Some(container) =
-        containers?.into_iter().find(|container| membership.contains(&container.id))
+    if let Some(container) = containers?
+        .into_iter()
+        .find(|container| membership.contains(&container.id))
     {
         return in_pod(cri, container).await.map(Some);
     }
-    match cri.sandboxes().await?.into_iter().find(|sandbox| membership.contains(&sandbox.id)) {
-        Some(sandbox) => with_containers(cri, in_sandbox(cri, sandbox).await?).await.map(Some),
+    match cri
+        .sandboxes()
+        .await?
+        .into_iter()
+        .find(|sandbox| membership.contains(&sandbox.id))
+    {
+        Some(sandbox) => with_containers(cri, in_sandbox(cri, sandbox).await?)
+            .await
+            .map(Some),
         None if in_kubernetes => Err(unknown_namespace()),
         None => Ok(None),
     }

@@ -31,14 +31,21 @@ fn entries<'a>(
 
 /// Whether a program printed it with every default, as `-o json` does. Its blanks then mean unset.
 fn is_printed_in_full(message: &MessageDescriptor, json: &Json) -> bool {
-    let printed: Vec<_> = message.fields().filter(|field| !field.supports_presence()).collect();
-    if printed.len() > 1 && printed.iter().all(|field| json.get(field.json_name()).is_some()) {
+    let printed: Vec<_> = message
+        .fields()
+        .filter(|field| !field.supports_presence())
+        .collect();
+    if printed.len() > 1
+        && printed
+            .iter()
+            .all(|field| json.get(field.json_name()).is_some())
+    {
         return true;
     }
     entries(message, json).any(|(_, field, value)| match field.kind() {
-        Kind::Message(inner) => {
-            one_or_many(value).iter().any(|one| is_printed_in_full(&inner, one))
-        }
+        Kind::Message(inner) => one_or_many(value)
+            .iter()
+            .any(|one| is_printed_in_full(&inner, one)),
         _ => false,
     })
 }
@@ -59,7 +66,9 @@ fn check_field(field: &FieldDescriptor, json: &Json) -> Result<(), Invalid> {
         return Err(invalid!("the list is empty; give a value or leave it out"));
     }
     if let Kind::Message(inner) = field.kind() {
-        return one_or_many(json).iter().try_for_each(|one| check(&inner, one));
+        return one_or_many(json)
+            .iter()
+            .try_for_each(|one| check(&inner, one));
     }
     // A zero or an empty text is held to the rules from which an unset field is exempt.
     match read_field(field, json, true)? {

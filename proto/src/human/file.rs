@@ -18,7 +18,9 @@ const MAX_EXPANSION: usize = 4 << 20;
 /// The documents of a YAML or JSON file. Empty ones are skipped, and a list counts as its items.
 pub fn documents(file: impl Read) -> Result<Vec<Value>, Invalid> {
     let mut bytes = Vec::new();
-    file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes).map_err(|error| invalid!("{error}"))?;
+    file.take(MAX_FILE_BYTES + 1)
+        .read_to_end(&mut bytes)
+        .map_err(|error| invalid!("{error}"))?;
     if bytes.len() as u64 > MAX_FILE_BYTES {
         return Err(invalid!("it is larger than the limit of 8Mi; split it"));
     }
@@ -45,7 +47,10 @@ fn weight(value: &Value) -> usize {
     let inside = match value {
         Value::String(text) => text.len(),
         Value::Array(items) => items.iter().map(weight).sum(),
-        Value::Object(entries) => entries.iter().map(|(key, item)| key.len() + weight(item)).sum(),
+        Value::Object(entries) => entries
+            .iter()
+            .map(|(key, item)| key.len() + weight(item))
+            .sum(),
         _ => 0,
     };
     VALUE_WEIGHT + inside

@@ -27,7 +27,12 @@ pub fn parse_dynamic(
         // `pause:` alone names a fault that has no settings.
         Json::Null => return Ok(message),
         Json::Object(entries) => entries,
-        _ => return Err(invalid!("expected keys such as {}", known_keys(descriptor).join(", "))),
+        _ => {
+            return Err(invalid!(
+                "expected keys such as {}",
+                known_keys(descriptor).join(", ")
+            ));
+        }
     };
     let mut inlined: BTreeMap<u32, Map<String, Json>> = BTreeMap::new();
     for (key, json) in entries {
@@ -40,7 +45,10 @@ pub fn parse_dynamic(
         } else if let Some((field, _)) =
             inline_fields(descriptor).find(|(_, inner)| find_field(inner, key).is_some())
         {
-            inlined.entry(field.number()).or_default().insert(key.clone(), json.clone());
+            inlined
+                .entry(field.number())
+                .or_default()
+                .insert(key.clone(), json.clone());
         } else {
             return Err(invalid!(
                 "unknown field {}; use {}",
@@ -81,12 +89,22 @@ fn inline_fields(
     message
         .fields()
         .filter(|field| field_rule(field).inline)
-        .filter_map(|field| field.kind().as_message().cloned().map(|inner| (field, inner)))
+        .filter_map(|field| {
+            field
+                .kind()
+                .as_message()
+                .cloned()
+                .map(|inner| (field, inner))
+        })
 }
 
 fn known_keys(message: &MessageDescriptor) -> Vec<String> {
     let inlined = inline_fields(message).flat_map(|(_, inner)| known_keys(&inner));
-    message.fields().map(|field| human_name(&field)).chain(inlined).collect()
+    message
+        .fields()
+        .map(|field| human_name(&field))
+        .chain(inlined)
+        .collect()
 }
 
 fn set_once(
@@ -96,14 +114,23 @@ fn set_once(
 ) -> Result<(), Invalid> {
     let name = human_name(field);
     if message.has_field(field) {
-        return Err(invalid!("{name} is given twice, in two spellings; keep one"));
+        return Err(invalid!(
+            "{name} is given twice, in two spellings; keep one"
+        ));
     }
-    let rivals: Vec<_> =
-        field.containing_oneof().map(|oneof| oneof.fields().collect()).unwrap_or_default();
+    let rivals: Vec<_> = field
+        .containing_oneof()
+        .map(|oneof| oneof.fields().collect())
+        .unwrap_or_default();
     if let Some(rival) = rivals.iter().find(|rival| message.has_field(rival)) {
-        return Err(invalid!("{} and {name} exclude each other; keep one", human_name(rival)));
+        return Err(invalid!(
+            "{} and {name} exclude each other; keep one",
+            human_name(rival)
+        ));
     }
-    message.try_set_field(field, value).map_err(|error| invalid!("{name}: {error}"))
+    message
+        .try_set_field(field, value)
+        .map_err(|error| invalid!("{name}: {error}"))
 }
 
 pub(super) fn read_field(
@@ -135,7 +162,8 @@ pub(super) fn read_field(
 }
 
 pub(super) fn one_or_many(json: &Json) -> &[Json] {
-    json.as_array().map_or(std::slice::from_ref(json), Vec::as_slice)
+    json.as_array()
+        .map_or(std::slice::from_ref(json), Vec::as_slice)
 }
 
 /// An empty `peer:` is most likely a template that came out empty, and ignoring it would widen the fault.
@@ -146,9 +174,10 @@ fn no_value() -> Invalid {
 fn read_labels(json: &Json) -> Result<Value, Invalid> {
     let pair = |key: &str, value: String| (MapKey::String(key.to_owned()), Value::String(value));
     let labels: Result<HashMap<_, _>, Invalid> = match json {
-        Json::Object(entries) => {
-            entries.iter().map(|(key, value)| Ok(pair(key, exact_text(value)?))).collect()
-        }
+        Json::Object(entries) => entries
+            .iter()
+            .map(|(key, value)| Ok(pair(key, exact_text(value)?)))
+            .collect(),
         _ => one_or_many(json)
             .iter()
             .map(|item| {
@@ -190,33 +219,42 @@ fn read_value(field: &FieldDescriptor, json: &Json, bare: bool) -> Result<Value,
         }
         match quantity::amount(unit, &text, bare)? {
             number if number >= 0.0 && number.fract() == 0.0 => Ok(quantity::whole(number)),
-            _ => Err(invalid!("{} is not a whole number of 0 or more", quoted(&text))),
+            _ => Err(invalid!(
+                "{} is not a whole number of 0 or more",
+                quoted(&text)
+            )),
         }
     };
     let signed = || {
         let text = scalar(json)?;
-        text.trim().parse::<i64>().map_err(|_| invalid!("{} is not a whole number", quoted(&text)))
+        text.trim()
+            .parse::<i64>()
+            .map_err(|_| invalid!("{} is not a whole number", quoted(&text)))
     };
     match field.kind() {
         // A leading zero makes YAML read 010 as 10.0, and others as 8.
         Kind::String
             if matches!(unit, Unit::Ports | Unit::CpuList | Unit::Signal) && json.is_f64() =>
         {
-            Err(invalid!("it reads as {json}; write a whole number with no leading zero"))
+            Err(invalid!(
+                "it reads as {json}; write a whole number with no leading zero"
+            ))
         }
         Kind::String if matches!(unit, Unit::Ports | Unit::CpuList | Unit::Signal) => {
             scalar(json).map(Value::String)
         }
         Kind::Int64 | Kind::Sint64 => signed().map(Value::I64),
-        Kind::Int32 | Kind::Sint32 => {
-            signed()?.try_into().map(Value::I32).map_err(|_| invalid!("it is too large"))
-        }
+        Kind::Int32 | Kind::Sint32 => signed()?
+            .try_into()
+            .map(Value::I32)
+            .map_err(|_| invalid!("it is too large")),
         Kind::String => exact_text(json).map(Value::String),
         Kind::Double => quantity::amount(unit, &scalar(json)?, bare).map(Value::F64),
         Kind::Uint64 => integer().map(Value::U64),
-        Kind::Uint32 => {
-            integer()?.try_into().map(Value::U32).map_err(|_| invalid!("it is too large"))
-        }
+        Kind::Uint32 => integer()?
+            .try_into()
+            .map(Value::U32)
+            .map_err(|_| invalid!("it is too large")),
         Kind::Bool => match scalar(json)?.to_lowercase().as_str() {
             "true" | "yes" | "on" => Ok(Value::Bool(true)),
             "false" | "no" | "off" => Ok(Value::Bool(false)),
@@ -225,8 +263,10 @@ fn read_value(field: &FieldDescriptor, json: &Json, bare: bool) -> Result<Value,
         Kind::Enum(enumeration) => {
             let text = scalar(json)?;
             let choices = schema::choices(&enumeration);
-            let short =
-                choices.iter().find(|(_, name)| same_word(name, &text)).map(|(number, _)| *number);
+            let short = choices
+                .iter()
+                .find(|(_, name)| same_word(name, &text))
+                .map(|(number, _)| *number);
             short
                 .or_else(|| Some(enumeration.get_value_by_name(&text)?.number()))
                 .map(Value::EnumNumber)
@@ -248,18 +288,21 @@ fn read_message(descriptor: &MessageDescriptor, json: &Json) -> Result<DynamicMe
             let text = scalar(json)?;
             let has_zone = text.ends_with(['Z', 'z'])
                 || text.get(10..).is_some_and(|time| time.contains(['+', '-']));
-            let instant =
-                text.parse::<prost_types::Timestamp>().ok().filter(|_| has_zone).ok_or_else(
-                    || {
-                        invalid!(
-                            "{} is not a time with a zone; write it as in 2030-01-31T09:00:00Z",
-                            quoted(&text)
-                        )
-                    },
-                )?;
+            let instant = text
+                .parse::<prost_types::Timestamp>()
+                .ok()
+                .filter(|_| has_zone)
+                .ok_or_else(|| {
+                    invalid!(
+                        "{} is not a time with a zone; write it as in 2030-01-31T09:00:00Z",
+                        quoted(&text)
+                    )
+                })?;
             message.transcode_from(&instant)
         }
         _ => return parse_dynamic(descriptor, json),
     };
-    transcoded.map(|()| message).map_err(|error| invalid!("{error}"))
+    transcoded
+        .map(|()| message)
+        .map_err(|error| invalid!("{error}"))
 }

@@ -42,9 +42,11 @@ pub fn describe_dynamic(message: &DynamicMessage) -> String {
 fn spell_message(message: &DynamicMessage, secrets: Secrets) -> Json {
     match message.descriptor().full_name() {
         schema::DURATION => time::show_signed(message.transcode_to().unwrap_or_default()).into(),
-        schema::TIMESTAMP => {
-            message.transcode_to::<prost_types::Timestamp>().unwrap_or_default().to_string().into()
-        }
+        schema::TIMESTAMP => message
+            .transcode_to::<prost_types::Timestamp>()
+            .unwrap_or_default()
+            .to_string()
+            .into(),
         _ => message
             .fields()
             .map(|(field, value)| (file_key(&field), spell_value(&field, value, secrets)))
@@ -60,7 +62,9 @@ pub fn file_key(field: &FieldDescriptor) -> String {
     let name = human_name(field);
     let mut parts = name.split('-');
     let first = parts.next().unwrap_or_default().to_owned();
-    parts.fold(first, |key, part| key + &part[..1].to_uppercase() + &part[1..])
+    parts.fold(first, |key, part| {
+        key + &part[..1].to_uppercase() + &part[1..]
+    })
 }
 
 fn spell_value(field: &FieldDescriptor, value: &Value, secrets: Secrets) -> Json {
@@ -78,17 +82,26 @@ fn spell_value(field: &FieldDescriptor, value: &Value, secrets: Secrets) -> Json
         Value::U64(number) => quantity::show(unit, *number as f64).into(),
         Value::F64(number) => quantity::show(unit, *number).into(),
         Value::EnumNumber(number) => {
-            let choices = field.kind().as_enum().map(schema::choices).unwrap_or_default();
+            let choices = field
+                .kind()
+                .as_enum()
+                .map(schema::choices)
+                .unwrap_or_default();
             choices
                 .into_iter()
                 .find(|(known, _)| known == number)
                 .map_or((*number).into(), |(_, name)| name.into())
         }
         Value::Message(inner) => spell_message(inner, secrets),
-        Value::List(items) => items.iter().map(|item| spell_value(field, item, secrets)).collect(),
+        Value::List(items) => items
+            .iter()
+            .map(|item| spell_value(field, item, secrets))
+            .collect(),
         Value::Map(entries) => {
-            let mut pairs: Vec<_> =
-                entries.iter().map(|(key, item)| (key.as_str(), item.as_str())).collect();
+            let mut pairs: Vec<_> = entries
+                .iter()
+                .map(|(key, item)| (key.as_str(), item.as_str()))
+                .collect();
             pairs.sort_unstable();
             pairs
                 .into_iter()
@@ -104,7 +117,11 @@ fn words(json: &Json) -> String {
         Json::String(text) => text.clone(),
         Json::Array(items) if items.len() > LISTED_ITEMS => format!("({} values)", items.len()),
         Json::Array(items) => {
-            let separator = if items.iter().any(Json::is_object) { " or " } else { "," };
+            let separator = if items.iter().any(Json::is_object) {
+                " or "
+            } else {
+                ","
+            };
             items.iter().map(words).collect::<Vec<_>>().join(separator)
         }
         Json::Object(entries) => {

@@ -33,7 +33,11 @@ fn main() -> Result<()> {
             let (mut stream, mut answer) = (TcpStream::connect(address)?, String::new());
             stream.write_all(format!("GET {path} HTTP/1.0\r\n\r\n").as_bytes())?;
             stream.read_to_string(&mut answer)?;
-            writeln!(std::io::stdout(), "{}", answer.rsplit("\r\n").next().unwrap_or_default())
+            writeln!(
+                std::io::stdout(),
+                "{}",
+                answer.rsplit("\r\n").next().unwrap_or_default()
+            )
         }
         ["time", address] => {
             let start = Instant::now();
@@ -54,12 +58,19 @@ fn main() -> Result<()> {
 }
 
 fn app(port: &str) -> Result<()> {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()?;
     let (mut counted, mut terminate) = runtime.block_on(async {
-        Result::Ok((signal(SignalKind::user_defined1())?, signal(SignalKind::terminate())?))
+        Result::Ok((
+            signal(SignalKind::user_defined1())?,
+            signal(SignalKind::terminate())?,
+        ))
     })?;
-    let (socket, listener) =
-        (UdpSocket::bind(format!("[::]:{port}"))?, TcpListener::bind(format!("[::]:{port}"))?);
+    let (socket, listener) = (
+        UdpSocket::bind(format!("[::]:{port}"))?,
+        TcpListener::bind(format!("[::]:{port}"))?,
+    );
     thread::spawn(move || {
         for mut stream in listener.incoming().flatten() {
             let _ = stream.set_read_timeout(Some(Duration::from_secs(1)));
@@ -100,14 +111,17 @@ fn obey(order: &str) -> Result<String> {
         ["grow", mebibytes] => _ = std::hint::black_box(vec![1u8; amount(mebibytes)? << 20].leak()),
         ["thread"] => drop(thread::Builder::new().spawn(|| {})?.join()),
         ["spawn", name, port] => {
-            let mut child =
-                std::process::Command::new("/workload").arg0(name).args(["app", port]).spawn()?;
+            let mut child = std::process::Command::new("/workload")
+                .arg0(name)
+                .args(["app", port])
+                .spawn()?;
             thread::spawn(move || child.wait());
         }
         ["write", path, mebibytes] => {
             let (start, mut file) = (Instant::now(), std::fs::File::create(path)?);
-            let written =
-                file.write_all(&vec![1; amount(mebibytes)? << 20]).and_then(|()| file.sync_all());
+            let written = file
+                .write_all(&vec![1; amount(mebibytes)? << 20])
+                .and_then(|()| file.sync_all());
             std::fs::remove_file(path)?;
             return written.map(|()| start.elapsed().as_secs_f64().to_string());
         }
@@ -119,8 +133,10 @@ fn obey(order: &str) -> Result<String> {
 /// Uses `busy` of CPU time in every 20 ms.
 fn spin(busy: Duration) {
     let used = || {
-        Duration::try_from(rustix::time::clock_gettime(rustix::time::ClockId::ThreadCPUTime))
-            .unwrap_or_default()
+        Duration::try_from(rustix::time::clock_gettime(
+            rustix::time::ClockId::ThreadCPUTime,
+        ))
+        .unwrap_or_default()
     };
     while SPINNING.load(Relaxed) {
         let (end, enough) = (Instant::now() + Duration::from_millis(20), used() + busy);

@@ -17,8 +17,10 @@ impl Blade {
     /// Returns the UID.
     pub async fn create(&self, subject: Subject, mut flags: Flags) -> Result<String, Mistake> {
         // Left out, a flag means "any", so an unset variable would widen the fault or make a new UID.
-        if let Some((name, _)) =
-            flags.0.iter().find(|(_, value)| value.replace(',', "").trim().is_empty())
+        if let Some((name, _)) = flags
+            .0
+            .iter()
+            .find(|(_, value)| value.replace(',', "").trim().is_empty())
         {
             let name = faultd_proto::text::quoted(name);
             return mistake(
@@ -26,11 +28,19 @@ impl Blade {
                 format!("the flag {name} is empty; give a value or leave it out"),
             );
         }
-        let uid = flags.take("uid").unwrap_or_else(|| format!("{:016x}", fastrand::u64(..)));
+        let uid = flags
+            .take("uid")
+            .unwrap_or_else(|| format!("{:016x}", fastrand::u64(..)));
         let (command, subcommand) = subject.names();
-        let invocation = Invocation { command, subcommand, flags: flags.0.clone() };
-        let (timeout, may_be_absent) =
-            (flags.timeout()?, subject.target == "process" && flags.switch("ignore-not-found")?);
+        let invocation = Invocation {
+            command,
+            subcommand,
+            flags: flags.0.clone(),
+        };
+        let (timeout, may_be_absent) = (
+            flags.timeout()?,
+            subject.target == "process" && flags.switch("ignore-not-found")?,
+        );
         let choosers = subject.runtime.as_ref().map(|_| {
             ["container-id", "container-name", "container-label-selector"]
                 .map(|name| flags.take(name))
@@ -60,14 +70,17 @@ impl Blade {
             Err(unknown) if unknown.code != UNKNOWN_UID => return Err(unknown),
             _ => {}
         }
-        let agent =
-            self.client.call(self.client.api().check(CheckRequest { skip_probes: true })).await?;
+        let agent = self
+            .client
+            .call(self.client.api().check(CheckRequest { skip_probes: true }))
+            .await?;
         if let Some(fault::Kind::DiskFill(fill)) = &mut fault.kind {
             fill.allow_eviction = agent.node_faults_allowed;
         }
         let kind = match choosers {
             Some(choosers) => {
-                self.container(subject.runtime.as_deref() == Some("docker"), choosers).await?
+                self.container(subject.runtime.as_deref() == Some("docker"), choosers)
+                    .await?
             }
             None => target::Kind::Node(true),
         };
@@ -75,7 +88,10 @@ impl Blade {
             .map(time::proto_duration)
             .or(agent.max_duration)
             .filter(|_| !fault.is_one_shot());
-        let target = Some(v1::Target { kind: Some(kind), ..Default::default() });
+        let target = Some(v1::Target {
+            kind: Some(kind),
+            ..Default::default()
+        });
         let request = InjectRequest {
             uid: uid.clone(),
             target,
@@ -92,11 +108,10 @@ impl Blade {
             Err(failure) if may_be_absent && is_not_in_target(&failure) => {
                 // So that the UID is known, and can never act later.
                 self.client
-                    .call(
-                        self.client
-                            .api()
-                            .recover(RecoverRequest { uid: uid.clone(), allow_missing: true }),
-                    )
+                    .call(self.client.api().recover(RecoverRequest {
+                        uid: uid.clone(),
+                        allow_missing: true,
+                    }))
                     .await?;
                 Ok(uid)
             }
@@ -106,12 +121,25 @@ impl Blade {
 
     /// ChaosBlade would take it for the target's own end of the traffic, which a matcher cannot name.
     async fn refuse_own_address(&self, request: &InjectRequest) -> Result<(), Mistake> {
-        let trial = InjectRequest { dry_run: true, ..request.clone() };
-        let planned = self.client.call(self.client.api().inject(trial)).await?.experiment;
+        let trial = InjectRequest {
+            dry_run: true,
+            ..request.clone()
+        };
+        let planned = self
+            .client
+            .call(self.client.api().inject(trial))
+            .await?
+            .experiment;
         let record = planned.unwrap_or_default();
-        if record.note_codes().any(|code| code == v1::NoteCode::OwnAddress) {
+        if record
+            .note_codes()
+            .any(|code| code == v1::NoteCode::OwnAddress)
+        {
             let notes = record.notes.join("; ");
-            return mistake(UNSUPPORTED, format!("{notes}; faultd supports only the other end's"));
+            return mistake(
+                UNSUPPORTED,
+                format!("{notes}; faultd supports only the other end's"),
+            );
         }
         Ok(())
     }
@@ -127,8 +155,10 @@ impl Blade {
                 "less parameter: `container-id|container-name|container-label-selector`",
             );
         }
-        let targets =
-            self.client.call(self.client.api().list_targets(ListTargetsRequest {})).await?;
+        let targets = self
+            .client
+            .call(self.client.api().list_targets(ListTargetsRequest {}))
+            .await?;
         let mut all = targets.containers;
         for pod in targets.pods {
             all.extend(pod.containers.into_iter().map(|container| {
@@ -142,8 +172,16 @@ impl Blade {
                     .map(|(key, value)| (format!("io.kubernetes.{key}"), value.clone()))
                     .into();
                 // Docker never knows a pod's container by the name that the pod gives it.
-                let name = if is_docker { String::new() } else { container.name };
-                Container { labels, name, ..container }
+                let name = if is_docker {
+                    String::new()
+                } else {
+                    container.name
+                };
+                Container {
+                    labels,
+                    name,
+                    ..container
+                }
             }));
         }
         let has_label = |container: &Container, pair: &str| {
@@ -173,12 +211,17 @@ impl Blade {
 }
 
 fn is_not_in_target(failure: &Failure) -> bool {
-    failure.cause().is_some_and(|cause| cause.detail == v1::Detail::NotInTarget)
+    failure
+        .cause()
+        .is_some_and(|cause| cause.detail == v1::Detail::NotInTarget)
 }
 
 fn outcome(record: v1::Experiment) -> Result<String, Mistake> {
     if record.miscarried() {
-        mistake(ACTION_FAILED, format!("{} is {}: {}", record.uid, record.standing(), record.cause))
+        mistake(
+            ACTION_FAILED,
+            format!("{} is {}: {}", record.uid, record.standing(), record.cause),
+        )
     } else {
         Ok(record.uid)
     }

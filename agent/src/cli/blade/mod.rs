@@ -65,7 +65,10 @@ impl From<Failure> for Mistake {
             },
             Origin::Connection(_) | Origin::Protocol => ACTION_FAILED,
         };
-        Self { code, message: failure.message }
+        Self {
+            code,
+            message: failure.message,
+        }
     }
 }
 
@@ -97,8 +100,11 @@ async fn answer(arguments: impl IntoIterator<Item = String>) -> Result<Answer, M
     }
     let Line { words, mut flags } = Line::parse(arguments)?;
     flags.switch("debug")?;
-    let words: Vec<_> =
-        if flags.switch("help")? { Vec::new() } else { words.iter().map(String::as_str).collect() };
+    let words: Vec<_> = if flags.switch("help")? {
+        Vec::new()
+    } else {
+        words.iter().map(String::as_str).collect()
+    };
     let blade = Blade {
         client: Settings::parse_from(["blade"])
             .connection
@@ -110,10 +116,17 @@ async fn answer(arguments: impl IntoIterator<Item = String>) -> Result<Answer, M
             let line = |(target, actions): &(&str, &[&[&str]])| {
                 format!(
                     "\n  {target:10} {}",
-                    actions.iter().map(|names| names[0]).collect::<Vec<_>>().join(", ")
+                    actions
+                        .iter()
+                        .map(|names| names[0])
+                        .collect::<Vec<_>>()
+                        .join(", ")
                 )
             };
-            Answer::Text(format!("{HELP}{}", ACTIONS.iter().map(line).collect::<String>()))
+            Answer::Text(format!(
+                "{HELP}{}",
+                ACTIONS.iter().map(line).collect::<String>()
+            ))
         }
         ["version" | "v"] => Answer::Text(format!(
             "version: {0}\nenv: faultd {0}, with the interface of ChaosBlade 1.8",
@@ -122,7 +135,10 @@ async fn answer(arguments: impl IntoIterator<Item = String>) -> Result<Answer, M
         ["check" | "k"] | ["check" | "k", "os"] => {
             flags.finish("check")?;
             Answer::Text(render::check(
-                &blade.client.call(blade.client.api().check(CheckRequest::default())).await?,
+                &blade
+                    .client
+                    .call(blade.client.api().check(CheckRequest::default()))
+                    .await?,
             ))
         }
         ["create" | "c", ref subject @ ..] => {
@@ -135,9 +151,9 @@ async fn answer(arguments: impl IntoIterator<Item = String>) -> Result<Answer, M
         ["query" | "q", "disk", "mount-point"] => Answer::Result(from_node("mounts", |line| {
             line.starts_with('/').then(|| line.split(' ').nth(1))?
         })?),
-        ["query" | "q", "network", "interface"] => {
-            Answer::Result(from_node("net/dev", |line| Some(line.split_once(':')?.0.trim()))?)
-        }
+        ["query" | "q", "network", "interface"] => Answer::Result(from_node("net/dev", |line| {
+            Some(line.split_once(':')?.0.trim())
+        })?),
         _ => {
             return mistake(
                 UNSUPPORTED,
@@ -152,8 +168,12 @@ async fn answer(arguments: impl IntoIterator<Item = String>) -> Result<Answer, M
 
 /// Through PID 1, so that it is the node's also from inside the agent's pod.
 fn from_node(file: &str, pick: fn(&str) -> Option<&str>) -> Result<Value, Mistake> {
-    let bytes = std::fs::read(format!("/proc/1/{file}"))
-        .or_else(|error| mistake(ACTION_FAILED, format!("cannot read /proc/1/{file}: {error}")))?;
+    let bytes = std::fs::read(format!("/proc/1/{file}")).or_else(|error| {
+        mistake(
+            ACTION_FAILED,
+            format!("cannot read /proc/1/{file}: {error}"),
+        )
+    })?;
     Ok(String::from_utf8_lossy(&bytes)
         .lines()
         .filter_map(pick)
@@ -165,7 +185,9 @@ impl Blade {
     async fn get(&self, uid: &str) -> Result<Experiment, Mistake> {
         Ok(self
             .client
-            .call(self.client.api().get_experiment(GetExperimentRequest { uid: uid.to_owned() }))
+            .call(self.client.api().get_experiment(GetExperimentRequest {
+                uid: uid.to_owned(),
+            }))
             .await?
             .experiment
             .unwrap_or_default())
@@ -174,22 +196,32 @@ impl Blade {
     /// Newest first.
     async fn records(&self) -> Result<Vec<Experiment>, Mistake> {
         let labels = [(MARK.0.to_owned(), MARK.1.to_owned())].into();
-        let records = self.client.records(ExperimentFilter { labels, ..Default::default() }, None);
+        let records = self.client.records(
+            ExperimentFilter {
+                labels,
+                ..Default::default()
+            },
+            None,
+        );
         Ok(records.try_collect().await?)
     }
 
     async fn recover(&self, uid: String) -> Result<Experiment, Mistake> {
         Ok(self
             .client
-            .call(self.client.api().recover(RecoverRequest { uid, allow_missing: false }))
+            .call(self.client.api().recover(RecoverRequest {
+                uid,
+                allow_missing: false,
+            }))
             .await?
             .experiment
             .unwrap_or_default())
     }
 
     async fn destroy(&self, words: &[&str], mut flags: Flags) -> Result<Value, Mistake> {
-        if let Some(uid) =
-            flags.take("uid").or_else(|| (words.len() == 1).then(|| words[0].to_owned()))
+        if let Some(uid) = flags
+            .take("uid")
+            .or_else(|| (words.len() == 1).then(|| words[0].to_owned()))
         {
             if words.len() < 2 {
                 flags.finish("destroy")?;
@@ -197,13 +229,23 @@ impl Blade {
             return Ok(Invocation::of(&self.recover(uid).await?).model());
         }
         let (command, subcommand) = Subject::parse(words)?.names();
-        let wanted = Invocation { command, subcommand, flags: flags.0 };
-        for record in
-            self.records().await?.into_iter().filter(|record| record.state() != State::Ended)
+        let wanted = Invocation {
+            command,
+            subcommand,
+            flags: flags.0,
+        };
+        for record in self
+            .records()
+            .await?
+            .into_iter()
+            .filter(|record| record.state() != State::Ended)
         {
             let made = Invocation::of(&record);
             if (&made.command, &made.subcommand) == (&wanted.command, &wanted.subcommand)
-                && wanted.flags.iter().all(|(name, value)| made.flags.get(name) == Some(value))
+                && wanted
+                    .flags
+                    .iter()
+                    .all(|(name, value)| made.flags.get(name) == Some(value))
             {
                 self.recover(record.uid).await?;
             }
@@ -222,7 +264,10 @@ impl Blade {
             Some(other) => {
                 return mistake(
                     UNSUPPORTED,
-                    format!("the type {} is not supported by faultd; use create", quoted(other)),
+                    format!(
+                        "the type {} is not supported by faultd; use create",
+                        quoted(other)
+                    ),
                 );
             }
             None => return mistake(MISSING, "less parameter: `type|uid`"),
@@ -236,22 +281,34 @@ impl Blade {
             offset.trim().parse().ok().zip(count.trim().parse().ok())
         });
         let Some((offset, count)) = window else {
-            return mistake(ILLEGAL, "illegal `limit` parameter value; give N, or OFFSET,N");
+            return mistake(
+                ILLEGAL,
+                "illegal `limit` parameter value; give N, or OFFSET,N",
+            );
         };
 
         let mut records = self.records().await?;
         records.retain(|record| {
             let made = Invocation::of(record);
             target.as_ref().is_none_or(|target| *target == made.command)
-                && action.as_ref().is_none_or(|action| *action == made.subcommand)
+                && action
+                    .as_ref()
+                    .is_none_or(|action| *action == made.subcommand)
                 && word
                     .as_ref()
                     .is_none_or(|word| word.eq_ignore_ascii_case(record::status_word(record)))
-                && flag.as_ref().is_none_or(|flag| made.flag_line().contains(flag))
+                && flag
+                    .as_ref()
+                    .is_none_or(|flag| made.flag_line().contains(flag))
         });
         if ascending {
             records.reverse();
         }
-        Ok(records.iter().skip(offset).take(count).map(record::status).collect())
+        Ok(records
+            .iter()
+            .skip(offset)
+            .take(count)
+            .map(record::status)
+            .collect())
     }
 }

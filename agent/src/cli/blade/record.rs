@@ -24,25 +24,36 @@ pub struct Invocation {
 
 impl Invocation {
     pub fn of(record: &Experiment) -> Self {
-        let chunks = record.labels.iter().filter(|(key, _)| key.starts_with(CHUNK_PREFIX));
+        let chunks = record
+            .labels
+            .iter()
+            .filter(|(key, _)| key.starts_with(CHUNK_PREFIX));
         serde_json::from_str(&chunks.map(|(_, chunk)| chunk.as_str()).collect::<String>())
             .unwrap_or_default()
     }
 
     pub fn labels(&self) -> BTreeMap<String, String> {
-        let (whole, mut labels) =
-            (json!(self).to_string(), BTreeMap::from([(MARK.0.to_owned(), MARK.1.to_owned())]));
+        let (whole, mut labels) = (
+            json!(self).to_string(),
+            BTreeMap::from([(MARK.0.to_owned(), MARK.1.to_owned())]),
+        );
         let mut rest = whole.as_str();
         while !rest.is_empty() {
             let (chunk, later) = rest.split_at(rest.floor_char_boundary(CHUNK_BYTES));
-            labels.insert(format!("{CHUNK_PREFIX}{:02}", labels.len()), chunk.to_owned());
+            labels.insert(
+                format!("{CHUNK_PREFIX}{:02}", labels.len()),
+                chunk.to_owned(),
+            );
             rest = later;
         }
         labels
     }
 
     pub fn flag_line(&self) -> String {
-        self.flags.iter().map(|(name, value)| format!(" --{name}={value}")).collect()
+        self.flags
+            .iter()
+            .map(|(name, value)| format!(" --{name}={value}"))
+            .collect()
     }
 
     /// The result of `destroy`.

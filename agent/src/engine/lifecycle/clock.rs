@@ -27,7 +27,13 @@ impl<P> Entry<P> {
 
     /// When it must end, unless something ends it sooner.
     pub fn due(&self) -> Option<Duration> {
-        if matches!(self.phase, Phase::Preparing { holds_clock: true, .. }) {
+        if matches!(
+            self.phase,
+            Phase::Preparing {
+                holds_clock: true,
+                ..
+            }
+        ) {
             return None;
         }
         self.deadline.into_iter().chain(self.lease_until).min()
@@ -64,7 +70,10 @@ impl<P> Entry<P> {
     }
 
     pub fn lease(&self) -> Lease {
-        Lease { until: self.lease_until, expire_time: self.record.lease_expire_time }
+        Lease {
+            until: self.lease_until,
+            expire_time: self.record.lease_expire_time,
+        }
     }
 
     pub fn set_lease(&mut self, lease: Lease) {

@@ -150,7 +150,11 @@ impl<P> Entry<P> {
     pub fn disclose(&mut self, stored: Result<(), &str>, now: Now) {
         self.withheld = None;
         match (self.phase, stored) {
-            (Phase::Ended { .. }, _) => self.phase = Phase::Ended { is_stored: stored.is_ok() },
+            (Phase::Ended { .. }, _) => {
+                self.phase = Phase::Ended {
+                    is_stored: stored.is_ok(),
+                }
+            }
             // A restart would not know that it had started, so it must not run.
             (_, Err(cause)) => self.stop(Outcome::Failed, cause, "", now),
             (_, Ok(())) => {}
@@ -197,8 +201,12 @@ impl<P> Entry<P> {
     pub fn describe(&mut self, planned: &Planned<P>) {
         self.record.resolved_target = Some(planned.target.clone());
         self.record.notes = planned.notes.clone();
-        self.record.note_codes =
-            planned.conduct.note_codes.iter().map(|&code| code.into()).collect();
+        self.record.note_codes = planned
+            .conduct
+            .note_codes
+            .iter()
+            .map(|&code| code.into())
+            .collect();
     }
 
     pub fn planned(&mut self, planned: Planned<P>, now: Now) {
@@ -211,7 +219,10 @@ impl<P> Entry<P> {
         self.record.evidence_time = None;
         self.record.error.clear();
         let phase = if planned.conduct.prepares {
-            Phase::Preparing { holds_clock: is_first, ending: None }
+            Phase::Preparing {
+                holds_clock: is_first,
+                ending: None,
+            }
         } else {
             self.may_act();
             Phase::Applying { ending: None }
@@ -219,7 +230,10 @@ impl<P> Entry<P> {
         if is_first {
             self.enter(phase, "planned", &self.record.caller.clone(), now);
         } else {
-            let message = format!("planned for the successor, {:.12}", planned.target.container_id);
+            let message = format!(
+                "planned for the successor, {:.12}",
+                planned.target.container_id
+            );
             self.enter(phase, &message, "", now);
         }
     }
@@ -227,7 +241,10 @@ impl<P> Entry<P> {
     pub fn prepared(&mut self, plan: P, now: Now) {
         self.plan = Some(Arc::new(plan));
         match self.phase {
-            Phase::Preparing { holds_clock, ending: None } => {
+            Phase::Preparing {
+                holds_clock,
+                ending: None,
+            } => {
                 if holds_clock {
                     self.start_clock(now);
                 }
@@ -259,7 +276,10 @@ impl<P> Entry<P> {
         self.stopped_at = Some(now.since_boot);
         let ending = Some(outcome);
         let phase = match self.phase {
-            Phase::Preparing { holds_clock, .. } => Phase::Preparing { holds_clock, ending },
+            Phase::Preparing { holds_clock, .. } => Phase::Preparing {
+                holds_clock,
+                ending,
+            },
             Phase::Applying { .. } => Phase::Applying { ending },
             _ => Phase::Recovering(outcome),
         };
@@ -270,7 +290,12 @@ impl<P> Entry<P> {
     pub fn give_up(&mut self, outcome: Outcome, cause: &str, now: Now) {
         self.stop(outcome, cause, "", now);
         if self.phase.is_starting() {
-            self.enter(Phase::Recovering(self.ending().unwrap_or(outcome)), cause, "", now);
+            self.enter(
+                Phase::Recovering(self.ending().unwrap_or(outcome)),
+                cause,
+                "",
+                now,
+            );
         }
     }
 
@@ -334,7 +359,12 @@ impl<P> Entry<P> {
     }
 
     fn follow(&mut self, cause: &str, now: Now) {
-        self.enter(Phase::Following, &format!("{cause}; waiting for its successor"), "", now);
+        self.enter(
+            Phase::Following,
+            &format!("{cause}; waiting for its successor"),
+            "",
+            now,
+        );
     }
 
     /// With no new evidence, the last stands, and so does its time.
@@ -383,7 +413,11 @@ impl<P> Entry<P> {
         } else if self.phase.is_starting() {
             // That it was cut short matters more than an ending that was asked for meanwhile.
             self.phase = Phase::Applying { ending: None };
-            self.give_up(Outcome::Interrupted, "the agent died while injecting it", now);
+            self.give_up(
+                Outcome::Interrupted,
+                "the agent died while injecting it",
+                now,
+            );
         } else {
             self.enter(self.phase, &format!("adopted by {by}"), "", now);
             self.check_clock(now);
@@ -422,7 +456,11 @@ impl<P> Entry<P> {
         self.record.set_outcome(outcome);
         self.record.error.clear();
         self.record.end_time = Some(now.wall.into());
-        let message = if self.is_one_shot() { "done" } else { "verified clean" };
+        let message = if self.is_one_shot() {
+            "done"
+        } else {
+            "verified clean"
+        };
         self.enter(Phase::Ended { is_stored: false }, message, "", now);
     }
 }

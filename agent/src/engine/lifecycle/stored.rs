@@ -50,7 +50,11 @@ impl<P: Serialize + DeserializeOwned> Entry<P> {
             Phase::Ended { .. } => None,
             _ => Some(serde_json::to_string(&stored)?),
         };
-        Ok(Row { record: self.record.clone(), digest: self.digest.clone(), custody })
+        Ok(Row {
+            record: self.record.clone(),
+            digest: self.digest.clone(),
+            custody,
+        })
     }
 
     pub fn from_row(row: Row) -> serde_json::Result<Self> {
@@ -87,5 +91,9 @@ pub fn cancelled(uid: &str, caller: &str, now: Now) -> Row {
         events: vec![event],
         ..Default::default()
     };
-    Row { record, digest: Vec::new(), custody: None }
+    Row {
+        record,
+        digest: Vec::new(),
+        custody: None,
+    }
 }

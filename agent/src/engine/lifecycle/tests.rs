@@ -8,21 +8,33 @@ use super::*;
 
 fn at(seconds: u64) -> Now {
     let since_boot = Duration::from_secs(seconds);
-    Now { since_boot, wall: SystemTime::UNIX_EPOCH + since_boot }
+    Now {
+        since_boot,
+        wall: SystemTime::UNIX_EPOCH + since_boot,
+    }
 }
 
 fn plan(prepares: bool) -> Planned<u8> {
     let mut conduct = Conduct::default();
     conduct.prepares = prepares;
-    Planned { plan: 1, conduct, target: ResolvedTarget::default(), notes: Vec::new() }
+    Planned {
+        plan: 1,
+        conduct,
+        target: ResolvedTarget::default(),
+        notes: Vec::new(),
+    }
 }
 
 /// Planned at second 0, for 10 s, with a lease of 4 s.
 fn planned(prepares: bool) -> Entry<u8> {
     let request =
         json!({"uid": "u", "pod": "a/b", "for": "10s", "lease": "4s", "follow": true, "pause": {}});
-    let mut entry =
-        Entry::new(&faultd_proto::human::parse(&request).unwrap(), "test", "boot", at(0));
+    let mut entry = Entry::new(
+        &faultd_proto::human::parse(&request).unwrap(),
+        "test",
+        "boot",
+        at(0),
+    );
     entry.planned(plan(prepares), at(0));
     entry
 }
@@ -69,7 +81,12 @@ fn the_first_reason_to_end_stands_and_waits_for_the_apply() {
     let mut entry = planned(false);
     entry.stop(Outcome::Halted, "first", "", at(1));
     entry.stop(Outcome::Recovered, "second", "", at(1));
-    assert_eq!(entry.phase(), Phase::Applying { ending: Some(Outcome::Halted) });
+    assert_eq!(
+        entry.phase(),
+        Phase::Applying {
+            ending: Some(Outcome::Halted)
+        }
+    );
     entry.applied(Ok(Health::Working.into()), at(2));
     assert_eq!(entry.phase(), Phase::Recovering(Outcome::Halted));
     assert_eq!(entry.record.cause, "first");
@@ -114,7 +131,13 @@ fn a_fault_is_late_from_the_first_reason_to_end_until_its_effect_is_off() {
     assert_eq!(entry.lateness(at(3)), Duration::ZERO);
     entry.stop(Outcome::Recovered, "", "", at(1));
     assert_eq!(entry.lateness(at(3)), Duration::from_secs(2));
-    entry.undone(Undo { again_in: Some(Duration::ZERO), evidence: None }, at(3));
+    entry.undone(
+        Undo {
+            again_in: Some(Duration::ZERO),
+            evidence: None,
+        },
+        at(3),
+    );
     assert_eq!(entry.lateness(at(9)), Duration::ZERO);
 }
 
@@ -122,9 +145,21 @@ fn a_fault_is_late_from_the_first_reason_to_end_until_its_effect_is_off() {
 fn evidence_keeps_the_time_at_which_it_was_read() {
     let mut entry = active();
     let evidence = Some(Evidence::default());
-    entry.observed(Ok(Observation { health: Health::Working, evidence: evidence.clone() }), at(1));
+    entry.observed(
+        Ok(Observation {
+            health: Health::Working,
+            evidence: evidence.clone(),
+        }),
+        at(1),
+    );
     entry.observed(Err(Error::new(ErrorKind::System, "no answer")), at(2));
-    entry.undone(Undo { again_in: None, evidence }, at(3));
+    entry.undone(
+        Undo {
+            again_in: None,
+            evidence,
+        },
+        at(3),
+    );
     assert_eq!(entry.record.evidence_time, Some(at(1).wall.into()));
 }
 

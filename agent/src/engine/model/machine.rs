@@ -63,7 +63,11 @@ pub struct Machine {
 
 impl Machine {
     pub fn new(seed: u64) -> Self {
-        Self { seed, random: fastrand::Rng::with_seed(seed), ..Self::default() }
+        Self {
+            seed,
+            random: fastrand::Rng::with_seed(seed),
+            ..Self::default()
+        }
     }
 
     pub fn chance(&mut self, chance: f64) -> bool {
@@ -89,13 +93,19 @@ impl Machine {
     pub fn now(&self) -> Now {
         let since_boot =
             self.started_at + self.start.map_or(Duration::ZERO, |start| start.elapsed());
-        Now { since_boot, wall: SystemTime::UNIX_EPOCH + self.wall_offset + since_boot }
+        Now {
+            since_boot,
+            wall: SystemTime::UNIX_EPOCH + self.wall_offset + since_boot,
+        }
     }
 
     pub fn start_process(&mut self) -> Inheritance {
         self.start = Some(Instant::now());
         let live = self.rows.values().filter(|row| row.custody.is_some());
-        Inheritance { live: live.cloned().collect(), halt: self.halt.clone() }
+        Inheritance {
+            live: live.cloned().collect(),
+            halt: self.halt.clone(),
+        }
     }
 
     pub fn crash(&mut self) {
@@ -151,11 +161,29 @@ impl Machine {
                 (true, true) => WATCHDOGS_SLACK,
                 (true, false) => continue,
             };
-            let renewed = self.renewals.get(uid).copied().unwrap_or_default().max(effect.since);
-            let lease_end = if effect.is_leased { renewed + LEASE } else { Duration::MAX };
-            let due = effect.deadline.min(lease_end).max(effect.since).max(self.started_at);
+            let renewed = self
+                .renewals
+                .get(uid)
+                .copied()
+                .unwrap_or_default()
+                .max(effect.since);
+            let lease_end = if effect.is_leased {
+                renewed + LEASE
+            } else {
+                Duration::MAX
+            };
+            let due = effect
+                .deadline
+                .min(lease_end)
+                .max(effect.since)
+                .max(self.started_at);
             let now = self.now().since_boot;
-            assert!(now <= due + slack, "seed {}: {uid} is {:?} late", self.seed, now - due);
+            assert!(
+                now <= due + slack,
+                "seed {}: {uid} is {:?} late",
+                self.seed,
+                now - due
+            );
         }
     }
 
@@ -165,7 +193,11 @@ impl Machine {
                 Change::Halt(reason) => self.halt = reason,
                 Change::Begin(row) | Change::Update(row) => {
                     // An ending is final.
-                    if self.rows.get(&row.record.uid).is_none_or(|old| old.custody.is_some()) {
+                    if self
+                        .rows
+                        .get(&row.record.uid)
+                        .is_none_or(|old| old.custody.is_some())
+                    {
                         self.rows.insert(row.record.uid.clone(), row);
                     }
                 }

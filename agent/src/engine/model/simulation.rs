@@ -55,7 +55,10 @@ impl Shared {
 
     fn maybe_fail(&self, chance: f64, nothing_done: bool) -> Result<()> {
         if self.machine().mishap(chance) {
-            return Err(Error { nothing_done, ..Error::new(ErrorKind::System, "simulated") });
+            return Err(Error {
+                nothing_done,
+                ..Error::new(ErrorKind::System, "simulated")
+            });
         }
         Ok(())
     }
@@ -73,10 +76,17 @@ impl Shared {
     async fn start<T>(&self, plan: &Plan, step: impl Future<Output = T>) -> T {
         {
             let mut machine = self.machine();
-            let stored = machine.rows.get(&plan.uid).and_then(|row| row.custody.as_ref());
+            let stored = machine
+                .rows
+                .get(&plan.uid)
+                .and_then(|row| row.custody.as_ref());
             let json = serde_json::to_string(plan).unwrap();
             let is_durable = stored.is_some_and(|custody| custody.contains(&json));
-            assert!(is_durable, "seed {}: {} starts before it is durable", machine.seed, plan.uid);
+            assert!(
+                is_durable,
+                "seed {}: {} starts before it is durable",
+                machine.seed, plan.uid
+            );
             machine.starting.insert(plan.uid.clone());
         }
         let result = step.await;
@@ -121,10 +131,17 @@ impl Shared {
         let Plan { uid, container, .. } = plan.clone();
         let seed = machine.seed;
         let stored = &machine.rows[&uid].record;
-        assert_ne!(stored.acted(), Acted::No, "seed {seed}: a restart would deny that {uid} acted");
+        assert_ne!(
+            stored.acted(),
+            Acted::No,
+            "seed {seed}: a restart would deny that {uid} acted"
+        );
         let mut earlier = machine.actions.iter().filter(|(actor, _)| *actor == uid);
         let is_again = earlier.any(|(_, hit)| !stored.follow || *hit == container);
-        assert!(!is_again && !machine.effects.contains_key(&uid), "seed {seed}: {uid} acts twice");
+        assert!(
+            !is_again && !machine.effects.contains_key(&uid),
+            "seed {seed}: {uid} acts twice"
+        );
 
         let effect = Effect {
             container,
@@ -181,7 +198,11 @@ impl World for Shared {
             container_id: target.to_string(),
             ..Default::default()
         };
-        Ok(Resolved { target, identity, resource: "pod".into() })
+        Ok(Resolved {
+            target,
+            identity,
+            resource: "pod".into(),
+        })
     }
 
     async fn plan(
@@ -223,7 +244,11 @@ impl World for Shared {
         supervision: Arc<Supervision<Plan>>,
         _: Vec<Neighbour<Plan>>,
     ) -> Result<Plan> {
-        self.start(&plan, self.try_apply(Plan::clone(&plan), deadline, &supervision)).await
+        self.start(
+            &plan,
+            self.try_apply(Plan::clone(&plan), deadline, &supervision),
+        )
+        .await
     }
 
     async fn apply(
@@ -240,8 +265,14 @@ impl World for Shared {
         self.maybe_stall("a stalled reading").await;
         self.maybe_fail(0.03, false)?;
         let mut machine = self.machine();
-        let has_acted = machine.actions.contains(&(plan.uid.clone(), plan.container));
-        let health = match machine.effects.get(&plan.uid).map(|effect| effect.container) {
+        let has_acted = machine
+            .actions
+            .contains(&(plan.uid.clone(), plan.container));
+        let health = match machine
+            .effects
+            .get(&plan.uid)
+            .map(|effect| effect.container)
+        {
             _ if plan.one_shot && has_acted => Health::Working,
             Some(container) if container != machine.container => Health::TargetGone("new".into()),
             Some(_) if machine.mishap(0.02) => {
@@ -257,7 +288,11 @@ impl World for Shared {
     async fn lift(&self, plan: Arc<Plan>, _: Vec<Neighbour<Plan>>) -> Result<()> {
         self.moment().await;
         let mut machine = self.machine();
-        if machine.effects.get(&plan.uid).is_some_and(|effect| effect.container == plan.container) {
+        if machine
+            .effects
+            .get(&plan.uid)
+            .is_some_and(|effect| effect.container == plan.container)
+        {
             machine.effects.remove(&plan.uid);
             machine.reach("a lift");
         }
@@ -270,7 +305,9 @@ impl World for Shared {
         _: Vec<Neighbour<Plan>>,
         _: Option<Evidence>,
     ) -> Result<Undo> {
-        let Plan { uid, checkpoint, .. } = &*plan;
+        let Plan {
+            uid, checkpoint, ..
+        } = &*plan;
         let seed = self.machine().seed;
         assert!(
             !self.machine().starting.contains(uid),
@@ -282,14 +319,24 @@ impl World for Shared {
             sleep(stall).await;
         }
         self.moment().await;
-        self.maybe_fail(0.2, false).inspect_err(|_| self.leave_to_watchdog(uid))?;
+        self.maybe_fail(0.2, false)
+            .inspect_err(|_| self.leave_to_watchdog(uid))?;
 
         self.machine().effects.remove(uid);
         let needed = self.machine().traces.remove(uid).unwrap_or_default();
-        assert!(*checkpoint >= needed, "seed {seed}: {uid} lost a checkpoint");
+        assert!(
+            *checkpoint >= needed,
+            "seed {seed}: {uid} lost a checkpoint"
+        );
         self.moment().await;
-        let again_in = self.machine().mishap(0.2).then_some(Duration::from_millis(100));
-        Ok(Undo { again_in, evidence: None })
+        let again_in = self
+            .machine()
+            .mishap(0.2)
+            .then_some(Duration::from_millis(100));
+        Ok(Undo {
+            again_in,
+            evidence: None,
+        })
     }
 }
 

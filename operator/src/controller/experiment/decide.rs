@@ -68,7 +68,9 @@ pub fn add_victims(status: &mut Status, chosen: Vec<Candidate>, joined: Option<T
             victim.name.clear();
         }
         status.victims.push(Victim { joined, ..victim });
-        status.zones.extend(zone.filter(|zone| !status.zones.contains(zone)));
+        status
+            .zones
+            .extend(zone.filter(|zone| !status.zones.contains(zone)));
     }
     status.zones.sort();
 }
@@ -80,14 +82,21 @@ pub fn takes_newcomers(status: &Status, experiment: &Experiment, now: Timestamp)
 }
 
 fn chosen_at(status: &Status, victim: &Victim) -> Timestamp {
-    victim.joined.or(status.progress.start_time).unwrap_or_default()
+    victim
+        .joined
+        .or(status.progress.start_time)
+        .unwrap_or_default()
 }
 
 pub fn start_by(status: &Status, experiment: &Experiment, victim: &Victim) -> Timestamp {
     let own = experiment.spec.start_by.filter(|_| victim.joined.is_none());
     let chosen = chosen_at(status, victim);
-    let end = status.deadline.map(|deadline| deadline.max(after(chosen, SHORTEST_WINDOW)));
-    own.into_iter().chain(end).fold(after(chosen, START_WINDOW), Timestamp::min)
+    let end = status
+        .deadline
+        .map(|deadline| deadline.max(after(chosen, SHORTEST_WINDOW)));
+    own.into_iter()
+        .chain(end)
+        .fold(after(chosen, START_WINDOW), Timestamp::min)
 }
 
 /// Depends only on what is stored, so that a repeat is the same request.
@@ -111,12 +120,20 @@ pub fn request(
         String::new()
     };
     let duration = status.deadline.map(|deadline| {
-        time::proto_duration(deadline.duration_since(chosen_at(status, victim)).unsigned_abs())
+        time::proto_duration(
+            deadline
+                .duration_since(chosen_at(status, victim))
+                .unsigned_abs(),
+        )
     });
     let latest = start_by(status, experiment, victim);
     InjectRequest {
         uid: agent_uid(resource, victim),
-        target: Some(v1::Target { kind: Some(kind), container, confined }),
+        target: Some(v1::Target {
+            kind: Some(kind),
+            container,
+            confined,
+        }),
         fault: experiment.action.on_agent(&status.peers),
         lease: duration.map(|_| time::proto_duration(lease)),
         duration,
@@ -132,12 +149,14 @@ pub fn request(
 
 pub fn natural_end(status: &Status, experiment: &Experiment, now: Timestamp) -> Option<Ending> {
     let start = status.progress.start_time?;
-    let latest = status
-        .deadline
-        .map_or(after(start, START_WINDOW + experiment.action.grace() + MARGIN), |deadline| {
-            after(deadline, EXPIRY_PATIENCE)
-        });
-    let is_spent = status.victims.iter().all(|victim| victim.state == VictimState::Ended)
+    let latest = status.deadline.map_or(
+        after(start, START_WINDOW + experiment.action.grace() + MARGIN),
+        |deadline| after(deadline, EXPIRY_PATIENCE),
+    );
+    let is_spent = status
+        .victims
+        .iter()
+        .all(|victim| victim.state == VictimState::Ended)
         && !takes_newcomers(status, experiment, now);
     (is_spent || now >= latest).then(|| Ending::new(Phase::Completed, "", now))
 }
@@ -203,7 +222,10 @@ pub fn note(
     match reply {
         Ok(record) => {
             victim.acted |= record.acted() == Acted::Yes;
-            let network = record.evidence.as_ref().and_then(|evidence| evidence.kind.as_ref());
+            let network = record
+                .evidence
+                .as_ref()
+                .and_then(|evidence| evidence.kind.as_ref());
             victim.no_packets = matches!(network, Some(evidence::Kind::Network(counted)) if counted.matched_packets == 0);
             victim.evidence = record.findings().to_owned();
             match record.state() {
@@ -215,11 +237,24 @@ pub fn note(
         Err(CallError::Refused { reason, message })
             if call == Call::Inject && reason != Reason::UidReused =>
         {
-            end(victim, if reason == Reason::Halted { "HALTED" } else { "REFUSED" }, &message);
+            end(
+                victim,
+                if reason == Reason::Halted {
+                    "HALTED"
+                } else {
+                    "REFUSED"
+                },
+                &message,
+            );
         }
-        Err(CallError::Refused { reason: Reason::UnknownUid, .. }) => {
-            end(victim, "LOST", "the agent has lost its journal; run `kubectl faultd verify`")
-        }
+        Err(CallError::Refused {
+            reason: Reason::UnknownUid,
+            ..
+        }) => end(
+            victim,
+            "LOST",
+            "the agent has lost its journal; run `kubectl faultd verify`",
+        ),
         Err(error) if surely_over => end(victim, "UNREACHABLE", error.message()),
         Err(error) => victim.evidence = error.message().to_owned(),
     }
@@ -236,15 +271,25 @@ pub fn conclude(status: &mut Status, now: Timestamp) {
     };
     let missed: Vec<_> = status.victims.iter().filter(missed).cloned().collect();
     let is_moot = super::executor::is_moot(status);
-    let Status { progress, victims, outcomes, victim_count, .. } = status;
+    let Status {
+        progress,
+        victims,
+        outcomes,
+        victim_count,
+        ..
+    } = status;
     let count =
         |holds: &dyn Fn(&Victim) -> bool| victims.iter().filter(|victim| holds(victim)).count();
     let is_ended = |victim: &Victim| victim.state == VictimState::Ended;
     let fell_short = |victim: &Victim| {
         is_ended(victim) && !(victim.acted && FULL_OUTCOMES.contains(&victim.outcome.as_str()))
     };
-    let (all, acted, ended, short) =
-        (victims.len(), count(&|victim| victim.acted), count(&is_ended), count(&fell_short));
+    let (all, acted, ended, short) = (
+        victims.len(),
+        count(&|victim| victim.acted),
+        count(&is_ended),
+        count(&fell_short),
+    );
     let (waiting, idle) = (
         count(&|victim| victim.state == VictimState::Chosen) - missed.len(),
         count(&|victim| victim.acted && victim.no_packets),
@@ -295,7 +340,11 @@ pub fn conclude(status: &mut Status, now: Timestamp) {
         None => progress.enter(Phase::Running, &hit, now),
         Some(ending) if ended < all => progress.enter(
             Phase::Recovering,
-            &format!("{} victims have yet to end. {}", all - ended, ending.message),
+            &format!(
+                "{} victims have yet to end. {}",
+                all - ended,
+                ending.message
+            ),
             now,
         ),
         Some(ending) if ending.phase != Phase::Completed => {

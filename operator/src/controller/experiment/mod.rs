@@ -20,7 +20,11 @@ pub struct Kind;
 
 fn terms(experiment: &Experiment) -> Terms<'_> {
     let spec = &experiment.spec;
-    Terms { start_by: spec.start_by, group: spec.exclusion_group.as_deref(), checks: &spec.checks }
+    Terms {
+        start_by: spec.start_by,
+        group: spec.exclusion_group.as_deref(),
+        checks: &spec.checks,
+    }
 }
 
 impl RunKind for Kind {
@@ -34,12 +38,19 @@ impl RunKind for Kind {
     async fn advance(run: &mut Run<Self>) -> anyhow::Result<Duration> {
         // The policy may have changed since the start, and then the fault is ended.
         let permitted = Experiment::parse(&run.spec).and_then(|experiment| {
-            run.context.tenancy.permit(&experiment, &run.meta.namespace).map(|()| experiment)
+            run.context
+                .tenancy
+                .permit(&experiment, &run.meta.namespace)
+                .map(|()| experiment)
         });
         match (&permitted, run.status.progress.start_time) {
             (Err(mistake), None) => run.reject(mistake),
             (Ok(experiment), None) => {
-                match run.begin(experiment).await.map_err(anyhow::Error::downcast::<Invalid>) {
+                match run
+                    .begin(experiment)
+                    .await
+                    .map_err(anyhow::Error::downcast::<Invalid>)
+                {
                     Err(Ok(mistake)) => run.reject(mistake),
                     Err(Err(error)) => return Err(error),
                     Ok(()) => {}
@@ -66,7 +77,11 @@ impl RunKind for Kind {
             run.status.progress.ending.get_or_insert(ending);
         }
         decide::conclude(&mut run.status, now());
-        Ok(if run.status.progress.ending.is_some() { POLL / 4 } else { POLL })
+        Ok(if run.status.progress.ending.is_some() {
+            POLL / 4
+        } else {
+            POLL
+        })
     }
 }
 
@@ -105,8 +120,10 @@ impl Run<Kind> {
                 &selection::nodes(cluster).await?,
             )
             .await?;
-            let (newcomers, joined) =
-                (selection::newcomers(&experiment.spec, &self.status.victims, candidates), now());
+            let (newcomers, joined) = (
+                selection::newcomers(&experiment.spec, &self.status.victims, candidates),
+                now(),
+            );
             if decide::takes_newcomers(&self.status, experiment, joined) {
                 decide::add_victims(&mut self.status, newcomers, Some(joined));
             }

@@ -40,7 +40,11 @@ pub fn is_open(run: &Run) -> bool {
 
 fn skip(status: &mut Status, tick: Timestamp, reason: &str) {
     if status.runs.last().is_none_or(|last| last.skipped != reason) {
-        status.runs.push(Run { tick, skipped: reason.to_owned(), ..Run::default() });
+        status.runs.push(Run {
+            tick,
+            skipped: reason.to_owned(),
+            ..Run::default()
+        });
     }
 }
 
@@ -49,14 +53,24 @@ pub fn advance(schedule: &Schedule, status: &mut Status, facts: &Facts) {
         match facts.children.get(&run.name) {
             _ if run.uid.is_empty() && facts.halted => run.skipped = "the cluster is halted".into(),
             Some(child) if run.uid.is_empty() && child.gated => run.uid = child.uid.clone(),
-            Some(Child { uid, progress, result, .. }) if *uid == run.uid => {
-                (run.phase, run.message, run.result) =
-                    (progress.phase, clipped(&progress.message, 300), result.clone());
+            Some(Child {
+                uid,
+                progress,
+                result,
+                ..
+            }) if *uid == run.uid => {
+                (run.phase, run.message, run.result) = (
+                    progress.phase,
+                    clipped(&progress.message, 300),
+                    result.clone(),
+                );
                 (run.start_time, run.end_time) = (progress.start_time, progress.end_time);
             }
             _ if !run.uid.is_empty() => {
-                (run.phase, run.message) =
-                    (Phase::Aborted, "it was deleted before its end was seen".into())
+                (run.phase, run.message) = (
+                    Phase::Aborted,
+                    "it was deleted before its end was seen".into(),
+                )
             }
             _ if facts.now > after(run.tick, schedule.starting_deadline()) => {
                 run.skipped = MISSED.into()
@@ -65,11 +79,17 @@ pub fn advance(schedule: &Schedule, status: &mut Status, facts: &Facts) {
         }
     }
     take_tick(schedule, status, facts);
-    status.next_tick = schedule.timetable.next(facts.now.max(status.last_tick.unwrap_or_default()));
+    status.next_tick = schedule
+        .timetable
+        .next(facts.now.max(status.last_tick.unwrap_or_default()));
 
     let (mut finished, mut skips) = (schedule.spec.history_limit.unwrap_or(30), MAX_SKIPS);
     let mut keep = |run: &Run| {
-        let room = if run.skipped.is_empty() { &mut finished } else { &mut skips };
+        let room = if run.skipped.is_empty() {
+            &mut finished
+        } else {
+            &mut skips
+        };
         is_open(run) || room.checked_sub(1).map(|left| *room = left).is_some()
     };
     status.runs = status.runs.drain(..).rev().filter(&mut keep).collect();
@@ -78,13 +98,24 @@ pub fn advance(schedule: &Schedule, status: &mut Status, facts: &Facts) {
 
 /// Of the ticks that have come since the last, only the latest can run.
 fn take_tick(schedule: &Schedule, status: &mut Status, facts: &Facts) {
-    let due_after = |time| schedule.timetable.next(time).filter(|tick| *tick <= facts.now);
-    let Some(first) = due_after(status.last_tick.unwrap_or(facts.created)) else { return };
+    let due_after = |time| {
+        schedule
+            .timetable
+            .next(time)
+            .filter(|tick| *tick <= facts.now)
+    };
+    let Some(first) = due_after(status.last_tick.unwrap_or(facts.created)) else {
+        return;
+    };
     let window_start = facts
         .now
         .checked_sub(schedule.starting_deadline() + Duration::from_nanos(1))
         .unwrap_or(first);
-    let in_time = if first > window_start { Some(first) } else { due_after(window_start) };
+    let in_time = if first > window_start {
+        Some(first)
+    } else {
+        due_after(window_start)
+    };
     let latest = std::iter::successors(in_time, |tick| due_after(*tick)).last();
     // After an edit of the timetable, only a tick that was awaited can have been missed.
     let awaited = status.next_tick.unwrap_or(first);
@@ -93,8 +124,11 @@ fn take_tick(schedule: &Schedule, status: &mut Status, facts: &Facts) {
     }
     status.last_tick = Some(latest.unwrap_or(facts.now));
     let Some(tick) = latest else { return };
-    let most =
-        if schedule.spec.concurrency_policy == Concurrency::Forbid { 1 } else { MAX_UNFINISHED };
+    let most = if schedule.spec.concurrency_policy == Concurrency::Forbid {
+        1
+    } else {
+        MAX_UNFINISHED
+    };
     let reasons = [
         (schedule.spec.suspend, "the schedule is suspended"),
         (facts.halted, "the cluster is halted"),
@@ -133,15 +167,24 @@ mod tests {
             children: &HashMap::new(),
         };
         advance(schedule, status, &facts);
-        status.runs.iter().map(|run| (run.tick.as_second(), run.skipped.clone())).collect()
+        status
+            .runs
+            .iter()
+            .map(|run| (run.tick.as_second(), run.skipped.clone()))
+            .collect()
     }
 
     #[test]
     fn a_tick_starts_once_though_its_history_is_deleted_or_the_clock_goes_back() {
-        let (schedule, mut status) =
-            (schedule(json!({"schedule": "@every 100s"})), Status::default());
+        let (schedule, mut status) = (
+            schedule(json!({"schedule": "@every 100s"})),
+            Status::default(),
+        );
         assert_eq!(advance_to(99, &schedule, &mut status), []);
-        assert_eq!(advance_to(101, &schedule, &mut status), [(100, String::new())]);
+        assert_eq!(
+            advance_to(101, &schedule, &mut status),
+            [(100, String::new())]
+        );
         status.runs.clear();
         for second in [102, 50, 101] {
             assert_eq!(advance_to(second, &schedule, &mut status), []);
@@ -154,7 +197,10 @@ mod tests {
             schedule(json!({"schedule": "*/5 * * * *", "concurrencyPolicy": "Allow"})),
             Status::default(),
         );
-        assert_eq!(advance_to(3061, &schedule, &mut status), [(300, MISSED.into())]);
+        assert_eq!(
+            advance_to(3061, &schedule, &mut status),
+            [(300, MISSED.into())]
+        );
         assert_eq!(
             advance_to(3660, &schedule, &mut status),
             [(300, MISSED.into()), (3600, String::new())]
@@ -169,9 +215,17 @@ mod tests {
     #[test]
     fn a_new_timetable_has_missed_nothing() {
         let mut status = Status::default();
-        advance_to(5000, &schedule(json!({"schedule": "@every 9000s"})), &mut status);
+        advance_to(
+            5000,
+            &schedule(json!({"schedule": "@every 9000s"})),
+            &mut status,
+        );
         assert_eq!(
-            advance_to(5500, &schedule(json!({"schedule": "@every 1000s"})), &mut status),
+            advance_to(
+                5500,
+                &schedule(json!({"schedule": "@every 1000s"})),
+                &mut status
+            ),
             []
         );
     }
@@ -187,7 +241,13 @@ mod tests {
                 .map(|tick| tick.to_string()[..10].to_owned())
                 .collect::<Vec<_>>()
         };
-        assert_eq!(ticks("2027-03-26T12:00:00Z"), ["2027-03-27", "2027-03-28", "2027-03-29"]);
-        assert_eq!(ticks("2027-10-29T12:00:00Z"), ["2027-10-30", "2027-10-31", "2027-11-01"]);
+        assert_eq!(
+            ticks("2027-03-26T12:00:00Z"),
+            ["2027-03-27", "2027-03-28", "2027-03-29"]
+        );
+        assert_eq!(
+            ticks("2027-10-29T12:00:00Z"),
+            ["2027-10-30", "2027-10-31", "2027-11-01"]
+        );
     }
 }

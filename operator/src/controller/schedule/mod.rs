@@ -21,16 +21,33 @@ const BUSY_POLL: Duration = Duration::from_secs(1);
 const IDLE_POLL: Duration = Duration::from_secs(60);
 
 pub async fn reconcile(context: Arc<Context>, named: Meta) -> Again {
-    let found =
-        context.cluster.get::<Resource<Status>>(SCHEDULE, &named.namespace, &named.name).await?;
-    let Some(Resource { metadata: meta, spec, status: stored }) = found.filter(|found| {
+    let found = context
+        .cluster
+        .get::<Resource<Status>>(SCHEDULE, &named.namespace, &named.name)
+        .await?;
+    let Some(Resource {
+        metadata: meta,
+        spec,
+        status: stored,
+    }) = found.filter(|found| {
         found.metadata.uid == named.uid && found.metadata.deletion_timestamp.is_none()
-    }) else {
+    })
+    else {
         return Ok(None);
     };
-    let (schedule, mut status) = (Schedule::parse(&spec, meta.creation_timestamp), stored.clone());
+    let (schedule, mut status) = (
+        Schedule::parse(&spec, meta.creation_timestamp),
+        stored.clone(),
+    );
     let mistake = schedule.as_ref().err().map_or("", |mistake| &mistake.0);
-    set_condition(&mut status.conditions, "Valid", schedule.is_ok(), "Checked", mistake, now());
+    set_condition(
+        &mut status.conditions,
+        "Valid",
+        schedule.is_ok(),
+        "Checked",
+        mistake,
+        now(),
+    );
     let (children, objects) = list_children(&context, &meta).await?;
     if let Ok(schedule) = &schedule {
         let halted = context.halt_reason().await?.is_some();
@@ -47,15 +64,27 @@ pub async fn reconcile(context: Arc<Context>, named: Meta) -> Again {
         );
     }
     let meta = save(&context, meta, &stored, &status).await?;
-    let Ok(schedule) = schedule else { return Ok(None) };
+    let Ok(schedule) = schedule else {
+        return Ok(None);
+    };
 
     for (kind, object) in objects.values() {
         let child = &children[&object.name];
-        match status.runs.iter().find(|run| run.name == object.name && run.skipped.is_empty()) {
+        match status
+            .runs
+            .iter()
+            .find(|run| run.name == object.name && run.skipped.is_empty())
+        {
             Some(run) if child.gated && run.uid == child.uid => {
                 context
                     .cluster
-                    .annotate(*kind, &meta.namespace, &run.name, &run.uid, json!({GATE: null}))
+                    .annotate(
+                        *kind,
+                        &meta.namespace,
+                        &run.name,
+                        &run.uid,
+                        json!({GATE: null}),
+                    )
                     .await?
             }
             Some(run) if ["", child.uid.as_str()].contains(&run.uid.as_str()) => {}
@@ -77,7 +106,11 @@ pub async fn reconcile(context: Arc<Context>, named: Meta) -> Again {
             &[409],
             context
                 .cluster
-                .create(kind, &meta.namespace, json!({"metadata": metadata, "spec": spec}))
+                .create(
+                    kind,
+                    &meta.namespace,
+                    json!({"metadata": metadata, "spec": spec}),
+                )
                 .await,
         ) {
             Err(error) if matches!(code_of(&error), Some(400 | 403 | 422)) => {
@@ -92,7 +125,10 @@ pub async fn reconcile(context: Arc<Context>, named: Meta) -> Again {
     let until_tick = status.next_tick.map_or(IDLE_POLL, |tick| {
         Duration::try_from(tick.duration_since(now())).unwrap_or_default()
     });
-    let is_starting = status.runs.iter().any(|run| decide::is_open(run) && run.uid.is_empty());
+    let is_starting = status
+        .runs
+        .iter()
+        .any(|run| decide::is_open(run) && run.uid.is_empty());
     let poll = if is_starting {
         BUSY_POLL / 10
     } else if status.runs.iter().any(decide::is_open) {
@@ -112,9 +148,14 @@ async fn save(
     if before == status {
         return Ok(meta);
     }
-    let meta = context.cluster.replace_status(SCHEDULE, &meta, status).await?;
-    for run in
-        status.runs.iter().filter(|run| !run.skipped.is_empty() && !before.runs.contains(run))
+    let meta = context
+        .cluster
+        .replace_status(SCHEDULE, &meta, status)
+        .await?;
+    for run in status
+        .runs
+        .iter()
+        .filter(|run| !run.skipped.is_empty() && !before.runs.contains(run))
     {
         context.metrics.skipped_ticks.inc();
         context
@@ -128,7 +169,11 @@ async fn save(
             .await;
     }
     if before.last_tick != status.last_tick
-        || before.runs.iter().map(|run| &run.uid).ne(status.runs.iter().map(|run| &run.uid))
+        || before
+            .runs
+            .iter()
+            .map(|run| &run.uid)
+            .ne(status.runs.iter().map(|run| &run.uid))
     {
         failpoint::reach("saved");
     }

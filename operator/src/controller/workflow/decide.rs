@@ -85,7 +85,12 @@ fn recorded_child<'a>(step: &Step, facts: &'a Facts) -> Option<&'a ChildState> {
 
 pub fn advance(spec: &Spec, status: &mut Status, facts: &Facts, random: &mut fastrand::Rng) {
     let (Status { progress, steps }, now) = (status, facts.now);
-    let mut pass = Pass { spec, steps, facts, random };
+    let mut pass = Pass {
+        spec,
+        steps,
+        facts,
+        random,
+    };
     if pass.steps.is_empty() {
         progress.start_time = Some(now);
         pass.start(&spec.entry, None);
@@ -94,7 +99,9 @@ pub fn advance(spec: &Spec, status: &mut Status, facts: &Facts, random: &mut fas
         let before = (pass.steps.clone(), progress.ending.clone());
         let entry = &mut pass.steps[0];
         if entry.phase.is_final() {
-            progress.ending.get_or_insert(Ending::new(entry.phase, &entry.message, now));
+            progress
+                .ending
+                .get_or_insert(Ending::new(entry.phase, &entry.message, now));
         } else if let Some(interruption) = &facts.interruption {
             entry.stop.get_or_insert(Ending {
                 phase: Phase::Aborted,
@@ -120,7 +127,12 @@ pub fn advance(spec: &Spec, status: &mut Status, facts: &Facts, random: &mut fas
     let has_failed = |(index, step): &(usize, &Step)| {
         step.phase == Phase::Failed && is_in_finally(pass.steps, *index)
     };
-    let reported = failed.or(pass.steps.iter().enumerate().find(has_failed).map(|(_, step)| step));
+    let reported = failed.or(pass
+        .steps
+        .iter()
+        .enumerate()
+        .find(has_failed)
+        .map(|(_, step)| step));
     let failure = reported
         .map(|step| format!("finally step {} failed: {}", step.template, step.message))
         .unwrap_or_default();
@@ -181,11 +193,15 @@ pub fn is_spent(status: &Status, name: &str, uid: &str) -> bool {
 
 impl Pass<'_> {
     fn children_of(&self, parent: Option<usize>) -> Vec<usize> {
-        (0..self.steps.len()).filter(|index| self.steps[*index].parent == parent).collect()
+        (0..self.steps.len())
+            .filter(|index| self.steps[*index].parent == parent)
+            .collect()
     }
 
     fn are_over(&self, indexes: &[usize]) -> bool {
-        indexes.iter().all(|index| self.steps[*index].phase.is_final())
+        indexes
+            .iter()
+            .all(|index| self.steps[*index].phase.is_final())
     }
 
     /// A step that is still stopping its own children counts already, so that its siblings stop at once.
@@ -210,7 +226,10 @@ impl Pass<'_> {
             start_time: self.facts.now,
             ..Step::default()
         };
-        match self.spec.template(name).map(|template| (template.template_type, &template.children))
+        match self
+            .spec
+            .template(name)
+            .map(|template| (template.template_type, &template.children))
         {
             Ok((TemplateType::Task | TemplateType::Experiment, _)) => {
                 step.child = format!("{}-{}", self.facts.prefix, self.steps.len())
@@ -258,13 +277,18 @@ impl Pass<'_> {
                 now,
             ));
         }
-        if step.parent.is_some_and(|parent| self.steps[parent].stop.is_some()) {
+        if step
+            .parent
+            .is_some_and(|parent| self.steps[parent].stop.is_some())
+        {
             return Some(Ending::new(Phase::Aborted, "its parent stopped it", now));
         }
         let is_waiting_task = template.task.is_some() && awaits_child(step);
         // An Experiment whose duration is the deadline ends by itself, and gets its full length.
-        let times_itself =
-            template.experiment.as_ref().is_some_and(|given| *given != template.experiment_spec());
+        let times_itself = template
+            .experiment
+            .as_ref()
+            .is_some_and(|given| *given != template.experiment_spec());
         let deadline = template
             .deadline
             .map(|span| span.0)
@@ -278,14 +302,17 @@ impl Pass<'_> {
         } else {
             Ending::new(Phase::Completed, "", now)
         };
-        deadline.filter(|deadline| now >= after(step.start_time, *deadline)).map(|_| ending)
+        deadline
+            .filter(|deadline| now >= after(step.start_time, *deadline))
+            .map(|_| ending)
     }
 
     fn visit(&mut self, index: usize) {
         let spec = self.spec;
-        let (Phase::Running, Ok(template)) =
-            (self.steps[index].phase, spec.template(&self.steps[index].template))
-        else {
+        let (Phase::Running, Ok(template)) = (
+            self.steps[index].phase,
+            spec.template(&self.steps[index].template),
+        ) else {
             return;
         };
         if awaits_child(&self.steps[index]) {
@@ -348,8 +375,10 @@ impl Pass<'_> {
         else {
             return;
         };
-        self.steps[index].result.checks =
-            vec![Reading { name: template.name.clone(), ..reading.clone() }];
+        self.steps[index].result.checks = vec![Reading {
+            name: template.name.clone(),
+            ..reading.clone()
+        }];
         if check.is_breached(reading) {
             self.finish(index, Phase::Failed, &reading.reading);
         } else if reading.failures == 0 && !template.continuous {
@@ -360,12 +389,23 @@ impl Pass<'_> {
     fn observe_child(&mut self, index: usize, template: &Template) {
         let (facts, step) = (self.facts, &mut self.steps[index]);
         if step.child_uid.is_empty() {
-            return match (facts.children.get(&step.child), facts.refused.get(&step.child)) {
+            return match (
+                facts.children.get(&step.child),
+                facts.refused.get(&step.child),
+            ) {
                 _ if step.stop.is_some() => self.close(index),
-                (Some(Child { uid, state: ChildState::Gated }), _) => step.child_uid = uid.clone(),
-                (Some(_), _) => {
-                    self.fail(index, template, "someone else started its pod or Experiment")
-                }
+                (
+                    Some(Child {
+                        uid,
+                        state: ChildState::Gated,
+                    }),
+                    _,
+                ) => step.child_uid = uid.clone(),
+                (Some(_), _) => self.fail(
+                    index,
+                    template,
+                    "someone else started its pod or Experiment",
+                ),
                 (None, Some(why)) => self.fail(index, template, why),
                 (None, None) => {}
             };
@@ -424,7 +464,9 @@ impl Pass<'_> {
             };
         }
         let taken = template.conditional_branches.iter().map(|branch| {
-            branch.is_taken(&step.stdout, code).map(|taken| taken.then(|| branch.target.clone()))
+            branch
+                .is_taken(&step.stdout, code)
+                .map(|taken| taken.then(|| branch.target.clone()))
         });
         match taken.collect::<Result<Vec<_>, _>>() {
             Ok(taken) => step.chosen = Some(taken.into_iter().flatten().collect()),
@@ -445,8 +487,12 @@ impl Pass<'_> {
         let step = &mut self.steps[index];
         let next = format!("{}-{index}-{}", self.facts.prefix, step.earlier.len() + 1);
         step.earlier.push(std::mem::replace(&mut step.child, next));
-        (step.child_uid, step.exit_code, step.message, step.start_time) =
-            (String::new(), None, clipped(why, 500), self.facts.now);
+        (
+            step.child_uid,
+            step.exit_code,
+            step.message,
+            step.start_time,
+        ) = (String::new(), None, clipped(why, 500), self.facts.now);
     }
 }
 

@@ -38,9 +38,13 @@ impl RunKind for Kind {
 
     async fn advance(run: &mut Run<Self>) -> anyhow::Result<Duration> {
         let has_started = !run.status.steps.is_empty();
-        let spec = match Spec::parse(&run.spec)
-            .and_then(|spec| if has_started { Ok(spec) } else { run.permit(spec) })
-        {
+        let spec = match Spec::parse(&run.spec).and_then(|spec| {
+            if has_started {
+                Ok(spec)
+            } else {
+                run.permit(spec)
+            }
+        }) {
             Ok(spec) => spec,
             Err(mistake) => {
                 run.reject(mistake);
@@ -79,16 +83,24 @@ impl RunKind for Kind {
         if !facts.refused.is_empty() {
             decide::advance(&spec, &mut run.status, &facts, &mut fastrand::Rng::new());
         }
-        Ok(if actions.iter().any(|action| matches!(action, Action::Create(_))) {
-            POLL / 10
-        } else {
-            POLL
-        })
+        Ok(
+            if actions
+                .iter()
+                .any(|action| matches!(action, Action::Create(_)))
+            {
+                POLL / 10
+            } else {
+                POLL
+            },
+        )
     }
 
     async fn tidy(run: &Run<Self>) -> anyhow::Result<()> {
         run.delete_spent(
-            &run.context.cluster.list(POD, &run.meta.namespace, &run.children_selector()).await?,
+            &run.context
+                .cluster
+                .list(POD, &run.meta.namespace, &run.children_selector())
+                .await?,
         )
         .await
     }
@@ -98,12 +110,19 @@ impl Run<Kind> {
     /// A step that policy forbids is reported before the first one runs.
     fn permit(&self, spec: Spec) -> Result<Spec, faultd_proto::Invalid> {
         // A Task there could mount the operator's own certificate, or run privileged.
-        self.context.tenancy.policy.refuse_protected(&self.meta.namespace)?;
-        for template in spec.templates.iter().filter(|template| template.experiment.is_some()) {
-            let permitted = self
-                .context
-                .tenancy
-                .permit(&Experiment::parse(&template.experiment_spec())?, &self.meta.namespace);
+        self.context
+            .tenancy
+            .policy
+            .refuse_protected(&self.meta.namespace)?;
+        for template in spec
+            .templates
+            .iter()
+            .filter(|template| template.experiment.is_some())
+        {
+            let permitted = self.context.tenancy.permit(
+                &Experiment::parse(&template.experiment_spec())?,
+                &self.meta.namespace,
+            );
             permitted.map_err(|error| error.at(&format!("template {}", template.name)))?;
         }
         Ok(spec)
@@ -115,11 +134,22 @@ impl Run<Kind> {
 
     async fn gather(&self, spec: &Spec, pods: &[Pod]) -> anyhow::Result<Facts> {
         let (context, namespace) = (&self.context, &self.meta.namespace);
-        let prefix =
-            format!("{}-{:.6}", clipped(&self.meta.name, 45).replace('.', "-"), self.meta.uid);
-        let mut facts = Facts { prefix, quiet_period: context.quiet_period(), ..Facts::default() };
-        for (index, step) in
-            self.status.steps.iter().enumerate().filter(|(_, step)| step.phase == Phase::Running)
+        let prefix = format!(
+            "{}-{:.6}",
+            clipped(&self.meta.name, 45).replace('.', "-"),
+            self.meta.uid
+        );
+        let mut facts = Facts {
+            prefix,
+            quiet_period: context.quiet_period(),
+            ..Facts::default()
+        };
+        for (index, step) in self
+            .status
+            .steps
+            .iter()
+            .enumerate()
+            .filter(|(_, step)| step.phase == Phase::Running)
         {
             let template = spec.template(&step.template)?;
             if let Some(check) = &template.check {
@@ -130,12 +160,16 @@ impl Run<Kind> {
                         .await,
                 );
             }
-            if let Some(pod) =
-                pods.iter().find(|pod| pod.metadata.name == step.child && step.exit_code.is_none())
+            if let Some(pod) = pods
+                .iter()
+                .find(|pod| pod.metadata.name == step.child && step.exit_code.is_none())
             {
                 facts.children.insert(
                     step.child.clone(),
-                    Child { uid: pod.metadata.uid.clone(), state: self.state_of(pod).await },
+                    Child {
+                        uid: pod.metadata.uid.clone(),
+                        state: self.state_of(pod).await,
+                    },
                 );
             }
             if template.experiment.is_some()
@@ -144,8 +178,10 @@ impl Run<Kind> {
                     .get::<Resource<experiment::Status>>(EXPERIMENT, namespace, &step.child)
                     .await?
             {
-                let (progress, summary) =
-                    (&found.status.progress, Summary::of_experiment(&found.status));
+                let (progress, summary) = (
+                    &found.status.progress,
+                    Summary::of_experiment(&found.status),
+                );
                 let is_ours = found.metadata.labels.get(PARENT_LABEL) == Some(&self.meta.uid);
                 let state = match progress.phase {
                     phase if phase.is_final() => {
@@ -156,17 +192,31 @@ impl Run<Kind> {
                     }
                     _ => ChildState::Running(summary),
                 };
-                facts.children.insert(step.child.clone(), Child { uid: found.metadata.uid, state });
+                facts.children.insert(
+                    step.child.clone(),
+                    Child {
+                        uid: found.metadata.uid,
+                        state,
+                    },
+                );
             }
         }
-        Ok(Facts { now: now(), ..facts })
+        Ok(Facts {
+            now: now(),
+            ..facts
+        })
     }
 
     async fn state_of(&self, pod: &Pod) -> ChildState {
         // An admission webhook may have added containers, so ours is found by its name.
-        let ours = self.spec["templates"].as_array().into_iter().flatten().find(|template| {
-            template["name"].as_str() == pod.metadata.labels.get(TEMPLATE_LABEL).map(String::as_str)
-        });
+        let ours = self.spec["templates"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .find(|template| {
+                template["name"].as_str()
+                    == pod.metadata.labels.get(TEMPLATE_LABEL).map(String::as_str)
+            });
         let name = ours
             .and_then(|template| template["task"]["container"]["name"].as_str())
             .unwrap_or("task");
@@ -184,7 +234,12 @@ impl Run<Kind> {
             )
         };
         match exit {
-            _ if pod.spec.scheduling_gates.iter().any(|gate| gate.name == GATE) => {
+            _ if pod
+                .spec
+                .scheduling_gates
+                .iter()
+                .any(|gate| gate.name == GATE) =>
+            {
                 ChildState::Gated
             }
             // The code of a container that was killed with its pod says nothing of its work.
@@ -202,8 +257,16 @@ impl Run<Kind> {
                 broken(&pod.status.message)
             }
             Some(exit) => {
-                match self.context.cluster.logs(&pod.metadata, name, MAX_STDOUT + 1).await {
-                    Ok(stdout) => ChildState::Exited { code: exit.exit_code, stdout },
+                match self
+                    .context
+                    .cluster
+                    .logs(&pod.metadata, name, MAX_STDOUT + 1)
+                    .await
+                {
+                    Ok(stdout) => ChildState::Exited {
+                        code: exit.exit_code,
+                        stdout,
+                    },
                     Err(error) => {
                         tracing::warn!(target: "faultd", pod = pod.metadata.full_name(), error = format!("{error:#}"), "cannot read a Task's output yet");
                         ChildState::Running(Summary::default())
@@ -251,7 +314,10 @@ impl Run<Kind> {
                         )
                     }
                 };
-                match unless(&[409], context.cluster.create(kind, namespace, object).await) {
+                match unless(
+                    &[409],
+                    context.cluster.create(kind, namespace, object).await,
+                ) {
                     Err(error) if matches!(cluster::code_of(&error), Some(400 | 403 | 422)) => {
                         drop(facts.refused.insert(step.child.clone(), error.to_string()))
                     }

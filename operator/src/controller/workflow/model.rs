@@ -103,7 +103,11 @@ impl Model {
                     Some(ChildState::Gated | ChildState::Running(_))
                 ) =>
             {
-                (name, uid, ChildState::Finished(Phase::Aborted, String::new(), Summary::default()))
+                (
+                    name,
+                    uid,
+                    ChildState::Finished(Phase::Aborted, String::new(), Summary::default()),
+                )
             }
             Write::Delete { name, uid } if state(&name, &uid).is_some() => {
                 return drop(self.facts.children.remove(&name));
@@ -120,9 +124,14 @@ impl Model {
         if self.mishap(0.15) {
             return;
         }
-        let kept = self.status.steps.iter().zip(&status.steps).all(|(old, new)| {
-            old.template == new.template && (!old.phase.is_final() || old == new)
-        });
+        let kept = self
+            .status
+            .steps
+            .iter()
+            .zip(&status.steps)
+            .all(|(old, new)| {
+                old.template == new.template && (!old.phase.is_final() || old == new)
+            });
         assert!(
             kept && status.steps.len() >= self.status.steps.len(),
             "the record of a step was rewritten"
@@ -135,7 +144,10 @@ impl Model {
         let mut writes: Vec<_> = spent
             .collect::<BTreeMap<_, _>>()
             .into_iter()
-            .map(|(name, child)| Write::Delete { name: name.clone(), uid: child.uid.clone() })
+            .map(|(name, child)| Write::Delete {
+                name: name.clone(),
+                uid: child.uid.clone(),
+            })
             .collect();
         for action in decide::actions(spec, &self.status, &self.facts) {
             let (Action::Create(index) | Action::Ungate(index) | Action::StopExperiment(index)) =
@@ -143,7 +155,10 @@ impl Model {
             let step = &self.status.steps[index];
             let (name, uid) = (step.child.clone(), step.child_uid.clone());
             writes.push(match action {
-                Action::Create(_) => Write::Create { name, template: step.template.clone() },
+                Action::Create(_) => Write::Create {
+                    name,
+                    template: step.template.clone(),
+                },
                 Action::Ungate(_) => Write::Ungate { name, uid },
                 Action::StopExperiment(_) => Write::Stop { name, uid },
             });
@@ -158,7 +173,10 @@ impl Model {
     }
 
     fn let_time_pass(&mut self) {
-        self.facts.now = after(self.facts.now, Duration::from_millis(self.random.u64(..2000)));
+        self.facts.now = after(
+            self.facts.now,
+            Duration::from_millis(self.random.u64(..2000)),
+        );
         if self.mishap(0.02) {
             // The operator is away for longer than any Task's deadline.
             self.facts.now = after(self.facts.now, Duration::from_secs(7200));
@@ -180,9 +198,15 @@ impl Model {
                 let state = if self.is_zone(&name) {
                     done
                 } else {
-                    ChildState::Exited { code, stdout: String::new() }
+                    ChildState::Exited {
+                        code,
+                        stdout: String::new(),
+                    }
                 };
-                self.facts.children.entry(name).and_modify(|child| child.state = state);
+                self.facts
+                    .children
+                    .entry(name)
+                    .and_modify(|child| child.state = state);
             }
         }
         if self.mishap(0.01) {
@@ -193,7 +217,9 @@ impl Model {
                 .then(|| Ending::new(Phase::Halted, "", self.facts.now));
         }
         if self.mishap(0.2) && !self.stalled.is_empty() {
-            let late = self.stalled.swap_remove(self.random.usize(..self.stalled.len()));
+            let late = self
+                .stalled
+                .swap_remove(self.random.usize(..self.stalled.len()));
             self.perform(late);
         }
     }
@@ -205,11 +231,18 @@ fn every_step_acts_at_most_once_in_one_zone_and_finally_runs() {
     for seed in 0..1500 {
         let mut model = Model {
             random: fastrand::Rng::with_seed(seed),
-            facts: Facts { quiet_period: QUIET_PERIOD, ..Facts::default() },
+            facts: Facts {
+                quiet_period: QUIET_PERIOD,
+                ..Facts::default()
+            },
             ..Model::default()
         };
         for round in 0.. {
-            assert!(round < 400, "seed {seed} never finishes: {:#?}", model.status);
+            assert!(
+                round < 400,
+                "seed {seed} never finishes: {:#?}",
+                model.status
+            );
             model.calm = round > 100;
             model.reconcile(&spec);
             if model.status.progress.phase.is_final() {
@@ -217,27 +250,43 @@ fn every_step_acts_at_most_once_in_one_zone_and_finally_runs() {
             }
             model.let_time_pass();
         }
-        std::mem::take(&mut model.stalled).into_iter().for_each(|late| model.perform(late));
+        std::mem::take(&mut model.stalled)
+            .into_iter()
+            .for_each(|late| model.perform(late));
 
         let Model { runs, status, .. } = &model;
         assert!(
-            runs.iter().all(|(template, count)| *count <= if template == "unmute" { 4 } else { 1 }),
+            runs.iter()
+                .all(|(template, count)| *count <= if template == "unmute" { 4 } else { 1 }),
             "seed {seed}: {runs:?}"
         );
         assert!(
-            runs.keys().filter(|template| template.starts_with("zone")).count() <= 1
+            runs.keys()
+                .filter(|template| template.starts_with("zone"))
+                .count()
+                <= 1
                 && !model.has_faults(),
             "seed {seed}: {runs:?}"
         );
-        assert!(!(runs.contains_key("yes") && runs.contains_key("no")), "seed {seed}: {runs:?}");
+        assert!(
+            !(runs.contains_key("yes") && runs.contains_key("no")),
+            "seed {seed}: {runs:?}"
+        );
         // Only four deletions in a row, each before its pod started, can keep it from running.
         let is_used_up = status.steps.iter().any(|step| step.earlier.len() == 3)
             && status.progress.holds("FinallyFailed");
-        assert!(runs.contains_key("unmute") || is_used_up, "seed {seed}: {status:#?}");
-        *endings.entry(format!("{:?}", status.progress.phase)).or_default() += 1;
+        assert!(
+            runs.contains_key("unmute") || is_used_up,
+            "seed {seed}: {status:#?}"
+        );
+        *endings
+            .entry(format!("{:?}", status.progress.phase))
+            .or_default() += 1;
     }
     assert!(
-        ["Completed", "Failed", "Halted"].iter().all(|phase| endings[*phase] > 100),
+        ["Completed", "Failed", "Halted"]
+            .iter()
+            .all(|phase| endings[*phase] > 100),
         "{endings:?}"
     );
 }

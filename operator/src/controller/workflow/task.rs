@@ -11,8 +11,10 @@ use crate::resources::{GATE, PARENT_LABEL, STEP_LABEL, TEMPLATE_LABEL, WORKFLOW_
 
 /// A child's metadata. Those under `finally` have no owner, or the workflow's deletion could take them.
 pub fn metadata(workflow: &Meta, steps: &[Step], index: usize) -> Value {
-    let (name, owners) =
-        (&steps[index].child, (!is_in_finally(steps, index)).then(|| workflow.as_owner(WORKFLOW)));
+    let (name, owners) = (
+        &steps[index].child,
+        (!is_in_finally(steps, index)).then(|| workflow.as_owner(WORKFLOW)),
+    );
     let labels = json!({PARENT_LABEL: workflow.uid, WORKFLOW_LABEL: workflow.name, STEP_LABEL: name, TEMPLATE_LABEL: steps[index].template});
     json!({"name": name, "labels": labels, "ownerReferences": owners})
 }
@@ -22,10 +24,19 @@ fn environment(workflow: &Meta, steps: &[Step]) -> BTreeMap<String, String> {
     let mut variables = BTreeMap::from([("FAULTD_WORKFLOW".to_owned(), workflow.name.clone())]);
     for step in steps {
         let results = [
-            ("PHASE", step.phase.is_final().then(|| format!("{:?}", step.phase))),
-            ("STDOUT", step.exit_code.map(|_| step.stdout.trim().to_owned())),
+            (
+                "PHASE",
+                step.phase.is_final().then(|| format!("{:?}", step.phase)),
+            ),
+            (
+                "STDOUT",
+                step.exit_code.map(|_| step.stdout.trim().to_owned()),
+            ),
             ("EXIT_CODE", step.exit_code.map(|code| code.to_string())),
-            ("CHOSEN", step.chosen.as_ref().map(|chosen| chosen.join(","))),
+            (
+                "CHOSEN",
+                step.chosen.as_ref().map(|chosen| chosen.join(",")),
+            ),
         ];
         let name = step.template.to_uppercase().replace('-', "_");
         variables.extend(
@@ -40,11 +51,20 @@ fn environment(workflow: &Meta, steps: &[Step]) -> BTreeMap<String, String> {
 pub fn pod(workflow: &Meta, steps: &[Step], index: usize, task: &Task) -> Value {
     // The kubelet expands $(NAME) in a value, and no process can be given a NUL.
     let variable = |(name, value): (String, String)| json!({"name": name, "value": value.replace('$', "$$").replace('\0', "")});
-    let own = task.container.get("env").and_then(Value::as_array).cloned().unwrap_or_default();
+    let own = task
+        .container
+        .get("env")
+        .and_then(Value::as_array)
+        .cloned()
+        .unwrap_or_default();
     let mut container = task.container.clone();
     container.insert(
         "env".into(),
-        environment(workflow, steps).into_iter().map(variable).chain(own).collect(),
+        environment(workflow, steps)
+            .into_iter()
+            .map(variable)
+            .chain(own)
+            .collect(),
     );
     container.entry("name").or_insert("task".into());
     container.remove("restartPolicy");
@@ -62,7 +82,11 @@ pub fn pod(workflow: &Meta, steps: &[Step], index: usize, task: &Task) -> Value 
         "volumes": task.volumes,
     });
     let mut metadata = metadata(workflow, steps, index);
-    for (key, value) in task.labels.iter().filter(|(key, _)| !key.starts_with("faultd.io/")) {
+    for (key, value) in task
+        .labels
+        .iter()
+        .filter(|(key, _)| !key.starts_with("faultd.io/"))
+    {
         metadata["labels"][key] = value.as_str().into();
     }
     json!({"metadata": metadata, "spec": spec})

@@ -10,7 +10,9 @@ use super::{Fallback, Made};
 
 pub fn experiments(mut spec: Fields, fallback: Fallback) -> Vec<Made> {
     let convert = |mut given: Fields| {
-        experiment(&mut given, fallback).inspect_err(|mistake| given.error("", mistake)).ok()
+        experiment(&mut given, fallback)
+            .inspect_err(|mistake| given.error("", mistake))
+            .ok()
     };
     let experiments = spec.objects("experiments");
     if experiments.is_empty() {
@@ -24,7 +26,10 @@ fn experiment(given: &mut Fields, fallback: Fallback) -> Result<Made, Mistake> {
         ["scope", "target", "action"].map(|key| given.text(key).unwrap_or_default());
     given.leave_out("desc", "a description is left out");
     let matchers = given.objects("matchers").into_iter().map(|mut matcher| {
-        (matcher.text("name").unwrap_or_default(), matcher.texts("value").join(","))
+        (
+            matcher.text("name").unwrap_or_default(),
+            matcher.texts("value").join(","),
+        )
     });
     let mut flags = Flags(matchers.collect());
     if !["node", "pod", "container"].contains(&scope.as_str()) {
@@ -37,7 +42,11 @@ fn experiment(given: &mut Fields, fallback: Fallback) -> Result<Made, Mistake> {
         );
     }
     let containers = flags.list("container-names");
-    if containers.len() > 1 || flags.number("container-index")?.is_some_and(|index| index > 0) {
+    if containers.len() > 1
+        || flags
+            .number("container-index")?
+            .is_some_and(|index| index > 0)
+    {
         return mistake(
             UNSUPPORTED,
             "an Experiment hits one container of each pod, by its name; give one in container-names",
@@ -45,17 +54,22 @@ fn experiment(given: &mut Fields, fallback: Fallback) -> Result<Made, Mistake> {
     }
     let namespace =
         Some(flags.take("namespace").unwrap_or("default".into())).filter(|_| scope != "node");
-    let (selector, count, percent) =
-        (selector(&mut flags)?, flags.number("evict-count")?, flags.number("evict-percent")?);
+    let (selector, count, percent) = (
+        selector(&mut flags)?,
+        flags.number("evict-count")?,
+        flags.number("evict-percent")?,
+    );
     let timeout = flags.timeout()?;
 
     let (fault, acts_once) = match (scope.as_str(), target.as_str(), action.as_str()) {
-        ("pod", "pod", "delete") => {
-            flags.finish("pod delete").map(|()| (json!({"podDelete": {"grace": "0s"}}), true))?
-        }
+        ("pod", "pod", "delete") => flags
+            .finish("pod delete")
+            .map(|()| (json!({"podDelete": {"grace": "0s"}}), true))?,
         ("pod", "pod", "fail") => {
             given.warn("action", "faultd cuts the pod off from the network, probes included, where ChaosBlade swaps its images");
-            flags.finish("pod fail").map(|()| (json!({"podFailure": {}}), false))?
+            flags
+                .finish("pod fail")
+                .map(|()| (json!({"podFailure": {}}), false))?
         }
         _ => {
             let mut fault = chaosblade::fault(&target, &action, flags)?;
@@ -66,7 +80,10 @@ fn experiment(given: &mut Fields, fallback: Fallback) -> Result<Made, Mistake> {
         }
     };
     if scope == "node" {
-        given.warn("scope", "apply the result in a drill namespace that may target nodes");
+        given.warn(
+            "scope",
+            "apply the result in a drill namespace that may target nodes",
+        );
     }
     let duration = (!acts_once)
         .then(|| timeout.map_or_else(|| fallback.duration(given, "matchers.timeout"), time::show));
@@ -79,7 +96,11 @@ fn experiment(given: &mut Fields, fallback: Fallback) -> Result<Made, Mistake> {
         "duration": duration,
         "fault": fault,
     }));
-    Ok(Made { kind: "Experiment", spec, namespace })
+    Ok(Made {
+        kind: "Experiment",
+        spec,
+        namespace,
+    })
 }
 
 fn selector(flags: &mut Flags) -> Result<Value, Mistake> {

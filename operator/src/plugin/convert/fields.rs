@@ -19,7 +19,12 @@ pub struct Fields<'a> {
 
 impl<'a> Fields<'a> {
     pub fn root(resource: Value, findings: &'a Findings) -> Self {
-        Self { path: String::new(), entries: Map::new(), findings }.inner("", resource)
+        Self {
+            path: String::new(),
+            entries: Map::new(),
+            findings,
+        }
+        .inner("", resource)
     }
 
     fn place(&self, key: &str) -> String {
@@ -27,11 +32,17 @@ impl<'a> Fields<'a> {
     }
 
     pub fn error(&self, key: &str, why: impl std::fmt::Display) {
-        self.findings.errors.borrow_mut().push(format!("{}: {why}", self.place(key)));
+        self.findings
+            .errors
+            .borrow_mut()
+            .push(format!("{}: {why}", self.place(key)));
     }
 
     pub fn warn(&self, key: &str, how: impl std::fmt::Display) {
-        self.findings.warnings.borrow_mut().push(format!("{}: {how}", self.place(key)));
+        self.findings
+            .warnings
+            .borrow_mut()
+            .push(format!("{}: {how}", self.place(key)));
     }
 
     fn inner(&self, key: &str, value: Value) -> Self {
@@ -42,16 +53,25 @@ impl<'a> Fields<'a> {
                 Map::new()
             }
         };
-        Self { path: self.place(key), entries, findings: self.findings }
+        Self {
+            path: self.place(key),
+            entries,
+            findings: self.findings,
+        }
     }
 
     /// Null and empty values count as absent, as they do in Go.
     pub fn take(&mut self, key: &str) -> Option<Value> {
-        self.entries.shift_remove(key).filter(|value| !is_empty(value))
+        self.entries
+            .shift_remove(key)
+            .filter(|value| !is_empty(value))
     }
 
     pub fn object(&mut self, key: &str) -> Option<Self> {
-        let value = self.entries.shift_remove(key).filter(|value| !value.is_null())?;
+        let value = self
+            .entries
+            .shift_remove(key)
+            .filter(|value| !value.is_null())?;
         Some(self.inner(key, value))
     }
 
@@ -87,7 +107,10 @@ impl<'a> Fields<'a> {
     }
 
     pub fn number(&mut self, key: &str) -> Option<u64> {
-        self.text(key)?.parse().inspect_err(|_| self.error(key, "it must be a whole number")).ok()
+        self.text(key)?
+            .parse()
+            .inspect_err(|_| self.error(key, "it must be a whole number"))
+            .ok()
     }
 
     /// A field whose absence makes a harmless difference.
@@ -126,7 +149,11 @@ fn is_empty(value: &Value) -> bool {
 }
 
 fn as_text(value: Value) -> String {
-    if let Value::String(text) = value { text } else { value.to_string() }
+    if let Value::String(text) = value {
+        text
+    } else {
+        value.to_string()
+    }
 }
 
 /// Leaves out what is null or an empty list, at the top of an object.

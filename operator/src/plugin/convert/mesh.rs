@@ -18,17 +18,30 @@ pub fn experiments(
     fallback: Fallback,
 ) -> Vec<Value> {
     if !["NetworkChaos", "StressChaos", "PodChaos"].contains(&kind) {
-        spec.error("", format!("faultd has no fault that does what {kind} does"));
+        spec.error(
+            "",
+            format!("faultd has no fault that does what {kind} does"),
+        );
         spec.discard();
         return Vec::new();
     }
-    spec.refuse("remoteCluster", "faultd acts in its own cluster; apply the resource there");
-    let (pods, (mode, count, percent)) =
-        (mesh_selector::pods(&mut spec), mesh_selector::mode(&mut spec));
+    spec.refuse(
+        "remoteCluster",
+        "faultd acts in its own cluster; apply the resource there",
+    );
+    let (pods, (mode, count, percent)) = (
+        mesh_selector::pods(&mut spec),
+        mesh_selector::mode(&mut spec),
+    );
     if deadline.is_some() {
-        spec.leave_out("duration", "in a workflow, the template's deadline is the duration");
+        spec.leave_out(
+            "duration",
+            "in a workflow, the template's deadline is the duration",
+        );
     }
-    let given = deadline.map(str::to_owned).or_else(|| spec.text("duration"));
+    let given = deadline
+        .map(str::to_owned)
+        .or_else(|| spec.text("duration"));
     let (mut peers, mut containers) = (Vec::new(), Vec::new());
     let faults = match kind {
         "NetworkChaos" => vec![json!({"network": mesh_network::network(&mut spec, &mut peers)})],
@@ -38,8 +51,12 @@ pub fn experiments(
         }
         _ => vec![pod_fault(&mut spec, &mut containers)],
     };
-    let acts_once =
-        faults.iter().any(|fault| fault.get("podDelete").or(fault.get("containerKill")).is_some());
+    let acts_once = faults.iter().any(|fault| {
+        fault
+            .get("podDelete")
+            .or(fault.get("containerKill"))
+            .is_some()
+    });
     if acts_once && given.is_some() && deadline.is_none() {
         spec.warn("duration", "this fault acts once, so it is left out");
     }
@@ -48,8 +65,11 @@ pub fn experiments(
     if faults.len() * containers.len().max(1) > 1 && mode != "all" {
         spec.error("mode", "several stressors or containers become several Experiments, and each would draw victims of its own; use mode all, or split it");
     }
-    let containers: Vec<_> =
-        if containers.is_empty() { vec![None] } else { containers.iter().map(Some).collect() };
+    let containers: Vec<_> = if containers.is_empty() {
+        vec![None]
+    } else {
+        containers.iter().map(Some).collect()
+    };
     let one = |(fault, container)| {
         compact(
             json!({"selector": {"pods": pods}, "mode": mode, "count": count, "percent": percent, "container": container, "duration": duration, "fault": fault, "peers": peers}),
@@ -76,17 +96,27 @@ fn pod_fault(spec: &mut Fields, containers: &mut Vec<String>) -> Value {
             json!({"podFailure": {}})
         }
         _ => {
-            spec.error("action", "it must be pod-kill, pod-failure or container-kill");
+            spec.error(
+                "action",
+                "it must be pod-kill, pod-failure or container-kill",
+            );
             Value::Null
         }
     }
 }
 
 fn stress(spec: &mut Fields, duration: Option<&str>) -> Vec<Value> {
-    spec.refuse("stressngStressors", "faultd does not run stress-ng; use stressors");
+    spec.refuse(
+        "stressngStressors",
+        "faultd does not run stress-ng; use stressors",
+    );
     let mut stressors = spec.required_object("stressors");
-    let cpu = stressors.object("cpu").and_then(|mut cpu| cpu_stress(&mut cpu, duration));
-    let memory = stressors.object("memory").and_then(|mut memory| memory_stress(&mut memory));
+    let cpu = stressors
+        .object("cpu")
+        .and_then(|mut cpu| cpu_stress(&mut cpu, duration));
+    let memory = stressors
+        .object("memory")
+        .and_then(|mut memory| memory_stress(&mut memory));
     if cpu.is_none() && memory.is_none() {
         stressors.error("", "it has no workers, so it does nothing");
     }
@@ -94,21 +124,29 @@ fn stress(spec: &mut Fields, duration: Option<&str>) -> Vec<Value> {
 }
 
 fn cpu_stress(cpu: &mut Fields, duration: Option<&str>) -> Option<Value> {
-    let (mut workers, mut load) =
-        (cpu.number("workers").unwrap_or(0), cpu.number("load").unwrap_or(100));
+    let (mut workers, mut load) = (
+        cpu.number("workers").unwrap_or(0),
+        cpu.number("load").unwrap_or(100),
+    );
     let (options, lasts) = (
         cpu.texts("options").join(" ").replace('=', " "),
         duration.and_then(|text| quantity::duration(text).ok()),
     );
     // These go to stress-ng after Chaos Mesh's own, and so win.
     for option in options.split_whitespace().collect::<Vec<_>>().chunks(2) {
-        match (option[0], option.get(1).and_then(|value| value.parse().ok())) {
+        match (
+            option[0],
+            option.get(1).and_then(|value| value.parse().ok()),
+        ) {
             ("--cpu", Some(count @ 1..)) => workers = count,
             ("--cpu-load", Some(percent)) => load = percent,
             ("--timeout", Some(seconds))
                 if lasts.is_some_and(|lasts| lasts.as_secs() <= seconds) =>
             {
-                cpu.warn("options", "--timeout is no shorter than the duration, so it is left out")
+                cpu.warn(
+                    "options",
+                    "--timeout is no shorter than the duration, so it is left out",
+                )
             }
             _ => cpu.error(
                 "options",
@@ -125,10 +163,15 @@ fn cpu_stress(cpu: &mut Fields, duration: Option<&str>) -> Option<Value> {
 fn memory_stress(memory: &mut Fields) -> Option<Value> {
     memory.refuse("options", "faultd does not run memStress");
     if memory.text("oomScoreAdj").is_some_and(|score| score != "0") {
-        memory.warn("oomScoreAdj", "faultd's worker is always the kernel's first choice");
+        memory.warn(
+            "oomScoreAdj",
+            "faultd's worker is always the kernel's first choice",
+        );
     }
-    let (size, workers) =
-        (memory.text("size").unwrap_or("100%".into()), memory.number("workers").unwrap_or(0));
+    let (size, workers) = (
+        memory.text("size").unwrap_or("100%".into()),
+        memory.number("workers").unwrap_or(0),
+    );
     let level = if size.ends_with('%') {
         memory.warn("size", "faultd tops the container up to this share of its limit, and stops short of an OOM kill");
         json!({"percent": size})

@@ -9,13 +9,18 @@ use super::mesh_selector;
 const IMPAIRMENTS: [&str; 5] = ["delay", "loss", "duplicate", "corrupt", "rate"];
 
 fn percent(fields: &mut Fields, key: &str) -> Option<String> {
-    fields.text(key).filter(|text| text.parse() != Ok(0.0)).map(|text| format!("{text}%"))
+    fields
+        .text(key)
+        .filter(|text| text.parse() != Ok(0.0))
+        .map(|text| format!("{text}%"))
 }
 
 /// In tc's units, where `bps` is bytes.
 fn rate(fields: &mut Fields) -> Option<String> {
     let text = fields.text("rate")?.to_lowercase();
-    let Some(bytes) = text.trim().strip_suffix("bps") else { return Some(text) };
+    let Some(bytes) = text.trim().strip_suffix("bps") else {
+        return Some(text);
+    };
     let (number, prefix) = bytes.split_at(bytes.trim_end_matches(['k', 'm', 'g', 't']).len());
     let bits = number
         .trim()
@@ -29,8 +34,10 @@ fn rate(fields: &mut Fields) -> Option<String> {
 fn impair(name: &str, mut settings: Fields, network: &mut Value) {
     match name {
         "delay" => {
-            let (jitter, correlation) =
-                (settings.text("jitter"), percent(&mut settings, "correlation"));
+            let (jitter, correlation) = (
+                settings.text("jitter"),
+                percent(&mut settings, "correlation"),
+            );
             let jitter = jitter.filter(|text| {
                 !faultd_proto::quantity::duration(text).is_ok_and(|jitter| jitter.is_zero())
             });
@@ -56,8 +63,10 @@ fn impair(name: &str, mut settings: Fields, network: &mut Value) {
             }
         }
         _ => {
-            (network[name], network[format!("{name}Correlation")]) =
-                (percent(&mut settings, name).into(), percent(&mut settings, "correlation").into())
+            (network[name], network[format!("{name}Correlation")]) = (
+                percent(&mut settings, name).into(),
+                percent(&mut settings, "correlation").into(),
+            )
         }
     }
 }
@@ -82,7 +91,9 @@ pub fn network(spec: &mut Fields, peers: &mut Vec<Value>) -> Value {
     } else {
         network["interfaces"] = json!([spec.text("device").unwrap_or("eth0".into())]);
     }
-    spec.text("device").into_iter().for_each(|device| network["interfaces"] = json!([device]));
+    spec.text("device")
+        .into_iter()
+        .for_each(|device| network["interfaces"] = json!([device]));
     spec.leave_out(
         "targetDevice",
         "faultd shapes both directions in the selected pods, and leaves the targets alone",
@@ -99,8 +110,10 @@ pub fn network(spec: &mut Fields, peers: &mut Vec<Value>) -> Value {
     .into();
 
     if let Some(mut target) = spec.object("target") {
-        let (pods, (mode, count, percent)) =
-            (mesh_selector::pods(&mut target), mesh_selector::mode(&mut target));
+        let (pods, (mode, count, percent)) = (
+            mesh_selector::pods(&mut target),
+            mesh_selector::mode(&mut target),
+        );
         match mode {
             "all" => target.warn(
                 "mode",
@@ -116,7 +129,10 @@ pub fn network(spec: &mut Fields, peers: &mut Vec<Value>) -> Value {
     }
     let (mut addresses, external) = (Vec::new(), spec.texts("externalTargets"));
     for name in external {
-        match (name.parse::<ipnet::IpNet>(), name.parse::<std::net::IpAddr>()) {
+        match (
+            name.parse::<ipnet::IpNet>(),
+            name.parse::<std::net::IpAddr>(),
+        ) {
             (Ok(prefix), _) => addresses.push(prefix.trunc().to_string()),
             (_, Ok(_)) => addresses.push(name),
             _ if name.contains(':') => spec.error(

@@ -36,7 +36,10 @@ pub fn pods(parent: &mut Fields) -> Value {
         }
         return json!({"namespaces": by_namespace.map(|(namespace, _)| namespace).collect::<Vec<_>>(), "names": names});
     }
-    selector.refuse("annotationSelectors", "faultd does not select by annotations; use labels");
+    selector.refuse(
+        "annotationSelectors",
+        "faultd does not select by annotations; use labels",
+    );
     let phases = selector.texts("podPhaseSelectors");
     if phases.iter().any(|phase| phase != "Running") {
         selector.error("podPhaseSelectors", "faultd selects running pods only");
@@ -45,7 +48,9 @@ pub fn pods(parent: &mut Fields) -> Value {
     if !nodes.is_empty() && node_labels.is_some() {
         selector.error("nodes", "Chaos Mesh takes pods on these nodes or on those of nodeSelectors, and faultd cannot join the two; keep one");
     }
-    let names = selector.object("fieldSelectors").map(|mut fields| fields.texts("metadata.name"));
+    let names = selector
+        .object("fieldSelectors")
+        .map(|mut fields| fields.texts("metadata.name"));
     compact(json!({
         "namespaces": selector.texts("namespaces"),
         "labels": selector.take("labelSelectors"),
@@ -69,7 +74,10 @@ pub fn mode(parent: &mut Fields) -> (&'static str, Option<u64>, Option<u64>) {
         Some("fixed-percent") => ("percent", None, parent.number("value")),
         Some("random-max-percent") => ("upToPercent", None, parent.number("value")),
         _ => {
-            parent.error("mode", "it must be one, all, fixed, fixed-percent or random-max-percent");
+            parent.error(
+                "mode",
+                "it must be one, all, fixed, fixed-percent or random-max-percent",
+            );
             ("one", None, None)
         }
     }

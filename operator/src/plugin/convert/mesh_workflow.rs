@@ -7,8 +7,10 @@ use super::{Fallback, mesh};
 use crate::resources::{STEP_LABEL, WORKFLOW_LABEL};
 
 /// The labels that Chaos Mesh puts on a Task's pod, and ours that are the same within a run and differ between runs.
-const LABELS: [(&str, &str); 2] =
-    [("chaos-mesh.org/workflow", WORKFLOW_LABEL), ("chaos-mesh.org/controlled-by", STEP_LABEL)];
+const LABELS: [(&str, &str); 2] = [
+    ("chaos-mesh.org/workflow", WORKFLOW_LABEL),
+    ("chaos-mesh.org/controlled-by", STEP_LABEL),
+];
 
 /// Where a template or a schedule has the spec of a kind: `networkChaos` for NetworkChaos.
 fn key_of(kind: &str) -> String {
@@ -28,7 +30,13 @@ fn experiment_templates(name: &str, specs: Vec<Value>, deadline: Option<&str>) -
     );
     let parts: Vec<_> = steps.chain(wait).collect();
     let names: Vec<_> = (1..=parts.len())
-        .map(|number| if parts.len() == 1 { name.to_owned() } else { format!("{name}-{number}") })
+        .map(|number| {
+            if parts.len() == 1 {
+                name.to_owned()
+            } else {
+                format!("{name}-{number}")
+            }
+        })
         .collect();
     let group = (parts.len() > 1)
         .then(|| json!({"name": name, "templateType": "Parallel", "children": names}));
@@ -43,13 +51,19 @@ fn experiment_templates(name: &str, specs: Vec<Value>, deadline: Option<&str>) -
 }
 
 pub fn workflow(mut spec: Fields, fallback: Fallback) -> Value {
-    let mut templates: Vec<_> =
-        spec.objects("templates").into_iter().flat_map(|given| template(given, fallback)).collect();
+    let mut templates: Vec<_> = spec
+        .objects("templates")
+        .into_iter()
+        .flat_map(|given| template(given, fallback))
+        .collect();
     // A Task that continues on failure would also absorb the abort of a check among its branches.
     let can_abort = templates
         .iter()
         .any(|made| made["templateType"] == "Check" && made["continueOnFailure"] != true);
-    for task in templates.iter_mut().filter(|made| made["templateType"] == "Task") {
+    for task in templates
+        .iter_mut()
+        .filter(|made| made["templateType"] == "Task")
+    {
         if can_abort && !task["conditionalBranches"].is_null() {
             spec.warn(
                 "templates",
@@ -62,7 +76,10 @@ pub fn workflow(mut spec: Fields, fallback: Fallback) -> Value {
             task["continueOnFailure"] = true.into();
         }
     }
-    if templates.iter().any(|template| template["templateType"] == "Task") {
+    if templates
+        .iter()
+        .any(|template| template["templateType"] == "Task")
+    {
         spec.warn("templates", "Tasks get 1h unless they have a deadline, and no API token unless they name a serviceAccountName; list any that cleans up under finally, so that it runs after a halt too");
     }
     json!({"entry": spec.text("entry"), "templates": templates})
@@ -74,14 +91,17 @@ fn template(mut given: Fields, fallback: Fallback) -> Vec<Value> {
         given.text("templateType").unwrap_or_default(),
         given.text("deadline"),
     );
-    let aborts = given.take("abortWithStatusCheck").is_some_and(|flag| flag == true);
+    let aborts = given
+        .take("abortWithStatusCheck")
+        .is_some_and(|flag| flag == true);
     let mut made = json!({"name": name, "templateType": kind, "deadline": deadline});
     match kind.as_str() {
         "Serial" | "Parallel" => made["children"] = given.texts("children").into(),
         "Suspend" => {}
         "Task" | "EphemeralTask" => {
-            let settings =
-                given.object("ephemeralTask").unwrap_or_else(|| given.required_object("task"));
+            let settings = given
+                .object("ephemeralTask")
+                .unwrap_or_else(|| given.required_object("task"));
             (made["templateType"], made["task"]) = ("Task".into(), task(settings));
             made["conditionalBranches"] = given.take("conditionalBranches").into();
         }
@@ -126,7 +146,10 @@ fn task(mut given: Fields) -> Value {
         }
     }
     if text.contains("chaos-mesh.org/") {
-        given.error("container", "it reads a chaos-mesh.org/ label that faultd's pods do not have");
+        given.error(
+            "container",
+            "it reads a chaos-mesh.org/ label that faultd's pods do not have",
+        );
     }
     serde_json::from_str(&text).unwrap_or(task)
 }
@@ -135,14 +158,23 @@ fn status_check(mut given: Fields, made: &mut Value, fallback: Fallback) {
     if given.text("type").is_some_and(|kind| kind != "HTTP") {
         given.error("type", "it must be HTTP");
     }
-    if given.number("successThreshold").is_some_and(|threshold| threshold > 1) {
-        given.error("successThreshold", "a check of faultd's ends at its first pass");
+    if given
+        .number("successThreshold")
+        .is_some_and(|threshold| threshold > 1)
+    {
+        given.error(
+            "successThreshold",
+            "a check of faultd's ends at its first pass",
+        );
     }
     given.leave_out("recordsHistoryLimit", "faultd keeps the latest reading");
-    let limits =
-        given.text("duration").into_iter().chain(made["deadline"].as_str().map(str::to_owned));
-    made["deadline"] =
-        limits.min_by_key(|text| faultd_proto::quantity::duration(text).unwrap_or_default()).into();
+    let limits = given
+        .text("duration")
+        .into_iter()
+        .chain(made["deadline"].as_str().map(str::to_owned));
+    made["deadline"] = limits
+        .min_by_key(|text| faultd_proto::quantity::duration(text).unwrap_or_default())
+        .into();
     if given.text("mode").as_deref() == Some("Continuous") {
         made["continuous"] = true.into();
         if made["deadline"].is_null() {
@@ -183,7 +215,9 @@ pub fn schedule(mut spec: Fields, is_paused: bool, fallback: Fallback) -> Value 
         .strip_prefix("CRON_TZ=")
         .or(cron.strip_prefix("TZ="))
         .and_then(|rest| rest.split_once(' '));
-    let deadline = spec.number("startingDeadlineSeconds").filter(|seconds| *seconds > 0);
+    let deadline = spec
+        .number("startingDeadlineSeconds")
+        .filter(|seconds| *seconds > 0);
     if deadline.is_none() {
         spec.warn(
             "startingDeadlineSeconds",

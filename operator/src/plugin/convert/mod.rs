@@ -64,7 +64,10 @@ impl Fallback {
 
 pub fn convert(resource: Value, default_duration: Duration) -> Converted {
     let findings = Findings::default();
-    let resources = translate(Fields::root(resource, &findings), Fallback(default_duration));
+    let resources = translate(
+        Fields::root(resource, &findings),
+        Fallback(default_duration),
+    );
     let (mut errors, warnings) = (findings.errors.into_inner(), findings.warnings.into_inner());
     if errors.is_empty() {
         let checked = resources
@@ -75,17 +78,26 @@ pub fn convert(resource: Value, default_duration: Duration) -> Converted {
         );
     }
     Converted {
-        resources: if errors.is_empty() { resources } else { Vec::new() },
+        resources: if errors.is_empty() {
+            resources
+        } else {
+            Vec::new()
+        },
         errors,
         warnings,
     }
 }
 
 fn translate(mut root: Fields, fallback: Fallback) -> Vec<Value> {
-    let (version, kind) =
-        (root.text("apiVersion").unwrap_or_default(), root.text("kind").unwrap_or_default());
+    let (version, kind) = (
+        root.text("apiVersion").unwrap_or_default(),
+        root.text("kind").unwrap_or_default(),
+    );
     if !["chaos-mesh.org/v1alpha1", "chaosblade.io/v1alpha1"].contains(&version.as_str()) {
-        root.warn("apiVersion", "it is neither Chaos Mesh's nor ChaosBlade's, so it is skipped");
+        root.warn(
+            "apiVersion",
+            "it is neither Chaos Mesh's nor ChaosBlade's, so it is skipped",
+        );
         root.discard();
         return Vec::new();
     }
@@ -109,10 +121,14 @@ fn translate(mut root: Fields, fallback: Fallback) -> Vec<Value> {
         meta.warn("ownerReferences", "they are left out");
     }
     BOOKKEEPING.iter().for_each(|key| drop(meta.take(key)));
-    let mut annotations =
-        meta.take("annotations").and_then(|found| found.as_object().cloned()).unwrap_or_default();
+    let mut annotations = meta
+        .take("annotations")
+        .and_then(|found| found.as_object().cloned())
+        .unwrap_or_default();
     annotations.shift_remove("kubectl.kubernetes.io/last-applied-configuration");
-    let is_paused = annotations.shift_remove(PAUSE).is_some_and(|value| value == "true")
+    let is_paused = annotations
+        .shift_remove(PAUSE)
+        .is_some_and(|value| value == "true")
         || annotations
             .shift_remove("workflow.chaos-mesh.org/abort")
             .is_some_and(|value| value == "true");
@@ -123,15 +139,27 @@ fn translate(mut root: Fields, fallback: Fallback) -> Vec<Value> {
         );
     }
     if root.take("status").is_some() && kind != "Schedule" {
-        root.warn("status", "it has run before; applying the result runs it again");
+        root.warn(
+            "status",
+            "it has run before; applying the result runs it again",
+        );
     }
 
     let spec = root.required_object("spec");
-    let one = |kind, spec| vec![Made { kind, spec, namespace: None }];
+    let one = |kind, spec| {
+        vec![Made {
+            kind,
+            spec,
+            namespace: None,
+        }]
+    };
     let made = match kind.as_str() {
         "ChaosBlade" => blade::experiments(spec, fallback),
         "Workflow" => one("Workflow", mesh_workflow::workflow(spec, fallback)),
-        "Schedule" => one("Schedule", mesh_workflow::schedule(spec, is_paused, fallback)),
+        "Schedule" => one(
+            "Schedule",
+            mesh_workflow::schedule(spec, is_paused, fallback),
+        ),
         _ => mesh::experiments(&kind, spec, None, fallback)
             .into_iter()
             .flat_map(|spec| one("Experiment", spec))
@@ -139,17 +167,24 @@ fn translate(mut root: Fields, fallback: Fallback) -> Vec<Value> {
     };
     let [name, generated, namespace] =
         ["name", "generateName", "namespace"].map(|key| meta.text(key));
-    let (labels, several, longest) =
-        (meta.take("labels"), made.len() > 1, if kind == "Schedule" { 52 } else { 61 });
+    let (labels, several, longest) = (
+        meta.take("labels"),
+        made.len() > 1,
+        if kind == "Schedule" { 52 } else { 61 },
+    );
     if name.as_ref().is_some_and(|name| name.len() > longest)
         || name.is_none() && generated.is_none()
     {
         meta.error("name", format!("it must have 1 to {longest} characters"));
     }
     let resource = |(number, made): (usize, Made)| {
-        let name = name
-            .as_ref()
-            .map(|name| if several { format!("{name}-{number}") } else { name.clone() });
+        let name = name.as_ref().map(|name| {
+            if several {
+                format!("{name}-{number}")
+            } else {
+                name.clone()
+            }
+        });
         let annotations = Some(&annotations).filter(|left| !left.is_empty());
         let metadata = json!({"name": name, "generateName": generated, "namespace": made.namespace.or(namespace.clone()), "labels": labels, "annotations": annotations});
         json!({"apiVersion": "faultd.io/v1alpha1", "kind": made.kind, "metadata": compact(metadata), "spec": made.spec})
@@ -169,9 +204,16 @@ pub fn run(paths: &[PathBuf], default_duration: Duration, format: Format) -> any
         for resource in resources {
             let [kind, name] = [&resource["kind"], &resource["metadata"]["name"]]
                 .map(|value| value.as_str().unwrap_or("?").to_owned());
-            let Converted { resources, errors, warnings } = convert(resource, default_duration);
-            let (level, lines) =
-                if errors.is_empty() { ("warning", &warnings) } else { ("error", &errors) };
+            let Converted {
+                resources,
+                errors,
+                warnings,
+            } = convert(resource, default_duration);
+            let (level, lines) = if errors.is_empty() {
+                ("warning", &warnings)
+            } else {
+                ("error", &errors)
+            };
             lines.iter().for_each(|line| {
                 eprintln!(
                     "{level}: {}",
@@ -187,10 +229,13 @@ pub fn run(paths: &[PathBuf], default_duration: Duration, format: Format) -> any
         "there is no Chaos Mesh or ChaosBlade resource in that"
     );
     match format {
-        Format::Json => {
-            format.show(&json!({"apiVersion": "v1", "kind": "List", "items": all}), String::new)?
-        }
-        _ => all.iter().try_for_each(|resource| output::print(&output::yaml(resource)?))?,
+        Format::Json => format.show(
+            &json!({"apiVersion": "v1", "kind": "List", "items": all}),
+            String::new,
+        )?,
+        _ => all
+            .iter()
+            .try_for_each(|resource| output::print(&output::yaml(resource)?))?,
     }
     Ok(is_whole)
 }

@@ -52,7 +52,11 @@ fn properties(message: &MessageDescriptor) -> Map<String, Value> {
         }
         typed["description"] = schema::comment(&field).into();
         // A flag's name is taken too. Where the field is a list, it may hold one value or many.
-        let mut alias = if field.is_list() { any() } else { typed.clone() };
+        let mut alias = if field.is_list() {
+            any()
+        } else {
+            typed.clone()
+        };
         alias["description"] = format!("The same as {key}.").into();
         all.insert(human_name(&field), alias);
         all.insert(key, typed);
@@ -66,8 +70,14 @@ fn properties(message: &MessageDescriptor) -> Map<String, Value> {
 pub fn fault(generator: &mut SchemaGenerator) -> Schema {
     let mut faults = properties(&schema::descriptor::<Fault>());
     let of_the_operator = [
-        (["podDelete", "pod-delete"], generator.subschema_for::<PodDelete>()),
-        (["podFailure", "pod-failure"], generator.subschema_for::<PodFailure>()),
+        (
+            ["podDelete", "pod-delete"],
+            generator.subschema_for::<PodDelete>(),
+        ),
+        (
+            ["podFailure", "pod-failure"],
+            generator.subschema_for::<PodFailure>(),
+        ),
     ];
     for (keys, schema) in of_the_operator {
         for key in keys {
@@ -84,7 +94,12 @@ mod tests {
     #[test]
     fn signed_nested_and_mapped_fields_have_their_types() {
         let fields = properties(&schema::sample());
-        assert!(fields["offset"]["pattern"].as_str().unwrap().starts_with("^[-+]?"));
+        assert!(
+            fields["offset"]["pattern"]
+                .as_str()
+                .unwrap()
+                .starts_with("^[-+]?")
+        );
         assert_eq!(fields["nudge"]["type"], "integer");
         assert_eq!(fields["nudge"].get("minimum"), None);
         assert_eq!(fields["reply"]["properties"]["status"]["type"], "integer");

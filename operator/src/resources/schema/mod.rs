@@ -22,11 +22,16 @@ pub fn of<T: JsonSchema>() -> Value {
         SchemaSettings::draft07().with_transform(RecursiveTransform(make_structural));
     settings.inline_subschemas = true;
     settings.meta_schema = None;
-    settings.into_generator().into_root_schema_for::<T>().to_value()
+    settings
+        .into_generator()
+        .into_root_schema_for::<T>()
+        .to_value()
 }
 
 fn make_structural(schema: &mut Schema) {
-    let Some(keys) = schema.as_object_mut() else { return };
+    let Some(keys) = schema.as_object_mut() else {
+        return;
+    };
     // The API server would write a default into the stored spec. It prunes unknown fields itself.
     keys.shift_remove("default");
     keys.shift_remove("title");
@@ -35,7 +40,11 @@ fn make_structural(schema: &mut Schema) {
     }
     // An optional field is left out, never null.
     if let Some(Value::Array(types)) = keys.get("type") {
-        keys["type"] = types.iter().find(|name| *name != "null").cloned().unwrap_or_default();
+        keys["type"] = types
+            .iter()
+            .find(|name| *name != "null")
+            .cloned()
+            .unwrap_or_default();
     }
     // Rust's widths of number mean nothing to it.
     if keys.get("type").is_some_and(|name| name != "string") {

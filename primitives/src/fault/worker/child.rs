@@ -38,19 +38,37 @@ pub struct Assignment {
 /// `run` is given the fault's name, to choose the job by.
 pub fn main(run: impl FnOnce(&str, Assignment) -> Result<()>) -> Result<()> {
     // Nothing follows this line until the worker is ready, so the buffer swallows no order.
-    let Some(Ok(line)) = std::io::stdin().lines().next() else { return Ok(()) };
+    let Some(Ok(line)) = std::io::stdin().lines().next() else {
+        return Ok(());
+    };
     let assignment: Assignment = serde_json::from_str(&line).doing("decode the assignment")?;
     run(&assignment.fault.clone(), assignment)
 }
 
 pub fn run<J: Job>(assignment: Assignment) -> Result<()> {
-    let output = std::io::stdout().as_fd().try_clone_to_owned().doing("open the report")?;
-    let mut reporter = Reporter { file: output.into(), winds_down_within: None, job: PhantomData };
+    let output = std::io::stdout()
+        .as_fd()
+        .try_clone_to_owned()
+        .doing("open the report")?;
+    let mut reporter = Reporter {
+        file: output.into(),
+        winds_down_within: None,
+        job: PhantomData,
+    };
     // Open for writing too, so that the pipe never reads as closed.
-    let channel = File::options().read(true).write(true).open("/proc/self/fd/0");
+    let channel = File::options()
+        .read(true)
+        .write(true)
+        .open("/proc/self/fd/0");
     let orders = BufReader::new(channel.doing("open the channel")?);
-    let Some(agent) = assignment.agent.pidfd()? else { return Ok(()) };
-    let listener = Listener { orders, agent: Some(agent), deadline: None };
+    let Some(agent) = assignment.agent.pidfd()? else {
+        return Ok(());
+    };
+    let listener = Listener {
+        orders,
+        agent: Some(agent),
+        deadline: None,
+    };
 
     match work::<J>(assignment, listener, &mut reporter) {
         // The listener ends the process.
@@ -94,7 +112,9 @@ fn work<J: Job>(
         .spawn(listen)
         .doing("start a thread in the target, which may be at its limit on processes")?;
     reporter.publish(Progress::Ready, J::Report::default())?;
-    told_to_go.recv().map_err(|_| error!(System, "the worker was never told to go"))?;
+    told_to_go
+        .recv()
+        .map_err(|_| error!(System, "the worker was never told to go"))?;
     (work.run)(reporter)
 }
 
@@ -104,10 +124,18 @@ fn detach() -> Result<()> {
     // Where the kernel picks a victim, it should pick us.
     std::fs::write("/proc/self/oom_score_adj", "1000").doing("set the OOM score")?;
     let files = std::fs::read_to_string("/proc/sys/fs/nr_open").doing("read fs.nr_open")?;
-    for (resource, most) in [(Resource::Nofile, files.trim().parse().ok()), (Resource::Nproc, None)]
-    {
-        rustix::process::setrlimit(resource, Rlimit { current: most, maximum: most })
-            .doing("raise a resource limit")?;
+    for (resource, most) in [
+        (Resource::Nofile, files.trim().parse().ok()),
+        (Resource::Nproc, None),
+    ] {
+        rustix::process::setrlimit(
+            resource,
+            Rlimit {
+                current: most,
+                maximum: most,
+            },
+        )
+        .doing("raise a resource limit")?;
     }
     Ok(())
 }
@@ -133,13 +161,19 @@ impl Listener {
     fn next_order(&mut self) -> Result<Option<Order>> {
         while self.orders.buffer().is_empty() {
             let now = clock::since_boot();
-            let left = self.deadline.map_or(CLOCK_CHECK, |deadline| deadline.saturating_sub(now));
+            let left = self
+                .deadline
+                .map_or(CLOCK_CHECK, |deadline| deadline.saturating_sub(now));
             if left.is_zero() {
                 return Ok(None);
             }
             let timeout = Timespec::try_from(left.min(CLOCK_CHECK)).doing("wait for an order")?;
             let mut sources = vec![PollFd::new(self.orders.get_ref(), PollFlags::IN)];
-            sources.extend(self.agent.iter().map(|agent| PollFd::new(agent, PollFlags::IN)));
+            sources.extend(
+                self.agent
+                    .iter()
+                    .map(|agent| PollFd::new(agent, PollFlags::IN)),
+            );
             let poll = || rustix::event::poll(&mut sources, Some(&timeout));
             if rustix::io::retry_on_intr(poll).doing("wait for an order")? == 0 {
                 continue;

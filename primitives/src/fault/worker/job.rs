@@ -38,13 +38,22 @@ pub(super) struct WindDown {
 
 impl<R> Work<R> {
     pub fn new(run: impl FnOnce(&Reporter<R>) -> Result<()> + 'static) -> Self {
-        Self { run: Box::new(run), wind_down: None }
+        Self {
+            run: Box::new(run),
+            wind_down: None,
+        }
     }
 
     /// Adds an orderly end, which runs beside the work when the agent stops the worker or its own
     /// deadline comes. After `within` the agent kills it, and anyone may before that.
     pub fn winding_down(self, within: Duration, run: impl FnOnce() + Send + 'static) -> Self {
-        Self { wind_down: Some(WindDown { within, run: Box::new(run) }), ..self }
+        Self {
+            wind_down: Some(WindDown {
+                within,
+                run: Box::new(run),
+            }),
+            ..self
+        }
     }
 }
 

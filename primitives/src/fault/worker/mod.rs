@@ -78,12 +78,18 @@ impl Worker {
                 "the target is frozen, so a worker could not run in it; thaw it first"
             ));
         }
-        Ok(Self { cgroup: planning.target.home_cgroup()?, process: None })
+        Ok(Self {
+            cgroup: planning.target.home_cgroup()?,
+            process: None,
+        })
     }
 
     /// A worker that outlives the target's containers.
     pub fn outside_target() -> Result<Self> {
-        Ok(Self { cgroup: Cgroup::outside_pods()?, process: None })
+        Ok(Self {
+            cgroup: Cgroup::outside_pods()?,
+            process: None,
+        })
     }
 
     /// Returns once the worker is ready, and waits for [`Self::go`].
@@ -95,8 +101,9 @@ impl Worker {
             cgroup: self.cgroup.clone(),
             job: serde_json::to_value(job).doing("encode the job")?,
         };
-        let launched =
-            self.spawn(context, &assignment).and_then(|()| context.step("worker-prepared"));
+        let launched = self
+            .spawn(context, &assignment)
+            .and_then(|()| context.step("worker-prepared"));
         launched.or_else(|error| self.give_up(context, error))
     }
 
@@ -116,7 +123,9 @@ impl Worker {
             .doing("start a worker")?;
         self.process = Process::find(child.id())?;
         if let Some(channel) = &mut child.stdin {
-            channel.write_all(&orders::line(assignment)?).doing("give the worker its job")?;
+            channel
+                .write_all(&orders::line(assignment)?)
+                .doing("give the worker its job")?;
         }
 
         let is_ready = || match self.latest::<NoReport>()? {
@@ -124,18 +133,24 @@ impl Worker {
             Status::Over(_) => Err(error!(System, "the worker died as it started")),
         };
         if !clock::wait_until(START_TIMEOUT, is_ready)? {
-            return Err(error!(System, "the worker was not ready in time; is the target starved?"));
+            return Err(error!(
+                System,
+                "the worker was not ready in time; is the target starved?"
+            ));
         }
         Ok(())
     }
 
     /// Returns once the job works.
     pub fn go<F>(&self, context: &Applying<F>) -> Result<()> {
-        self.start_work(context).or_else(|error| self.give_up(context, error))
+        self.start_work(context)
+            .or_else(|error| self.give_up(context, error))
     }
 
     fn start_work<F>(&self, context: &Applying<F>) -> Result<()> {
-        let process = self.process.ok_or_else(|| error!(System, "the worker never started"))?;
+        let process = self
+            .process
+            .ok_or_else(|| error!(System, "the worker never started"))?;
         if !process.is_alive()? {
             return Err(error!(System, "the worker died before it began").before_acting());
         }
@@ -155,7 +170,10 @@ impl Worker {
             }
         })?;
         if !has_begun {
-            return Err(error!(System, "the worker had no effect in time; is the target starved?"));
+            return Err(error!(
+                System,
+                "the worker had no effect in time; is the target starved?"
+            ));
         }
         Ok(())
     }
@@ -170,7 +188,10 @@ impl Worker {
         };
         if clock::wait_until(DEATH_SPREAD, is_deserted)? {
             let exited = error!(NotFound, "the target exited as the fault began");
-            return Err(Error { nothing_done: error.nothing_done, ..exited });
+            return Err(Error {
+                nothing_done: error.nothing_done,
+                ..exited
+            });
         }
         Err(error)
     }
@@ -178,11 +199,17 @@ impl Worker {
     /// The latest report of a live worker, even one that says that it has failed.
     fn latest<R: DeserializeOwned + Default>(&self) -> Result<Status<R>> {
         let Some(process) = self.process else {
-            return Ok(Status::Over(Health::Disturbed("the worker never started".into())));
+            return Ok(Status::Over(Health::Disturbed(
+                "the worker never started".into(),
+            )));
         };
         let report = read_report(process);
         // A dying process closes its files a moment before it shows as dead.
-        let timeout = if report.is_err() { Duration::from_secs(1) } else { Duration::ZERO };
+        let timeout = if report.is_err() {
+            Duration::from_secs(1)
+        } else {
+            Duration::ZERO
+        };
         // Checked after the read, so that the report cannot be a successor's.
         if clock::wait_until(timeout, || Ok(!process.is_alive()?))? {
             let end = process.exit_description()?.unwrap_or_else(|| "died".into());
@@ -194,9 +221,13 @@ impl Worker {
 
     pub fn status<R: DeserializeOwned + Default>(&self) -> Result<Status<R>> {
         Ok(match self.latest()? {
-            Status::Running(_, Report { failure: Some(reason), .. }) => {
-                Status::Over(Health::Disturbed(format!("the worker failed: {reason}")))
-            }
+            Status::Running(
+                _,
+                Report {
+                    failure: Some(reason),
+                    ..
+                },
+            ) => Status::Over(Health::Disturbed(format!("the worker failed: {reason}"))),
             status => status,
         })
     }
@@ -204,7 +235,11 @@ impl Worker {
     /// As [`Self::status`], for a fault that ends with the `target` process.
     pub fn check<R: DeserializeOwned + Default>(&self, target: Process) -> Result<Status<R>> {
         let status = self.status()?;
-        let timeout = if matches!(status, Status::Over(_)) { DEATH_SPREAD } else { Duration::ZERO };
+        let timeout = if matches!(status, Status::Over(_)) {
+            DEATH_SPREAD
+        } else {
+            Duration::ZERO
+        };
         if clock::wait_until(timeout, || Ok(!target.is_alive()?))? {
             return Ok(Status::Over(process_gone(target)));
         }

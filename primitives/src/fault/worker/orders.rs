@@ -34,15 +34,27 @@ pub fn line(value: &impl Serialize) -> Result<Vec<u8>> {
 pub fn send(worker: Process, order: &Order) -> Result<()> {
     let mut options = File::options();
     // For reading too, so that the open cannot wait for a reader that has just exited.
-    options.read(true).write(true).custom_flags(libc::O_NONBLOCK);
+    options
+        .read(true)
+        .write(true)
+        .custom_flags(libc::O_NONBLOCK);
     let opened = options.open(format!("/proc/{}/fd/0", worker.pid));
     // Checked after the open, so that the descriptor cannot be a successor's.
     if !worker.is_alive()? {
         return Ok(());
     }
-    let Some(mut channel) = unless_gone(opened).doing("reach the worker")? else { return Ok(()) };
-    if channel.metadata().doing("reach the worker")?.file_type().is_fifo() {
-        channel.write_all(&line(order)?).doing("give the worker an order")?;
+    let Some(mut channel) = unless_gone(opened).doing("reach the worker")? else {
+        return Ok(());
+    };
+    if channel
+        .metadata()
+        .doing("reach the worker")?
+        .file_type()
+        .is_fifo()
+    {
+        channel
+            .write_all(&line(order)?)
+            .doing("give the worker an order")?;
     }
     Ok(())
 }

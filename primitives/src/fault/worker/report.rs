@@ -38,12 +38,15 @@ pub struct Report<R> {
 impl<R> Report<R> {
     /// `None` for a worker of release 0.1.0, which does not say.
     pub fn age(&self) -> Option<Duration> {
-        self.written_at.map(|time| clock::since_boot().saturating_sub(time))
+        self.written_at
+            .map(|time| clock::since_boot().saturating_sub(time))
     }
 
     pub(super) fn error(&self) -> Option<Error> {
         let kind = self.failure_kind.unwrap_or(ErrorKind::System);
-        self.failure.as_ref().map(|message| Error::new(kind, message))
+        self.failure
+            .as_ref()
+            .map(|message| Error::new(kind, message))
     }
 }
 
@@ -91,7 +94,8 @@ pub(super) fn write<R: Serialize>(file: &File, report: &Report<R>) -> Result<()>
     let before = file.metadata().doing("measure the worker's report")?.len();
     let length = bytes.len().max(before.try_into().unwrap_or_default());
     bytes.resize(length.next_multiple_of(BLOCK_BYTES), b' ');
-    file.write_all_at(&bytes, 0).doing("write the worker's report")
+    file.write_all_at(&bytes, 0)
+        .doing("write the worker's report")
 }
 
 pub(super) fn read<R: DeserializeOwned + Default>(path: &str) -> Result<Report<R>> {
@@ -126,7 +130,11 @@ mod tests {
         let file =
             File::from(rustix::fs::memfd_create("", rustix::fs::MemfdFlags::empty()).unwrap());
         let path = host::path_of(&file).display().to_string();
-        let reporter = Reporter { file, winds_down_within: None, job: PhantomData };
+        let reporter = Reporter {
+            file,
+            winds_down_within: None,
+            job: PhantomData,
+        };
         for length in [5000, 1] {
             let job = BTreeMap::from([("text".to_owned(), "x".repeat(length))]);
             reporter.publish(Progress::Working, job.clone()).unwrap();

@@ -96,8 +96,10 @@ impl Fill {
     }
 
     fn take_space(&self, ballast: &File, reporter: &Reporter<Taken>) -> Result<()> {
-        let mut report =
-            Taken { count: ballast.as_raw_fd().unsigned_abs().into(), giving_way: false };
+        let mut report = Taken {
+            count: ballast.as_raw_fd().unsigned_abs().into(),
+            giving_way: false,
+        };
         let mut taken = 0;
         let mut step_limit = STEP_BYTES;
         loop {
@@ -124,7 +126,11 @@ impl Fill {
     /// How much of the room above the eviction floor to take at once, though at least `least`.
     /// Fills of other pods see the same room, and together they must not pass the floor.
     fn share_of(&self, room: u64, least: u64) -> u64 {
-        if self.floor.bytes == 0 { room } else { (room / 16).max(least).min(room) }
+        if self.floor.bytes == 0 {
+            room
+        } else {
+            (room / 16).max(least).min(room)
+        }
     }
 
     fn take_inodes<T>(
@@ -139,7 +145,10 @@ impl Fill {
             let wanted = space.shortfall(self.goal, 0);
             let room = space.room(self.goal, self.floor);
             if wanted.min(room) == 0 {
-                return Ok(Taken { giving_way: wanted > 0, ..taken });
+                return Ok(Taken {
+                    giving_way: wanted > 0,
+                    ..taken
+                });
             }
             for _ in 0..wanted.min(self.share_of(room, 1)).min(STEP_INODES) {
                 match make(&taken.count.to_string()) {
@@ -160,7 +169,9 @@ fn exit_with(owner: Option<OwnedFd>) -> Result<()> {
         while !process::has_exited(&owner, Duration::from_secs(3600)).unwrap_or(true) {}
         std::process::exit(0)
     };
-    std::thread::Builder::new().spawn(watch).doing("start a thread")?;
+    std::thread::Builder::new()
+        .spawn(watch)
+        .doing("start a thread")?;
     Ok(())
 }
 

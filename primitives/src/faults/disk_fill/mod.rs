@@ -88,7 +88,9 @@ impl Fill {
             }
             _ => entry.join(BALLAST).symlink_metadata(),
         };
-        Ok(unless_gone(found).doing("measure the fill")?.map(|metadata| metadata.blocks() * 512))
+        Ok(unless_gone(found)
+            .doing("measure the fill")?
+            .map(|metadata| metadata.blocks() * 512))
     }
 }
 
@@ -118,8 +120,11 @@ impl Fault for Fill {
             Some(disk_fill_fault::Level::InodesPercent(percent)) => Goal::InodesPercent(percent),
             None => return Err(error!(Invalid, "give one of size, percent, leave, inodes")),
         };
-        let floor =
-            if fault.allow_eviction { Floor::default() } else { folder.eviction_floor()? };
+        let floor = if fault.allow_eviction {
+            Floor::default()
+        } else {
+            folder.eviction_floor()?
+        };
         let wanted = folder.admit(goal, floor, planning)?;
         let of_inodes = goal.is_of_inodes();
         if of_inodes && folder.storage == Storage::Volume && wanted > MAX_HELD_INODES {
@@ -149,7 +154,11 @@ impl Fault for Fill {
             folder.storage != Storage::Container && !target.identity.sandbox_id.is_empty();
         Ok(Self {
             name: files::name_for(planning.uid),
-            owner: if with_pod { target.sandbox_process } else { Some(folder.process) },
+            owner: if with_pod {
+                target.sandbox_process
+            } else {
+                Some(folder.process)
+            },
             pod_network: target.pod_network.clone().filter(|_| with_pod),
             folder,
             goal,
@@ -169,7 +178,10 @@ impl Fault for Fill {
         }
         let job = self.clone();
         let nothing_done = !self.holds_inodes();
-        self.worker.launch(context, &job).map_err(|error| Error { nothing_done, ..error })?;
+        self.worker.launch(context, &job).map_err(|error| Error {
+            nothing_done,
+            ..error
+        })?;
         // The fill is still empty. Before it takes any room, an undo must be able to follow it.
         if !self.is_held() {
             self.whereabouts = self.identify()?;
@@ -197,11 +209,12 @@ impl Fault for Fill {
         let Some(folder) = self.folder.open()? else {
             return Ok(Health::TargetGone("the folder is gone".into()).into());
         };
-        let Some(filled_bytes) =
-            self.allocated(&folder, worker)?.filter(|bytes| *bytes >= last.filled_bytes / 2)
+        let Some(filled_bytes) = self
+            .allocated(&folder, worker)?
+            .filter(|bytes| *bytes >= last.filled_bytes / 2)
         else {
             return Ok(
-                Health::Disturbed("someone moved, removed or emptied the fill".into()).into()
+                Health::Disturbed("someone moved, removed or emptied the fill".into()).into(),
             );
         };
 
@@ -219,7 +232,11 @@ impl Fault for Fill {
             file: if self.is_held() {
                 String::new()
             } else {
-                self.folder.path.join(&self.name).to_string_lossy().into_owned()
+                self.folder
+                    .path
+                    .join(&self.name)
+                    .to_string_lossy()
+                    .into_owned()
             },
         };
         let progress = match worker {
@@ -242,7 +259,11 @@ impl Fault for Fill {
                 about_bytes(space.available)
             )
         };
-        Ok(Observation::new(Health::Working, summary, evidence::Kind::DiskFill(evidence)))
+        Ok(Observation::new(
+            Health::Working,
+            summary,
+            evidence::Kind::DiskFill(evidence),
+        ))
     }
 
     fn undo(&self, context: &Undoing) -> Result<Undo> {

@@ -39,7 +39,9 @@ impl Whereabouts {
 }
 
 fn filesystem_of(file: &File) -> Result<u64> {
-    Ok(rustix::fs::fstatvfs(file).doing("identify a filesystem")?.f_fsid)
+    Ok(rustix::fs::fstatvfs(file)
+        .doing("identify a filesystem")?
+        .f_fsid)
 }
 
 fn is_ours(file: &File) -> Result<bool> {
@@ -62,7 +64,9 @@ impl Fill {
             Handle::of(&host::open_in(&parent, path, flags).ok()?.into())
         };
         let name = Path::new(&self.name);
-        let Some(folder) = handle(name) else { return Ok(Whereabouts::Unknown) };
+        let Some(folder) = handle(name) else {
+            return Ok(Whereabouts::Unknown);
+        };
         Ok(Whereabouts::Tracked {
             filesystem: filesystem_of(&parent)?,
             folder,
@@ -74,11 +78,18 @@ impl Fill {
     pub(super) fn remove(&self, folder: Option<File>, context: &Context) -> Result<()> {
         let mut was_in_place = self.is_held();
         if let Some(folder) = folder {
-            was_in_place |= host::path_of(&folder).join(&self.name).symlink_metadata().is_ok();
+            was_in_place |= host::path_of(&folder)
+                .join(&self.name)
+                .symlink_metadata()
+                .is_ok();
             files::remove_entry(&folder, &self.name)?;
         }
         match &self.whereabouts {
-            Whereabouts::Tracked { filesystem, folder, ballast } => {
+            Whereabouts::Tracked {
+                filesystem,
+                folder,
+                ballast,
+            } => {
                 self.remove_tracked(*filesystem, folder, ballast.as_ref(), was_in_place)?;
             }
             Whereabouts::Unknown if !was_in_place => self.remove_by_name()?,
@@ -96,12 +107,17 @@ impl Fill {
         ballast: Option<&Handle>,
         was_in_place: bool,
     ) -> Result<()> {
-        let Some((_, top)) = self.folder.open_top()? else { return Ok(()) };
+        let Some((_, top)) = self.folder.open_top()? else {
+            return Ok(());
+        };
         if filesystem_of(&top)? != filesystem {
             // A pod's storage goes with it, and a tmpfs with its mount. A disk keeps the fill.
             if self.folder.storage == Storage::Node && !self.folder.in_memory && !was_in_place {
                 let path = self.folder.path.display();
-                return Err(error!(Refused, "the disk of {path} is not mounted; mount it again"));
+                return Err(error!(
+                    Refused,
+                    "the disk of {path} is not mounted; mount it again"
+                ));
             }
             return Ok(());
         }
@@ -114,12 +130,16 @@ impl Fill {
         if let Some(ballast) = ballast.map(open).transpose()?.flatten() {
             // This frees the space under whatever names the file has.
             let writable = File::options().write(true).open(host::path_of(&ballast));
-            writable.and_then(|file| file.set_len(0)).doing("empty the fill")?;
+            writable
+                .and_then(|file| file.set_len(0))
+                .doing("empty the fill")?;
             if let Some(Place(parent, name)) = self.place_of(&ballast)? {
                 files::remove_entry(&parent, name)?;
             }
         }
-        let Some(folder) = open(folder)? else { return Ok(()) };
+        let Some(folder) = open(folder)? else {
+            return Ok(());
+        };
         let place = self.place_of(&folder)?;
         let place =
             place.ok_or_else(|| error!(System, "the fill exists, but no path leads to it"))?;
@@ -128,7 +148,9 @@ impl Fill {
 
     /// Searches the whole filesystem. If that cannot be done, the fill is not known to be gone.
     fn remove_by_name(&self) -> Result<()> {
-        let Some((top_path, top)) = self.folder.open_top()? else { return Ok(()) };
+        let Some((top_path, top)) = self.folder.open_top()? else {
+            return Ok(());
+        };
         let mut found = None;
         let look = |_: &File, path: &Path, name: &OsStr| {
             if name != self.name.as_str() {
@@ -138,7 +160,11 @@ impl Fill {
             Visit::Stop
         };
         storage::walk(&top, &top_path, look).doing(format_args!("look for {}", self.name))?;
-        match found.map(|path| self.open_found(&path)).transpose()?.flatten() {
+        match found
+            .map(|path| self.open_found(&path))
+            .transpose()?
+            .flatten()
+        {
             Some(parent) => files::remove_entry(&parent, &self.name),
             None => Ok(()),
         }
@@ -147,10 +173,16 @@ impl Fill {
     /// `None` if the kernel no longer knows a name for it, as after a reboot.
     fn place_of(&self, file: &File) -> Result<Option<Place>> {
         let path = std::fs::read_link(host::path_of(file)).doing("follow the fill")?;
-        let (Some(parent), Some(name)) = (path.parent(), path.file_name()) else { return Ok(None) };
-        let Some(parent) = self.open_found(parent)? else { return Ok(None) };
+        let (Some(parent), Some(name)) = (path.parent(), path.file_name()) else {
+            return Ok(None);
+        };
+        let Some(parent) = self.open_found(parent)? else {
+            return Ok(None);
+        };
         let named = unless_gone(host::path_of(&parent).join(name).symlink_metadata());
-        let Some(named) = named.doing("follow the fill")? else { return Ok(None) };
+        let Some(named) = named.doing("follow the fill")? else {
+            return Ok(None);
+        };
         // An overlay may renumber what is on it.
         let is_same = self.folder.storage == Storage::Container
             || named.ino() == file.metadata().doing("follow the fill")?.ino();
@@ -163,7 +195,8 @@ impl Fill {
         let opened = match self.as_the_target_sees(path) {
             Some(inside) if self.folder.process.is_alive()? => {
                 let root = host::open_root_of(self.folder.process.pid);
-                root.and_then(|root| host::open_in(root, &inside, flags)).map(File::from)
+                root.and_then(|root| host::open_in(root, &inside, flags))
+                    .map(File::from)
             }
             _ => host::open(path, flags),
         };
@@ -172,7 +205,9 @@ impl Fill {
 
     /// Set where the target must be gone through: an overlay's layers must not change behind its back.
     fn as_the_target_sees(&self, path: &Path) -> Option<PathBuf> {
-        let Some(on_node) = &self.folder.on_node else { return Some(path.to_owned()) };
+        let Some(on_node) = &self.folder.on_node else {
+            return Some(path.to_owned());
+        };
         let depth = self.folder.path.components().count() - 1;
         let layer = on_node.ancestors().nth(depth)?;
         let inside = path.strip_prefix(layer).ok()?;

@@ -40,7 +40,10 @@ impl Ballast {
             Some(file) => {
                 // The file ends with the chunk, so read-ahead cannot overshoot.
                 file.set_len(self.bytes() + self.chunk_bytes)?;
-                options.offset(self.bytes()).populate().map_raw_read_only(file)?
+                options
+                    .offset(self.bytes())
+                    .populate()
+                    .map_raw_read_only(file)?
             }
         };
         self.chunks.push(chunk);
@@ -49,7 +52,9 @@ impl Ballast {
 
     fn shrink(&mut self) -> std::io::Result<()> {
         self.chunks.pop();
-        self.file.as_ref().map_or(Ok(()), |file| file.set_len(self.bytes()))
+        self.file
+            .as_ref()
+            .map_or(Ok(()), |file| file.set_len(self.bytes()))
     }
 
     /// Reads back what the kernel has reclaimed from the cache.
@@ -75,15 +80,29 @@ impl Job for Memory {
 
     fn set_up(self) -> Result<Work<Holding>> {
         let open = |folder| {
-            rustix::fs::open(folder, OFlags::TMPFILE | OFlags::RDWR, Mode::RUSR | Mode::WUSR)
+            rustix::fs::open(
+                folder,
+                OFlags::TMPFILE | OFlags::RDWR,
+                Mode::RUSR | Mode::WUSR,
+            )
         };
         let file = self.cache_dir.as_ref().map(open).transpose();
-        let file = file.doing("make a file for the page cache")?.map(File::from);
+        let file = file
+            .doing("make a file for the page cache")?
+            .map(File::from);
         // A process may have only 65,530 mappings.
-        let chunk_bytes = (self.gauge.read()?.limit / 16384).next_power_of_two().max(1 << 20);
-        let ballast = Ballast { chunks: Vec::new(), chunk_bytes, file };
+        let chunk_bytes = (self.gauge.read()?.limit / 16384)
+            .next_power_of_two()
+            .max(1 << 20);
+        let ballast = Ballast {
+            chunks: Vec::new(),
+            chunk_bytes,
+            file,
+        };
         let turns = self.gauge.open_outermost()?;
-        Ok(Work::new(move |reporter| self.hold(ballast, &turns, reporter)))
+        Ok(Work::new(move |reporter| {
+            self.hold(ballast, &turns, reporter)
+        }))
     }
 }
 
@@ -102,7 +121,9 @@ impl Memory {
         let chunk = i128::from(ballast.chunk_bytes);
         let held = i128::from(ballast.bytes());
         let reading = self.gauge.read()?;
-        let wanted = self.level.shortfall(ballast.bytes(), reading.used, reading.limit);
+        let wanted = self
+            .level
+            .shortfall(ballast.bytes(), reading.used, reading.limit);
         let paced = match self.bytes_per_second {
             0 => i128::MAX,
             rate => i128::from(rate) * elapsed.as_millis().cast_signed() / 1000 - held,
@@ -148,15 +169,26 @@ impl Memory {
             turns.unlock().doing("end the worker's turn")?;
 
             let is_climbing = step.has_grown || (step.is_waiting && !has_turn);
-            let progress = if is_climbing { Progress::Working } else { Progress::Settled };
-            let holding = Holding { bytes: ballast.bytes(), giving_way: step.giving_way };
+            let progress = if is_climbing {
+                Progress::Working
+            } else {
+                Progress::Settled
+            };
+            let holding = Holding {
+                bytes: ballast.bytes(),
+                giving_way: step.giving_way,
+            };
             reporter.publish(progress, holding)?;
             if step.has_grown || step.has_shrunk {
                 continue;
             }
 
             let resting = Instant::now();
-            let rest = if step.is_waiting { PACE_EVERY } else { READ_EVERY };
+            let rest = if step.is_waiting {
+                PACE_EVERY
+            } else {
+                READ_EVERY
+            };
             while resting.elapsed() < rest
                 && self.gauge.glance()?.abs_diff(glanced) < ballast.chunk_bytes
             {

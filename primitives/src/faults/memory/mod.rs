@@ -81,8 +81,13 @@ impl Memory {
             .cri_container
             .as_ref()
             .filter(|_| may_be_uncounted || (is_the_pods && counted > 0));
-        let exit =
-            asked.and_then(|id| context.node.executor.block_on(context.node.cri.exit(id)).ok()?);
+        let exit = asked.and_then(|id| {
+            context
+                .node
+                .executor
+                .block_on(context.node.cri.exit(id))
+                .ok()?
+        });
         Ok(match exit {
             Some(exit) if exit.oom_killed => counted.max(1),
             // It was not killed, so the kills were a sibling's.
@@ -186,8 +191,11 @@ impl Fault for Memory {
 
         let cache_dir = cache.then(|| planning.node.settings.scratch_dir.clone());
         if let Some(folder) = &cache_dir
-            && u64::try_from(rustix::fs::statfs(folder).doing("examine the state folder")?.f_type)
-                == Ok(TMPFS_MAGIC)
+            && u64::try_from(
+                rustix::fs::statfs(folder)
+                    .doing("examine the state folder")?
+                    .f_type,
+            ) == Ok(TMPFS_MAGIC)
         {
             return Err(error!(
                 Refused,
@@ -196,8 +204,12 @@ impl Fault for Memory {
         }
         let mut oom_baselines = Vec::new();
         for folder in gauge.own_folders()? {
-            oom_baselines
-                .extend(gauge.cgroup.oom_kills(folder)?.map(|kills| (folder.to_owned(), kills)));
+            oom_baselines.extend(
+                gauge
+                    .cgroup
+                    .oom_kills(folder)?
+                    .map(|kills| (folder.to_owned(), kills)),
+            );
         }
         let identity = &planning.target.identity;
         Ok(Self {
@@ -230,10 +242,15 @@ impl Fault for Memory {
             Status::Running(worker, report) => (worker, report),
             Status::Over(health) => return self.ended(health, context),
         };
-        let resident =
-            worker.status_field(if self.cache_dir.is_some() { "RssFile" } else { "RssAnon" });
-        let resident_bytes =
-            resident.and_then(|text| text.strip_suffix(" kB")?.parse().ok()).unwrap_or(0u64) << 10;
+        let resident = worker.status_field(if self.cache_dir.is_some() {
+            "RssFile"
+        } else {
+            "RssAnon"
+        });
+        let resident_bytes = resident
+            .and_then(|text| text.strip_suffix(" kB")?.parse().ok())
+            .unwrap_or(0u64)
+            << 10;
         let reading = self.gauge.read()?;
         let evidence = MemoryEvidence {
             worker_pid: worker.pid,
@@ -247,7 +264,11 @@ impl Fault for Memory {
         let mut summary = format!(
             "the worker holds {}{}; the target uses {} of {}",
             about_bytes(evidence.held_bytes),
-            if evidence.giving_way { ", less than asked, to avoid an OOM kill" } else { "" },
+            if evidence.giving_way {
+                ", less than asked, to avoid an OOM kill"
+            } else {
+                ""
+            },
             about_bytes(evidence.target_bytes),
             about_bytes(evidence.limit_bytes),
         );
@@ -255,7 +276,11 @@ impl Fault for Memory {
         if let Some(age) = report.age().filter(|age| *age > SILENT_AFTER) {
             summary += &format!("; the worker last ran {}s ago", age.as_secs());
         }
-        Ok(Observation::new(Health::Working, summary, evidence::Kind::Memory(evidence)))
+        Ok(Observation::new(
+            Health::Working,
+            summary,
+            evidence::Kind::Memory(evidence),
+        ))
     }
 
     fn undo(&self, context: &Undoing) -> Result<Undo> {

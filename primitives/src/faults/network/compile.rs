@@ -132,8 +132,15 @@ fn compile_within(faults: &[&Selection], budget: usize) -> Result<Tree> {
     let root = compiler.by_peer()?;
     let mut numbered: Vec<_> = compiler.chains.into_iter().collect();
     numbered.sort_unstable_by_key(|(_, number)| *number);
-    let chains = numbered.into_iter().map(|(rules, _)| rules).chain([root]).collect();
-    Ok(Tree { chains, queues: compiler.queues })
+    let chains = numbered
+        .into_iter()
+        .map(|(rules, _)| rules)
+        .chain([root])
+        .collect();
+    Ok(Tree {
+        chains,
+        queues: compiler.queues,
+    })
 }
 
 impl Compiler<'_> {
@@ -143,8 +150,11 @@ impl Compiler<'_> {
         let mut named: BTreeMap<IpNet, Vec<(usize, bool)>> =
             everywhere.iter().map(|all| (*all, Vec::new())).collect();
         for (index, Candidate { matcher, .. }) in self.candidates.iter().enumerate() {
-            let only =
-                if matcher.peers.only.is_empty() { &everywhere[..] } else { &matcher.peers.only };
+            let only = if matcher.peers.only.is_empty() {
+                &everywhere[..]
+            } else {
+                &matcher.peers.only
+            };
             for (prefix, excepts) in only
                 .iter()
                 .map(|prefix| (prefix, false))
@@ -153,8 +163,10 @@ impl Compiler<'_> {
                 named.entry(*prefix).or_default().push((index, excepts));
             }
         }
-        let (named, lengths) =
-            (&named, named.keys().map(IpNet::prefix_len).collect::<BTreeSet<_>>());
+        let (named, lengths) = (
+            &named,
+            named.keys().map(IpNet::prefix_len).collect::<BTreeSet<_>>(),
+        );
         // The prefix and the named ones around it, from the narrowest.
         let lineage = |prefix: IpNet| {
             let shorter = lengths.range(..=prefix.prefix_len()).rev();
@@ -179,20 +191,22 @@ impl Compiler<'_> {
                 .and_then(|parent| outcomes.get(&parent).copied())
                 .unwrap_or(Next::Pass);
             let ipv6 = matches!(prefix, IpNet::V6(_));
-            let next =
-                if children.get(&prefix).is_some_and(|inside| IpNet::aggregate(inside) == [prefix])
-                {
-                    inherited
-                } else {
-                    let mentions: BTreeSet<_> =
-                        lineage(prefix).flat_map(|above| named[&above].iter().copied()).collect();
-                    self.spend(STEP_COST * (mentions.len() + lengths.len()))?;
-                    let alive = mentions
-                        .iter()
-                        .filter(|(index, _)| !mentions.contains(&(*index, true)))
-                        .map(|(index, _)| *index);
-                    self.by_protocol(ipv6, alive.collect())?
-                };
+            let next = if children
+                .get(&prefix)
+                .is_some_and(|inside| IpNet::aggregate(inside) == [prefix])
+            {
+                inherited
+            } else {
+                let mentions: BTreeSet<_> = lineage(prefix)
+                    .flat_map(|above| named[&above].iter().copied())
+                    .collect();
+                self.spend(STEP_COST * (mentions.len() + lengths.len()))?;
+                let alive = mentions
+                    .iter()
+                    .filter(|(index, _)| !mentions.contains(&(*index, true)))
+                    .map(|(index, _)| *index);
+                self.by_protocol(ipv6, alive.collect())?
+            };
             outcomes.insert(prefix, next);
             if next != inherited {
                 let key = Key {
@@ -231,7 +245,11 @@ impl Compiler<'_> {
         let otherwise = self.queue(&others)?;
         let mut rules = Vec::new();
         for protocol in Protocol::NAMED {
-            let key = Key { ipv6: Some(ipv6), protocol: Some(protocol), ..Key::default() };
+            let key = Key {
+                ipv6: Some(ipv6),
+                protocol: Some(protocol),
+                ..Key::default()
+            };
             let alive = self.narrow(&alive, |matcher| matcher.accepts_protocol(protocol));
             let (usual, exceptions) = if protocol.has_ports() {
                 self.split(
@@ -244,10 +262,17 @@ impl Compiler<'_> {
             };
             rules.extend(exceptions.into_iter().map(|(port, next)| Rule {
                 priority: 1,
-                key: Key { local_port: Some(port), ..key.clone() },
+                key: Key {
+                    local_port: Some(port),
+                    ..key.clone()
+                },
                 next,
             }));
-            rules.extend((usual != otherwise).then_some(Rule { priority: 2, key, next: usual }));
+            rules.extend((usual != otherwise).then_some(Rule {
+                priority: 2,
+                key,
+                next: usual,
+            }));
         }
         let next = self.chain(rules, otherwise)?;
         self.decided.insert((ipv6, alive), next);
@@ -258,7 +283,10 @@ impl Compiler<'_> {
         let (usual, exceptions) = self.split(alive, |matcher| &matcher.peer_ports, Self::queue)?;
         let rules = exceptions.into_iter().map(|(port, next)| Rule {
             priority: 1,
-            key: Key { peer_port: Some(port), ..key.clone() },
+            key: Key {
+                peer_port: Some(port),
+                ..key.clone()
+            },
             next,
         });
         self.chain(rules.collect(), usual)
@@ -271,25 +299,37 @@ impl Compiler<'_> {
         field: impl Fn(&Matcher) -> &Choice<RangeInclusive<u16>>,
         mut decide: impl FnMut(&mut Self, &Alive) -> Result<Next>,
     ) -> Result<(Next, PortRules)> {
-        let ranges = alive.iter().flat_map(|index| field(self.candidates[*index].matcher).values());
+        let ranges = alive
+            .iter()
+            .flat_map(|index| field(self.candidates[*index].matcher).values());
         let starts: BTreeSet<u16> = ranges
             .flat_map(|range| [*range.start(), range.end().wrapping_add(1)])
             .chain([0])
             .collect();
         let (mut outcomes, mut stretches): (HashMap<Alive, Next>, Vec<(u16, Next)>) =
             Default::default();
-        let ranges = alive.iter().flat_map(|index| field(self.candidates[*index].matcher).values());
+        let ranges = alive
+            .iter()
+            .flat_map(|index| field(self.candidates[*index].matcher).values());
         self.spend(starts.len() * (STEP_COST + alive.len() + ranges.count()))?;
         for start in starts {
-            let alive = self
-                .narrow(alive, |matcher| field(matcher).accepts(|range| range.contains(&start)));
-            let next = outcomes.get(&alive).copied().map_or_else(|| decide(self, &alive), Ok)?;
+            let alive = self.narrow(alive, |matcher| {
+                field(matcher).accepts(|range| range.contains(&start))
+            });
+            let next = outcomes
+                .get(&alive)
+                .copied()
+                .map_or_else(|| decide(self, &alive), Ok)?;
             outcomes.insert(alive, next);
             if stretches.last().is_none_or(|(_, last)| *last != next) {
                 stretches.push((start, next));
             }
         }
-        let ends = stretches.iter().skip(1).map(|(start, _)| start - 1).chain([u16::MAX]);
+        let ends = stretches
+            .iter()
+            .skip(1)
+            .map(|(start, _)| start - 1)
+            .chain([u16::MAX]);
         let mut rules: Vec<_> = stretches
             .iter()
             .zip(ends)
@@ -297,14 +337,20 @@ impl Compiler<'_> {
             .collect();
         self.spend(rules.len() * outcomes.len())?;
         let uses = |next: &Next| rules.iter().filter(|(_, used)| used == next).count();
-        let usual =
-            outcomes.into_values().max_by_key(|next| (uses(next), *next)).unwrap_or(Next::Pass);
+        let usual = outcomes
+            .into_values()
+            .max_by_key(|next| (uses(next), *next))
+            .unwrap_or(Next::Pass);
         rules.retain(|(_, next)| *next != usual);
         Ok((usual, rules))
     }
 
     fn narrow(&self, alive: &Alive, keep: impl Fn(&Matcher) -> bool) -> Alive {
-        alive.iter().copied().filter(|index| keep(self.candidates[*index].matcher)).collect()
+        alive
+            .iter()
+            .copied()
+            .filter(|index| keep(self.candidates[*index].matcher))
+            .collect()
     }
 
     fn queue(&mut self, alive: &Alive) -> Result<Next> {

@@ -18,12 +18,21 @@ impl Network {
     ) -> Evidence {
         let (mut own, mut shared, mut seeded) = (Counts::default(), Counts::default(), false);
         for rules in hooks {
-            for queue in queues.iter().filter(|queue| queue.hook == rules.hook && queue.serves(tag))
+            for queue in queues
+                .iter()
+                .filter(|queue| queue.hook == rules.hook && queue.serves(tag))
             {
-                *(if queue.is_shared() { &mut shared } else { &mut own }) += rules.counts(queue);
+                *(if queue.is_shared() {
+                    &mut shared
+                } else {
+                    &mut own
+                }) += rules.counts(queue);
                 shared += queue.carried.unwrap_or_default();
                 seeded |= self.impairment.seed.is_some()
-                    && queue.netem.as_ref().and_then(|shown| netem::seed(&shown.options))
+                    && queue
+                        .netem
+                        .as_ref()
+                        .and_then(|shown| netem::seed(&shown.options))
                         == self.impairment.seed;
             }
         }
@@ -41,7 +50,11 @@ impl Network {
             shared_dropped_packets: last.shared_dropped_packets.max(shared.dropped),
             shared_overflow_packets: last.shared_overflow_packets.max(shared.overflow),
             spared: self.spared_words.clone(),
-            interfaces: self.interfaces.iter().map(|interface| interface.name.clone()).collect(),
+            interfaces: self
+                .interfaces
+                .iter()
+                .map(|interface| interface.name.clone())
+                .collect(),
             direction: match self.sides[..] {
                 [Side::In] => Direction::In,
                 [Side::Out] => Direction::Out,
@@ -50,7 +63,10 @@ impl Network {
             .into(),
             seeded: seeded || last.seeded,
         };
-        Evidence { summary: summarise(&counted), kind: Some(evidence::Kind::Network(counted)) }
+        Evidence {
+            summary: summarise(&counted),
+            kind: Some(evidence::Kind::Network(counted)),
+        }
     }
 }
 
@@ -62,7 +78,10 @@ fn summarise(counted: &NetworkEvidence) -> String {
         (counted.dropped_packets, "dropped"),
         (counted.overflow_packets, "lost to a full queue"),
         (counted.shared_dropped_packets, "dropped in a shared queue"),
-        (counted.shared_overflow_packets, "lost to a full shared queue"),
+        (
+            counted.shared_overflow_packets,
+            "lost to a full shared queue",
+        ),
     ];
     let matched = format!(
         "{} packets matched ({})",
@@ -72,5 +91,7 @@ fn summarise(counted: &NetworkEvidence) -> String {
     drops
         .iter()
         .filter(|(count, _)| *count > 0)
-        .fold(matched, |line, (count, fate)| format!("{line}, {count} {fate}"))
+        .fold(matched, |line, (count, fate)| {
+            format!("{line}, {count} {fate}")
+        })
 }

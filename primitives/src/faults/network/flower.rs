@@ -21,11 +21,19 @@ enum End {
 
 impl End {
     fn of_peer(side: Side) -> Self {
-        if side == Side::In { Self::Source } else { Self::Destination }
+        if side == Side::In {
+            Self::Source
+        } else {
+            Self::Destination
+        }
     }
 
     fn of_target(side: Side) -> Self {
-        if side == Side::In { Self::Destination } else { Self::Source }
+        if side == Side::In {
+            Self::Destination
+        } else {
+            Self::Source
+        }
     }
 }
 
@@ -42,18 +50,22 @@ fn protocol_number(protocol: Protocol, ipv6: bool) -> u8 {
 
 fn address_keys(peer: IpNet, end: End) -> [Flower; 2] {
     match (peer, end) {
-        (IpNet::V4(peer), End::Source) => {
-            [Flower::Ipv4Src(peer.addr()), Flower::Ipv4SrcMask(peer.netmask())]
-        }
-        (IpNet::V4(peer), End::Destination) => {
-            [Flower::Ipv4Dst(peer.addr()), Flower::Ipv4DstMask(peer.netmask())]
-        }
-        (IpNet::V6(peer), End::Source) => {
-            [Flower::Ipv6Src(peer.addr()), Flower::Ipv6SrcMask(peer.netmask())]
-        }
-        (IpNet::V6(peer), End::Destination) => {
-            [Flower::Ipv6Dst(peer.addr()), Flower::Ipv6DstMask(peer.netmask())]
-        }
+        (IpNet::V4(peer), End::Source) => [
+            Flower::Ipv4Src(peer.addr()),
+            Flower::Ipv4SrcMask(peer.netmask()),
+        ],
+        (IpNet::V4(peer), End::Destination) => [
+            Flower::Ipv4Dst(peer.addr()),
+            Flower::Ipv4DstMask(peer.netmask()),
+        ],
+        (IpNet::V6(peer), End::Source) => [
+            Flower::Ipv6Src(peer.addr()),
+            Flower::Ipv6SrcMask(peer.netmask()),
+        ],
+        (IpNet::V6(peer), End::Destination) => [
+            Flower::Ipv6Dst(peer.addr()),
+            Flower::Ipv6DstMask(peer.netmask()),
+        ],
     }
 }
 
@@ -71,7 +83,9 @@ fn port_keys(Masked(port, mask): Masked<u16>, protocol: Option<Protocol>, end: E
 }
 
 pub fn encode(key: &Key, side: Side) -> Vec<Flower> {
-    let Some(ipv6) = key.ipv6 else { return Vec::new() };
+    let Some(ipv6) = key.ipv6 else {
+        return Vec::new();
+    };
     let mut keys = vec![Flower::EthType(if ipv6 { IPV6 } else { IPV4 })];
     if let Some(peer) = key.peer {
         keys.extend(address_keys(peer, End::of_peer(side)));
@@ -133,8 +147,11 @@ pub fn widen(keys: &[Flower], side: Side) -> Matcher {
     let is_named =
         |protocol: &Protocol| keys.contains(&Flower::IpProto(protocol_number(*protocol, ipv6)));
     let protocol = Protocol::NAMED.into_iter().find(is_named);
-    let ports =
-        |end| Choice::only(Vec::from_iter(port_at(keys, protocol, end).map(|port| port..=port)));
+    let ports = |end| {
+        Choice::only(Vec::from_iter(
+            port_at(keys, protocol, end).map(|port| port..=port),
+        ))
+    };
     Matcher {
         side: None,
         peers: Choice::only(Vec::from_iter(network_at(keys, End::of_peer(side)))),

@@ -8,8 +8,10 @@ use crate::linux::traffic::{ALL_PROTOCOLS, Classifier, Filter, Side, verdict};
 
 /// Describes the first filter that is in the way of `selection`.
 pub fn obstacle(rules: &Rules, selection: &Selection) -> Option<String> {
-    let mut foreign =
-        rules.filters.iter().filter(|filter| filter.chain == 0 && !rules::is_ours(filter));
+    let mut foreign = rules
+        .filters
+        .iter()
+        .filter(|filter| filter.chain == 0 && !rules::is_ours(filter));
     let found = foreign.find(|filter| {
         filter.priority == ENTRY_PRIORITY
             || (ends_classification(filter) && overlaps(filter, rules.hook.side, selection))
@@ -18,7 +20,10 @@ pub fn obstacle(rules: &Rules, selection: &Selection) -> Option<String> {
         Classifier::Bpf(name) => format!(" ({name})"),
         _ => String::new(),
     };
-    Some(format!("the {} filter{program} at priority {}", found.kind, found.priority))
+    Some(format!(
+        "the {} filter{program} at priority {}",
+        found.kind, found.priority
+    ))
 }
 
 /// Whether a packet that it matches may go on its way without meeting the filters after it.
@@ -45,7 +50,10 @@ fn overlaps(filter: &Filter, side: Side, selection: &Selection) -> bool {
         ALL_PROTOCOLS => {}
         _ => return false,
     }
-    let taken = Selection { matchers: vec![matcher], spared: Vec::new() };
+    let taken = Selection {
+        matchers: vec![matcher],
+        spared: Vec::new(),
+    };
     compile(&[selection, &taken]).map_or(true, |tree| tree.queues.contains(&0b11))
 }
 
@@ -65,12 +73,34 @@ mod tests {
             protocol: ALL_PROTOCOLS,
             kind: "any".into(),
             classifier,
-            actions: Vec::from_iter(verdict.map(|_| Action { verdict, ..Action::default() })),
+            actions: Vec::from_iter(verdict.map(|_| Action {
+                verdict,
+                ..Action::default()
+            })),
         };
-        let rules = Rules { hook: Hook { link: 2, side: Side::Out }, filters: vec![filter] };
-        let peer_ports = Choice { only: Vec::new(), except: vec![443..=443] };
-        let matchers = vec![Matcher { peer_ports, ..Matcher::default() }];
-        obstacle(&rules, &Selection { matchers, spared: Vec::new() }).is_some()
+        let rules = Rules {
+            hook: Hook {
+                link: 2,
+                side: Side::Out,
+            },
+            filters: vec![filter],
+        };
+        let peer_ports = Choice {
+            only: Vec::new(),
+            except: vec![443..=443],
+        };
+        let matchers = vec![Matcher {
+            peer_ports,
+            ..Matcher::default()
+        }];
+        obstacle(
+            &rules,
+            &Selection {
+                matchers,
+                spared: Vec::new(),
+            },
+        )
+        .is_some()
     }
 
     #[test]

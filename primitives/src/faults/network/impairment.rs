@@ -71,10 +71,16 @@ impl Impairment {
         };
         Self {
             delay: time::duration(fault.delay),
-            loss: if fault.partition { 1.0 } else { fault.loss_percent / 100.0 },
+            loss: if fault.partition {
+                1.0
+            } else {
+                fault.loss_percent / 100.0
+            },
             jitter: Some(jitter).filter(|jitter| !jitter.amount.is_zero()),
-            bursts: chance(fault.burst_loss_percent)
-                .map(|loss| Bursts { loss, length: fault.burst_length }),
+            bursts: chance(fault.burst_loss_percent).map(|loss| Bursts {
+                loss,
+                length: fault.burst_length,
+            }),
             duplicate: chance(fault.duplicate_percent),
             corrupt: chance(fault.corrupt_percent),
             reorder: chance(fault.reorder_percent).map(reorder),
@@ -95,7 +101,10 @@ impl Impairment {
 
     /// The longest that a packet is held, a rate limit aside.
     pub fn longest_delay(&self) -> Duration {
-        self.delay + self.jitter.map_or(Duration::ZERO, |jitter| 4 * jitter.amount)
+        self.delay
+            + self
+                .jitter
+                .map_or(Duration::ZERO, |jitter| 4 * jitter.amount)
     }
 
     /// Why one queue could not do exactly what the two would do in turn.
@@ -112,27 +121,48 @@ impl Impairment {
                 entangles(self, other) || entangles(other, self),
                 "both lose packets, one with a correlation",
             ),
-            (self.jitter.is_some() && other.jitter.is_some(), "both have jitter"),
-            (self.bursts.is_some() && other.bursts.is_some(), "both have burst loss"),
-            (self.duplicate.is_some() && other.duplicate.is_some(), "both duplicate"),
-            (self.corrupt.is_some() && other.corrupt.is_some(), "both corrupt"),
+            (
+                self.jitter.is_some() && other.jitter.is_some(),
+                "both have jitter",
+            ),
+            (
+                self.bursts.is_some() && other.bursts.is_some(),
+                "both have burst loss",
+            ),
+            (
+                self.duplicate.is_some() && other.duplicate.is_some(),
+                "both duplicate",
+            ),
+            (
+                self.corrupt.is_some() && other.corrupt.is_some(),
+                "both corrupt",
+            ),
             (
                 self.bits_per_second.is_some() && other.bits_per_second.is_some(),
                 "both limit the rate",
             ),
-            (self.seed.is_some() && other.seed.is_some(), "both have a seed"),
+            (
+                self.seed.is_some() && other.seed.is_some(),
+                "both have a seed",
+            ),
             (
                 overtakes(self, other) || overtakes(other, self),
                 "a reordered packet would skip the other's delay",
             ),
         ];
-        clashes.into_iter().find(|(holds, _)| *holds).map(|(_, why)| why)
+        clashes
+            .into_iter()
+            .find(|(holds, _)| *holds)
+            .map(|(_, why)| why)
     }
 
     /// Both at once. Exact unless they [`clash`](Self::clash).
     pub fn and(self, other: &Self) -> Self {
         if self.drops_all() || other.drops_all() {
-            return Self { loss: 1.0, ..Self::default() };
+            return Self {
+                loss: 1.0,
+                ..Self::default()
+            };
         }
         Self {
             delay: self.delay + other.delay,
@@ -162,13 +192,23 @@ mod tests {
             duplicate: Some(0.1),
             ..Default::default()
         };
-        let other =
-            Impairment { delay: Duration::from_millis(20), loss: 0.5, ..Default::default() };
-        let partition = Impairment { loss: 1.0, ..Default::default() };
+        let other = Impairment {
+            delay: Duration::from_millis(20),
+            loss: 0.5,
+            ..Default::default()
+        };
+        let partition = Impairment {
+            loss: 1.0,
+            ..Default::default()
+        };
         assert_eq!(one.clash(&other), None);
         assert_eq!(
             one.clone().and(&other),
-            Impairment { delay: Duration::from_millis(120), loss: 0.75, ..one.clone() }
+            Impairment {
+                delay: Duration::from_millis(120),
+                loss: 0.75,
+                ..one.clone()
+            }
         );
         assert_eq!(one.clone().and(&partition), partition);
         assert_eq!(one.clash(&one), Some("both duplicate"));

@@ -61,7 +61,11 @@ struct Interface {
 }
 
 fn side_name(side: Side) -> &'static str {
-    if side == Side::In { "ingress" } else { "egress" }
+    if side == Side::In {
+        "ingress"
+    } else {
+        "egress"
+    }
 }
 
 /// The devices of the calling thread's namespace.
@@ -89,8 +93,11 @@ impl Scene {
 
     fn refresh(&mut self) -> Result<()> {
         (self.links, self.qdiscs) = (self.netlink.links()?, self.netlink.qdiscs()?);
-        self.queues =
-            self.links.iter().filter_map(|link| Queue::read(link, &self.qdiscs)).collect();
+        self.queues = self
+            .links
+            .iter()
+            .filter_map(|link| Queue::read(link, &self.qdiscs))
+            .collect();
         Ok(())
     }
 
@@ -102,9 +109,15 @@ impl Scene {
 impl Network {
     fn hooks(&self) -> impl Iterator<Item = (&Interface, Hook)> {
         self.interfaces.iter().flat_map(|interface| {
-            self.sides
-                .iter()
-                .map(move |side| (interface, Hook { link: interface.index, side: *side }))
+            self.sides.iter().map(move |side| {
+                (
+                    interface,
+                    Hook {
+                        link: interface.index,
+                        side: *side,
+                    },
+                )
+            })
         })
     }
 
@@ -136,7 +149,10 @@ impl Network {
     fn health(&self, scene: &Scene, hooks: &[Rules], tag: &str) -> Result<Health> {
         for ((interface, _), rules) in self.hooks().zip(hooks) {
             if scene.links.iter().all(|link| link.index != interface.index) {
-                return Ok(Health::TargetGone(format!("interface {} is gone", interface.name)));
+                return Ok(Health::TargetGone(format!(
+                    "interface {} is gone",
+                    interface.name
+                )));
             }
             let live = rules.live_queues(&scene.queues).unwrap_or_default();
             let is_as_set = |queue: &&Queue| {
@@ -200,7 +216,10 @@ impl Fault for Network {
                     interface.owns_clsact,
                     &self.impairment,
                 )?;
-                match scene.netlink.change(&[traffic::add_clsact(interface.index)]) {
+                match scene
+                    .netlink
+                    .change(&[traffic::add_clsact(interface.index)])
+                {
                     Err(refusal) if refusal.errno == Errno::EXIST => {}
                     added => added.doing(format_args!("add clsact to {}", interface.name))?,
                 }
@@ -217,7 +236,9 @@ impl Fault for Network {
     }
 
     fn observe(&self, context: &Observing) -> Result<Observation> {
-        let Some(opened) = self.netns.open()? else { return Ok(network_gone().into()) };
+        let Some(opened) = self.netns.open()? else {
+            return Ok(network_gone().into());
+        };
         opened.run(|| {
             let mut scene = Scene::here()?;
             let hooks = self.read_hooks(&mut scene)?;
@@ -234,16 +255,21 @@ impl Fault for Network {
     }
 
     fn lift(&self, context: &Undoing) -> Result<()> {
-        let Some(opened) = self.netns.open_lingering()? else { return Ok(()) };
+        let Some(opened) = self.netns.open_lingering()? else {
+            return Ok(());
+        };
         opened.run(|| self.lift_here(&mut Scene::here()?, context))
     }
 
     fn undo(&self, context: &Undoing) -> Result<Undo> {
         match self.netns.open()? {
             Some(opened) => opened.run(|| self.undo_here(true, context)),
-            None => self.netns.open_lingering()?.map_or(Ok(Undo::default()), |opened| {
-                opened.run(|| self.undo_here(false, context))
-            }),
+            None => self
+                .netns
+                .open_lingering()?
+                .map_or(Ok(Undo::default()), |opened| {
+                    opened.run(|| self.undo_here(false, context))
+                }),
         }
     }
 

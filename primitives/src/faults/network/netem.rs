@@ -71,12 +71,18 @@ fn attribute(kind: u16, value: impl Into<Vec<u8>>) -> Vec<u8> {
 }
 
 pub fn encode(impairment: &Impairment) -> Vec<u8> {
-    with_table(encode_amounts(impairment, queue_limit(impairment)), impairment)
+    with_table(
+        encode_amounts(impairment, queue_limit(impairment)),
+        impairment,
+    )
 }
 
 /// For a queue that is in use. Its limit must not fall below what it holds already.
 pub fn encode_change(impairment: &Impairment) -> Vec<u8> {
-    with_table(encode_amounts(impairment, word(QUEUE_PACKETS.1)), impairment)
+    with_table(
+        encode_amounts(impairment, word(QUEUE_PACKETS.1)),
+        impairment,
+    )
 }
 
 fn with_table(mut options: Vec<u8>, impairment: &Impairment) -> Vec<u8> {
@@ -92,10 +98,15 @@ fn with_table(mut options: Vec<u8>, impairment: &Impairment) -> Vec<u8> {
 /// All but the jitter's table, which is slow to make and which the kernel never shows. An amount
 /// of zero is sent too, because a change keeps what it does not name.
 fn encode_amounts(impairment: &Impairment, limit: u32) -> Vec<u8> {
-    let nanoseconds =
-        |time: Duration| i64::try_from(time.as_nanos()).unwrap_or(i64::MAX).to_ne_bytes();
+    let nanoseconds = |time: Duration| {
+        i64::try_from(time.as_nanos())
+            .unwrap_or(i64::MAX)
+            .to_ne_bytes()
+    };
     let words = |kind, values: &[u32]| attribute(kind, netlink::words(values));
-    let Impairment { jitter, reorder, .. } = *impairment;
+    let Impairment {
+        jitter, reorder, ..
+    } = *impairment;
     let [loss_correlation, duplicate_correlation, corrupt_correlation] =
         impairment.correlations.map(chance);
     let jitter_correlation = jitter.map_or(0, |jitter| delay_correlation(jitter.correlation));
@@ -108,19 +119,33 @@ fn encode_amounts(impairment: &Impairment, limit: u32) -> Vec<u8> {
         // Its first and last fields are the delay and the jitter, which the attributes replace.
         netlink::words(&[0, limit, chance(impairment.loss), gap, duplicate, 0]),
         attribute(DELAY_64, nanoseconds(impairment.delay)),
-        attribute(JITTER_64, nanoseconds(jitter.map_or(Duration::ZERO, |jitter| jitter.amount))),
-        words(CORRELATIONS, &[jitter_correlation, loss_correlation, duplicate_correlation]),
+        attribute(
+            JITTER_64,
+            nanoseconds(jitter.map_or(Duration::ZERO, |jitter| jitter.amount)),
+        ),
+        words(
+            CORRELATIONS,
+            &[jitter_correlation, loss_correlation, duplicate_correlation],
+        ),
         words(REORDER, &reorder.map(chance)),
-        words(CORRUPT, &[impairment.corrupt.map_or(0, chance), corrupt_correlation]),
-        words(RATE, &[bytes_per_second.try_into().unwrap_or(u32::MAX), 0, 0, 0]),
+        words(
+            CORRUPT,
+            &[impairment.corrupt.map_or(0, chance), corrupt_correlation],
+        ),
+        words(
+            RATE,
+            &[bytes_per_second.try_into().unwrap_or(u32::MAX), 0, 0, 0],
+        ),
         attribute(RATE_64, bytes_per_second.to_ne_bytes()),
     ];
     if let Some(bursts) = impairment.bursts {
         // The bad state loses everything, and the good one loses at random.
         let leave = 1.0 / f64::from(bursts.length);
         let enter = leave * bursts.loss / (1.0 - bursts.loss);
-        let model =
-            words(GILBERT_ELLIOTT, &[chance(enter), chance(leave), 0, chance(impairment.loss)]);
+        let model = words(
+            GILBERT_ELLIOTT,
+            &[chance(enter), chance(leave), 0, chance(impairment.loss)],
+        );
         parts.push(attribute(LOSS_MODEL | NLA_F_NESTED, model));
     }
     if let Some(seed) = impairment.seed {

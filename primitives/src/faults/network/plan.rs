@@ -70,7 +70,10 @@ impl Network {
     }
 
     fn add_interface(&mut self, link: Link, scene: &Scene, planning: &Planning) -> Result<()> {
-        let hooks = scene.qdiscs.iter().find(|qdisc| qdisc.link == link.index && qdisc.has_hooks);
+        let hooks = scene
+            .qdiscs
+            .iter()
+            .find(|qdisc| qdisc.link == link.index && qdisc.has_hooks);
         let needs_egress = self.sides.contains(&Side::Out);
         if hooks.is_some_and(|qdisc| qdisc.shared || (qdisc.kind != "clsact" && needs_egress)) {
             return Err(error!(
@@ -109,19 +112,34 @@ impl Network {
 
 /// The peers that are addresses of the target, unless the fault is on loopback, where they can match.
 fn own_peers(scene: &mut Scene, plan: &Network) -> Result<impl Iterator<Item = IpAddr> + use<>> {
-    let peers: BTreeSet<_> =
-        plan.selection.matchers.iter().flat_map(|matcher| matcher.peers.only.clone()).collect();
-    let is_chosen =
-        |link: &Link| plan.interfaces.iter().any(|interface| interface.index == link.index);
-    let own = if peers.is_empty() || scene.links.iter().any(|link| link.loopback && is_chosen(link))
+    let peers: BTreeSet<_> = plan
+        .selection
+        .matchers
+        .iter()
+        .flat_map(|matcher| matcher.peers.only.clone())
+        .collect();
+    let is_chosen = |link: &Link| {
+        plan.interfaces
+            .iter()
+            .any(|interface| interface.index == link.index)
+    };
+    let own = if peers.is_empty()
+        || scene
+            .links
+            .iter()
+            .any(|link| link.loopback && is_chosen(link))
     {
         Vec::new()
     } else {
         scene.netlink.routable_addresses()?
     };
     // In IPVS mode a node has every Service's address, on a device that is down.
-    let up: BTreeSet<_> =
-        scene.links.iter().filter(|link| link.up).map(|link| link.index).collect();
+    let up: BTreeSet<_> = scene
+        .links
+        .iter()
+        .filter(|link| link.up)
+        .map(|link| link.index)
+        .collect();
     Ok(own
         .into_iter()
         .filter(move |(link, address)| up.contains(link) && peers.contains(&(*address).into()))
@@ -129,7 +147,11 @@ fn own_peers(scene: &mut Scene, plan: &Network) -> Result<impl Iterator<Item = I
 }
 
 fn select(fault: &NetworkFault, spared: Vec<Matcher>) -> Result<Selection> {
-    let mut matchers = fault.matchers.iter().map(Matcher::from_api).collect::<Result<Vec<_>>>()?;
+    let mut matchers = fault
+        .matchers
+        .iter()
+        .map(Matcher::from_api)
+        .collect::<Result<Vec<_>>>()?;
     if matchers.is_empty() {
         matchers.push(Matcher::default());
     }
@@ -137,23 +159,38 @@ fn select(fault: &NetworkFault, spared: Vec<Matcher>) -> Result<Selection> {
     if !compile_new(&[&selection])?.queues.is_empty() {
         return Ok(selection);
     }
-    Err(if compile_new(&[&Selection { spared: Vec::new(), ..selection }])?.queues.is_empty() {
-        error!(
-            Invalid,
-            "no packet can match, because the matcher's fields exclude each other; widen it"
-        )
-    } else {
-        error!(
-            Refused,
-            "this matches only node traffic, which is spared; add --include-node-traffic"
-        )
-    })
+    Err(
+        if compile_new(&[&Selection {
+            spared: Vec::new(),
+            ..selection
+        }])?
+        .queues
+        .is_empty()
+        {
+            error!(
+                Invalid,
+                "no packet can match, because the matcher's fields exclude each other; widen it"
+            )
+        } else {
+            error!(
+                Refused,
+                "this matches only node traffic, which is spared; add --include-node-traffic"
+            )
+        },
+    )
 }
 
 fn choose_links(scene: &mut Scene, names: &[String], on_node: bool) -> Result<Vec<Link>> {
-    let routed =
-        if on_node && names.is_empty() { Some(scene.netlink.default_route_links()?) } else { None };
-    let candidates: Vec<_> = scene.links.iter().filter(|link| !queue::is_ours(link)).collect();
+    let routed = if on_node && names.is_empty() {
+        Some(scene.netlink.default_route_links()?)
+    } else {
+        None
+    };
+    let candidates: Vec<_> = scene
+        .links
+        .iter()
+        .filter(|link| !queue::is_ours(link))
+        .collect();
     for name in names {
         match candidates.iter().find(|link| link.name == *name) {
             Some(link) if link.up => {}
@@ -164,8 +201,11 @@ fn choose_links(scene: &mut Scene, names: &[String], on_node: bool) -> Result<Ve
                 ));
             }
             None => {
-                let known: Vec<_> =
-                    candidates.iter().take(20).map(|link| link.name.as_str()).collect();
+                let known: Vec<_> = candidates
+                    .iter()
+                    .take(20)
+                    .map(|link| link.name.as_str())
+                    .collect();
                 return Err(error!(
                     NotFound,
                     "the target has no interface {}; name one of {}",
@@ -179,11 +219,19 @@ fn choose_links(scene: &mut Scene, names: &[String], on_node: bool) -> Result<Ve
         link.up
             && !link.loopback
             && link.kind != "ifb"
-            && routed.as_ref().is_none_or(|routed| routed.contains(&link.index))
+            && routed
+                .as_ref()
+                .is_none_or(|routed| routed.contains(&link.index))
     };
     let chosen: Vec<_> = candidates
         .into_iter()
-        .filter(|link| if names.is_empty() { is_default(link) } else { names.contains(&link.name) })
+        .filter(|link| {
+            if names.is_empty() {
+                is_default(link)
+            } else {
+                names.contains(&link.name)
+            }
+        })
         .cloned()
         .collect();
     if chosen.is_empty() {

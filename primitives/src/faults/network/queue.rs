@@ -65,7 +65,9 @@ impl Queue {
     /// `None` for a foreign device, and for one of ours that a crash left without its alias.
     pub fn read(link: &Link, qdiscs: &[Qdisc]) -> Option<Self> {
         let (hooked, side, members, owns_clsact, carried, drain_until): Alias =
-            serde_json::from_str(&link.alias).ok().filter(|_| is_ours(link))?;
+            serde_json::from_str(&link.alias)
+                .ok()
+                .filter(|_| is_ours(link))?;
         Some(Self {
             link: link.clone(),
             hook: Hook { link: hooked, side },
@@ -112,7 +114,9 @@ impl Queue {
             self.drain_until.map(|time| time.as_secs()),
         );
         let alias = serde_json::to_string(&alias).doing("encode a queue's alias")?;
-        netlink.change(&[links::set_alias(self.link.index, &alias)]).doing("set a queue's alias")
+        netlink
+            .change(&[links::set_alias(self.link.index, &alias)])
+            .doing("set a queue's alias")
     }
 
     /// Drops what it holds. Once this returns, no packet comes out of it.
@@ -146,7 +150,11 @@ impl Queue {
     }
 
     pub fn holds_packets(&self) -> bool {
-        self.link.up && self.netem.as_ref().is_some_and(|netem| netem.stats.queued > 0)
+        self.link.up
+            && self
+                .netem
+                .as_ref()
+                .is_some_and(|netem| netem.stats.queued > 0)
     }
 }
 
@@ -166,7 +174,13 @@ mod tests {
             ..Link::default()
         };
         let queue = Queue::read(&link, &[]).unwrap();
-        assert_eq!(queue.hook, Hook { link: 2, side: Side::Out });
+        assert_eq!(
+            queue.hook,
+            Hook {
+                link: 2,
+                side: Side::Out
+            }
+        );
         assert!(queue.serves_exactly(&["aaaaaaaaaaaa", &tag("disk-fill")]));
         assert!(queue.owns_clsact);
         assert_eq!(queue.carried.unwrap().overflow, 4);

@@ -36,14 +36,19 @@ fn jump(filter: &Filter) -> Option<u32> {
 }
 
 fn bank_of(chain: u32) -> Option<u32> {
-    BANKS.into_iter().find(|bank| (*bank..bank + BANK_SIZE).contains(&chain))
+    BANKS
+        .into_iter()
+        .find(|bank| (*bank..bank + BANK_SIZE).contains(&chain))
 }
 
 /// An entry's cookie says how many rules its tree has.
 fn entry_rule_count(filter: &Filter) -> Option<usize> {
     let is_in_place = filter.chain == 0 && filter.priority == ENTRY_PRIORITY;
     let cookie = &filter.actions.first().filter(|_| is_in_place)?.cookie;
-    std::str::from_utf8(cookie.strip_prefix(ENTRY_MARK)?).ok()?.parse().ok()
+    std::str::from_utf8(cookie.strip_prefix(ENTRY_MARK)?)
+        .ok()?
+        .parse()
+        .ok()
 }
 
 pub fn is_ours(filter: &Filter) -> bool {
@@ -51,18 +56,26 @@ pub fn is_ours(filter: &Filter) -> bool {
 }
 
 pub fn add_leaf(hook: Hook, queue: u32, rechecksum: bool) -> Request {
-    let steps: Vec<_> =
-        rechecksum.then_some(Step::Rechecksum).into_iter().chain([Step::Redirect(queue)]).collect();
+    let steps: Vec<_> = rechecksum
+        .then_some(Step::Rechecksum)
+        .into_iter()
+        .chain([Step::Redirect(queue)])
+        .collect();
     hook.put(LEAVES + queue, 1, 1, Vec::new(), &steps)
 }
 
 impl Rules {
     pub fn read(netlink: &mut Netlink, hook: Hook) -> Result<Self> {
-        Ok(Self { hook, filters: netlink.filters(hook)? })
+        Ok(Self {
+            hook,
+            filters: netlink.filters(hook)?,
+        })
     }
 
     fn entry(&self) -> Option<&Filter> {
-        self.filters.iter().find(|filter| entry_rule_count(filter).is_some())
+        self.filters
+            .iter()
+            .find(|filter| entry_rule_count(filter).is_some())
     }
 
     fn live_bank(&self) -> Option<u32> {
@@ -70,7 +83,10 @@ impl Rules {
     }
 
     fn leaf(&self, queue: &Queue) -> Option<crate::linux::traffic::Stats> {
-        let leaf = self.filters.iter().find(|filter| filter.chain == LEAVES + queue.link.index)?;
+        let leaf = self
+            .filters
+            .iter()
+            .find(|filter| filter.chain == LEAVES + queue.link.index)?;
         leaf.actions
             .iter()
             .find(|action| action.redirects_to == Some(queue.link.index))
@@ -84,16 +100,23 @@ impl Rules {
     /// The queues that packets are sent to; `None` unless the rules and all of those queues are whole.
     pub fn live_queues<'a>(&self, queues: &'a [Queue]) -> Option<Vec<&'a Queue>> {
         let bank = self.live_bank()?;
-        let tree: Vec<_> =
-            self.filters.iter().filter(|filter| bank_of(filter.chain) == Some(bank)).collect();
+        let tree: Vec<_> = self
+            .filters
+            .iter()
+            .filter(|filter| bank_of(filter.chain) == Some(bank))
+            .collect();
         if Some(tree.len()) != entry_rule_count(self.entry()?) {
             return None;
         }
-        let used: BTreeSet<_> =
-            tree.into_iter().filter_map(|rule| jump(rule)?.checked_sub(LEAVES)).collect();
+        let used: BTreeSet<_> = tree
+            .into_iter()
+            .filter_map(|rule| jump(rule)?.checked_sub(LEAVES))
+            .collect();
         used.into_iter()
             .map(|index| {
-                queues.iter().find(|queue| queue.link.index == index && self.reaches(queue))
+                queues
+                    .iter()
+                    .find(|queue| queue.link.index == index && self.reaches(queue))
             })
             .collect()
     }
@@ -111,9 +134,16 @@ impl Rules {
     }
 
     fn flush(&self, chosen: impl Fn(u32) -> bool) -> Vec<Request> {
-        let chains: BTreeSet<_> =
-            self.filters.iter().map(|filter| filter.chain).filter(|chain| chosen(*chain)).collect();
-        chains.into_iter().map(|chain| self.hook.delete(chain, 0)).collect()
+        let chains: BTreeSet<_> = self
+            .filters
+            .iter()
+            .map(|filter| filter.chain)
+            .filter(|chain| chosen(*chain))
+            .collect();
+        chains
+            .into_iter()
+            .map(|chain| self.hook.delete(chain, 0))
+            .collect()
     }
 
     /// `devices` gives the index of each of the tree's queues, whose leaves must exist.
@@ -142,14 +172,21 @@ impl Rules {
                     rule.priority,
                     handle,
                     keys,
-                    &[Step::Verdict { verdict, cookie: Vec::new() }],
+                    &[Step::Verdict {
+                        verdict,
+                        cookie: Vec::new(),
+                    }],
                 ));
             }
         }
         netlink.change(&requests).doing("add the filters")?;
         built()?;
 
-        self.set_entry(netlink, verdict::GOTO + chain(tree.chains.len() - 1), tree.rule_count())?;
+        self.set_entry(
+            netlink,
+            verdict::GOTO + chain(tree.chains.len() - 1),
+            tree.rule_count(),
+        )?;
         netlink
             .change(&self.flush(|chain| old.is_some() && bank_of(chain) == old))
             .doing("delete the old filters")
@@ -164,7 +201,9 @@ impl Rules {
         if self.entry().is_some_and(|entry| jump(entry).is_some()) {
             self.set_entry(netlink, verdict::PASS, 0)?;
         }
-        netlink.change(&self.flush(|chain| bank_of(chain).is_some())).doing("delete the filters")
+        netlink
+            .change(&self.flush(|chain| bank_of(chain).is_some()))
+            .doing("delete the filters")
     }
 
     pub fn has_entry(&self) -> bool {
@@ -203,6 +242,8 @@ impl Rules {
                 .checked_sub(LEAVES)
                 .is_some_and(|index| kept.iter().all(|queue| queue.link.index != index))
         };
-        netlink.change(&self.flush(is_stale)).doing("delete the filters")
+        netlink
+            .change(&self.flush(is_stale))
+            .doing("delete the filters")
     }
 }

@@ -54,7 +54,10 @@ impl<T> Default for Choice<T> {
 
 impl<T> Choice<T> {
     pub fn only(only: Vec<T>) -> Self {
-        Self { only, except: Vec::new() }
+        Self {
+            only,
+            except: Vec::new(),
+        }
     }
 
     pub fn accepts(&self, holds: impl Fn(&T) -> bool) -> bool {
@@ -80,12 +83,21 @@ pub struct Matcher {
 impl Matcher {
     pub fn from_api(matcher: &v1::Matcher) -> Result<Self> {
         let peers = |texts: &[String]| {
-            texts.iter().map(|text| values::peer(text)).collect::<Result<Vec<_>, _>>()
+            texts
+                .iter()
+                .map(|text| values::peer(text))
+                .collect::<Result<Vec<_>, _>>()
         };
         let ports = |only: &[String], except: &[String]| -> Result<Choice<_>> {
-            let except: Ports =
-                [values::port_list(except)?, values::port_list(&matcher.except_ports)?].concat();
-            Ok(Choice { only: values::port_list(only)?, except })
+            let except: Ports = [
+                values::port_list(except)?,
+                values::port_list(&matcher.except_ports)?,
+            ]
+            .concat();
+            Ok(Choice {
+                only: values::port_list(only)?,
+                except,
+            })
         };
         Ok(Self {
             side: match matcher.only_direction() {
@@ -93,7 +105,10 @@ impl Matcher {
                 v1::Direction::Out => Some(Side::Out),
                 _ => None,
             },
-            peers: Choice { only: peers(&matcher.peers)?, except: peers(&matcher.except_peers)? },
+            peers: Choice {
+                only: peers(&matcher.peers)?,
+                except: peers(&matcher.except_peers)?,
+            },
             protocols: Choice {
                 only: matcher.protocols().map(Protocol::from_api).collect(),
                 except: matcher.except_protocols().map(Protocol::from_api).collect(),
@@ -120,8 +135,13 @@ pub struct Selection {
 impl Selection {
     /// What is left of it in one direction. The compiler knows no directions.
     pub fn on(&self, side: Side) -> Self {
-        let matchers =
-            self.matchers.iter().filter(|matcher| matcher.side.is_none_or(|only| only == side));
-        Self { matchers: matchers.cloned().collect(), spared: self.spared.clone() }
+        let matchers = self
+            .matchers
+            .iter()
+            .filter(|matcher| matcher.side.is_none_or(|only| only == side));
+        Self {
+            matchers: matchers.cloned().collect(),
+            spared: self.spared.clone(),
+        }
     }
 }

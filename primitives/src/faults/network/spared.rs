@@ -30,28 +30,45 @@ pub fn for_pod() -> Result<Spared> {
         peers: Choice::only(addresses.into_iter().map(Into::into).collect()),
         ..Matcher::default()
     };
-    Ok(Vec::from_iter(
-        (!listed.is_empty()).then(|| (matcher, format!("the node ({})", listed.join(", ")))),
-    ))
+    Ok(Vec::from_iter((!listed.is_empty()).then(|| {
+        (matcher, format!("the node ({})", listed.join(", ")))
+    })))
 }
 
 pub fn for_node(node: &Node) -> Result<Spared> {
-    let tcp = Matcher { protocols: Choice::only(vec![Protocol::Tcp]), ..Matcher::default() };
+    let tcp = Matcher {
+        protocols: Choice::only(vec![Protocol::Tcp]),
+        ..Matcher::default()
+    };
     let one = |port: u16| Choice::only(vec![port..=port]);
-    let agent = node.settings.agent_ports.iter().map(|port| ("the agent", *port));
-    let served = [("SSH", 22), ("the kubelet", 10250), ("an API server here", API_SERVER_PORT)]
-        .into_iter()
-        .chain(agent);
+    let agent = node
+        .settings
+        .agent_ports
+        .iter()
+        .map(|port| ("the agent", *port));
+    let served = [
+        ("SSH", 22),
+        ("the kubelet", 10250),
+        ("an API server here", API_SERVER_PORT),
+    ]
+    .into_iter()
+    .chain(agent);
     let mut spared: Spared = served
         .map(|(who, port)| {
             (
-                Matcher { local_ports: one(port), ..tcp.clone() },
+                Matcher {
+                    local_ports: one(port),
+                    ..tcp.clone()
+                },
                 format!("{who} (local TCP port {port})"),
             )
         })
         .collect();
     spared.push((
-        Matcher { peer_ports: one(API_SERVER_PORT), ..tcp.clone() },
+        Matcher {
+            peer_ports: one(API_SERVER_PORT),
+            ..tcp.clone()
+        },
         format!("the API server (peer TCP port {API_SERVER_PORT})"),
     ));
     for server in kubelet_servers()? {
@@ -72,7 +89,10 @@ fn kubelet_servers() -> Result<BTreeSet<SocketAddr>> {
             .first()
             .is_some_and(|path| path.rsplit('/').next() == Some("kubelet"))
     };
-    let open = process::all_pids()?.into_iter().filter(is_kubelet).flat_map(sockets::of);
+    let open = process::all_pids()?
+        .into_iter()
+        .filter(is_kubelet)
+        .flat_map(sockets::of);
     let servers = open.filter(|socket| socket.tcp && matches!(socket.peer.port(), 443 | 8443));
     Ok(servers
         .map(|socket| SocketAddr::new(socket.peer.ip().to_canonical(), socket.peer.port()))

@@ -44,7 +44,11 @@ impl<'a> Stack<'a> {
             tag: tag(neighbour.uid),
             fault,
         });
-        Self(layers.filter(|layer| live.iter().any(|queue| queue.serves(&layer.tag))).collect())
+        Self(
+            layers
+                .filter(|layer| live.iter().any(|queue| queue.serves(&layer.tag)))
+                .collect(),
+        )
     }
 
     /// The active faults on a hook, by their plans. Planning holds no lock, so the kernel's own
@@ -52,17 +56,26 @@ impl<'a> Stack<'a> {
     pub fn planned(others: &'a [Other], netns: u64, hook: Hook) -> Self {
         let on_hook = siblings(others, netns)
             .filter(|(other, fault)| other.active && fault.hooks().any(|(_, own)| own == hook));
-        on_hook.fold(Self(Vec::new()), |stack, (other, fault)| stack.with(other.uid, fault))
+        on_hook.fold(Self(Vec::new()), |stack, (other, fault)| {
+            stack.with(other.uid, fault)
+        })
     }
 
     pub fn with(mut self, uid: &'a str, fault: &'a Network) -> Self {
-        self.0.push(Layer { uid, tag: tag(uid), fault });
+        self.0.push(Layer {
+            uid,
+            tag: tag(uid),
+            fault,
+        });
         self
     }
 
     fn compile(&self, side: Side, compile: fn(&[&Selection]) -> Result<Tree>) -> Result<Tree> {
-        let selections: Vec<_> =
-            self.0.iter().map(|layer| layer.fault.selection.on(side)).collect();
+        let selections: Vec<_> = self
+            .0
+            .iter()
+            .map(|layer| layer.fault.selection.on(side))
+            .collect();
         compile(&selections.iter().collect::<Vec<_>>())
     }
 
@@ -77,12 +90,18 @@ impl<'a> Stack<'a> {
     /// Refuses the newest fault unless every packet would get exactly what its faults ask. Partitions
     /// are left out of account, because they may end first.
     pub fn check(&self, side: Side) -> Result<()> {
-        let Some((newest, others)) = self.0.split_last() else { return Ok(()) };
+        let Some((newest, others)) = self.0.split_last() else {
+            return Ok(());
+        };
         let tree = self.compile(side, compile_new).map_err(|mut error| {
             if error.kind == ErrorKind::Conflict {
                 error.message += &format!(
                     "; recover one of {}",
-                    others.iter().map(|layer| layer.uid).collect::<Vec<_>>().join(", ")
+                    others
+                        .iter()
+                        .map(|layer| layer.uid)
+                        .collect::<Vec<_>>()
+                        .join(", ")
                 );
             }
             error
@@ -104,7 +123,10 @@ impl<'a> Stack<'a> {
         for (position, other) in others.iter().enumerate() {
             let old: Members = 1 << position;
             if (new | old) & !shaping != 0
-                || tree.queues.iter().all(|queue| queue & (new | old) != new | old)
+                || tree
+                    .queues
+                    .iter()
+                    .all(|queue| queue & (new | old) != new | old)
             {
                 continue;
             }
@@ -153,15 +175,23 @@ impl<'a> Stack<'a> {
         queues: &[Queue],
         members: Members,
     ) -> Result<u32> {
-        let tags: Vec<_> = self.members(members).map(|layer| layer.tag.as_str()).collect();
-        match queues.iter().find(|queue| queue.hook == rules.hook && queue.serves_exactly(&tags)) {
+        let tags: Vec<_> = self
+            .members(members)
+            .map(|layer| layer.tag.as_str())
+            .collect();
+        match queues
+            .iter()
+            .find(|queue| queue.hook == rules.hook && queue.serves_exactly(&tags))
+        {
             Some(queue) if rules.reaches(queue) => return Ok(queue.link.index),
             Some(damaged) => netlink.delete_link(&damaged.link)?,
             None => {}
         }
         let impairment = self
             .members(members)
-            .fold(Impairment::default(), |all, layer| all.and(&layer.fault.impairment));
+            .fold(Impairment::default(), |all, layer| {
+                all.and(&layer.fault.impairment)
+            });
         let index = Queue::create(netlink, rules.hook, &tags, false, &impairment)?;
         connect(netlink, rules.hook, index, &impairment).map(|()| index)
     }
@@ -175,5 +205,7 @@ pub fn connect(
     impairment: &Impairment,
 ) -> Result<()> {
     let rechecksum = hook.side == Side::In && impairment.corrupt.is_some();
-    netlink.change(&[rules::add_leaf(hook, queue, rechecksum)]).doing("add a redirect")
+    netlink
+        .change(&[rules::add_leaf(hook, queue, rechecksum)])
+        .doing("add a redirect")
 }

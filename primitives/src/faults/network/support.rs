@@ -14,11 +14,17 @@ use crate::linux::traffic::{self, Hook, Side, Step, verdict};
 
 pub fn check_support() -> Result<()> {
     static PROVEN: Mutex<bool> = Mutex::new(false);
-    let mut proven = PROVEN.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+    let mut proven = PROVEN
+        .lock()
+        .unwrap_or_else(std::sync::PoisonError::into_inner);
     if !*proven {
         let mut node = OpenNetns::of_node()?.run(Netlink::open)?;
         let was_loaded = host::reach(Path::new("/sys/module/ifb")).exists();
-        let before = if was_loaded { None } else { Some(node.links()?) };
+        let before = if was_loaded {
+            None
+        } else {
+            Some(node.links()?)
+        };
         let probed = netns::run_in_scratch(probe);
         // Loading ifb puts two devices of its own on the node.
         if let Some(before) = before {
@@ -49,13 +55,25 @@ fn probe() -> Result<()> {
     };
     let mut netlink = Netlink::open()?;
     let link = netlink.add_ifb("probe").map_err(lacks("ifb"))?;
-    let hook = Hook { link, side: Side::In };
+    let hook = Hook {
+        link,
+        side: Side::In,
+    };
     let filter = |steps: &[Step]| hook.put(0, 1, 1, Vec::new(), steps);
     let trials = [
-        ("sch_netem", traffic::add_netem(link, &netem::encode(&Impairment::default()))),
+        (
+            "sch_netem",
+            traffic::add_netem(link, &netem::encode(&Impairment::default())),
+        ),
         ("sch_ingress", traffic::add_clsact(link)),
         ("cls_flower", filter(&[])),
-        ("act_gact", filter(&[Step::Verdict { verdict: verdict::PASS, cookie: Vec::new() }])),
+        (
+            "act_gact",
+            filter(&[Step::Verdict {
+                verdict: verdict::PASS,
+                cookie: Vec::new(),
+            }]),
+        ),
         ("act_mirred", rules::add_leaf(hook, link, false)),
     ];
     trials

@@ -10,7 +10,9 @@ use crate::linux::traffic::{Hook, Side};
 
 pub fn scan(scan: &mut Scan) -> Result<()> {
     for found in netns::all()? {
-        let Some((place, netns)) = scan.note(found) else { continue };
+        let Some((place, netns)) = scan.note(found) else {
+            continue;
+        };
         let scanned = netns.run(|| scan_here(scan, &place));
         scan.note(scanned);
     }
@@ -20,9 +22,15 @@ pub fn scan(scan: &mut Scan) -> Result<()> {
 fn hooks(scene: &Scene) -> Vec<Hook> {
     let mut hooks = Vec::new();
     for qdisc in scene.qdiscs.iter().filter(|qdisc| qdisc.has_hooks) {
-        hooks.push(Hook { link: qdisc.link, side: Side::In });
+        hooks.push(Hook {
+            link: qdisc.link,
+            side: Side::In,
+        });
         if qdisc.kind == "clsact" {
-            hooks.push(Hook { link: qdisc.link, side: Side::Out });
+            hooks.push(Hook {
+                link: qdisc.link,
+                side: Side::Out,
+            });
         }
     }
     hooks
@@ -33,8 +41,16 @@ fn scan_here(scan: &mut Scan, place: &str) -> Result<()> {
     let is_live = scan.is_live;
     for hook in hooks(&scene) {
         let rules = scene.rules(hook)?;
-        let count = rules.filters.iter().filter(|filter| rules::is_ours(filter)).count();
-        let queues: Vec<&Queue> = scene.queues.iter().filter(|queue| queue.hook == hook).collect();
+        let count = rules
+            .filters
+            .iter()
+            .filter(|filter| rules::is_ours(filter))
+            .count();
+        let queues: Vec<&Queue> = scene
+            .queues
+            .iter()
+            .filter(|queue| queue.hook == hook)
+            .collect();
         if count == 0 || queues.iter().any(|queue| queue.tags().any(is_live)) {
             continue;
         }
@@ -54,16 +70,23 @@ fn scan_here(scan: &mut Scan, place: &str) -> Result<()> {
         });
     }
     for link in scene.links.iter().filter(|link| queue::is_ours(link)) {
-        let queue = scene.queues.iter().find(|queue| queue.link.index == link.index);
+        let queue = scene
+            .queues
+            .iter()
+            .find(|queue| queue.link.index == link.index);
         if queue.is_some_and(|queue| queue.tags().all(is_live)) {
             continue;
         }
-        scan.found("device", &format!("{}, in the network of {place}", link.name), || {
-            if let Some(queue) = queue.filter(|queue| queue.owns_clsact) {
-                delete_clsact_if_bare(&mut scene.netlink, queue.hook.link)?;
-            }
-            scene.netlink.delete_link(link)
-        });
+        scan.found(
+            "device",
+            &format!("{}, in the network of {place}", link.name),
+            || {
+                if let Some(queue) = queue.filter(|queue| queue.owns_clsact) {
+                    delete_clsact_if_bare(&mut scene.netlink, queue.hook.link)?;
+                }
+                scene.netlink.delete_link(link)
+            },
+        );
     }
     Ok(())
 }

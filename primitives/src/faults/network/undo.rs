@@ -21,9 +21,15 @@ const DRAIN_PATIENCE: Duration = Duration::from_secs(60);
 pub fn delete_clsact_if_bare(netlink: &mut Netlink, link: u32) -> Result<()> {
     let mut filters = |side| netlink.filters(Hook { link, side });
     let is_bare = filters(Side::In)?.is_empty() && filters(Side::Out)?.is_empty();
-    if is_bare && netlink.qdiscs()?.iter().any(|qdisc| qdisc.link == link && qdisc.kind == "clsact")
+    if is_bare
+        && netlink
+            .qdiscs()?
+            .iter()
+            .any(|qdisc| qdisc.link == link && qdisc.kind == "clsact")
     {
-        netlink.change(&[traffic::delete_clsact(link)]).doing("delete clsact")?;
+        netlink
+            .change(&[traffic::delete_clsact(link)])
+            .doing("delete clsact")?;
     }
     Ok(())
 }
@@ -35,7 +41,11 @@ impl Network {
     /// so it is safe beside another thread that is rebuilding those rules.
     pub(super) fn lift_here(&self, scene: &mut Scene, context: &Undoing) -> Result<()> {
         let own = context.tag();
-        for queue in scene.queues.iter().filter(|queue| queue.serves(&own) && queue.is_whole()) {
+        for queue in scene
+            .queues
+            .iter()
+            .filter(|queue| queue.serves(&own) && queue.is_whole())
+        {
             let mut left = Impairment::default();
             for (other, fault) in siblings(context.others, self.netns.inode) {
                 if other.active && queue.serves(&tag(other.uid)) {
@@ -102,13 +112,22 @@ impl Network {
             }
             rules.delete_leaves(&mut scene.netlink, &kept)?;
         }
-        for interface in self.interfaces.iter().filter(|interface| interface.owns_clsact) {
-            let link = scene.links.iter().find(|link| link.index == interface.index);
+        for interface in self
+            .interfaces
+            .iter()
+            .filter(|interface| interface.owns_clsact)
+        {
+            let link = scene
+                .links
+                .iter()
+                .find(|link| link.index == interface.index);
             let is_same = interface
                 .address
                 .as_ref()
                 .is_none_or(|address| link.is_some_and(|link| link.address == *address));
-            let mut on_it = hooks.iter().filter(|rules| rules.hook.link == interface.index);
+            let mut on_it = hooks
+                .iter()
+                .filter(|rules| rules.hook.link == interface.index);
             // Its address may have been changed, but a successor has none of our filters.
             if is_same || on_it.any(|rules| rules.filters.iter().any(rules::is_ours)) {
                 delete_clsact_if_bare(&mut scene.netlink, interface.index)?;
@@ -116,8 +135,11 @@ impl Network {
         }
         context.step("hooks-cleared")?;
 
-        let mut heirs: Vec<_> =
-            kept.into_iter().filter(|queue| !queue.is_shared()).cloned().collect();
+        let mut heirs: Vec<_> = kept
+            .into_iter()
+            .filter(|queue| !queue.is_shared())
+            .cloned()
+            .collect();
         for queue in ours {
             scene.netlink.delete_link(&queue.link)?;
             let counts = hooks
@@ -139,7 +161,10 @@ impl Network {
         let tag = context.tag();
         let mut scene = Scene::here()?;
         // Under the namespace's lock nobody is making one, so these are what a crash left half made.
-        for link in scene.links.iter().filter(|link| queue::is_ours(link) && link.alias.is_empty())
+        for link in scene
+            .links
+            .iter()
+            .filter(|link| queue::is_ours(link) && link.alias.is_empty())
         {
             scene.netlink.delete_link(link)?;
         }
@@ -156,12 +181,19 @@ impl Network {
         let hooks = self.read_hooks(&mut scene)?;
         let evidence =
             has_queues.then(|| self.evidence(&hooks, &scene.queues, &tag, context.last_evidence));
-        let ours: Vec<_> = scene.queues.iter().filter(|queue| queue.serves(&tag)).collect();
+        let ours: Vec<_> = scene
+            .queues
+            .iter()
+            .filter(|queue| queue.serves(&tag))
+            .collect();
         // Where someone has removed the entry, what is queued would skip others' rules, so it is dropped.
         if hooks.iter().all(Rules::has_entry) && self.is_draining(&mut scene.netlink, &ours)? {
             let pause = (self.impairment.delay / 4)
                 .clamp(Duration::from_millis(10), Duration::from_millis(250));
-            return Ok(Undo { again_in: Some(pause), evidence });
+            return Ok(Undo {
+                again_in: Some(pause),
+                evidence,
+            });
         }
         self.remove_queues(&mut scene, &hooks, context)?;
         match scene
@@ -171,10 +203,14 @@ impl Network {
             .filter_map(|link| Queue::read(link, &[]))
             .find(|queue| queue.serves(&tag))
         {
-            Some(queue) => {
-                Err(error!(System, "{} is still there after its deletion", queue.link.name))
-            }
-            None => Ok(Undo { again_in: None, evidence }),
+            Some(queue) => Err(error!(
+                System,
+                "{} is still there after its deletion", queue.link.name
+            )),
+            None => Ok(Undo {
+                again_in: None,
+                evidence,
+            }),
         }
     }
 }

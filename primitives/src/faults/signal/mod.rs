@@ -32,7 +32,12 @@ struct Chosen(Vec<(Process, String)>);
 
 impl Chosen {
     fn from(found: Vec<Description>) -> Self {
-        Self(found.into_iter().map(|found| (found.process, found.name)).collect())
+        Self(
+            found
+                .into_iter()
+                .map(|found| (found.process, found.name))
+                .collect(),
+        )
     }
 
     /// Returns how many were still there to be signalled.
@@ -42,7 +47,12 @@ impl Chosen {
             context.step("signalled").map(|()| usize::from(sent))
         };
         // Every process gets its try before a failure is reported.
-        self.0.iter().map(send).collect::<Vec<_>>().into_iter().sum()
+        self.0
+            .iter()
+            .map(send)
+            .collect::<Vec<_>>()
+            .into_iter()
+            .sum()
     }
 
     fn read(&self) -> Result<ProcessEvidence> {
@@ -56,7 +66,9 @@ impl Chosen {
                 state: state.into(),
             })
         };
-        Ok(ProcessEvidence { processes: self.0.iter().map(read).collect::<Result<_>>()? })
+        Ok(ProcessEvidence {
+            processes: self.0.iter().map(read).collect::<Result<_>>()?,
+        })
     }
 
     fn count(&self, state: &str) -> Result<usize> {
@@ -65,11 +77,19 @@ impl Chosen {
 }
 
 fn count(evidence: &ProcessEvidence, state: &str) -> usize {
-    evidence.processes.iter().filter(|process| process.state == state).count()
+    evidence
+        .processes
+        .iter()
+        .filter(|process| process.state == state)
+        .count()
 }
 
 fn all_gone() -> crate::Error {
-    error!(NotFound, "the chosen processes exited before they were signalled").before_acting()
+    error!(
+        NotFound,
+        "the chosen processes exited before they were signalled"
+    )
+    .before_acting()
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -96,22 +116,36 @@ impl Fault for ProcessKill {
     }
 
     fn plan(fault: &ProcessKillFault, planning: &mut Planning) -> Result<Self> {
-        let signal = values::signal(if fault.signal.is_empty() { "KILL" } else { &fault.signal })?;
-        let chosen = select::choose(&fault.processes.clone().unwrap_or_default(), planning.target)?;
+        let signal = values::signal(if fault.signal.is_empty() {
+            "KILL"
+        } else {
+            &fault.signal
+        })?;
+        let chosen = select::choose(
+            &fault.processes.clone().unwrap_or_default(),
+            planning.target,
+        )?;
         if [libc::SIGSTOP, libc::SIGTSTP, libc::SIGTTIN, libc::SIGTTOU].contains(&signal) {
             planning.note(
                 NoteCode::NotUndone,
                 "nothing will continue a process that this signal stops; process-stop would",
             );
         }
-        Ok(Self { chosen: Chosen::from(chosen), signal, sent: false })
+        Ok(Self {
+            chosen: Chosen::from(chosen),
+            signal,
+            sent: false,
+        })
     }
 
     fn sharing(&self) -> Sharing {
         Sharing::Nothing
     }
 
-    #[allow(unsafe_code, reason = "rustix has no safe way to name a real-time signal")]
+    #[allow(
+        unsafe_code,
+        reason = "rustix has no safe way to name a real-time signal"
+    )]
     fn apply(&mut self, context: &Applying<Self>) -> Result<()> {
         // SAFETY: the number is from 1 to 64. Signals that libc reserves matter only in our own
         // process, and that is never chosen.
@@ -121,8 +155,10 @@ impl Fault for ProcessKill {
         }
         self.sent = true;
         // For the evidence only: many signals are not meant to end a process.
-        clock::wait_until(Duration::from_millis(500), || Ok(self.chosen.count(RUNNING)? == 0))
-            .map(drop)
+        clock::wait_until(Duration::from_millis(500), || {
+            Ok(self.chosen.count(RUNNING)? == 0)
+        })
+        .map(drop)
     }
 
     fn observe(&self, _context: &Observing) -> Result<Observation> {
@@ -137,7 +173,11 @@ impl Fault for ProcessKill {
             count(&evidence, EXITED),
             evidence.processes.len()
         );
-        Ok(Observation::new(health, summary, evidence::Kind::Processes(evidence)))
+        Ok(Observation::new(
+            health,
+            summary,
+            evidence::Kind::Processes(evidence),
+        ))
     }
 
     fn undo(&self, _context: &Undoing) -> Result<Undo> {
@@ -182,8 +222,17 @@ impl Fault for ProcessStop {
     }
 
     fn plan(fault: &ProcessStopFault, planning: &mut Planning) -> Result<Self> {
-        let chosen = select::choose(&fault.processes.clone().unwrap_or_default(), planning.target)?;
-        for Description { process, stopped, name, .. } in &chosen {
+        let chosen = select::choose(
+            &fault.processes.clone().unwrap_or_default(),
+            planning.target,
+        )?;
+        for Description {
+            process,
+            stopped,
+            name,
+            ..
+        } in &chosen
+        {
             planning.claim(
                 format!("stop {} {}", process.pid, process.start_time),
                 &format!("PID {}", process.pid),
@@ -195,7 +244,11 @@ impl Fault for ProcessStop {
                 ));
             }
         }
-        Ok(Self { chosen: Chosen::from(chosen), cgroup: planning.target.cgroup()?, resumer: None })
+        Ok(Self {
+            chosen: Chosen::from(chosen),
+            cgroup: planning.target.cgroup()?,
+            resumer: None,
+        })
     }
 
     fn sharing(&self) -> Sharing {
@@ -204,7 +257,9 @@ impl Fault for ProcessStop {
 
     fn prepare(&mut self, context: &Applying<Self>) -> Result<()> {
         let job = Resumer(self.chosen.0.iter().map(|(process, _)| *process).collect());
-        self.resumer.insert(Worker::outside_target()?).launch(context, &job)
+        self.resumer
+            .insert(Worker::outside_target()?)
+            .launch(context, &job)
     }
 
     fn apply(&mut self, context: &Applying<Self>) -> Result<()> {
@@ -215,8 +270,9 @@ impl Fault for ProcessStop {
         if self.chosen.signal(Signal::STOP, context)? == 0 {
             return Err(all_gone());
         }
-        let stopped =
-            clock::wait_until(Duration::from_secs(5), || Ok(self.chosen.count(RUNNING)? == 0))?;
+        let stopped = clock::wait_until(Duration::from_secs(5), || {
+            Ok(self.chosen.count(RUNNING)? == 0)
+        })?;
         if stopped {
             Ok(())
         } else {
@@ -232,7 +288,12 @@ impl Fault for ProcessStop {
         let health = match (count(&evidence, STOPPED), count(&evidence, RUNNING)) {
             (0, 0) => Health::TargetGone("the stopped processes have exited".into()),
             (_, running) => {
-                match self.resumer.as_ref().map(Worker::status::<NoReport>).transpose()? {
+                match self
+                    .resumer
+                    .as_ref()
+                    .map(Worker::status::<NoReport>)
+                    .transpose()?
+                {
                     Some(Status::Over(health)) => health,
                     _ if running == 0 => Health::Working,
                     _ => Health::Disturbed("someone else continued a stopped process".into()),
@@ -244,7 +305,11 @@ impl Fault for ProcessStop {
             count(&evidence, STOPPED),
             evidence.processes.len()
         );
-        Ok(Observation::new(health, summary, evidence::Kind::Processes(evidence)))
+        Ok(Observation::new(
+            health,
+            summary,
+            evidence::Kind::Processes(evidence),
+        ))
     }
 
     fn undo(&self, context: &Undoing) -> Result<Undo> {

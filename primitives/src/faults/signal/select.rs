@@ -12,8 +12,14 @@ use crate::{Result, Target};
 const MAX_CHOSEN: usize = 1024;
 
 pub fn choose(selector: &ProcessSelector, target: &Target) -> Result<Vec<Description>> {
-    let ProcessSelector { names, command_lines, process_ids, listening_ports, exclusions, count } =
-        selector;
+    let ProcessSelector {
+        names,
+        command_lines,
+        process_ids,
+        listening_ports,
+        exclusions,
+        count,
+    } = selector;
     let ports = values::port_list(listening_ports)?;
     let unspecific =
         names.is_empty() && command_lines.is_empty() && process_ids.is_empty() && ports.is_empty();
@@ -28,7 +34,10 @@ pub fn choose(selector: &ProcessSelector, target: &Target) -> Result<Vec<Descrip
     let matches = |found: &Description| {
         let line = found.arguments.join(" ");
         let listens = |socket: &sockets::Socket| {
-            socket.listening && ports.iter().any(|range| range.contains(&socket.local.port()))
+            socket.listening
+                && ports
+                    .iter()
+                    .any(|range| range.contains(&socket.local.port()))
         };
         (!unspecific || found.process == own)
             && (names.is_empty() || names.iter().any(|name| found.is_named(name)))
@@ -61,7 +70,10 @@ pub fn choose(selector: &ProcessSelector, target: &Target) -> Result<Vec<Descrip
                 found.name,
                 found.process.pid
             ),
-            None => error!(NotFound, "{NO_PROCESS}; check the name, command line, PID or port"),
+            None => error!(
+                NotFound,
+                "{NO_PROCESS}; check the name, command line, PID or port"
+            ),
         });
     }
     chosen.sort_by_key(|found| (found.process.start_time, found.process.pid));

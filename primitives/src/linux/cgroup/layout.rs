@@ -25,13 +25,17 @@ pub(super) fn mounts() -> Result<&'static [Mount]> {
 pub fn layout_name() -> Result<&'static str> {
     let mounts = mounts()?;
     let controls = |mount: &Mount| mount.has_option("cpu") || mount.has_option("memory");
-    match (mounts.iter().any(controls), mounts.iter().any(|mount| mount.filesystem == "cgroup2")) {
+    match (
+        mounts.iter().any(controls),
+        mounts.iter().any(|mount| mount.filesystem == "cgroup2"),
+    ) {
         (true, true) => Ok("hybrid"),
         (true, false) => Ok("v1"),
         (false, true) => Ok("v2"),
-        (false, false) => {
-            Err(error!(Unsupported, "the node has no cgroups mounted under /sys/fs/cgroup"))
-        }
+        (false, false) => Err(error!(
+            Unsupported,
+            "the node has no cgroups mounted under /sys/fs/cgroup"
+        )),
     }
 }
 
@@ -39,19 +43,33 @@ pub fn layout_name() -> Result<&'static str> {
 pub(super) fn places(mounts: &[Mount], membership: &str) -> Result<BTreeMap<String, Place>> {
     let mut places = BTreeMap::new();
     for line in membership.lines() {
-        let [_, controllers, path] = line.splitn(3, ':').collect::<Vec<_>>()[..] else { continue };
+        let [_, controllers, path] = line.splitn(3, ':').collect::<Vec<_>>()[..] else {
+            continue;
+        };
         for controller in controllers.split(',') {
             let serves = |mount: &&Mount| match controller {
                 "" => mount.filesystem == "cgroup2",
                 _ => mount.filesystem == "cgroup" && mount.has_option(controller),
             };
-            let Some(mount) = mounts.iter().find(serves) else { continue };
+            let Some(mount) = mounts.iter().find(serves) else {
+                continue;
+            };
             // Seen from a private cgroup namespace, the mount's root and the path both start with `/..`.
             let folder = mount.locate(Path::new(path)).filter(|_| !mount.root.starts_with("/..")).ok_or_else(|| {
                 error!(Unsupported, "the agent is in a cgroup namespace of its own; run it in the node's (privileged)")
             })?;
-            let key = if controller.is_empty() { UNIFIED } else { controller };
-            places.insert(key.to_owned(), Place { mount: mount.point.clone(), folder });
+            let key = if controller.is_empty() {
+                UNIFIED
+            } else {
+                controller
+            };
+            places.insert(
+                key.to_owned(),
+                Place {
+                    mount: mount.point.clone(),
+                    folder,
+                },
+            );
         }
     }
     Ok(places)
@@ -69,11 +87,19 @@ mod tests {
               3 0 0:3 / /sys/fs/cgroup/cpu,cpuacct rw - cgroup cgroup rw,cpu,cpuacct\n",
         );
         let path = "/system.slice/pod.slice:cri-containerd:abc";
-        let found =
-            places(&mounts, &format!("3:cpu,cpuacct:{path}\n2:cpuset:/\n1:rdma:/\n0::{path}\n"))
-                .unwrap();
-        assert_eq!(found.keys().collect::<Vec<_>>(), ["cpu", "cpuacct", "cpuset", "unified"]);
-        assert_eq!(found["cpu"].folder, Path::new(&format!("/sys/fs/cgroup/cpu,cpuacct{path}")));
+        let found = places(
+            &mounts,
+            &format!("3:cpu,cpuacct:{path}\n2:cpuset:/\n1:rdma:/\n0::{path}\n"),
+        )
+        .unwrap();
+        assert_eq!(
+            found.keys().collect::<Vec<_>>(),
+            ["cpu", "cpuacct", "cpuset", "unified"]
+        );
+        assert_eq!(
+            found["cpu"].folder,
+            Path::new(&format!("/sys/fs/cgroup/cpu,cpuacct{path}"))
+        );
         assert_eq!(found["cpuset"].folder, found["cpuset"].mount);
     }
 
@@ -81,7 +107,10 @@ mod tests {
     fn a_private_cgroup_namespace_is_refused() {
         let mounts = mounts::parse(b"1 0 0:1 /../.. /sys/fs/cgroup rw - cgroup2 cgroup2 rw\n");
         assert!(
-            places(&mounts, "0::/../../other\n").unwrap_err().message.contains("cgroup namespace")
+            places(&mounts, "0::/../../other\n")
+                .unwrap_err()
+                .message
+                .contains("cgroup namespace")
         );
     }
 }

@@ -62,7 +62,9 @@ pub fn all() -> Result<Vec<Mark>> {
     let (mut names, mut value) = (vec![0; MAX_BYTES], vec![0; MAX_BYTES]);
     for folder in folders_beneath(Cgroup::root()?.main_folder()?) {
         let path = host::reach(&folder);
-        let Ok(length) = rustix::fs::listxattr(&path, &mut names[..]) else { continue };
+        let Ok(length) = rustix::fs::listxattr(&path, &mut names[..]) else {
+            continue;
+        };
         for name in String::from_utf8_lossy(&names[..length]).split('\0') {
             if let Some(tag) = name.strip_prefix(PREFIX)
                 && let Ok(length) = rustix::fs::getxattr(&path, name, &mut value[..])

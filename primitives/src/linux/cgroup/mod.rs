@@ -41,7 +41,9 @@ struct Place {
 /// The lines of `/proc/PID/cgroup`; empty once the process is gone.
 pub(crate) fn membership(pid: u32) -> Result<String> {
     let read = unless_gone(std::fs::read(format!("/proc/{pid}/cgroup")));
-    let bytes = read.doing(format_args!("read the cgroup of PID {pid}"))?.unwrap_or_default();
+    let bytes = read
+        .doing(format_args!("read the cgroup of PID {pid}"))?
+        .unwrap_or_default();
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
@@ -49,7 +51,10 @@ impl Cgroup {
     pub(crate) fn of(process: Process) -> Result<Self> {
         let membership = membership(process.pid)?;
         if !process.is_alive()? {
-            return Err(error!(NotFound, "PID {} has exited; name a running target", process.pid));
+            return Err(error!(
+                NotFound,
+                "PID {} has exited; name a running target", process.pid
+            ));
         }
         // A plan is stored as JSON.
         if membership.contains(char::REPLACEMENT_CHARACTER) {
@@ -64,7 +69,9 @@ impl Cgroup {
     /// The top of every hierarchy, which has no limits and which nobody removes.
     pub fn root() -> Result<Self> {
         let mut places = layout::places(layout::mounts()?, &membership(std::process::id())?)?;
-        places.values_mut().for_each(|place| place.folder = place.mount.clone());
+        places
+            .values_mut()
+            .for_each(|place| place.folder = place.mount.clone());
         Self::at(places)
     }
 
@@ -78,7 +85,9 @@ impl Cgroup {
         let root = Self::root()?;
         // On a node that is itself a container, as under kind, the top is no real root and takes no processes.
         let is_nested = root.is_v2() && read(&root.main_folder()?.join("cgroup.type"))?.is_some();
-        Process::find(1)?.filter(|_| is_nested).map_or(Ok(root), Self::of)
+        Process::find(1)?
+            .filter(|_| is_nested)
+            .map_or(Ok(root), Self::of)
     }
 
     fn at(places: BTreeMap<String, Place>) -> Result<Self> {
@@ -94,10 +103,17 @@ impl Cgroup {
         let mut places = self.places.clone();
         for place in places.values_mut() {
             let named = |folder: &&Path| {
-                folder.file_name().is_some_and(|name| name.to_string_lossy().contains(container_id))
+                folder
+                    .file_name()
+                    .is_some_and(|name| name.to_string_lossy().contains(container_id))
             };
-            place.folder =
-                place.folder.ancestors().filter(named).last().unwrap_or(&place.folder).to_owned();
+            place.folder = place
+                .folder
+                .ancestors()
+                .filter(named)
+                .last()
+                .unwrap_or(&place.folder)
+                .to_owned();
         }
         Self::at(places)
     }
@@ -141,18 +157,25 @@ impl Cgroup {
     pub(crate) fn lineage(&self, controller: &str) -> Result<Vec<&Path>> {
         let place = self.place(controller)?;
         // Inside a cgroup namespace, as on a kind node, the top of the mount can have limits too.
-        Ok(place.folder.ancestors().take_while(|folder| folder.starts_with(&place.mount)).collect())
+        Ok(place
+            .folder
+            .ancestors()
+            .take_while(|folder| folder.starts_with(&place.mount))
+            .collect())
     }
 
     pub(crate) fn is_root(&self) -> bool {
-        self.place("cpu").is_ok_and(|place| place.folder == place.mount)
+        self.place("cpu")
+            .is_ok_and(|place| place.folder == place.mount)
     }
 
     fn current_inode(&self) -> Result<Option<u64>> {
         let folder = self.main_folder()?;
         let found =
             unless_gone(host::open(folder, OFlags::PATH).and_then(|opened| opened.metadata()));
-        Ok(found.doing(format_args!("open {}", folder.display()))?.map(|metadata| metadata.ino()))
+        Ok(found
+            .doing(format_args!("open {}", folder.display()))?
+            .map(|metadata| metadata.ino()))
     }
 
     pub(crate) fn exists(&self) -> Result<bool> {
@@ -169,10 +192,16 @@ impl Cgroup {
         }
         let main = self.place("cpu")?;
         let has_inode = |folder: &PathBuf| {
-            host::reach(folder).metadata().is_ok_and(|found| found.ino() == self.inode)
+            host::reach(folder)
+                .metadata()
+                .is_ok_and(|found| found.ino() == self.inode)
         };
-        let Some(moved) = folders_beneath(&main.mount).find(has_inode) else { return Ok(None) };
-        let inside = moved.strip_prefix(&main.mount).doing("follow a renamed cgroup")?;
+        let Some(moved) = folders_beneath(&main.mount).find(has_inode) else {
+            return Ok(None);
+        };
+        let inside = moved
+            .strip_prefix(&main.mount)
+            .doing("follow a renamed cgroup")?;
         let mut renamed = self.clone();
         for place in renamed.places.values_mut() {
             if place.mount == main.mount || !host::reach(&place.folder).exists() {
@@ -207,9 +236,16 @@ impl Cgroup {
         for folder in folders_beneath(self.main_folder()?) {
             // A threaded cgroup cannot list processes; the one above it does.
             let listed = host::read(&folder.join("cgroup.procs")).unwrap_or_default();
-            for pid in listed.lines().filter_map(|pid| pid.parse().ok()).filter(|pid| *pid != 0) {
+            for pid in listed
+                .lines()
+                .filter_map(|pid| pid.parse().ok())
+                .filter(|pid| *pid != 0)
+            {
                 found.extend(
-                    Process::find(pid)?.map(|process| process.describe()).transpose()?.flatten(),
+                    Process::find(pid)?
+                        .map(|process| process.describe())
+                        .transpose()?
+                        .flatten(),
                 );
             }
         }
@@ -248,16 +284,23 @@ pub(crate) fn read_number(file: &Path) -> Result<Option<u64>> {
 /// One value of a file with lines of `key value`.
 pub(crate) fn read_keyed(file: &Path, key: &str) -> Result<Option<u64>> {
     Ok(read(file)?.and_then(|text| {
-        text.lines().find_map(|line| line.strip_prefix(key)?.strip_prefix(' ')?.parse().ok())
+        text.lines()
+            .find_map(|line| line.strip_prefix(key)?.strip_prefix(' ')?.parse().ok())
     }))
 }
 
 /// One disk's limit: its `key` in the text of `io.max`, or with no key its line of a v1 file.
 pub(crate) fn disk_limit<'a>(text: &'a str, disk: &str, key: Option<&str>) -> &'a str {
-    let line = text.lines().find_map(|line| line.strip_prefix(disk)?.strip_prefix(' '));
-    let Some(key) = key else { return line.unwrap_or("0") };
+    let line = text
+        .lines()
+        .find_map(|line| line.strip_prefix(disk)?.strip_prefix(' '));
+    let Some(key) = key else {
+        return line.unwrap_or("0");
+    };
     let mut pairs = line.unwrap_or_default().split(' ');
-    pairs.find_map(|pair| pair.strip_prefix(key)?.strip_prefix('=')).unwrap_or("max")
+    pairs
+        .find_map(|pair| pair.strip_prefix(key)?.strip_prefix('='))
+        .unwrap_or("max")
 }
 
 #[cfg(test)]

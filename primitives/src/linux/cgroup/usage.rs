@@ -41,7 +41,11 @@ impl NodeMemory {
 impl Cgroup {
     /// The CPUs that its processes may run on.
     pub(crate) fn cpus(&self) -> Result<BTreeSet<u16>> {
-        let file = if self.is_v2() { "cpuset.cpus.effective" } else { "cpuset.effective_cpus" };
+        let file = if self.is_v2() {
+            "cpuset.cpus.effective"
+        } else {
+            "cpuset.effective_cpus"
+        };
         for folder in self.lineage("cpuset").unwrap_or_default() {
             if let Some(list) = read(&folder.join(file))? {
                 return Ok(values::cpu_list(&list)?);
@@ -78,7 +82,9 @@ impl Cgroup {
     /// CPU time used so far. For the node, only that on `cpus` counts.
     pub(crate) fn cpu_time(&self, cpus: &BTreeSet<u16>) -> Result<Duration> {
         if self.is_root() {
-            let times = procfs::KernelStats::current().doing("read /proc/stat")?.cpu_time;
+            let times = procfs::KernelStats::current()
+                .doing("read /proc/stat")?
+                .cpu_time;
             let chosen = (0..).zip(times).filter(|(cpu, _)| cpus.contains(cpu));
             let busy = chosen.map(|(_, time)| {
                 time.user_ms()
@@ -109,13 +115,21 @@ impl Cgroup {
 
     /// Everything that is charged to `folder`, page cache included.
     pub(crate) fn memory_charged(&self, folder: &Path) -> Result<u64> {
-        let file = if self.is_v2() { "memory.current" } else { "memory.usage_in_bytes" };
+        let file = if self.is_v2() {
+            "memory.current"
+        } else {
+            "memory.usage_in_bytes"
+        };
         read_number(&folder.join(file))?.ok_or_else(|| missing("memory"))
     }
 
     /// As the kubelet counts it: without the cache that is first to be dropped.
     pub(crate) fn working_set(&self, folder: &Path) -> Result<u64> {
-        let key = if self.is_v2() { "inactive_file" } else { "total_inactive_file" };
+        let key = if self.is_v2() {
+            "inactive_file"
+        } else {
+            "total_inactive_file"
+        };
         Ok(self
             .memory_charged(folder)?
             .saturating_sub(read_keyed(&folder.join("memory.stat"), key)?.unwrap_or(0)))
@@ -123,7 +137,11 @@ impl Cgroup {
 
     /// It and its ancestors, where they have a memory limit, innermost first.
     pub(crate) fn memory_levels(&self) -> Result<Vec<MemoryLevel>> {
-        let file = if self.is_v2() { "memory.max" } else { "memory.limit_in_bytes" };
+        let file = if self.is_v2() {
+            "memory.max"
+        } else {
+            "memory.limit_in_bytes"
+        };
         let mut levels = Vec::new();
         for folder in self.lineage("memory")? {
             if let Some(limit) =
@@ -142,7 +160,11 @@ impl Cgroup {
     /// `None` once the folder is gone. On v2 the count includes the cgroups beneath, removed ones too.
     pub(crate) fn oom_kills(&self, folder: &Path) -> Result<Option<u64>> {
         read_keyed(
-            &folder.join(if self.is_v2() { "memory.events" } else { "memory.oom_control" }),
+            &folder.join(if self.is_v2() {
+                "memory.events"
+            } else {
+                "memory.oom_control"
+            }),
             "oom_kill",
         )
     }

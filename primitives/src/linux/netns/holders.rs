@@ -47,7 +47,11 @@ impl Holder {
 
 /// The inode in a name such as `net:[4026531840]`.
 fn inode_in(name: &Path) -> Option<u64> {
-    name.to_str()?.strip_prefix("net:[")?.strip_suffix(']')?.parse().ok()
+    name.to_str()?
+        .strip_prefix("net:[")?
+        .strip_suffix(']')?
+        .parse()
+        .ok()
 }
 
 /// A process may exit at any moment, and a security module may hide one. Any other failure, such
@@ -55,7 +59,10 @@ fn inode_in(name: &Path) -> Option<u64> {
 fn if_visible<T>(result: io::Result<T>) -> Result<Option<T>> {
     match result {
         Err(error)
-            if matches!(error.kind(), ErrorKind::PermissionDenied | ErrorKind::InvalidInput) =>
+            if matches!(
+                error.kind(),
+                ErrorKind::PermissionDenied | ErrorKind::InvalidInput
+            ) =>
         {
             Ok(None)
         }
@@ -65,12 +72,20 @@ fn if_visible<T>(result: io::Result<T>) -> Result<Option<T>> {
 
 fn through_link(pid: u32, link: PathBuf) -> Result<Option<Holder>> {
     let inode = if_visible(link.read_link())?.and_then(|name| inode_in(&name));
-    Ok(inode.map(|inode| Holder { inode, place: format!("PID {pid}"), way: Way::Link(link) }))
+    Ok(inode.map(|inode| Holder {
+        inode,
+        place: format!("PID {pid}"),
+        way: Way::Link(link),
+    }))
 }
 
 fn entries(folder: String) -> Result<impl Iterator<Item = PathBuf>> {
     let entries = if_visible(std::fs::read_dir(folder))?;
-    Ok(entries.into_iter().flatten().flatten().map(|entry| entry.path()))
+    Ok(entries
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path()))
 }
 
 pub fn processes() -> Result<Vec<Holder>> {
@@ -96,9 +111,15 @@ pub fn all() -> Result<Vec<Holder>> {
         if mount_namespaces.insert(mount_namespace) {
             let table = if_visible(std::fs::read(format!("/proc/{pid}/mountinfo")))?;
             for mount in mounts::parse(&table.unwrap_or_default()) {
-                let Some(inode) = inode_in(&mount.root) else { continue };
+                let Some(inode) = inode_in(&mount.root) else {
+                    continue;
+                };
                 let place = mount.point.display().to_string();
-                holders.push(Holder { inode, place, way: Way::Mount(pid, mount.point) });
+                holders.push(Holder {
+                    inode,
+                    place,
+                    way: Way::Mount(pid, mount.point),
+                });
             }
         }
         for thread in entries(format!("/proc/{pid}/task"))? {

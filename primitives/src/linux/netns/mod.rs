@@ -37,7 +37,11 @@ pub struct OpenNetns {
 impl Netns {
     /// `None` when neither the process nor the path leads to a namespace.
     pub fn find(process: Option<Process>, path: Option<PathBuf>) -> Result<Option<Self>> {
-        let mut found = Self { inode: 0, process, path };
+        let mut found = Self {
+            inode: 0,
+            process,
+            path,
+        };
         Ok(found.through_anchor()?.map(|opened| {
             found.inode = opened.inode;
             found
@@ -66,12 +70,19 @@ impl Netns {
 
     /// `None` once the target is gone, though the namespace may linger.
     pub fn open(&self) -> Result<Option<OpenNetns>> {
-        Ok(self.through_anchor()?.filter(|opened| opened.inode == self.inode))
+        Ok(self
+            .through_anchor()?
+            .filter(|opened| opened.inode == self.inode))
     }
 
     /// `None` unless the runtime has it mounted on the node.
     pub fn through_mount(&self) -> Result<Option<OpenNetns>> {
-        let mounted = self.path.as_deref().map(OpenNetns::at).transpose()?.flatten();
+        let mounted = self
+            .path
+            .as_deref()
+            .map(OpenNetns::at)
+            .transpose()?
+            .flatten();
         Ok(mounted.filter(|opened| opened.inode == self.inode))
     }
 
@@ -86,7 +97,11 @@ impl Netns {
         }
         // A runtime removes a pod's interfaces along with its mount, so a mere process is all
         // that is worth a search then. Any other namespace may be held in any way.
-        let holders = if self.path.is_some() { holders::processes()? } else { holders::all()? };
+        let holders = if self.path.is_some() {
+            holders::processes()?
+        } else {
+            holders::all()?
+        };
         for holder in holders.iter().filter(|holder| holder.inode == self.inode) {
             if let Some(opened) = holder.open()? {
                 return Ok(Some(opened));
@@ -124,12 +139,17 @@ impl OpenNetns {
     }
 
     fn from(file: std::io::Result<File>) -> std::io::Result<Option<Self>> {
-        let Some(file) = unless_gone(file)? else { return Ok(None) };
+        let Some(file) = unless_gone(file)? else {
+            return Ok(None);
+        };
         // Once it is unmounted, the path is a plain file.
         if u64::try_from(rustix::fs::fstatfs(&file)?.f_type) != Ok(NSFS_MAGIC) {
             return Ok(None);
         }
-        Ok(Some(Self { inode: file.metadata()?.ino(), file }))
+        Ok(Some(Self {
+            inode: file.metadata()?.ino(),
+            file,
+        }))
     }
 
     /// Moves the calling thread in, for good.

@@ -102,14 +102,21 @@ impl Step {
             Self::Verdict { verdict, .. } => ("gact", untyped(PARAMETERS_SECOND, verdict, &[])),
             Self::Rechecksum => (
                 "csum",
-                untyped(PARAMETERS_FIRST, verdict::NEXT_ACTION, &[CHECKSUMS_IP_ICMP_TCP_UDP]),
+                untyped(
+                    PARAMETERS_FIRST,
+                    verdict::NEXT_ACTION,
+                    &[CHECKSUMS_IP_ICMP_TCP_UDP],
+                ),
             ),
             Self::Redirect(link) => {
                 let mut mirror = TcMirror::default();
                 mirror.generic.action = TcActionType::Stolen;
                 mirror.eaction = TcMirrorActionType::EgressRedir;
                 mirror.ifindex = link;
-                ("mirred", TcActionOption::Mirror(TcActionMirrorOption::Parms(mirror)))
+                (
+                    "mirred",
+                    TcActionOption::Mirror(TcActionMirrorOption::Parms(mirror)),
+                )
             }
         };
         let mut action = TcAction::default();
@@ -121,7 +128,9 @@ impl Step {
         if let Self::Verdict { cookie, .. } = self
             && !cookie.is_empty()
         {
-            action.attributes.push(TcActionAttribute::Cookie(cookie.clone()));
+            action
+                .attributes
+                .push(TcActionAttribute::Cookie(cookie.clone()));
         }
         action
     }

@@ -78,7 +78,9 @@ fn parse_options(
     }
     if let Some((_, attribute)) = UNTYPED_ACTIONS.iter().find(|(name, _)| *name == kind) {
         let list = NlasIterator::new(netlink::find(raw, *attribute).unwrap_or_default());
-        actions = list.map(|action| TcAction::parse(&action?)).collect::<Result<_, _>>()?;
+        actions = list
+            .map(|action| TcAction::parse(&action?))
+            .collect::<Result<_, _>>()?;
     }
     let classifier = match kind {
         "flower" => Classifier::Flower(keys),
@@ -93,14 +95,18 @@ fn parse_options(
 fn read_filter(message: &[u8]) -> Result<Option<Filter>> {
     let header = TcHeader::parse(message).doing("read a filter")?;
     let find = |kind| netlink::find(&message[header.buffer_len()..], kind);
-    let Some(raw) = find(TCA_OPTIONS) else { return Ok(None) };
+    let Some(raw) = find(TCA_OPTIONS) else {
+        return Ok(None);
+    };
     let kind = netlink::text(find(TCA_KIND).unwrap_or_default());
     // One that cannot be parsed stays in the list, as someone else's that may take any packet.
     let (classifier, actions) = parse_options(message, &kind, raw).unwrap_or_default();
     // The priority and the protocol are packed as a handle's two halves are.
     let info = TcHandle::from(header.info);
     Ok(Some(Filter {
-        chain: find(TCA_CHAIN).and_then(|chain| netlink::word(chain, 0)).unwrap_or(0),
+        chain: find(TCA_CHAIN)
+            .and_then(|chain| netlink::word(chain, 0))
+            .unwrap_or(0),
         priority: info.major,
         protocol: u16::from_be(info.minor),
         kind,
@@ -111,12 +117,26 @@ fn read_filter(message: &[u8]) -> Result<Option<Filter>> {
 
 impl Hook {
     fn header(self, handle: u32, priority: u16, protocol: u16) -> TcHeader {
-        let minor =
-            if self.side == Side::In { TcHandle::MIN_INGRESS } else { TcHandle::MIN_EGRESS };
-        let info = TcHandle { major: priority, minor: protocol.to_be() }.into();
+        let minor = if self.side == Side::In {
+            TcHandle::MIN_INGRESS
+        } else {
+            TcHandle::MIN_EGRESS
+        };
+        let info = TcHandle {
+            major: priority,
+            minor: protocol.to_be(),
+        }
+        .into();
         TcHeader {
             info,
-            ..header(self.link, TcHandle { minor, ..TcHandle::CLSACT }, handle.into())
+            ..header(
+                self.link,
+                TcHandle {
+                    minor,
+                    ..TcHandle::CLSACT
+                },
+                handle.into(),
+            )
         }
     }
 
@@ -130,17 +150,30 @@ impl Hook {
         steps: &[Step],
     ) -> Request {
         let header = self.header(handle, priority, ALL_PROTOCOLS);
-        request(RTM_NEWTFILTER, NLM_F_CREATE | NLM_F_REPLACE, header, flower(chain, keys, steps))
+        request(
+            RTM_NEWTFILTER,
+            NLM_F_CREATE | NLM_F_REPLACE,
+            header,
+            flower(chain, keys, steps),
+        )
     }
 
     /// Deletes one priority of a chain. Priority 0 means the whole chain.
     pub fn delete(self, chain: u32, priority: u16) -> Request {
-        request(RTM_DELTFILTER, 0, self.header(0, priority, 0), vec![TcAttribute::Chain(chain)])
+        request(
+            RTM_DELTFILTER,
+            0,
+            self.header(0, priority, 0),
+            vec![TcAttribute::Chain(chain)],
+        )
     }
 }
 
 fn flower(chain: u32, mut options: Vec<TcFilterFlowerOption>, steps: &[Step]) -> Vec<TcAttribute> {
-    let actions = (1..).zip(steps).map(|(order, step)| step.encode(order)).collect();
+    let actions = (1..)
+        .zip(steps)
+        .map(|(order, step)| step.encode(order))
+        .collect();
     options.push(TcFilterFlowerOption::Flags(SKIP_HARDWARE));
     options.push(TcFilterFlowerOption::Actions(actions));
     vec![
@@ -158,7 +191,10 @@ impl Netlink {
             Err(refusal) if refusal.errno == Errno::NODEV => Vec::new(),
             result => result.doing("list the filters")?,
         };
-        messages.iter().filter_map(|message| read_filter(message).transpose()).collect()
+        messages
+            .iter()
+            .filter_map(|message| read_filter(message).transpose())
+            .collect()
     }
 }
 
@@ -170,27 +206,45 @@ mod tests {
     use crate::linux::traffic::verdict;
 
     fn read_back(keys: Vec<TcFilterFlowerOption>, steps: &[Step]) -> Filter {
-        let header = Hook { link: 2, side: Side::Out }.header(1, 50, ALL_PROTOCOLS);
+        let header = Hook {
+            link: 2,
+            side: Side::Out,
+        }
+        .header(1, 50, ALL_PROTOCOLS);
         let message = TcMessage::from_parts(header, flower(9, keys, steps));
         read_filter(&netlink::encode(&message)).unwrap().unwrap()
     }
 
     #[test]
     fn a_filter_reads_as_it_was_written() {
-        let drop = Step::Verdict { verdict: verdict::DROP, cookie: b"mine".to_vec() };
+        let drop = Step::Verdict {
+            verdict: verdict::DROP,
+            cookie: b"mine".to_vec(),
+        };
         let filter = read_back(Vec::new(), &[Step::Rechecksum, Step::Redirect(7), drop]);
-        assert_eq!((filter.chain, filter.priority, filter.protocol), (9, 50, ALL_PROTOCOLS));
-        let [rechecksum, redirect, drop] = &filter.actions[..] else { panic!("{filter:?}") };
+        assert_eq!(
+            (filter.chain, filter.priority, filter.protocol),
+            (9, 50, ALL_PROTOCOLS)
+        );
+        let [rechecksum, redirect, drop] = &filter.actions[..] else {
+            panic!("{filter:?}")
+        };
         assert_eq!(rechecksum.verdict, Some(verdict::NEXT_ACTION));
         assert_eq!(redirect.redirects_to, Some(7));
-        assert_eq!((drop.verdict, &drop.cookie[..]), (Some(verdict::DROP), &b"mine"[..]));
+        assert_eq!(
+            (drop.verdict, &drop.cookie[..]),
+            (Some(verdict::DROP), &b"mine"[..])
+        );
     }
 
     #[test]
     fn a_filter_that_cannot_be_parsed_is_kept_as_one_that_may_take_anything() {
         const ETHER_TYPE: u16 = 8;
         let too_short = TcFilterFlowerOption::Other(DefaultNla::new(ETHER_TYPE, vec![8]));
-        let drop = Step::Verdict { verdict: verdict::DROP, cookie: Vec::new() };
+        let drop = Step::Verdict {
+            verdict: verdict::DROP,
+            cookie: Vec::new(),
+        };
         let filter = read_back(vec![too_short], &[drop]);
         assert_eq!((filter.chain, filter.priority), (9, 50));
         assert_eq!(filter.classifier, Classifier::Unknown);

@@ -57,7 +57,9 @@ fn read_stats(parts: &[TcStats2]) -> Stats {
             }
             TcStats2::Other(other) if follows_basic => {
                 let wide = netlink::value_if(other, STATS_PACKETS_64);
-                let wide = wide.and_then(|bytes| bytes.try_into().ok()).map(u64::from_ne_bytes);
+                let wide = wide
+                    .and_then(|bytes| bytes.try_into().ok())
+                    .map(u64::from_ne_bytes);
                 stats.packets = wide.unwrap_or(stats.packets);
             }
             _ => {}
@@ -68,7 +70,12 @@ fn read_stats(parts: &[TcStats2]) -> Stats {
 }
 
 fn header(link: u32, parent: TcHandle, handle: TcHandle) -> TcHeader {
-    TcHeader { index: link.cast_signed(), parent, handle, ..TcHeader::default() }
+    TcHeader {
+        index: link.cast_signed(),
+        parent,
+        handle,
+        ..TcHeader::default()
+    }
 }
 
 fn request(kind: u16, flags: u16, header: TcHeader, attributes: Vec<TcAttribute>) -> Request {

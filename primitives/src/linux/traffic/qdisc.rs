@@ -15,7 +15,10 @@ use crate::linux::netlink::{self, Netlink, Request};
 const TCA_INGRESS_BLOCK: u16 = 13;
 const TCA_EGRESS_BLOCK: u16 = 14;
 
-const CLSACT_HANDLE: TcHandle = TcHandle { major: 0xffff, minor: 0 };
+const CLSACT_HANDLE: TcHandle = TcHandle {
+    major: 0xffff,
+    minor: 0,
+};
 const NETEM_HANDLE: TcHandle = TcHandle { major: 1, minor: 0 };
 
 #[derive(Debug, Clone)]
@@ -59,7 +62,12 @@ impl Netlink {
 
 fn clsact(kind: u16, flags: u16, link: u32) -> Request {
     let header = header(link, TcHandle::CLSACT, CLSACT_HANDLE);
-    request(kind, flags, header, vec![TcAttribute::Kind("clsact".into())])
+    request(
+        kind,
+        flags,
+        header,
+        vec![TcAttribute::Kind("clsact".into())],
+    )
 }
 
 pub fn add_clsact(link: u32) -> Request {
@@ -77,5 +85,10 @@ pub fn add_netem(link: u32, options: &[u8]) -> Request {
         TcAttribute::Other(DefaultNla::new(TCA_OPTIONS, options.to_vec())),
     ];
     let header = header(link, TcHandle::ROOT, NETEM_HANDLE);
-    request(RTM_NEWQDISC, NLM_F_CREATE | NLM_F_REPLACE, header, attributes)
+    request(
+        RTM_NEWQDISC,
+        NLM_F_CREATE | NLM_F_REPLACE,
+        header,
+        attributes,
+    )
 }

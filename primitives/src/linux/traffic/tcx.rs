@@ -22,11 +22,24 @@ impl Hook {
     /// device's namespace.
     #[allow(unsafe_code, reason = "rustix has no bpf call")]
     pub fn tcx_programs(self) -> u32 {
-        let attach_type = if self.side == Side::In { BPF_TCX_INGRESS } else { BPF_TCX_EGRESS };
-        let mut query = Query { link: self.link, attach_type, ..Query::default() };
+        let attach_type = if self.side == Side::In {
+            BPF_TCX_INGRESS
+        } else {
+            BPF_TCX_EGRESS
+        };
+        let mut query = Query {
+            link: self.link,
+            attach_type,
+            ..Query::default()
+        };
         // SAFETY: the kernel writes only within `query`, whose size it is given; its pointers are null.
         let result = unsafe {
-            libc::syscall(libc::SYS_bpf, BPF_PROG_QUERY, &raw mut query, size_of::<Query>())
+            libc::syscall(
+                libc::SYS_bpf,
+                BPF_PROG_QUERY,
+                &raw mut query,
+                size_of::<Query>(),
+            )
         };
         // Kernels before 6.6 have no tcx, and refuse.
         if result == 0 { query.count } else { 0 }

@@ -7,7 +7,10 @@ use faultd_tests::traffic::{IPV4, round_trip};
 
 fn show(agent: &Agent, arguments: &str) {
     let finished = agent.ctl(arguments);
-    println!("\n$ faultctl {arguments}\n{}{}", finished.stderr, finished.stdout);
+    println!(
+        "\n$ faultctl {arguments}\n{}{}",
+        finished.stderr, finished.stdout
+    );
     assert_eq!(finished.code, 0);
 }
 
@@ -20,7 +23,10 @@ pub fn demo() {
         assert_eq!(time >= 100.0, is_delayed);
     };
     measure(&web, "before", false);
-    show(&agent, "inject network --pod default/web --delay 100ms --for 12s --uid drill-1");
+    show(
+        &agent,
+        "inject network --pod default/web --delay 100ms --for 12s --uid drill-1",
+    );
     measure(&web, "during the delay", true);
     agent.kill();
     measure(&web, "with the agent killed by SIGKILL", true);
@@ -38,15 +44,30 @@ pub fn demo() {
         web.app.exit_code().expect("the kill")
     );
     web.restart_app();
-    println!("container {:.12} has taken its place; sending the same request again", web.app.id);
+    println!(
+        "container {:.12} has taken its place; sending the same request again",
+        web.app.id
+    );
     show(&agent, kill);
     assert_eq!(web.app.exit_code(), None);
-    println!("container {:.12} still runs: sent twice, done once", web.app.id);
+    println!(
+        "container {:.12} still runs: sent twice, done once",
+        web.app.id
+    );
     show(&agent, "verify");
 }
 
 pub fn shell() {
-    let pods = [Pod::start("web"), Pod::with("db", Spec { volume: true, ..Spec::default() })];
+    let pods = [
+        Pod::start("web"),
+        Pod::with(
+            "db",
+            Spec {
+                volume: true,
+                ..Spec::default()
+            },
+        ),
+    ];
     let mut agent = Agent::at("/var/lib/faultd".into(), "--allow-node-faults");
     agent.socket = "/run/faultd/faultd.sock".into();
     // Out of the terminal's process group, so that Ctrl-C does not reach it.

@@ -11,7 +11,8 @@ use faultd_tests::{eventually, pause};
 pub fn print() {
     let mut agent = Agent::with("--history-count 2");
     let pods = ["busy", "frozen", "killed", "stopped"].map(Pod::start);
-    pods.iter().for_each(|pod| _ = pod.spawn(VICTIM.0, VICTIM.1));
+    pods.iter()
+        .for_each(|pod| _ = pod.spawn(VICTIM.0, VICTIM.1));
     let delay = |uid: &str| {
         agent.inject(&format!("network --pod default/busy --delay 1ms --for 10m --lease 10m --follow --label team=sre --uid {uid}"))
     };
@@ -40,7 +41,9 @@ pub fn print() {
                     .spawn()
                     .expect("faultctl"),
             );
-            eventually(20, "it is journalled", || agent.ctl(&format!("get {fault}")).code == 0);
+            eventually(20, "it is journalled", || {
+                agent.ctl(&format!("get {fault}")).code == 0
+            });
         } else {
             agent.ok(&injection(fault, pod, fault));
         }
@@ -50,6 +53,9 @@ pub fn print() {
     pause(3.0);
     agent.kill_with_watchdog();
     waiting.iter_mut().for_each(|child| drop(child.wait()));
-    print!("{}", run(&format!("base64 {}/journal.db", agent.state.display())));
+    print!(
+        "{}",
+        run(&format!("base64 {}/journal.db", agent.state.display()))
+    );
     std::process::exit(0)
 }

@@ -45,18 +45,33 @@ pub fn before() {
 pub fn after() {
     let said = read("/job/first-boot");
     let fill = Path::new(
-        said.lines().find_map(|line| line.strip_prefix("fill ")).expect("the fill's path"),
+        said.lines()
+            .find_map(|line| line.strip_prefix("fill "))
+            .expect("the fill's path"),
     );
-    assert!(fill.exists(), "the fill must have survived the cut, or its removal proves nothing");
+    assert!(
+        fill.exists(),
+        "the fill must have survived the cut, or its removal proves nothing"
+    );
     let (mut agent, pod) = (Agent::at(STATE.into(), ""), Pod::start("web"));
     let before = snapshot::of(&pod);
     agent.launch();
     for fault in FAULTS {
-        assert_eq!(agent.ends(fault, "INTERRUPTED", 10)["cause"], "the node rebooted");
-        assert!(agent.ctl(&injection(fault, &pod, fault)).stderr.contains("already known"));
+        assert_eq!(
+            agent.ends(fault, "INTERRUPTED", 10)["cause"],
+            "the node rebooted"
+        );
+        assert!(
+            agent
+                .ctl(&injection(fault, &pod, fault))
+                .stderr
+                .contains("already known")
+        );
     }
-    let acknowledged: Vec<_> =
-        said.lines().filter_map(|line| line.strip_prefix("acknowledged ")).collect();
+    let acknowledged: Vec<_> = said
+        .lines()
+        .filter_map(|line| line.strip_prefix("acknowledged "))
+        .collect();
     for number in &acknowledged {
         assert!(
             block_on(agent.api().inject(blip(number)))

@@ -8,8 +8,10 @@ use faultd_tests::command::try_shell;
 /// Each connection sends a script, and gets its status and its output as JSON.
 pub fn serve() {
     faultd_tests::require_lab();
-    for mut stream in
-        TcpListener::bind("10.200.0.2:7000").expect("the node's address").incoming().flatten()
+    for mut stream in TcpListener::bind("10.200.0.2:7000")
+        .expect("the node's address")
+        .incoming()
+        .flatten()
     {
         std::thread::spawn(move || {
             let mut script = String::new();

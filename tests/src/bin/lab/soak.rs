@@ -32,11 +32,17 @@ struct Tally {
 
 fn fault(client: u16, random: &mut fastrand::Rng) -> (&'static str, Value) {
     match random.u8(..10) {
-        0..4 => ("network", json!({"delay": "5ms", "peerPort": format!("1000-{}", 1000 + client)})),
+        0..4 => (
+            "network",
+            json!({"delay": "5ms", "peerPort": format!("1000-{}", 1000 + client)}),
+        ),
         4 => ("cpu", json!({"cores": "20m"})),
         5 => ("disk-fill", json!({"path": "/scratch", "size": "1Mi"})),
         6 => ("port-hold", json!({"port": 2000 + client})),
-        _ => ("process-kill", json!({"listeningPort": 100 + client, "signal": "USR1"})),
+        _ => (
+            "process-kill",
+            json!({"listeningPort": 100 + client, "signal": "USR1"}),
+        ),
     }
 }
 
@@ -53,7 +59,11 @@ async fn client(
     // Asked again if need be: adding or removing a clsact can cost a datagram.
     let signals = || {
         (0..30)
-            .find_map(|_| pod.try_order(100 + number, "signals", 1.0)?.parse::<u32>().ok())
+            .find_map(|_| {
+                pod.try_order(100 + number, "signals", 1.0)?
+                    .parse::<u32>()
+                    .ok()
+            })
             .expect("the victim's count")
     };
     let retry = async || {
@@ -61,8 +71,10 @@ async fn client(
         tokio::time::sleep(std::time::Duration::from_millis(50)).await;
     };
     while !tally.stop.load(Relaxed) && tally.next_uid.load(Relaxed) < until {
-        let (uid, (kind, settings)) =
-            (format!("soak-{}", tally.next_uid.fetch_add(1, Relaxed)), fault(number, &mut random));
+        let (uid, (kind, settings)) = (
+            format!("soak-{}", tally.next_uid.fetch_add(1, Relaxed)),
+            fault(number, &mut random),
+        );
         let mut spelled = json!({"uid": uid, "pod": pod.name, kind: settings});
         if kind != "process-kill" {
             spelled["for"] = format!("{}ms", random.u32(200..3000)).into();
@@ -87,7 +99,10 @@ async fn client(
         let record: Experiment = loop {
             match api
                 .clone()
-                .recover(RecoverRequest { uid: uid.clone(), allow_missing: false })
+                .recover(RecoverRequest {
+                    uid: uid.clone(),
+                    allow_missing: false,
+                })
                 .await
             {
                 Ok(reply) => break reply.into_inner().experiment.expect("a record"),
@@ -99,16 +114,31 @@ async fn client(
         };
         inject().await;
         let sent = signals() - before;
-        let plans = record.events.iter().filter(|event| event.message == "planned").count();
-        tally.doubles.fetch_add((sent > 1 || first_replies > 1 || plans != 1).into(), Relaxed);
+        let plans = record
+            .events
+            .iter()
+            .filter(|event| event.message == "planned")
+            .count();
+        tally.doubles.fetch_add(
+            (sent > 1 || first_replies > 1 || plans != 1).into(),
+            Relaxed,
+        );
         assert!(
             kind != "process-kill"
                 || record.acted() == Acted::Unknown
                 || (record.acted() == Acted::Yes) == (sent == 1),
             "{sent} signals: {record:?}"
         );
-        assert!(!["DISTURBED", "FAILED", "TARGET_GONE"].contains(&record.standing()), "{record:?}");
-        *tally.outcomes.lock().expect("the tally").entry(record.standing()).or_default() += 1;
+        assert!(
+            !["DISTURBED", "FAILED", "TARGET_GONE"].contains(&record.standing()),
+            "{record:?}"
+        );
+        *tally
+            .outcomes
+            .lock()
+            .expect("the tally")
+            .entry(record.standing())
+            .or_default() += 1;
     }
 }
 
@@ -116,35 +146,48 @@ fn footprint(agent: &Agent) -> (usize, f64) {
     // Time for idle threads to exit.
     pause(12.0);
     (
-        std::fs::read_dir(format!("/proc/{}/fd", agent.pid())).expect("descriptors").count(),
+        std::fs::read_dir(format!("/proc/{}/fd", agent.pid()))
+            .expect("descriptors")
+            .count(),
         keyed(format!("/proc/{}/status", agent.pid()), "RssAnon"),
     )
 }
 
 pub fn run(kills: u32) {
-    let (mut agent, pod, tally, start) =
-        (Agent::start(), Pod::start("web"), Tally::default(), Instant::now());
+    let (mut agent, pod, tally, start) = (
+        Agent::start(),
+        Pod::start("web"),
+        Tally::default(),
+        Instant::now(),
+    );
     (0..CLIENTS).for_each(|number| _ = pod.spawn("victim", 100 + number));
     let (before, api) = (snapshot::of(&pod), agent.api());
     let clients = |until| {
-        drop(block_on(join_all(
-            (0..CLIENTS).map(|number| client(number, &pod, api.clone(), &tally, until)),
-        )))
+        drop(block_on(join_all((0..CLIENTS).map(|number| {
+            client(number, &pod, api.clone(), &tally, until)
+        }))))
     };
 
     let mut watchdog_kills = 0;
     std::thread::scope(|scope| {
-        let (running, mut random) =
-            (scope.spawn(|| clients(u32::MAX)), fastrand::Rng::with_seed(1));
+        let (running, mut random) = (
+            scope.spawn(|| clients(u32::MAX)),
+            fastrand::Rng::with_seed(1),
+        );
         for kill in (1..=kills).take_while(|_| !running.is_finished()) {
             // One in five dies while it starts, and the others while they work.
             if random.u8(..5) > 0 {
                 let seen = tally.answers.load(Relaxed);
-                eventually(30, "a client is answered", || tally.answers.load(Relaxed) > seen);
+                eventually(30, "a client is answered", || {
+                    tally.answers.load(Relaxed) > seen
+                });
             }
             pause(random.f64() * 0.25);
             if random.u8(..10) == 0 {
-                agent.watchdogs().into_iter().for_each(|pid| signal(pid, Signal::KILL));
+                agent
+                    .watchdogs()
+                    .into_iter()
+                    .for_each(|pid| signal(pid, Signal::KILL));
                 watchdog_kills += 1;
             }
             agent.kill();
@@ -185,9 +228,16 @@ pub fn run(kills: u32) {
         earlier.0, later.0, earlier.1, later.1
     );
     assert_eq!(
-        (tally.doubles.load(Relaxed), snapshot::of(&pod), agent.watchdogs().len()),
+        (
+            tally.doubles.load(Relaxed),
+            snapshot::of(&pod),
+            agent.watchdogs().len()
+        ),
         (0, before, 1)
     );
     // The allocator keeps some of what it frees.
-    assert!(later.0 <= earlier.0 && later.1 <= earlier.1 + 256.0, "the agent grows");
+    assert!(
+        later.0 <= earlier.0 && later.1 <= earlier.1 + 256.0,
+        "the agent grows"
+    );
 }

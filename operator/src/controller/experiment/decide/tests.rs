@@ -51,7 +51,10 @@ fn five_thousand_victims_fit_in_one_object() {
     });
     conclude(&mut status, Timestamp::UNIX_EPOCH);
     let bytes = serde_json::to_vec(&status).unwrap().len();
-    assert!(bytes < 1_500_000 && status.progress.holds("NoPacketsMatched"), "{bytes} bytes");
+    assert!(
+        bytes < 1_500_000 && status.progress.holds("NoPacketsMatched"),
+        "{bytes} bytes"
+    );
 }
 
 #[test]
@@ -83,10 +86,18 @@ fn a_victim_whose_agent_never_answers_makes_the_injection_partial_and_may_have_b
         lease: Some(Default::default()),
         ..Default::default()
     };
-    for (index, reply) in
-        [Ok(active), Err(CallError::Unsettled("down".into()))].into_iter().enumerate()
+    for (index, reply) in [Ok(active), Err(CallError::Unsettled("down".into()))]
+        .into_iter()
+        .enumerate()
     {
-        note(&mut status, index, Call::Inject, reply, Duration::ZERO, at(1));
+        note(
+            &mut status,
+            index,
+            Call::Inject,
+            reply,
+            Duration::ZERO,
+            at(1),
+        );
     }
     for (second, is_settled) in [(30, false), (31, true)] {
         conclude(&mut status, at(second));
@@ -95,7 +106,10 @@ fn a_victim_whose_agent_never_answers_makes_the_injection_partial_and_may_have_b
             [is_settled; 2]
         );
     }
-    assert_eq!(status.progress.message, "1 of 2 victims were hit, and 1 may have been");
+    assert_eq!(
+        status.progress.message,
+        "1 of 2 victims were hit, and 1 may have been"
+    );
 }
 
 #[test]
@@ -113,18 +127,28 @@ fn a_fault_starts_by_its_deadline_unless_it_is_very_short() {
             Vec::new(),
             Timestamp::UNIX_EPOCH,
         );
-        assert_eq!(start_by(&status, &experiment, &status.victims[0]).as_second(), window);
+        assert_eq!(
+            start_by(&status, &experiment, &status.victims[0]).as_second(),
+            window
+        );
     }
 }
 
 #[test]
 fn a_pod_that_was_already_gone_is_not_counted_as_deleted() {
-    let mut status = Status { fault: "pod-delete".into(), deadline: None, ..started(1) };
+    let mut status = Status {
+        fault: "pod-delete".into(),
+        deadline: None,
+        ..started(1)
+    };
     note_deletion(&mut status.victims[0], Deletion::AlreadyGone);
     status.progress.ending = Some(Ending::new(Phase::Completed, "", Timestamp::UNIX_EPOCH));
     conclude(&mut status, Timestamp::UNIX_EPOCH);
     assert_eq!(
         (status.progress.phase, status.progress.message.as_str()),
-        (Phase::Completed, "0 of 1 victims were hit, and 1 may have been")
+        (
+            Phase::Completed,
+            "0 of 1 victims were hit, and 1 may have been"
+        )
     );
 }

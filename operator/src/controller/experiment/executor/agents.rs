@@ -31,9 +31,14 @@ impl Executor for Agents {
 
 impl Run<Kind> {
     async fn call_agents(&mut self, experiment: Option<&Experiment>) {
-        let calls = self.status.victims.iter().enumerate().filter_map(|(index, victim)| {
-            Some((index, victim, decide::next_call(&self.status, victim)?))
-        });
+        let calls = self
+            .status
+            .victims
+            .iter()
+            .enumerate()
+            .filter_map(|(index, victim)| {
+                Some((index, victim, decide::next_call(&self.status, victim)?))
+            });
         let this = &*self;
         let replies = join_all(calls.map(|(index, victim, call)| async move {
             (index, call, this.call(experiment, victim, call).await)
@@ -43,7 +48,14 @@ impl Run<Kind> {
             failpoint::reach("called");
         }
         for (index, call, reply) in replies {
-            decide::note(&mut self.status, index, call, reply, self.context.lease, now());
+            decide::note(
+                &mut self.status,
+                index,
+                call,
+                reply,
+                self.context.lease,
+                now(),
+            );
         }
     }
 
@@ -86,7 +98,10 @@ impl Run<Kind> {
                     .experiment
             }
             _ => {
-                let request = RecoverRequest { uid: uid.clone(), allow_missing: true };
+                let request = RecoverRequest {
+                    uid: uid.clone(),
+                    allow_missing: true,
+                };
                 match context
                     .agents
                     .call(&victim.node, CALL_PATIENCE, |mut agent| async move {
@@ -109,6 +124,10 @@ impl Run<Kind> {
                 }
             }
         };
-        Ok(v1::Experiment { fault: None, events: Vec::new(), ..record.unwrap_or_default() })
+        Ok(v1::Experiment {
+            fault: None,
+            events: Vec::new(),
+            ..record.unwrap_or_default()
+        })
     }
 }

@@ -26,7 +26,11 @@ enum Choice {
 }
 
 fn choose(status: &Status) -> Choice {
-    if status.fault == POD_DELETE { Choice::PodDelete } else { Choice::Agents }
+    if status.fault == POD_DELETE {
+        Choice::PodDelete
+    } else {
+        Choice::Agents
+    }
 }
 
 pub async fn advance(run: &mut Run<Kind>, experiment: Option<&Experiment>) -> anyhow::Result<()> {

@@ -41,16 +41,21 @@ impl Executor for PodDelete {
                 status.progress.ending.is_none()
                     && now() <= decide::start_by(status, experiment, victim)
             });
-            let result = match (pods.get(&victim.uid), in_time.map(|experiment| &experiment.action))
-            {
+            let result = match (
+                pods.get(&victim.uid),
+                in_time.map(|experiment| &experiment.action),
+            ) {
                 (Some(pod), Some(Action::PodDelete(grace))) => {
                     let seconds = grace.map(|grace| {
                         u32::try_from(grace.as_millis().div_ceil(1000)).unwrap_or(u32::MAX)
                     });
-                    cluster
-                        .delete(POD, pod, seconds)
-                        .await
-                        .map(|found| if found { Deletion::Done } else { Deletion::AlreadyGone })
+                    cluster.delete(POD, pod, seconds).await.map(|found| {
+                        if found {
+                            Deletion::Done
+                        } else {
+                            Deletion::AlreadyGone
+                        }
+                    })
                 }
                 (Some(pod), _) if pod.deletion_timestamp.is_none() => Ok(Deletion::CalledOff),
                 _ if experiment.is_none() => Ok(Deletion::Unseen),
@@ -82,6 +87,9 @@ impl Executor for PodDelete {
 
     /// A pod that is gone is down, as was asked, whoever deleted it.
     fn is_moot(status: &Status) -> bool {
-        status.victims.iter().any(|victim| victim.outcome == "TARGET_GONE")
+        status
+            .victims
+            .iter()
+            .any(|victim| victim.outcome == "TARGET_GONE")
     }
 }

@@ -26,7 +26,13 @@ fn reference(selection: &Selection, packet: &Packet) -> bool {
         (choice.only.is_empty() || among(&choice.only)) && !among(&choice.except)
     };
     let matches = |matcher: &Matcher| {
-        let Matcher { peers, protocols, local_ports, peer_ports, .. } = matcher;
+        let Matcher {
+            peers,
+            protocols,
+            local_ports,
+            peer_ports,
+            ..
+        } = matcher;
         let among =
             |prefixes: &[IpNet]| prefixes.iter().any(|prefix| prefix.contains(&packet.peer));
         (peers.only.is_empty() || among(&peers.only))
@@ -47,17 +53,29 @@ fn classify(tree: &Tree, packet: &Packet) -> Members {
     let fits = |key: &Key| {
         key.ipv6.is_none_or(|ipv6| ipv6 == packet.peer.is_ipv6())
             && key.peer.is_none_or(|prefix| prefix.contains(&packet.peer))
-            && key.protocol.is_none_or(|protocol| protocol == packet.protocol)
-            && key.local_port.is_none_or(|Masked(value, mask)| packet.local_port & mask == value)
-            && key.peer_port.is_none_or(|Masked(value, mask)| packet.peer_port & mask == value)
-            && key.icmp_type.is_none_or(|Masked(value, mask)| packet.icmp_type & mask == value)
+            && key
+                .protocol
+                .is_none_or(|protocol| protocol == packet.protocol)
+            && key
+                .local_port
+                .is_none_or(|Masked(value, mask)| packet.local_port & mask == value)
+            && key
+                .peer_port
+                .is_none_or(|Masked(value, mask)| packet.peer_port & mask == value)
+            && key
+                .icmp_type
+                .is_none_or(|Masked(value, mask)| packet.icmp_type & mask == value)
     };
     let mut chain = tree.chains.len() - 1;
     for _ in 0..3 {
-        let mut hits: Vec<_> = tree.chains[chain].iter().filter(|rule| fits(&rule.key)).collect();
+        let mut hits: Vec<_> = tree.chains[chain]
+            .iter()
+            .filter(|rule| fits(&rule.key))
+            .collect();
         hits.sort();
         assert!(
-            hits.windows(2).all(|pair| pair[0].priority != pair[1].priority),
+            hits.windows(2)
+                .all(|pair| pair[0].priority != pair[1].priority),
             "ambiguous: {hits:?}"
         );
         match hits.first().map_or(Next::Pass, |rule| rule.next) {
@@ -90,13 +108,21 @@ fn choice<T: std::fmt::Debug, S: Strategy<Value = T>>(
 fn matcher() -> impl Strategy<Value = Matcher> {
     let prefix = || {
         (address(), select(vec![0u8, 0, 1, 2, 3, 128])).prop_map(|(address, free)| {
-            IpNet::new(address, IpNet::from(address).max_prefix_len().saturating_sub(free))
-                .unwrap()
-                .trunc()
+            IpNet::new(
+                address,
+                IpNet::from(address).max_prefix_len().saturating_sub(free),
+            )
+            .unwrap()
+            .trunc()
         })
     };
     let ports = || (port(), port()).prop_map(|(one, other)| one.min(other)..=one.max(other));
-    (choice(prefix), choice(|| select(Protocol::NAMED.to_vec())), choice(ports), choice(ports))
+    (
+        choice(prefix),
+        choice(|| select(Protocol::NAMED.to_vec())),
+        choice(ports),
+        choice(ports),
+    )
         .prop_map(|(peers, protocols, local_ports, peer_ports)| Matcher {
             side: None,
             peers,
@@ -138,8 +164,19 @@ proptest! {
 }
 
 fn of_peers(peers: impl IntoIterator<Item = String>) -> Selection {
-    let peers = Choice::only(peers.into_iter().map(|peer| peer.parse().unwrap()).collect());
-    Selection { matchers: vec![Matcher { peers, ..Matcher::default() }], spared: Vec::new() }
+    let peers = Choice::only(
+        peers
+            .into_iter()
+            .map(|peer| peer.parse().unwrap())
+            .collect(),
+    );
+    Selection {
+        matchers: vec![Matcher {
+            peers,
+            ..Matcher::default()
+        }],
+        spared: Vec::new(),
+    }
 }
 
 #[test]
@@ -147,25 +184,38 @@ fn peers_and_ports_add_rules_and_do_not_multiply_them() {
     let mut selection =
         of_peers((0..1000).map(|host| format!("10.{}.{}.1/32", host / 250, host % 250)));
     selection.matchers[0].peer_ports.only = (1..=10).map(|port| port * 100..=port * 100).collect();
-    assert_eq!(compile(&[&selection]).unwrap().rule_count(), 1000 + 3 + 3 * 10);
+    assert_eq!(
+        compile(&[&selection]).unwrap().rule_count(),
+        1000 + 3 + 3 * 10
+    );
 }
 
 #[test]
 fn an_overlap_that_no_packet_can_match_gets_no_queue() {
     let whole = of_peers(["10.0.0.0/24".into()]);
     let halves = of_peers(["10.0.0.0/25".into(), "10.0.0.128/25".into()]);
-    assert_eq!(compile(&[&whole, &halves]).unwrap().queues, BTreeSet::from([0b11]));
+    assert_eq!(
+        compile(&[&whole, &halves]).unwrap().queues,
+        BTreeSet::from([0b11])
+    );
 }
 
 #[test]
 fn too_many_overlaps_are_refused() {
     let by_bit = |bit: u32| {
         of_peers(
-            (0..64).filter(|host| host >> bit & 1 == 1).map(|host| format!("10.0.0.{host}/32")),
+            (0..64)
+                .filter(|host| host >> bit & 1 == 1)
+                .map(|host| format!("10.0.0.{host}/32")),
         )
     };
     let faults: Vec<_> = (0..6).map(by_bit).collect();
-    assert!(compile(&faults.iter().collect::<Vec<_>>()).unwrap_err().message.contains("32 ways"));
+    assert!(
+        compile(&faults.iter().collect::<Vec<_>>())
+            .unwrap_err()
+            .message
+            .contains("32 ways")
+    );
 }
 
 /// Each peer is named by another set of matchers, and each matcher has its own ports.
@@ -173,10 +223,16 @@ fn overlapping(matchers: u16) -> Selection {
     let matcher = |bit: u16| {
         let hosts = (0..1u16 << matchers).filter(|host| host >> bit & 1 == 1);
         let peers = hosts.map(|host| {
-            IpNet::from(IpAddr::from([10, 0, host.to_be_bytes()[0], host.to_be_bytes()[1]]))
+            IpNet::from(IpAddr::from([
+                10,
+                0,
+                host.to_be_bytes()[0],
+                host.to_be_bytes()[1],
+            ]))
         });
-        let ports: Vec<_> =
-            (0..16).map(|step| 1000 * step + 7 * bit + 1..=1000 * step + 500 + 11 * bit).collect();
+        let ports: Vec<_> = (0..16)
+            .map(|step| 1000 * step + 7 * bit + 1..=1000 * step + 500 + 11 * bit)
+            .collect();
         Matcher {
             peers: Choice::only(peers.collect()),
             local_ports: Choice::only(ports.clone()),
@@ -185,8 +241,14 @@ fn overlapping(matchers: u16) -> Selection {
         }
     };
     // One that matches everything leaves no rule to count.
-    let matchers = (0..matchers).map(matcher).chain([Matcher::default()]).collect();
-    Selection { matchers, spared: Vec::new() }
+    let matchers = (0..matchers)
+        .map(matcher)
+        .chain([Matcher::default()])
+        .collect();
+    Selection {
+        matchers,
+        spared: Vec::new(),
+    }
 }
 
 #[test]

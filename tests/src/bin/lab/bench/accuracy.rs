@@ -73,7 +73,11 @@ pub fn levels(agent: &Agent, web: &Pod, db: &Pod) {
         "Memory error, adding 100 MiB, against stress-ng",
         "MiB",
         ours,
-        under_stress_ng(web, "--vm 1 --vm-bytes 100M --vm-keep --vm-populate --vm-hang 0", mib),
+        under_stress_ng(
+            web,
+            "--vm 1 --vm-bytes 100M --vm-keep --vm-populate --vm-hang 0",
+            mib,
+        ),
         0.25,
     );
 

@@ -54,12 +54,24 @@ fn delay(api: &Api, pids: &[u32], lasts: impl Fn(usize) -> String) -> Vec<Experi
 
 /// Hundredths of a second, of threads that have exited too.
 fn cpu_ticks(pid: u32) -> f64 {
-    read(format!("/proc/{pid}/stat")).split(' ').skip(13).take(2).flat_map(str::parse::<f64>).sum()
+    read(format!("/proc/{pid}/stat"))
+        .split(' ')
+        .skip(13)
+        .take(2)
+        .flat_map(str::parse::<f64>)
+        .sum()
 }
 
 fn halt(agent: &Agent) {
-    let reply = block_on(agent.api().halt(HaltRequest::default())).expect("a halt").into_inner();
-    assert!(reply.experiments.iter().all(|record| record.standing() == "HALTED"));
+    let reply = block_on(agent.api().halt(HaltRequest::default()))
+        .expect("a halt")
+        .into_inner();
+    assert!(
+        reply
+            .experiments
+            .iter()
+            .all(|record| record.standing() == "HALTED")
+    );
     block_on(agent.api().resume(ResumeRequest {})).expect("a resume");
 }
 
@@ -93,8 +105,11 @@ pub fn all(agent: &mut Agent) {
     let one_more = || {
         let mut uid = String::new();
         let time = milliseconds(|| uid = delay(&api, spare, for_long).remove(0).uid);
-        block_on(api.clone().recover(RecoverRequest { uid, allow_missing: false }))
-            .expect("a recovery");
+        block_on(api.clone().recover(RecoverRequest {
+            uid,
+            allow_missing: false,
+        }))
+        .expect("a recovery");
         time
     };
     let [few, many] = [&pids[..25], &pids[25..]].map(|more| {
@@ -107,18 +122,29 @@ pub fn all(agent: &mut Agent) {
     footprint("PSS with 250 network faults", agent, 32.0);
     aside(
         "The agent's CPU while it watches them",
-        &format!("{:.0}% of a core", (cpu_ticks(agent.pid()) - before) / resting),
+        &format!(
+            "{:.0}% of a core",
+            (cpu_ticks(agent.pid()) - before) / resting
+        ),
     );
     halt(agent);
 
     for (whose, kills) in [("alive", false), ("dead", true)] {
-        let records = delay(&api, &pids[..100], |index| format!("{}ms", 12_000 + 200 * index));
-        let watches: Vec<_> = pids[..100].iter().map(|pid| FilterWatch::new(*pid)).collect();
+        let records = delay(&api, &pids[..100], |index| {
+            format!("{}ms", 12_000 + 200 * index)
+        });
+        let watches: Vec<_> = pids[..100]
+            .iter()
+            .map(|pid| FilterWatch::new(*pid))
+            .collect();
         if kills {
             agent.kill();
         }
         let lateness: Vec<_> = std::thread::scope(|scope| {
-            let waits: Vec<_> = watches.iter().map(|watch| scope.spawn(|| watch.freed())).collect();
+            let waits: Vec<_> = watches
+                .iter()
+                .map(|watch| scope.spawn(|| watch.freed()))
+                .collect();
             let late = |(wait, record): (
                 std::thread::ScopedJoinHandle<std::time::SystemTime>,
                 &Experiment,
@@ -142,5 +168,7 @@ pub fn all(agent: &mut Agent) {
         );
     }
     agent.launch();
-    children.iter_mut().for_each(|child| drop(child.kill().and_then(|()| child.wait())));
+    children
+        .iter_mut()
+        .for_each(|child| drop(child.kill().and_then(|()| child.wait())));
 }

@@ -35,7 +35,10 @@ pub fn one_pod(agent: &Agent, pod: &Pod) {
         milliseconds(|| drop(block_on(api.clone().inject(request)).expect("an injection")))
     };
     let recover = |uid: &str| {
-        let request = RecoverRequest { uid: uid.into(), allow_missing: false };
+        let request = RecoverRequest {
+            uid: uid.into(),
+            allow_missing: false,
+        };
         block_on(api.clone().recover(request)).expect("a recovery");
     };
     let in_pod = |line: &str| milliseconds(|| drop(pod.run(line)));
@@ -52,11 +55,17 @@ pub fn one_pod(agent: &Agent, pod: &Pod) {
         recoveries.push(time_recovery(pod, || recover(&uid)));
 
         let uid = format!("cli-{round}");
-        let line = format!("inject network --pod {} --delay 100ms --uid {uid}", pod.name);
+        let line = format!(
+            "inject network --pod {} --delay 100ms --uid {uid}",
+            pod.name
+        );
         cli.push(milliseconds(|| drop(agent.ctl(&line).success())));
         recover(&uid);
 
-        dry.push(inject(InjectRequest { dry_run: true, ..delay("dry") }));
+        dry.push(inject(InjectRequest {
+            dry_run: true,
+            ..delay("dry")
+        }));
         if Path::new(BLADE).exists() && round % 10 == 0 {
             theirs.push(in_pod(&format!(
                 "{BLADE} create network delay --interface eth0 --time 100 --uid b{round}"
@@ -76,7 +85,10 @@ pub fn one_pod(agent: &Agent, pod: &Pod) {
 
     compare("Inject RPC for a delay on a pod", &rpc, &add, 1.0);
     aside("The same as a dry run: resolve and plan", &spread(&dry));
-    aside("The same just after a mount, through containerd", &spread(&unindexed));
+    aside(
+        "The same just after a mount, through containerd",
+        &spread(&unindexed),
+    );
     compare("`faultctl inject network`", &cli, &add, 2.0);
     if !theirs.is_empty() {
         aside("ChaosBlade's create", &spread(&theirs));

@@ -26,10 +26,15 @@ pub fn in_lab(filter: &str) {
     let parts: [Part; 4] = [
         ("latency", |agent| latency::one_pod(agent, &WEB)),
         ("accuracy", |agent| accuracy::levels(agent, &WEB, &DB)),
-        ("throughput", |agent| accuracy::unmatched_throughput(agent, &WEB, &DB)),
+        ("throughput", |agent| {
+            accuracy::unmatched_throughput(agent, &WEB, &DB)
+        }),
         ("fleet", fleet::all),
     ];
-    let chosen: Vec<_> = parts.iter().filter(|(name, _)| name.contains(filter)).collect();
+    let chosen: Vec<_> = parts
+        .iter()
+        .filter(|(name, _)| name.contains(filter))
+        .collect();
     assert!(
         !chosen.is_empty(),
         "no part is named {filter}; use one of {:?}",
@@ -45,7 +50,14 @@ pub fn in_lab(filter: &str) {
 
 fn footprint(measure: &str, agent: &Agent, most: f64) {
     let pss = pss_mib(agent.watchdogs().into_iter().chain([agent.pid()]));
-    row(measure, &format!("{pss:.1} MiB"), "", "", &format!("≤ {most} MiB"), pss <= most);
+    row(
+        measure,
+        &format!("{pss:.1} MiB"),
+        "",
+        "",
+        &format!("≤ {most} MiB"),
+        pss <= most,
+    );
 }
 
 /// A figure that has no goal.
@@ -90,7 +102,9 @@ fn compare(measure: &str, ours: &[f64], baseline: &[f64], most: f64) {
 }
 
 fn pss_mib(pids: impl IntoIterator<Item = u32>) -> f64 {
-    pids.into_iter().map(|pid| keyed(format!("/proc/{pid}/smaps_rollup"), "Pss")).sum::<f64>()
+    pids.into_iter()
+        .map(|pid| keyed(format!("/proc/{pid}/smaps_rollup"), "Pss"))
+        .sum::<f64>()
         / 1024.0
 }
 

@@ -38,8 +38,15 @@ impl Unprivileged {
             .expect("faultd");
         let endpoint =
             Endpoint::from_shared(format!("unix://{}/socket", folder.display())).expect("a URL");
-        let connect = |_| block_on(endpoint.connect()).inspect_err(|_| pause(0.0002)).ok();
-        let agent = Self(child, (0..50_000).find_map(connect).expect("the agent listens"));
+        let connect = |_| {
+            block_on(endpoint.connect())
+                .inspect_err(|_| pause(0.0002))
+                .ok()
+        };
+        let agent = Self(
+            child,
+            (0..50_000).find_map(connect).expect("the agent listens"),
+        );
         agent.check_health();
         agent
     }
@@ -58,12 +65,18 @@ impl Drop for Unprivileged {
 }
 
 fn cpu_seconds(pids: &[u32]) -> f64 {
-    let threads = pids
-        .iter()
-        .flat_map(|pid| std::fs::read_dir(format!("/proc/{pid}/task")).expect("threads").flatten());
+    let threads = pids.iter().flat_map(|pid| {
+        std::fs::read_dir(format!("/proc/{pid}/task"))
+            .expect("threads")
+            .flatten()
+    });
     threads
         .filter_map(|thread| {
-            read(thread.path().join("schedstat")).split(' ').next()?.parse::<f64>().ok()
+            read(thread.path().join("schedstat"))
+                .split(' ')
+                .next()?
+                .parse::<f64>()
+                .ok()
         })
         .sum::<f64>()
         / 1e9
@@ -80,7 +93,10 @@ pub fn run() {
         pause(2.0);
         let before = cpu_seconds(&pids);
         pause(IDLE_SECONDS);
-        let (share, pss) = (100.0 * (cpu_seconds(&pids) - before) / IDLE_SECONDS, pss_mib(pids));
+        let (share, pss) = (
+            100.0 * (cpu_seconds(&pids) - before) / IDLE_SECONDS,
+            pss_mib(pids),
+        );
         row(
             "PSS of agent and watchdog, idle",
             &format!("{pss:.1} MiB"),
@@ -89,7 +105,14 @@ pub fn run() {
             "≤ 12 MiB",
             pss <= 12.0,
         );
-        row("Their CPU, idle", &format!("{share:.3}% of a core"), "", "", "≤ 0.1%", share <= 0.1);
+        row(
+            "Their CPU, idle",
+            &format!("{share:.3}% of a core"),
+            "",
+            "",
+            "≤ 0.1%",
+            share <= 0.1,
+        );
     }
 
     drop(Unprivileged::start(full.path()));
@@ -109,9 +132,15 @@ pub fn run() {
         let mut agent = None;
         milliseconds(|| agent = Some(Unprivileged::start(folder)))
     };
-    let (with_none, with_million): (Vec<_>, Vec<_>) =
-        (0..100).map(|_| (start_up(empty.path()), start_up(full.path()))).unzip();
-    compare("Start-up with 1,000,000 UIDs, against none", &with_million, &with_none, 1.5);
+    let (with_none, with_million): (Vec<_>, Vec<_>) = (0..100)
+        .map(|_| (start_up(empty.path()), start_up(full.path())))
+        .unzip();
+    compare(
+        "Start-up with 1,000,000 UIDs, against none",
+        &with_million,
+        &with_none,
+        1.5,
+    );
 
     let agent = Unprivileged::start(full.path());
     let mut api = AgentServiceClient::new(agent.1.clone());
@@ -120,24 +149,33 @@ pub fn run() {
         (
             milliseconds(|| agent.check_health()),
             milliseconds(|| {
-                assert!(block_on(api.inject(again)).expect("a known UID").get_ref().already_known)
+                assert!(
+                    block_on(api.inject(again))
+                        .expect("a known UID")
+                        .get_ref()
+                        .already_known
+                )
             }),
         )
     };
     let (health, lookups): (Vec<_>, Vec<_>) = (0..5000).map(&mut ask).unzip();
-    compare("A known UID among 1,000,000, against a health check", &lookups, &health, 2.0);
-    let mut fence =
-        |number| {
-            milliseconds(|| {
-                drop(
-                    block_on(api.recover(RecoverRequest {
-                        uid: format!("new-{number}"),
-                        allow_missing: true,
-                    }))
-                    .expect("a fence"),
-                )
-            })
-        };
+    compare(
+        "A known UID among 1,000,000, against a health check",
+        &lookups,
+        &health,
+        2.0,
+    );
+    let mut fence = |number| {
+        milliseconds(|| {
+            drop(
+                block_on(api.recover(RecoverRequest {
+                    uid: format!("new-{number}"),
+                    allow_missing: true,
+                }))
+                .expect("a fence"),
+            )
+        })
+    };
     aside(
         "One synced write to the journal, through the API",
         &spread(&(0..500).map(&mut fence).collect::<Vec<_>>()),
