@@ -31,10 +31,8 @@ pub fn gather(
     }: Readings,
 ) -> Registry {
     let word = |name: &str| short_name(name).to_lowercase();
-    let (live, endings) = (
-        Family::<Labels, Gauge<u64, AtomicU64>>::default(),
-        Family::<Labels, Counter>::default(),
-    );
+    let live = Family::<Labels, Gauge<u64, AtomicU64>>::default();
+    let endings = Family::<Labels, Counter>::default();
     for ((fault, state), count) in census.live {
         live.get_or_create(&[
             ("fault", fault.to_owned()),

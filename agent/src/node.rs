@@ -127,7 +127,8 @@ impl World for RealNode {
                 "no watchdog stands by to end this fault, so it is not applied; see the agent's log",
             ));
         }
-        let (uid, fault) = (uid.to_owned(), fault.clone());
+        let uid = uid.to_owned();
+        let fault = fault.clone();
         self.blocking(move |node| node.plan(&uid, &target, &fault, &neighbours))
             .await
     }

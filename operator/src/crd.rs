@@ -104,10 +104,8 @@ pub fn definitions() -> [Value; 4] {
         "size(self.metadata.name) <= 63",
         "the name may have 63 characters",
     );
-    let (phase, message) = (
-        ("Phase", "string", ".status.phase"),
-        ("Message", "string", ".status.message"),
-    );
+    let phase = ("Phase", "string", ".status.phase");
+    let message = ("Message", "string", ".status.message");
     [
         definition(
             EXPERIMENT,

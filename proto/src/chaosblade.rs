@@ -249,10 +249,8 @@ fn cpu(flags: &mut Flags) -> Result<Value, Mistake> {
 fn memory(flags: &mut Flags) -> Result<Value, Mistake> {
     // Ours gives way before the kernel would kill it.
     flags.switch("avoid-being-killed")?;
-    let (percent, reserve) = (
-        flags.with_unit("mem-percent", "%")?,
-        flags.with_unit("reserve", "Mi")?,
-    );
+    let percent = flags.with_unit("mem-percent", "%")?;
+    let reserve = flags.with_unit("reserve", "Mi")?;
     let leave = reserve.filter(|_| percent.is_none());
     let percent = percent.or(leave.is_none().then(|| "100%".into()));
     let rate = flags.with_unit("rate", "Mi")?.unwrap_or("100Mi".into());
@@ -274,10 +272,8 @@ fn memory(flags: &mut Flags) -> Result<Value, Mistake> {
 }
 
 fn disk(action: &str, flags: &mut Flags) -> Result<Value, Mistake> {
-    let (path, size) = (
-        flags.take("path").unwrap_or("/".into()),
-        flags.with_unit("size", "Mi")?,
-    );
+    let path = flags.take("path").unwrap_or("/".into());
+    let size = flags.with_unit("size", "Mi")?;
     if action == "burn" {
         return match (flags.switch("read")?, flags.switch("write")?) {
             (false, false) => missing("read|write"),
@@ -341,10 +337,8 @@ fn netem(action: &str, flags: &mut Flags) -> Result<Value, Mistake> {
 
 /// A source is the peer on the way in, and a destination is the peer on the way out.
 fn drop_packets(flags: &mut Flags) -> Result<Value, Mistake> {
-    let (source, destination) = (
-        flags.networks("source-ip"),
-        flags.networks("destination-ip"),
-    );
+    let source = flags.networks("source-ip");
+    let destination = flags.networks("destination-ip");
     let [source_ports, destination_ports] = ["source-port", "destination-port"].map(|name| {
         flags
             .list(name)
@@ -426,7 +420,8 @@ mod tests {
 
     fn translate(line: &str) -> Result<String, u32> {
         let mut words = line.split(' ');
-        let (target, action) = (words.next().unwrap(), words.next().unwrap());
+        let target = words.next().unwrap();
+        let action = words.next().unwrap();
         let flags = words
             .map(|flag| flag.split_once('=').unwrap_or((flag, "true")))
             .map(|(name, value)| (name.to_owned(), value.to_owned()));

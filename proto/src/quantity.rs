@@ -125,9 +125,11 @@ fn example(unit: Unit) -> &'static str {
 /// Shows an amount so that [`amount`] reads it back exactly.
 pub fn show(unit: Unit, number: f64) -> String {
     let scaled = |base: f64, suffixes: &[&str]| {
-        let (mut number, mut step) = (number, 0);
+        let mut number = number;
+        let mut step = 0;
         while step + 1 < suffixes.len() && number != 0.0 && number % base == 0.0 {
-            (number, step) = (number / base, step + 1);
+            number = number / base;
+            step = step + 1;
         }
         format!("{number}{}", suffixes[step])
     };

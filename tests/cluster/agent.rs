@@ -109,11 +109,9 @@ fn every_grpcurl_command_in_the_docs_runs_as_written() {
 #[test]
 fn callers_without_the_right_certificate_are_refused() {
     install();
-    let (admin, viewer, folder) = (
-        secret_folder("faultd-admin-tls"),
-        secret_folder("faultd-viewer-tls"),
-        work_dir(),
-    );
+    let admin = secret_folder("faultd-admin-tls");
+    let viewer = secret_folder("faultd-viewer-tls");
+    let folder = work_dir();
     Authority::new("other").issue(&folder.join("foreign"), "faultd-admin", false);
     write(folder.join("foreign/ca.crt"), read(admin.join("ca.crt")));
     shell(&format!(
@@ -194,12 +192,10 @@ fn a_rolling_upgrade_leaves_no_gap_and_replays_nothing() {
         faultctl("inject network --pod shop/db --delay 300ms --for 10m --uid upgraded -o json")
             .json()
     };
-    let (before, old_agent, secrets, db) = (
-        inject(),
-        agent_address(),
-        get("-n faultd secret/faultd-agent-tls")["data"].clone(),
-        address("db"),
-    );
+    let before = inject();
+    let old_agent = agent_address();
+    let secrets = get("-n faultd secret/faultd-agent-tls")["data"].clone();
+    let db = address("db");
     std::thread::scope(|scope| {
         let upgrading = scope.spawn(|| {
             run(&format!("{HELM_UPGRADE} --set agent.historyCount=5000"));

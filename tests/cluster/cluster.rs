@@ -90,10 +90,8 @@ pub fn is_injected(name: &str) {
 
 /// Runs a script as root on the node.
 pub fn on_node(script: &str) -> Finished {
-    let (mut stream, mut answer) = (
-        TcpStream::connect("10.200.0.2:7000").unwrap(),
-        String::new(),
-    );
+    let mut stream = TcpStream::connect("10.200.0.2:7000").unwrap();
+    let mut answer = String::new();
     stream
         .write_all(script.as_bytes())
         .and_then(|()| stream.shutdown(Shutdown::Write))

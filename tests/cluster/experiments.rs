@@ -23,10 +23,8 @@ fn a_delay_to_a_databases_service_is_measured_in_the_pod_with_the_charts_operato
     scale_chart_operator(1);
     let service = text(&get("-n shop service/db")["spec"]["clusterIP"]).to_owned();
     let mut spec = delay_on("web-a", "10m");
-    (spec["peers"], spec["checks"]) = (
-        json!([{"pods": {"labels": {"app": "db"}}}]),
-        json!([{"name": "db", "timeout": "10s", "failureThreshold": 2, "http": {"url": "http://db/"}}]),
-    );
+    spec["peers"] = json!([{"pods": {"labels": {"app": "db"}}}]);
+    spec["checks"] = json!([{"name": "db", "timeout": "10s", "failureThreshold": 2, "http": {"url": "http://db/"}}]);
     let experiment = resource("Experiment", "to-db", spec);
     let preview = feed("kubectl faultd preview -f -", &experiment.to_string()).success();
     assert!(

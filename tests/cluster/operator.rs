@@ -61,10 +61,8 @@ impl Operator {
 
     /// The chart's own replicas must be gone.
     pub fn spawn(identity: &str, failpoint: &str, flags: &str) -> Self {
-        let (log, account) = (
-            work_dir().join(format!("operator-{identity}.log")),
-            &*ITS_ACCOUNT,
-        );
+        let log = work_dir().join(format!("operator-{identity}.log"));
+        let account = &*ITS_ACCOUNT;
         let tls = work_dir().join("faultd-operator-tls");
         let mut command = words(&format!(
             "faultd-operator run --identity {identity} --own-namespace faultd --lease 15s --tls-dir {} {flags}",
@@ -121,7 +119,8 @@ impl Drop for Operator {
 pub fn with_dying_operator(work: impl FnOnce() + Send) -> u32 {
     scale_chart_operator(0);
     std::thread::scope(|scope| {
-        let (working, mut deaths) = (scope.spawn(work), 0);
+        let working = scope.spawn(work);
+        let mut deaths = 0;
         while !working.is_finished() {
             let mut operator = Operator::spawn("here", &format!("kill:{}", 1 + deaths % 2), "");
             eventually(600, "the operator dies or the work is done", || {

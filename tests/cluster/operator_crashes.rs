@@ -40,7 +40,8 @@ fn a_kill_is_done_once_though_the_operator_dies_at_every_step() {
 
 #[test]
 fn faults_end_by_their_lease_with_the_operator_gone() {
-    let (mut operator, db) = (Operator::start(), address("db"));
+    let mut operator = Operator::start();
+    let db = address("db");
     apply(&resource("Experiment", "leased", delay_on("db", "1h")));
     is_injected("leased");
     operator.kill();
@@ -72,10 +73,9 @@ fn zone_drill(name: &str, outage: &str) -> Value {
             };
             template["task"]["container"] = hooks::container(&format!("/{name}/{step}{detail}"));
         } else if template["templateType"] == "Experiment" {
-            (template["deadline"], template["experiment"]["selector"]) = (
-                outage.into(),
-                json!({"pods": {"labels": {"app": "web", "zone": step}}}),
-            );
+            template["deadline"] = outage.into();
+            template["experiment"]["selector"] =
+                json!({"pods": {"labels": {"app": "web", "zone": step}}});
         }
     }
     schedule["metadata"] = json!({"name": name, "namespace": "shop"});
@@ -94,7 +94,8 @@ fn workflow_of(name: &str, outage: &str) -> Value {
 fn outages(work: impl FnOnce()) -> Vec<String> {
     let done = AtomicBool::new(false);
     let watch = |index: usize| {
-        let (mut found, mut failures) = (Vec::new(), 0);
+        let mut found = Vec::new();
+        let mut failures = 0;
         while !done.load(Relaxed) {
             failures = if connect_time(&WEB_ADDRESSES[index]).is_some() {
                 0
@@ -123,7 +124,8 @@ fn the_zone_drill_runs_each_step_once_through_crashes_deletions_and_an_agent_res
     install();
     let mut schedule = zone_drill("drill", "20s");
     schedule["spec"]["schedule"] = "@every 5s".into();
-    let (mut deaths, mut run) = (0, String::new());
+    let mut deaths = 0;
+    let mut run = String::new();
     let zones = outages(|| {
         deaths = with_dying_operator(|| {
             apply(&schedule);
@@ -243,8 +245,8 @@ fn a_task_pod_that_is_evicted_after_it_ran_fails_its_step_and_does_not_run_again
     let mut operator = Operator::start();
     let task = |name: &str| json!({"name": name, "templateType": "Task", "task": {"container": hooks::container(&format!("/evicted/{name}"))}});
     let mut broken = task("broken");
-    (broken["task"]["container"]["args"], broken["idempotent"]) =
-        (json!(["exit", "3"]), true.into());
+    broken["task"]["container"]["args"] = json!(["exit", "3"]);
+    broken["idempotent"] = true.into();
     broken["task"]["container"]["resources"] = json!({"limits": {"cpu": "-1"}});
     apply(&resource(
         "Workflow",
@@ -279,8 +281,8 @@ fn a_task_pod_that_is_evicted_after_it_ran_fails_its_step_and_does_not_run_again
 fn deleting_a_workflow_recovers_its_faults_and_then_runs_finally() {
     let _operator = Operator::start();
     let mut workflow = workflow_of("deleted", "10m");
-    (workflow["spec"]["entry"], workflow["spec"]["finally"]) =
-        ("one-zone".into(), json!(["unmute"]));
+    workflow["spec"]["entry"] = "one-zone".into();
+    workflow["spec"]["finally"] = json!(["unmute"]);
     apply(&workflow);
     let down = || {
         WEB_ADDRESSES

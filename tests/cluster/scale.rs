@@ -59,7 +59,8 @@ impl tonic::server::UnaryService<GetExperimentRequest> for StandIn {
             };
             let record = records.entry(request.into_inner().uid).or_insert(active);
             if this.recovers {
-                (record.state, record.outcome) = (State::Ended.into(), Outcome::Recovered.into());
+                record.state = State::Ended.into();
+                record.outcome = Outcome::Recovered.into();
             }
             Ok(tonic::Response::new(GetExperimentResponse {
                 experiment: Some(record.clone()),
@@ -97,10 +98,8 @@ impl Service<http::Request<tonic::body::Body>> for StandIn {
 fn one_experiment_fans_out_over_200_nodes_with_slow_and_dead_agents() {
     scale_chart_operator(0);
     shell("ip route replace local 10.201.0.0/24 dev lo");
-    let (tls, records) = (
-        secret_folder("faultd-agent-tls"),
-        Arc::new(Mutex::new(HashMap::new())),
-    );
+    let tls = secret_folder("faultd-agent-tls");
+    let records = Arc::new(Mutex::new(HashMap::new()));
     let identity = Identity::from_pem(read(tls.join("tls.crt")), read(tls.join("tls.key")));
     let tls = ServerTlsConfig::new()
         .identity(identity)
@@ -134,9 +133,11 @@ fn one_experiment_fans_out_over_200_nodes_with_slow_and_dead_agents() {
         .collect();
 
     let objects = (0..NODES).flat_map(|node| {
-        let (name, mut agent) = (format!("stand-in-{node}"), pod_manifest("", json!({})));
+        let name = format!("stand-in-{node}");
+let mut agent = pod_manifest("", json!({}));
         agent["metadata"] = json!({"name": name, "namespace": "faultd", "labels": {"stand-in": "yes"}});
-        (agent["spec"]["nodeName"], agent["status"]) = (name.clone().into(), json!({"podIP": ip(node)}));
+        agent["spec"]["nodeName"] = name.clone().into();
+agent["status"] = json!({"podIP": ip(node)});
         [json!({"apiVersion": "v1", "kind": "Node", "metadata": {"name": name, "labels": {"stand-in": "yes"}}}), agent]
     });
     let (nodes, agents): (Vec<_>, Vec<_>) = objects.partition(|object| object["kind"] == "Node");
@@ -161,7 +162,8 @@ fn one_experiment_fans_out_over_200_nodes_with_slow_and_dead_agents() {
         "--agent-selector stand-in=yes --allow-node-faults --drill-targets shop=@nodes",
     );
     let spec = json!({"selector": {"nodes": {"labels": {"stand-in": "yes"}}}, "mode": "all", "duration": "10m", "fault": {"cpu": {"cores": 0.5}}});
-    let (start, hit) = (Instant::now(), || records.lock().unwrap().len());
+    let start = Instant::now();
+    let hit = || records.lock().unwrap().len();
     apply(&resource("Experiment", "wide", spec));
     eventually(30, "the quick agents are hit", || hit() >= 180);
     let quick = start.elapsed();

@@ -55,7 +55,8 @@ fn grpcurl_lists_describes_and_calls_with_no_proto_files() {
 
 #[test]
 fn bad_requests_touch_nothing_and_leave_the_uid_unused() {
-    let (agent, before) = (Agent::with("--max-duration 1h"), snapshot::of(&WEB));
+    let agent = Agent::with("--max-duration 1h");
+    let before = snapshot::of(&WEB);
     let cases = [
         (
             "network --pod default/nope --delay 1s",
@@ -180,10 +181,8 @@ fn an_agent_without_a_capability_names_it() {
 
 #[test]
 fn check_finds_every_fault_available_and_disturbs_nothing() {
-    let (agent, before) = (
-        Agent::with("--disabled-faults pause"),
-        (snapshot::of(&WEB), snapshot::network(1)),
-    );
+    let agent = Agent::with("--disabled-faults pause");
+    let before = (snapshot::of(&WEB), snapshot::network(1));
     let report = agent.ok("check");
     let unavailable: Vec<_> = report["faults"]
         .as_array()
@@ -232,26 +231,23 @@ fn lists_are_paged_and_a_slow_watcher_is_told_what_it_missed() {
         block_on(join_all((start..start + 250).map(cancel)));
     }
 
-    let (mut seen, mut missed) = (0, 0);
+    let mut seen = 0;
+    let mut missed = 0;
     while seen + missed < COUNT as u64 {
         let change = block_on(changes.message()).unwrap().unwrap();
-        (seen, missed) = (
-            seen + u64::from(change.experiment.is_some()),
-            missed + change.missed,
-        );
+        seen = seen + u64::from(change.experiment.is_some());
+        missed = missed + change.missed;
     }
     assert!(
         missed > 0 && seen + missed == COUNT as u64,
         "{seen} seen, {missed} missed"
     );
 
-    let (mut uids, mut page) = (
-        std::collections::BTreeSet::new(),
-        ListExperimentsRequest {
-            page_size: 700,
-            ..Default::default()
-        },
-    );
+    let mut uids = std::collections::BTreeSet::new();
+    let mut page = ListExperimentsRequest {
+        page_size: 700,
+        ..Default::default()
+    };
     for expected in [700, 700, 700, 400] {
         let reply = block_on(api.clone().list_experiments(page.clone()))
             .unwrap()

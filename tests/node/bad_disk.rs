@@ -50,7 +50,8 @@ fn a_full_disk_refuses_new_work_and_still_records_endings() {
 
 #[test]
 fn a_read_only_disk_refuses_new_work_and_faults_still_end() {
-    let (mut agent, before) = (agent_on_small_disk("broken"), snapshot::of(&WEB));
+    let mut agent = agent_on_small_disk("broken");
+    let before = snapshot::of(&WEB);
     let delay = format!("network --pod {} --delay 50ms", WEB.name);
     let recovered = agent.inject(&delay);
     agent.inject(&format!("{delay} --for 10s"));
@@ -127,10 +128,8 @@ fn an_agent_that_cannot_start_leaves_the_old_watchdog_in_charge() {
 
 #[test]
 fn a_stalled_disk_holds_up_no_deadline_for_long() {
-    let (agent, delay) = (
-        agent_on_small_disk("stalled"),
-        format!("network --pod {} --delay 100ms", WEB.name),
-    );
+    let agent = agent_on_small_disk("stalled");
+    let delay = format!("network --pod {} --delay 100ms", WEB.name);
     agent.inject(&format!("{delay} --for 5s"));
     pause(1.0);
     shell("fsfreeze --freeze /mnt/stalled");
@@ -146,7 +145,8 @@ fn a_stalled_disk_holds_up_no_deadline_for_long() {
 
 #[test]
 fn with_the_journal_deleted_the_watchdog_sweeps() {
-    let (mut agent, before) = (Agent::start(), snapshot::of(&WEB));
+    let mut agent = Agent::start();
+    let before = snapshot::of(&WEB);
     agent.inject(&format!("network --pod {} --partition --for 1h", WEB.name));
     shell(&format!("rm -r {}/*", agent.state.display()));
     agent.kill();

@@ -212,15 +212,13 @@ fn each_network_action_has_its_effect() {
 
 #[test]
 fn each_resource_and_process_action_has_its_effect() {
-    let (agent, pod) = (
-        Agent::start(),
-        Pod::with(
-            "bladed",
-            Spec {
-                volume: true,
-                ..Spec::default()
-            },
-        ),
+    let agent = Agent::start();
+    let pod = Pod::with(
+        "bladed",
+        Spec {
+            volume: true,
+            ..Spec::default()
+        },
     );
     assert_near(
         "cores",

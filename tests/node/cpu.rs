@@ -104,16 +104,15 @@ fn a_ramp_climbs_to_a_share_of_an_ancestors_limit() {
 
 #[test]
 fn a_throttle_lowers_the_quota_and_restores_it_unless_someone_changed_it() {
-    let (agent, _busy) = (Agent::start(), Busy::at(40));
+    let agent = Agent::start();
+    let _busy = Busy::at(40);
     let file = WEB.app.cgroup("cpu").join(if is_cgroup_v2() {
         "cpu.max"
     } else {
         "cpu.cfs_quota_us"
     });
-    let (before, throttle) = (
-        read(&file),
-        format!("throttle --pod {} --cores 100m", WEB.name),
-    );
+    let before = read(&file);
+    let throttle = format!("throttle --pod {} --cores 100m", WEB.name);
     let uid = agent.inject(&throttle);
     assert_near("throttled", WEB.app.cores(2.0), 0.1, TOLERANCE);
     agent.refuses(

@@ -39,12 +39,14 @@ fn settled(agent: &Agent, uid: &str) -> Value {
 }
 
 fn crash_a_lasting_fault(fault: &str) {
-    let (mut agent, pod) = (Agent::start(), Pod::start("crashed"));
+    let mut agent = Agent::start();
+    let pod = Pod::start("crashed");
     pod.spawn(VICTIM.0, VICTIM.1);
     let before = snapshot::of(&pod);
     let mut steps = Vec::new();
     for count in 1.. {
-        let (uid, mut was_active) = (format!("{fault}.{count}"), false);
+        let uid = format!("{fault}.{count}");
+        let mut was_active = false;
         let inject = injection(fault, &pod, &uid);
         let Some(step) = crash_at(&mut agent, count, |agent| {
             was_active = agent.ctl(&inject).code == 0;
@@ -91,7 +93,8 @@ fn crash_a_lasting_fault(fault: &str) {
 }
 
 fn crash_a_one_shot_fault(fault: &str) {
-    let (mut agent, mut pod) = (Agent::start(), Pod::start("shot"));
+    let mut agent = Agent::start();
+    let mut pod = Pod::start("shot");
     if fault == "process-kill" {
         pod.spawn(VICTIM.0, VICTIM.1);
     }
@@ -114,10 +117,8 @@ fn crash_a_one_shot_fault(fault: &str) {
         _ => pod.app.exit_code().inspect(|_| pod.restart_app()).is_some(),
     };
     for count in 1.. {
-        let (uid, inject) = (
-            format!("{fault}.{count}"),
-            injection(fault, &pod, &format!("{fault}.{count}")),
-        );
+        let uid = format!("{fault}.{count}");
+        let inject = injection(fault, &pod, &format!("{fault}.{count}"));
         let step = crash_at(&mut agent, count, |agent| drop(agent.ctl(&inject)));
         let context = format!("{fault}, killed at {step:?}");
         if step.as_deref() == Some("planned") {
@@ -125,7 +126,8 @@ fn crash_a_one_shot_fault(fault: &str) {
             agent.refuses(&format!("get {uid}"), "NOT_FOUND", "no experiment");
             continue;
         }
-        let (record, acted) = (settled(&agent, &uid), has_acted(&mut pod));
+        let record = settled(&agent, &uid);
+        let acted = has_acted(&mut pod);
         assert_eq!(
             record["outcome"],
             if step.is_some() {
@@ -176,7 +178,8 @@ faultd_tests::for_every_fault!(crash_tests);
 
 #[test]
 fn a_network_fault_on_top_of_another() {
-    let (mut agent, pod) = (Agent::start(), Pod::start("stacked"));
+    let mut agent = Agent::start();
+    let pod = Pod::start("stacked");
     pod.run("tc qdisc add dev eth0 root fq");
     let before = snapshot::network(pod.sandbox_pid);
     let base = agent.inject(&format!(

@@ -28,7 +28,8 @@ fn du(path: &std::path::Path) -> f64 {
 
 #[test]
 fn each_kind_of_level_matches_df_and_is_freed() {
-    let (agent, pod) = (Agent::start(), with_volume("filled"));
+    let agent = Agent::start();
+    let pod = with_volume("filled");
     let [used, available, _] = pod.df("/data", false);
     let fill = |flags: &str| {
         agent.inject(&format!(
@@ -49,7 +50,8 @@ fn each_kind_of_level_matches_df_and_is_freed() {
         assert_near("afterwards", pod.df("/data", false)[0], used, ONE_MIB / 8.0);
     }
 
-    let (first, _second) = (fill("--size 10Mi"), fill("--size 15Mi"));
+    let first = fill("--size 10Mi");
+    let _second = fill("--size 15Mi");
     agent.recover(&first);
     assert_near(
         "the second alone",
@@ -66,7 +68,8 @@ fn each_kind_of_level_matches_df_and_is_freed() {
         "available",
     );
 
-    let (free_inodes, uid) = (pod.df("/data", true)[1], fill("--inodes 100%"));
+    let free_inodes = pod.df("/data", true)[1];
+    let uid = fill("--inodes 100%");
     assert!(
         pod.df("/data", true)[1] == 0.0
             && pod.order("write /data/file 1").contains("No space left")
@@ -78,11 +81,10 @@ fn each_kind_of_level_matches_df_and_is_freed() {
 
 #[test]
 fn a_volumes_fill_survives_a_restart_and_never_holds_up_a_detach() {
-    let (mut agent, mut pod) = (Agent::start(), with_volume("travelling"));
-    let (used, volume) = (
-        pod.df("/data", false)[0],
-        pod.on_node("/data").display().to_string(),
-    );
+    let mut agent = Agent::start();
+    let mut pod = with_volume("travelling");
+    let used = pod.df("/data", false)[0];
+    let volume = pod.on_node("/data").display().to_string();
     let uid = agent.inject(&format!(
         "disk-fill --pod {} --path /data --size 30Mi",
         pod.name
@@ -113,13 +115,11 @@ fn a_fill_of_ephemeral_storage_is_counted_as_the_workloads_own() {
     let agent = Agent::start();
     // The kubelet measures with du. The root is a path that only the container has.
     for path in ["/scratch", "/"] {
-        let (before, uid) = (
-            du(&WEB.app.path(path)),
-            agent.inject(&format!(
-                "disk-fill --pod {} --path {path} --size 32Mi",
-                WEB.name
-            )),
-        );
+        let before = du(&WEB.app.path(path));
+        let uid = agent.inject(&format!(
+            "disk-fill --pod {} --path {path} --size 32Mi",
+            WEB.name
+        ));
         assert_near(
             path,
             du(&WEB.app.path(path)) - before,
@@ -232,7 +232,8 @@ fn a_throttle_limits_disk_bandwidth_and_iops() {
         WEB.name
     ));
     let mib_per_second = || {
-        let (start, before) = (std::time::Instant::now(), charged(&WEB)[1]);
+        let start = std::time::Instant::now();
+        let before = charged(&WEB)[1];
         pause(2.5);
         (charged(&WEB)[1] - before) / ONE_MIB / start.elapsed().as_secs_f64()
     };
@@ -249,10 +250,8 @@ fn a_throttle_limits_disk_bandwidth_and_iops() {
 
 #[test]
 fn a_fill_is_removed_from_a_folder_that_the_workload_has_renamed() {
-    let (agent, scratch) = (
-        Agent::start(),
-        WEB.on_node("/scratch").display().to_string(),
-    );
+    let agent = Agent::start();
+    let scratch = WEB.on_node("/scratch").display().to_string();
     shell(&format!("mkdir {scratch}/logs"));
     let uid = agent.inject(&format!(
         "disk-fill --pod {} --path /scratch/logs --size 8Mi",

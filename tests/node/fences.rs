@@ -15,10 +15,8 @@ use crate::assert_delay;
 #[test]
 fn one_uid_sent_twenty_times_at_once_gives_one_worker() {
     let agent = Agent::start();
-    let (api, cpu) = (
-        agent.api(),
-        request(json!({"uid": "once", "pod": WEB.name, "for": "1m", "cpu": {"cores": 0.1}})),
-    );
+    let api = agent.api();
+    let cpu = request(json!({"uid": "once", "pod": WEB.name, "for": "1m", "cpu": {"cores": 0.1}}));
     let replies =
         block_on(join_all((0..20).map(async |_| {
             api.clone().inject(cpu.clone()).await.unwrap().into_inner()
@@ -99,11 +97,9 @@ fn a_late_or_cancelled_request_never_acts() {
 fn a_caller_that_hangs_up_leaves_a_listed_fault_that_ends_on_time() {
     let agent = Agent::start();
     failpoint("hang before-apply lost");
-    let (mut api, lost) = (
-        agent.api(),
-        request(
-            json!({"uid": "lost", "pod": WEB.name, "for": "6s", "network": {"delay": "100ms"}}),
-        ),
+    let mut api = agent.api();
+    let lost = request(
+        json!({"uid": "lost", "pod": WEB.name, "for": "6s", "network": {"delay": "100ms"}}),
     );
     assert!(
         block_on(async { tokio::time::timeout(Duration::from_secs(2), api.inject(lost)).await })

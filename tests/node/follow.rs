@@ -6,7 +6,8 @@ use faultd_tests::{assert_near, eventually};
 
 #[test]
 fn faults_follow_the_container_until_their_deadline_or_the_pods_end() {
-    let (mut agent, mut pod) = (Agent::start(), Pod::start("phoenix"));
+    let mut agent = Agent::start();
+    let mut pod = Pod::start("phoenix");
     let faults = [
         "cpu --cores 0.2",
         "memory --size 64Mi",

@@ -11,7 +11,8 @@ use crate::assert_delay;
 /// Runs `measure` on a stream that the fault must hit, for each direction and family. The stream
 /// the other way must be untouched, and nothing may remain afterwards. Returns the evidence.
 fn each_way(flags: &str, measure: impl Fn(&Stream, usize)) -> Vec<Value> {
-    let (agent, before) = (Agent::start(), snapshot::network(WEB.sandbox_pid));
+    let agent = Agent::start();
+    let before = snapshot::network(WEB.sandbox_pid);
     let one_way = |(direction, from, to)| {
         let uid = agent.inject(&format!(
             "network --pod {} --direction {direction} {flags}",
@@ -282,7 +283,8 @@ fn a_seed_repeats_a_run_where_the_kernel_has_seeds() {
             agent.recover(&uid)["network"]["seeded"] == true,
         )
     };
-    let ((first, seeded), (second, _)) = (run(), run());
+    let (first, seeded) = run();
+    let (second, _) = run();
     let has_seeds = !faultd_tests::command::read("/proc/sys/kernel/osrelease").starts_with("6.1.");
     assert_eq!((seeded, first == second), (has_seeds, has_seeds));
 }

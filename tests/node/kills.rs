@@ -8,7 +8,8 @@ use faultd_tests::pod::Pod;
 
 #[test]
 fn a_container_is_killed_once_by_name_with_137() {
-    let (mut agent, mut pod) = (Agent::start(), Pod::start("pair"));
+    let mut agent = Agent::start();
+    let mut pod = Pod::start("pair");
     let sidecar = pod.add_container("sidecar", 8);
     agent.refuses(
         &format!("inject container-kill --pod {}", pod.name),
@@ -48,7 +49,8 @@ fn a_container_is_killed_once_by_name_with_137() {
 
 #[test]
 fn a_pod_kill_gives_the_grace_and_stops_the_sandbox() {
-    let (agent, pod) = (Agent::start(), Pod::start("whole"));
+    let agent = Agent::start();
+    let pod = Pod::start("whole");
     let sidecar = pod.add_container("sidecar", 8);
     pod.order("ignore-term");
     let start = Instant::now();

@@ -10,7 +10,8 @@ const TOLERANCE: f64 = 5.2;
 
 #[test]
 fn each_kind_of_level_is_reached_and_held_idle() {
-    let (agent, idle) = (Agent::start(), WEB.app.memory_mib());
+    let agent = Agent::start();
+    let idle = WEB.app.memory_mib();
     for (flags, expected) in [
         ("--size 100Mi", idle + 100.0),
         ("--percent 75", 192.0),
@@ -37,7 +38,8 @@ fn each_kind_of_level_is_reached_and_held_idle() {
 
 #[test]
 fn a_rate_paces_the_climb() {
-    let (agent, idle) = (Agent::start(), WEB.app.memory_mib());
+    let agent = Agent::start();
+    let idle = WEB.app.memory_mib();
     agent.inject(&format!(
         "memory --pod {} --size 60Mi --rate 20Mi",
         WEB.name
@@ -51,7 +53,8 @@ fn a_rate_paces_the_climb() {
 
 #[test]
 fn it_gives_way_to_a_growing_workload_and_kills_only_when_allowed() {
-    let (agent, pod) = (Agent::start(), Pod::start("growing"));
+    let agent = Agent::start();
+    let pod = Pod::start("growing");
     let uid = agent.inject(&format!("memory --pod {} --percent 100", pod.name));
     assert!(pod.app.memory_mib() > 235.0);
     for _ in 0..25 {
@@ -84,7 +87,8 @@ fn it_gives_way_to_a_growing_workload_and_kills_only_when_allowed() {
 
 #[test]
 fn a_siblings_oom_kill_is_not_taken_for_the_targets() {
-    let (mut agent, pod) = (Agent::start(), Pod::start("siblings"));
+    let mut agent = Agent::start();
+    let pod = Pod::start("siblings");
     let sibling = pod.add_container("sibling", 81);
     let uid = agent.inject(&format!("memory --container-id {} --size 8Mi", pod.app.id));
     pod.try_order(81, "grow 400", 0.1);
@@ -108,16 +112,14 @@ fn a_siblings_oom_kill_is_not_taken_for_the_targets() {
 
 #[test]
 fn a_target_with_no_limit_never_takes_the_nodes_last_memory() {
-    let (agent, pod) = (
-        Agent::start(),
-        Pod::with(
-            "boundless",
-            Spec {
-                unlimited: true,
-                systemd_names: true,
-                ..Spec::default()
-            },
-        ),
+    let agent = Agent::start();
+    let pod = Pod::with(
+        "boundless",
+        Spec {
+            unlimited: true,
+            systemd_names: true,
+            ..Spec::default()
+        },
     );
     agent.refuses(
         &format!("inject memory --pod {} --size 64Gi", pod.name),
@@ -136,7 +138,8 @@ fn a_target_with_no_limit_never_takes_the_nodes_last_memory() {
         available() - 500.0
     ));
     let injected = agent.ctl(&format!("inject memory --pod {} --percent 100", pod.name));
-    let (left, taken) = (available(), pod.app.memory_mib());
+    let left = available();
+    let taken = pod.app.memory_mib();
     agent.ctl("recover --all");
     faultd_tests::command::shell("umount /mnt/hog");
     assert!(

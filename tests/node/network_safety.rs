@@ -13,7 +13,8 @@ use crate::assert_delay;
 
 #[test]
 fn foreign_qdiscs_and_filters_come_first_and_stay_as_they_were() {
-    let (agent, pod) = (Agent::start(), Pod::start("tuned"));
+    let agent = Agent::start();
+    let pod = Pod::start("tuned");
     pod.run("tc qdisc add dev eth0 root fq maxrate 900mbit");
     pod.run("tc qdisc add dev eth0 clsact");
     for side in ["ingress", "egress"] {
@@ -159,10 +160,8 @@ fn a_partitioned_node_keeps_ssh_the_kubelet_and_the_agent_and_the_local_cli_ends
         )
     };
 
-    let (agent, before) = (
-        Agent::with("--allow-node-faults --metrics-listen 0.0.0.0:9443"),
-        (reachable(), snapshot::network(1)),
-    );
+    let agent = Agent::with("--allow-node-faults --metrics-listen 0.0.0.0:9443");
+    let before = (reachable(), snapshot::network(1));
     let uid = agent.inject("network --node --partition");
     let during = reachable();
     agent.recover(&uid);
@@ -219,10 +218,8 @@ fn a_kernel_without_netem_is_refused_by_name() {
     });
     shell("echo 'install sch_netem /bin/false' >/etc/modprobe.d/no-netem.conf");
     let agent = Agent::start();
-    let (refused, report) = (
-        agent.ctl(&format!("inject network --pod {} --delay 1s", WEB.name)),
-        agent.ok("check"),
-    );
+    let refused = agent.ctl(&format!("inject network --pod {} --delay 1s", WEB.name));
+    let report = agent.ok("check");
     shell("rm /etc/modprobe.d/no-netem.conf");
     refused.fails_saying("cannot load sch_netem");
     assert!(text(&report["faults"][0]["reason"]).contains("kernel-modules-extra"));

@@ -51,7 +51,8 @@ fn pid_exhaust_leaves_no_room_for_a_thread() {
 
 #[test]
 fn processes_are_chosen_inside_the_target_and_stopped_or_killed() {
-    let (agent, pod) = (Agent::start(), Pod::start("family"));
+    let agent = Agent::start();
+    let pod = Pod::start("family");
     let children = [
         pod.spawn("reader", 101),
         pod.spawn("reader", 102),

@@ -14,7 +14,8 @@ const NOTICE: u64 = 6;
 
 #[test]
 fn a_dead_worker_removed_rules_and_a_removed_fill_each_end_as_disturbed() {
-    let (agent, before) = (Agent::start(), snapshot::of(&WEB));
+    let agent = Agent::start();
+    let before = snapshot::of(&WEB);
     let cpu = agent.inject(&format!("cpu --pod {} --cores 0.05", WEB.name));
     signal(processes("faultd worker")[0], Signal::KILL);
     assert!(text(&agent.ends(&cpu, "DISTURBED", NOTICE)["cause"]).contains("killed by signal 9"));
@@ -54,7 +55,8 @@ fn a_dead_worker_removed_rules_and_a_removed_fill_each_end_as_disturbed() {
 
 #[test]
 fn a_sandbox_keeps_its_faults_through_a_container_death_and_loses_them_with_the_pod() {
-    let (agent, pod) = (Agent::start(), Pod::start("doomed"));
+    let agent = Agent::start();
+    let pod = Pod::start("doomed");
     let inject = |fault: &str| agent.inject(&format!("{fault} --pod {}", pod.name));
     let [cpu, delay, loss, ports] = [
         "cpu --cores 0.05",
@@ -114,7 +116,8 @@ fn a_failed_apply_is_reported_as_a_failure_while_its_undo_is_stuck_too() {
 
 #[test]
 fn a_failure_at_any_step_of_an_apply_leaves_nothing() {
-    let (agent, before) = (Agent::start(), snapshot::of(&WEB));
+    let agent = Agent::start();
+    let before = snapshot::of(&WEB);
     let steps = [
         ("network", "queues-made"),
         ("network", "rules-built"),
@@ -141,7 +144,8 @@ fn a_failure_at_any_step_of_an_apply_leaves_nothing() {
 
 #[test]
 fn a_hung_runtime_and_a_stuck_undo_hold_up_nothing_else() {
-    let (agent, before) = (Agent::start(), snapshot::of(&WEB));
+    let agent = Agent::start();
+    let before = snapshot::of(&WEB);
     let uids = [
         "network --delay 100ms",
         "memory --size 8Mi",

@@ -13,7 +13,8 @@ use serde_json::{Value, json};
 
 #[test]
 fn tcp_takes_only_allowed_certificates_and_picks_up_rotated_ones() {
-    let (authority, folder) = (Authority::new("lab"), Path::new("/tmp/certificates"));
+    let authority = Authority::new("lab");
+    let folder = Path::new("/tmp/certificates");
     for (name, expired) in [
         ("faultd-agent", false),
         ("admin", false),

@@ -9,7 +9,8 @@ use crate::assert_delay;
 
 #[test]
 fn eight_delays_add_up_and_leave_in_any_order() {
-    let (agent, before) = (Agent::start(), snapshot::network(WEB.sandbox_pid));
+    let agent = Agent::start();
+    let before = snapshot::network(WEB.sandbox_pid);
     // Nested matches, so that each packet meets another set of faults.
     let inject = |index: u16| {
         (
@@ -45,10 +46,8 @@ fn others_and_bystanders_have_no_gap_while_faults_come_and_go() {
         "network --pod {} --delay 80ms --peer-port 1000",
         WEB.name
     ));
-    let (delayed, bystander) = (
-        Stream::between_ports(&WEB, 0, &DB, 1000, IPV4),
-        Stream::between_ports(&WEB, 0, &DB, 2000, IPV4),
-    );
+    let delayed = Stream::between_ports(&WEB, 0, &DB, 1000, IPV4);
+    let bystander = Stream::between_ports(&WEB, 0, &DB, 2000, IPV4);
     let mut seen_by_bystander = None;
     let seen_by_delayed = delayed.during(0.4, || {
         seen_by_bystander = Some(bystander.during(0.1, || {
@@ -87,11 +86,9 @@ fn losses_compound_a_partition_wins_and_shared_drops_are_marked() {
             WEB.name
         ))
     };
-    let (first, second, stream) = (
-        inject("--loss 50%"),
-        inject("--loss 50%"),
-        Stream::new(&WEB, &DB, IPV4),
-    );
+    let first = inject("--loss 50%");
+    let second = inject("--loss 50%");
+    let stream = Stream::new(&WEB, &DB, IPV4);
     let lost = stream.send(800, 0.0002, 0.05).lost().len() as f64;
     assert_near("lost", lost, 600.0, binomial_tolerance(800.0, 0.75));
     let partition = inject("--partition");

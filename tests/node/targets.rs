@@ -75,7 +75,8 @@ fn a_pid_stands_for_its_container_and_one_outside_needs_node_faults() {
     // It has no runtime, and serves PIDs and the node all the same.
     let agent = Agent::with("--allow-node-faults --cri-endpoint unix:///run/late.sock");
     agent.inject(&format!("process-stop --pid {}", outside.id()));
-    let (state, available) = (state_of(outside.id()), keyed("/proc/meminfo", "AnonPages"));
+    let state = state_of(outside.id());
+    let available = keyed("/proc/meminfo", "AnonPages");
     agent.inject("memory --node --size 200Mi");
     assert_near(
         "the node's memory",
@@ -96,7 +97,8 @@ fn a_pid_stands_for_its_container_and_one_outside_needs_node_faults() {
 
 #[test]
 fn an_indexed_pod_needs_no_runtime_and_its_name_passes_to_a_newer_pod_at_once() {
-    let (old, agent) = (Pod::start("twin"), Agent::start());
+    let old = Pod::start("twin");
+    let agent = Agent::start();
     let plan = |pod: &str| format!("inject network --pod {pod} --delay 1ms --dry-run");
     let resolved = |pod: &str| agent.ok(&plan(pod))["resolvedTarget"]["podUid"].clone();
     let resolves_without_runtime = |pod: &Pod| {
@@ -124,15 +126,13 @@ fn an_indexed_pod_needs_no_runtime_and_its_name_passes_to_a_newer_pod_at_once() 
 
 #[test]
 fn a_sandboxed_runtime_is_refused_where_a_fault_would_not_reach() {
-    let (agent, pod) = (
-        Agent::start(),
-        Pod::with(
-            "boxed",
-            Spec {
-                handler: "runsc",
-                ..Spec::default()
-            },
-        ),
+    let agent = Agent::start();
+    let pod = Pod::with(
+        "boxed",
+        Spec {
+            handler: "runsc",
+            ..Spec::default()
+        },
     );
     for fault in ["cpu --cores 0.1", "network --delay 1s"] {
         agent.refuses(

@@ -29,7 +29,8 @@ fn a_restarted_agent_adopts_a_fault_with_no_gap() {
     let mut agent = Agent::start();
     let delay = agent.inject(&format!("network --pod {} --delay 100ms", WEB.name));
     let cpu = agent.inject(&format!("cpu --pod {} --cores 0.05", WEB.name));
-    let (before, workers) = (agent.get(&delay), processes("faultd worker"));
+    let before = agent.get(&delay);
+    let workers = processes("faultd worker");
     let arrivals = Stream::new(&WEB, &DB, IPV4).during(0.5, || {
         agent.restart();
         agent.stop(Signal::TERM);
@@ -58,7 +59,8 @@ fn a_restarted_agent_adopts_a_fault_with_no_gap() {
 
 #[test]
 fn deadlines_and_leases_hold_with_the_agent_dead() {
-    let (mut agent, before) = (Agent::start(), snapshot::of(&DB));
+    let mut agent = Agent::start();
+    let before = snapshot::of(&DB);
     let leased = agent.inject(&format!("pause --pod {} --lease 4s", DB.name));
     let timed = agent.inject(&format!(
         "network --pod {} --delay 100ms --for 5s",
@@ -110,7 +112,8 @@ fn a_hung_agent_is_killed_and_a_killed_watchdog_is_replaced() {
 
 #[test]
 fn with_both_dead_the_next_start_or_recover_all_cleans_up() {
-    let (mut agent, before) = (Agent::start(), snapshot::of(&WEB));
+    let mut agent = Agent::start();
+    let before = snapshot::of(&WEB);
     let expired = agent.inject(&format!(
         "network --pod {} --delay 100ms --for 2s",
         WEB.name
@@ -138,17 +141,16 @@ fn with_both_dead_the_next_start_or_recover_all_cleans_up() {
 #[test]
 fn a_second_agent_on_one_state_folder_refuses() {
     let agent = Agent::start();
-    let (uid, watchdogs) = (
-        agent.inject(&format!("network --pod {} --delay 1ms", WEB.name)),
-        agent.watchdogs(),
-    );
+    let uid = agent.inject(&format!("network --pod {} --delay 1ms", WEB.name));
+    let watchdogs = agent.watchdogs();
     finish(&mut agent.serve_command()).fails_saying("already running");
     assert!(agent.get(&uid)["state"] == "STATE_ACTIVE" && agent.watchdogs() == watchdogs);
 }
 
 #[test]
 fn verify_finds_what_a_lost_journal_forgot_and_a_sweep_removes_it() {
-    let (mut forgetful, before) = (Agent::start(), [snapshot::of(&WEB), snapshot::of(&DB)]);
+    let mut forgetful = Agent::start();
+    let before = [snapshot::of(&WEB), snapshot::of(&DB)];
 
     for fault in [
         "network --delay 100ms",

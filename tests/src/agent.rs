@@ -64,10 +64,8 @@ impl Agent {
         crate::require_lab();
         std::fs::create_dir_all(&state).expect("a state folder");
         let name = format!("{:08x}", fastrand::u32(..));
-        let (socket, log) = (
-            format!("/run/{name}.sock").into(),
-            format!("/tmp/{name}.log").into(),
-        );
+        let socket = format!("/run/{name}.sock").into();
+        let log = format!("/tmp/{name}.log").into();
         Self {
             child: None,
             state,

@@ -25,10 +25,8 @@ impl Authority {
 
     /// Writes `tls.crt`, `tls.key` and `ca.crt`, as a Kubernetes Secret has them.
     pub fn issue(&self, folder: &Path, name: &str, expired: bool) {
-        let (key, mut params) = (
-            KeyPair::generate().expect("a key"),
-            CertificateParams::new([name.to_owned()]).expect("a name"),
-        );
+        let key = KeyPair::generate().expect("a key");
+        let mut params = CertificateParams::new([name.to_owned()]).expect("a name");
         if expired {
             params.not_after = rcgen::date_time_ymd(2020, 1, 1);
         }

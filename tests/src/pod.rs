@@ -88,10 +88,8 @@ impl Pod {
 
     pub fn with(name: &str, spec: Spec) -> Self {
         crate::require_lab();
-        let (uid, namespace) = (
-            format!("{:08x}-lab", fastrand::u32(..)),
-            spec.namespace.unwrap_or("default"),
-        );
+        let uid = format!("{:08x}-lab", fastrand::u32(..));
+        let namespace = spec.namespace.unwrap_or("default");
         let config = cri::PodSandboxConfig {
             metadata: Some(cri::PodSandboxMetadata {
                 name: name.into(),
@@ -129,7 +127,8 @@ impl Pod {
         let addresses = std::iter::once(network.ip)
             .chain(network.additional_ips.into_iter().map(|more| more.ip))
             .filter_map(|ip| ip.parse().ok());
-        let (name, sandbox_pid) = (format!("{namespace}/{name}"), pid_in(&status.info));
+        let name = format!("{namespace}/{name}");
+        let sandbox_pid = pid_in(&status.info);
         let mut pod = Self {
             name,
             uid,
@@ -393,7 +392,8 @@ impl Container {
 
     /// The cores that it uses over the next `seconds`.
     pub fn cores(&self, seconds: f64) -> f64 {
-        let (start, before) = (Instant::now(), self.cpu_seconds());
+        let start = Instant::now();
+        let before = self.cpu_seconds();
         pause(seconds);
         (self.cpu_seconds() - before) / start.elapsed().as_secs_f64()
     }

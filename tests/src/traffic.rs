@@ -119,7 +119,8 @@ impl Stream {
                 UdpSocket::bind(address).expect("a free port")
             })
         };
-        let (sender, receiver) = (bind(from, from_port), bind(to, to_port));
+        let sender = bind(from, from_port);
+        let receiver = bind(to, to_port);
         sender
             .connect(receiver.local_addr().expect("an address"))
             .expect("a route");
@@ -133,9 +134,11 @@ impl Stream {
 
     /// Sends one datagram every `gap` seconds for as long as `more` says, then listens for `linger` seconds.
     pub fn send_while(&self, gap: f64, linger: f64, mut more: impl FnMut(u32) -> bool) -> Arrivals {
-        let (start, done) = (Instant::now(), AtomicBool::new(false));
+        let start = Instant::now();
+        let done = AtomicBool::new(false);
         let receive = || {
-            let (mut list, mut datagram) = (Vec::new(), [0; 512]);
+            let mut list = Vec::new();
+            let mut datagram = [0; 512];
             loop {
                 match self.receiver.recv(&mut datagram) {
                     Ok(_) => {
@@ -156,7 +159,8 @@ impl Stream {
             }
         };
         std::thread::scope(|scope| {
-            let (receiving, mut sent) = (scope.spawn(receive), 0u32);
+            let receiving = scope.spawn(receive);
+            let mut sent = 0u32;
             while sent < 1_000_000 && more(sent) {
                 let datagram = [
                     &sent.to_le_bytes()[..],

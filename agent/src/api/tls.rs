@@ -132,7 +132,8 @@ impl Tls {
             let mut newcomers = Newcomers::new(listener, HANDSHAKE_PATIENCE);
             loop {
                 let greet = |stream| {
-                    let (handshake, accepted) = (refreshed().accept(stream), accepted.clone());
+                    let handshake = refreshed().accept(stream);
+                    let accepted = accepted.clone();
                     async move {
                         match handshake.await {
                             Ok(stream) => {

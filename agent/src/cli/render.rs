@@ -211,10 +211,8 @@ pub fn list(rows: Vec<[String; 6]>) -> String {
 pub fn targets(reply: &ListTargetsResponse) -> String {
     let mut rows = Vec::new();
     for pod in &reply.pods {
-        let (name, note) = (
-            format!("{}/{}", pod.namespace, pod.name),
-            if pod.protected { "protected" } else { "" },
-        );
+        let name = format!("{}/{}", pod.namespace, pod.name);
+        let note = if pod.protected { "protected" } else { "" };
         rows.extend(pod.containers.iter().map(|container| {
             [
                 name.clone(),

@@ -36,10 +36,8 @@ impl Interrupt {
 impl Session {
     /// Returns the records once all have ended.
     pub async fn follow(&self, records: Vec<Experiment>) -> anyhow::Result<Vec<Experiment>> {
-        let (bars, style) = (
-            MultiProgress::new(),
-            ProgressStyle::with_template("{prefix} {bar:20} {wide_msg}")?,
-        );
+        let bars = MultiProgress::new();
+        let style = ProgressStyle::with_template("{prefix} {bar:20} {wide_msg}")?;
         let follow = |record: Experiment| {
             let length = time::duration(record.duration)
                 .as_millis()
@@ -86,7 +84,8 @@ impl Session {
                 .await
             {
                 Ok(reply) => {
-                    (record, heard) = (reply.experiment.unwrap_or_default(), Instant::now())
+                    record = reply.experiment.unwrap_or_default();
+                    heard = Instant::now();
                 }
                 Err(failure)
                     if failure.code == tonic::Code::Unavailable

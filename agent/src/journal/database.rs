@@ -201,7 +201,8 @@ impl Database {
             return Ok(full);
         }
         let read_fence = |row: &rusqlite::Row| {
-            let (outcome, acted) = (row.get("outcome")?, row.get("acted")?);
+            let outcome = row.get("outcome")?;
+            let acted = row.get("acted")?;
             let record = Experiment {
                 uid: uid.to_owned(),
                 state: State::Ended.into(),

@@ -237,7 +237,9 @@ impl Journal {
         } as usize;
         let filter = request.filter.unwrap_or_default();
         self.read(move |writer| {
-            let (mut page, mut bytes, mut scanned) = (ListExperimentsResponse::default(), 0, 0);
+            let mut page = ListExperimentsResponse::default();
+            let mut bytes = 0;
+            let mut scanned = 0;
             writer.database.scan(start, |position, stored| {
                 if page.experiments.len() == size
                     || bytes > MAX_PAGE_BYTES

@@ -47,7 +47,8 @@ impl Writer {
                 }
                 Err(RecvTimeoutError::Disconnected) => return,
             };
-            let (mut writes, mut reads) = (Vec::new(), Vec::new());
+            let mut writes = Vec::new();
+            let mut reads = Vec::new();
             for task in std::iter::once(first).chain(tasks.try_iter().take(4096)) {
                 match task {
                     Task::Write(change, reply) => writes.push((*change, reply)),

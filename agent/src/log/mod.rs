@@ -11,18 +11,14 @@ pub fn start(level: tracing::Level) {
 }
 
 pub fn state(record: &Experiment) {
-    let (uid, fault, state) = (
-        &record.uid,
-        record.fault_name(),
-        short_name(record.state().as_str_name()),
-    );
+    let uid = &record.uid;
+    let fault = record.fault_name();
+    let state = short_name(record.state().as_str_name());
     if !record.error.is_empty() {
         tracing::warn!(target: "faultd", uid, fault, state, error = printable(&record.error), "experiment has an error");
     } else if record.state() == State::Ended {
-        let (outcome, acted) = (
-            short_name(record.outcome().as_str_name()),
-            short_name(record.acted().as_str_name()),
-        );
+        let outcome = short_name(record.outcome().as_str_name());
+        let acted = short_name(record.acted().as_str_name());
         tracing::info!(target: "faultd", uid, fault, state, outcome, acted, cause = printable(&record.cause), "experiment ended");
     } else {
         tracing::info!(target: "faultd", uid, fault, state, "experiment changed state");

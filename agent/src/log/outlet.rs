@@ -68,7 +68,8 @@ mod tests {
     #[test]
     fn a_stalled_reader_blocks_nothing_and_later_learns_what_it_missed() {
         let (mut reader, writer) = std::io::pipe().unwrap();
-        let (mut outlet, line) = (Outlet::new(writer), format!("\"{}\"\n", "x".repeat(9000)));
+        let mut outlet = Outlet::new(writer);
+        let line = format!("\"{}\"\n", "x".repeat(9000));
         (0..1000).for_each(|_| outlet.write_all(line.as_bytes()).unwrap());
 
         let reading = std::thread::spawn(move || {

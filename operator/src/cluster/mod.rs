@@ -153,8 +153,8 @@ impl Cluster {
             items: Vec<T>,
             metadata: Value,
         }
-        let (mut items, mut params) =
-            (Vec::new(), ListParams::default().labels(labels).limit(PAGE));
+        let mut items = Vec::new();
+        let mut params = ListParams::default().labels(labels).limit(PAGE);
         loop {
             let page: Page<T> = self.send(kind.within(namespace).list(&params)?).await?;
             items.extend(page.items);
@@ -174,7 +174,8 @@ impl Cluster {
         namespace: &str,
         mut object: Value,
     ) -> anyhow::Result<Value> {
-        (object["apiVersion"], object["kind"]) = (kind.api_version().into(), kind.name.into());
+        object["apiVersion"] = kind.api_version().into();
+        object["kind"] = kind.name.into();
         self.send(
             kind.within(namespace)
                 .create(&PostParams::default(), serde_json::to_vec(&object)?)?,
@@ -284,12 +285,11 @@ impl Cluster {
             ..LogParams::default()
         };
         let read = async {
-            let (stream, mut bytes) = (
-                self.0
-                    .request_stream(POD.within(&pod.namespace).logs(&pod.name, &params)?)
-                    .await?,
-                Vec::new(),
-            );
+            let stream = self
+                .0
+                .request_stream(POD.within(&pod.namespace).logs(&pod.name, &params)?)
+                .await?;
+            let mut bytes = Vec::new();
             futures_util::AsyncReadExt::read_to_end(&mut std::pin::pin!(stream), &mut bytes)
                 .await?;
             Ok(String::from_utf8_lossy(&bytes).into_owned())

@@ -172,12 +172,10 @@ impl Agents {
     }
 
     fn note(&self, pod: kube::api::DynamicObject) {
-        let (node, ip) = (
-            pod.data["spec"]["nodeName"].as_str(),
-            pod.data["status"]["podIP"]
-                .as_str()
-                .and_then(|ip| ip.parse().ok()),
-        );
+        let node = pod.data["spec"]["nodeName"].as_str();
+        let ip = pod.data["status"]["podIP"]
+            .as_str()
+            .and_then(|ip| ip.parse().ok());
         let (Some(node), Some(ip), None) = (node, ip, &pod.metadata.deletion_timestamp) else {
             return;
         };

@@ -186,14 +186,12 @@ impl Context {
             "{}/api/v1/query",
             url.path().trim_end_matches('/')
         ));
-        let (mut response, mut body) = (
-            client
-                .get(url)
-                .query(&[("query", &prometheus.query)])
-                .send()
-                .await?,
-            Vec::new(),
-        );
+        let mut response = client
+            .get(url)
+            .query(&[("query", &prometheus.query)])
+            .send()
+            .await?;
+        let mut body = Vec::new();
         ensure!(
             response.status().is_success(),
             "HTTP {}",

@@ -95,7 +95,8 @@ pub async fn reconcile(context: Arc<Context>, named: Meta) -> Again {
         ..stored.clone()
     };
     if status.verified != spec.verify {
-        (status.verified, status.nodes) = (spec.verify, verify(&context).await?);
+        status.verified = spec.verify;
+        status.nodes = verify(&context).await?;
     }
     if status != stored {
         context

@@ -27,7 +27,8 @@ impl Context {
         kind: Kind,
         run: &Meta,
     ) -> anyhow::Result<Option<String>> {
-        let (name, ours) = (lease_name(group), identity(kind, run));
+        let name = lease_name(group);
+        let ours = identity(kind, run);
         let lease: Option<Value> = self.cluster.get(LEASE, &self.namespace, &name).await?;
         let current = lease.as_ref().map_or("", holder);
         if current == ours {

@@ -148,12 +148,10 @@ async fn operate(settings: Settings) -> anyhow::Result<()> {
     );
     let metrics = Metrics::default();
     if let Some(address) = settings.metrics_listen {
-        let (listener, metrics) = (
-            tokio::net::TcpListener::bind(address)
-                .await
-                .with_context(|| format!("cannot listen on {address}"))?,
-            metrics.clone(),
-        );
+        let listener = tokio::net::TcpListener::bind(address)
+            .await
+            .with_context(|| format!("cannot listen on {address}"))?;
+        let metrics = metrics.clone();
         tokio::spawn(faultd_telemetry::serve_metrics(listener, move || {
             metrics.registry()
         }));

@@ -130,9 +130,11 @@ impl<K: RunKind> Run<K> {
             .replace_status(K::KIND, &self.meta, &self.status)
             .await?;
         let mut before = std::mem::replace(&mut self.stored, self.status.clone());
-        let (before, after) = (K::progress(&mut before), K::progress(&mut self.status));
+        let before = K::progress(&mut before);
+        let after = K::progress(&mut self.status);
         if before.phase != after.phase {
-            let (phase, is_final) = (format!("{:?}", after.phase), after.phase.is_final());
+            let phase = format!("{:?}", after.phase);
+            let is_final = after.phase.is_final();
             self.context
                 .announce(
                     K::KIND,

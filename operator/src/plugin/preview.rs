@@ -63,10 +63,8 @@ impl Session {
         let nodes = crate::cluster::unless(&[403], selection::nodes(&self.cluster).await)?;
         let mut previews = Vec::new();
         for resource in &resources {
-            let (kind, meta) = (
-                resource["kind"].as_str().unwrap_or_default(),
-                &resource["metadata"],
-            );
+            let kind = resource["kind"].as_str().unwrap_or_default();
+            let meta = &resource["metadata"];
             let namespace = meta["namespace"].as_str().unwrap_or(&self.namespace);
             let name = format!(
                 "{kind} {namespace}/{}",

@@ -117,7 +117,8 @@ fn render(
     status: &Value,
 ) -> Result<String, faultd_proto::Invalid> {
     if kind == WORKFLOW {
-        let (status, mut rows): (workflow::Status, _) = (parse(status)?, Vec::new());
+        let status: workflow::Status = parse(status)?;
+        let mut rows = Vec::new();
         tree(&status.steps, None, "", &mut rows);
         Ok(format!(
             "{}\n{}",

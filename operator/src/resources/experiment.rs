@@ -255,7 +255,8 @@ impl Experiment {
     }
 
     fn validate(&self) -> Result<(), Invalid> {
-        let (spec, name) = (&self.spec, self.action.name());
+        let spec = &self.spec;
+        let name = self.action.name();
         spec.selector
             .validate()
             .map_err(|error| error.at("selector"))?;

@@ -217,7 +217,8 @@ impl Progress {
     }
 
     pub fn enter(&mut self, phase: Phase, message: &str, now: Timestamp) {
-        (self.phase, self.message) = (phase, message.to_owned());
+        self.phase = phase;
+        self.message = message.to_owned();
         self.end_time = phase.is_final().then_some(now);
         let reason = format!("{phase:?}");
         set_condition(

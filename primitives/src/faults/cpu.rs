@@ -86,7 +86,9 @@ impl Cpu {
         }
 
         let start = self.sample()?;
-        let (mut last, mut last_reported, mut owed) = (start, start, 0.0);
+        let mut last = start;
+        let mut last_reported = start;
+        let mut owed = 0.0;
         loop {
             std::thread::sleep(PERIOD);
             let now = self.sample()?;
@@ -125,7 +127,8 @@ impl Cpu {
                     },
                 )?;
                 // A throttle or an in-place resize may have moved it.
-                (limit, last_reported) = (self.limit()?, now);
+                limit = self.limit()?;
+                last_reported = now;
             }
         }
     }
@@ -209,7 +212,8 @@ impl Fault for Cpu {
     }
 
     fn plan(fault: &CpuFault, planning: &mut Planning) -> Result<Self> {
-        let (cgroup, worker) = (planning.target.cgroup()?, Worker::inside_target(planning)?);
+        let cgroup = planning.target.cgroup()?;
+        let worker = Worker::inside_target(planning)?;
         let allowed = worker.cgroup.cpus()?;
         let cpus = if fault.cpus.is_empty() {
             allowed.clone()
@@ -335,7 +339,9 @@ mod tests {
     /// The mean total use over 10 s, with a workload of the given cores and a worker that acts a period late.
     fn held_level(goal: f64, workload: f64) -> f64 {
         let period = PERIOD.as_secs_f64();
-        let (mut owed, mut ordered, mut total) = (0.0, [0.0; 2], 0.0);
+        let mut owed = 0.0;
+        let mut ordered = [0.0; 2];
+        let mut total = 0.0;
         for step in 0..240 {
             let used = workload * period + ordered[0];
             owed = settle(owed, goal, period, used);

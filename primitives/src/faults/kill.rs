@@ -60,7 +60,8 @@ impl Stop {
 
     /// All at once, so that each gets the whole grace.
     fn through_cri(&mut self, context: &Context) -> Result<()> {
-        let (node, grace) = (context.node, self.grace_seconds);
+        let node = context.node;
+        let grace = self.grace_seconds;
         let stop = async |victim: &mut Victim| {
             node.cri.stop_container(&victim.id, grace).await?;
             victim.exit = node.cri.exit(&victim.id).await.map_err(|error| Error {
@@ -98,7 +99,8 @@ impl Stop {
     }
 
     fn observe(&self, context: &Context, has_cri: bool, sandbox_id: &str) -> Result<Observation> {
-        let (mut exits, mut proven) = (Vec::new(), self.confirmed);
+        let mut exits = Vec::new();
+        let mut proven = self.confirmed;
         for victim in &self.victims {
             let exit = match &victim.exit {
                 None if has_cri => context
@@ -182,7 +184,8 @@ impl Fault for ContainerKill {
 
     fn plan(fault: &ContainerKillFault, planning: &mut Planning) -> Result<Self> {
         let target = planning.target;
-        let (id, name) = (&target.identity.container_id, &target.identity.container);
+        let id = &target.identity.container_id;
+        let name = &target.identity.container;
         if id.is_empty() {
             return Err(error!(
                 Invalid,
@@ -268,7 +271,8 @@ impl Fault for PodKill {
     }
 
     fn plan(fault: &PodKillFault, planning: &mut Planning) -> Result<Self> {
-        let (target, node) = (planning.target, planning.node);
+        let target = planning.target;
+        let node = planning.node;
         if target.identity.sandbox_id.is_empty() {
             return Err(error!(
                 Invalid,
@@ -299,7 +303,8 @@ impl Fault for PodKill {
     }
 
     fn apply(&mut self, context: &Applying<Self>) -> Result<()> {
-        let (executor, cri) = (&context.node.executor, &context.node.cri);
+        let executor = &context.node.executor;
+        let cri = &context.node.cri;
         let is_ready = || {
             Ok::<_, Error>(
                 executor

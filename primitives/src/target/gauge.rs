@@ -94,11 +94,9 @@ impl Gauge {
     }
 
     pub fn read(&self) -> Result<Reading> {
-        let (node, levels, own) = (
-            NodeMemory::read()?,
-            self.cgroup.memory_levels()?,
-            self.own_folders()?,
-        );
+        let node = NodeMemory::read()?;
+        let levels = self.cgroup.memory_levels()?;
+        let own = self.own_folders()?;
         let is_own = |level: &MemoryLevel| own.contains(&level.folder.as_path());
         let folder = self.cgroup.folder("memory")?;
         let used = match (self.cgroup.is_root(), self.counts_cache) {

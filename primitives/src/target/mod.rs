@@ -341,7 +341,8 @@ async fn enter_container(cri: &Cri, target: &mut Target, id: String, name: Strin
         ));
     }
     target.identity.pid = target.process.map_or(0, |process| process.pid);
-    (target.identity.container_id, target.identity.container) = (id, name);
+    target.identity.container_id = id;
+    target.identity.container = name;
     Ok(())
 }
 
@@ -413,7 +414,9 @@ async fn by_pid(cri: &Cri, pid: u32) -> Result<Target> {
     let membership = cgroup::membership(pid)?;
     let owner = owner_of(cri, &membership).await?;
     let mut target = owner.unwrap_or_else(|| on_node(None));
-    (target.process, target.identity.pid, target.named_by_pid) = (Some(process), pid, true);
+    target.process = Some(process);
+    target.identity.pid = pid;
+    target.named_by_pid = true;
     Ok(target)
 }
 

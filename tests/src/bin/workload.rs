@@ -30,7 +30,8 @@ fn main() -> Result<()> {
             let path = std::env::vars().fold(path.to_owned(), |path, (name, value)| {
                 path.replace(&format!("${name}"), value.trim())
             });
-            let (mut stream, mut answer) = (TcpStream::connect(address)?, String::new());
+            let mut stream = TcpStream::connect(address)?;
+            let mut answer = String::new();
             stream.write_all(format!("GET {path} HTTP/1.0\r\n\r\n").as_bytes())?;
             stream.read_to_string(&mut answer)?;
             writeln!(
@@ -67,10 +68,8 @@ fn app(port: &str) -> Result<()> {
             signal(SignalKind::terminate())?,
         ))
     })?;
-    let (socket, listener) = (
-        UdpSocket::bind(format!("[::]:{port}"))?,
-        TcpListener::bind(format!("[::]:{port}"))?,
-    );
+    let socket = UdpSocket::bind(format!("[::]:{port}"))?;
+    let listener = TcpListener::bind(format!("[::]:{port}"))?;
     thread::spawn(move || {
         for mut stream in listener.incoming().flatten() {
             let _ = stream.set_read_timeout(Some(Duration::from_secs(1)));
@@ -118,7 +117,8 @@ fn obey(order: &str) -> Result<String> {
             thread::spawn(move || child.wait());
         }
         ["write", path, mebibytes] => {
-            let (start, mut file) = (Instant::now(), std::fs::File::create(path)?);
+            let start = Instant::now();
+            let mut file = std::fs::File::create(path)?;
             let written = file
                 .write_all(&vec![1; amount(mebibytes)? << 20])
                 .and_then(|()| file.sync_all());
@@ -139,7 +139,8 @@ fn spin(busy: Duration) {
         .unwrap_or_default()
     };
     while SPINNING.load(Relaxed) {
-        let (end, enough) = (Instant::now() + Duration::from_millis(20), used() + busy);
+        let end = Instant::now() + Duration::from_millis(20);
+        let enough = used() + busy;
         while used() < enough {}
         thread::sleep(end.saturating_duration_since(Instant::now()));
     }

@@ -37,10 +37,8 @@ impl Blade {
             subcommand,
             flags: flags.0.clone(),
         };
-        let (timeout, may_be_absent) = (
-            flags.timeout()?,
-            subject.target == "process" && flags.switch("ignore-not-found")?,
-        );
+        let timeout = flags.timeout()?;
+        let may_be_absent = subject.target == "process" && flags.switch("ignore-not-found")?;
         let choosers = subject.runtime.as_ref().map(|_| {
             ["container-id", "container-name", "container-label-selector"]
                 .map(|name| flags.take(name))

@@ -19,13 +19,11 @@ pub struct Subject {
 
 impl Line {
     pub fn parse(arguments: impl IntoIterator<Item = String>) -> Result<Self, Mistake> {
-        let (mut line, mut arguments) = (
-            Self {
-                words: Vec::new(),
-                flags: Flags::default(),
-            },
-            arguments.into_iter(),
-        );
+        let mut line = Self {
+            words: Vec::new(),
+            flags: Flags::default(),
+        };
+        let mut arguments = arguments.into_iter();
         while let Some(argument) = arguments.next() {
             let flag = match argument.as_str() {
                 "-d" => "debug",

@@ -33,10 +33,8 @@ impl Invocation {
     }
 
     pub fn labels(&self) -> BTreeMap<String, String> {
-        let (whole, mut labels) = (
-            json!(self).to_string(),
-            BTreeMap::from([(MARK.0.to_owned(), MARK.1.to_owned())]),
-        );
+        let whole = json!(self).to_string();
+        let mut labels = BTreeMap::from([(MARK.0.to_owned(), MARK.1.to_owned())]);
         let mut rest = whole.as_str();
         while !rest.is_empty() {
             let (chunk, later) = rest.split_at(rest.floor_char_boundary(CHUNK_BYTES));

@@ -55,7 +55,8 @@ pub fn start(
     peers: Vec<String>,
     now: Timestamp,
 ) {
-    (status.progress.start_time, status.peers) = (Some(now), peers);
+    status.progress.start_time = Some(now);
+    status.peers = peers;
     status.deadline = experiment.spec.duration.map(|span| after(now, span.0));
     add_victims(status, chosen, None);
 }
@@ -171,8 +172,9 @@ pub fn next_call(status: &Status, victim: &Victim) -> Option<Call> {
 }
 
 pub fn end(victim: &mut Victim, outcome: &str, evidence: &str) {
-    (victim.state, victim.outcome, victim.evidence) =
-        (VictimState::Ended, outcome.to_owned(), evidence.to_owned());
+    victim.state = VictimState::Ended;
+    victim.outcome = outcome.to_owned();
+    victim.evidence = evidence.to_owned();
 }
 
 /// What came of a victim of `pod-delete`.
@@ -284,16 +286,12 @@ pub fn conclude(status: &mut Status, now: Timestamp) {
     let fell_short = |victim: &Victim| {
         is_ended(victim) && !(victim.acted && FULL_OUTCOMES.contains(&victim.outcome.as_str()))
     };
-    let (all, acted, ended, short) = (
-        victims.len(),
-        count(&|victim| victim.acted),
-        count(&is_ended),
-        count(&fell_short),
-    );
-    let (waiting, idle) = (
-        count(&|victim| victim.state == VictimState::Chosen) - missed.len(),
-        count(&|victim| victim.acted && victim.no_packets),
-    );
+    let all = victims.len();
+    let acted = count(&|victim| victim.acted);
+    let ended = count(&is_ended);
+    let short = count(&fell_short);
+    let waiting = count(&|victim| victim.state == VictimState::Chosen) - missed.len();
+    let idle = count(&|victim| victim.acted && victim.no_packets);
     *victim_count = all;
     outcomes.clear();
     victims

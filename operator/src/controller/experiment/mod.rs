@@ -91,7 +91,8 @@ impl Run<Kind> {
         // Only here, so that a run which an older release has started goes on.
         experiment.refuse_blanks()?;
         if self.may_start(&terms(experiment)).await? {
-            let (cluster, namespace) = (&self.context.cluster, &self.meta.namespace);
+            let cluster = &self.context.cluster;
+            let namespace = &self.meta.namespace;
             let nodes = selection::nodes(cluster).await?;
             let candidates = selection::candidates(cluster, experiment, namespace, &nodes).await?;
             let chosen = selection::draw(&experiment.spec, candidates, &mut fastrand::Rng::new())?;
@@ -120,10 +121,9 @@ impl Run<Kind> {
                 &selection::nodes(cluster).await?,
             )
             .await?;
-            let (newcomers, joined) = (
-                selection::newcomers(&experiment.spec, &self.status.victims, candidates),
-                now(),
-            );
+            let newcomers =
+                selection::newcomers(&experiment.spec, &self.status.victims, candidates);
+            let joined = now();
             if decide::takes_newcomers(&self.status, experiment, joined) {
                 decide::add_victims(&mut self.status, newcomers, Some(joined));
             }

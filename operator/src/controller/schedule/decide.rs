@@ -59,18 +59,15 @@ pub fn advance(schedule: &Schedule, status: &mut Status, facts: &Facts) {
                 result,
                 ..
             }) if *uid == run.uid => {
-                (run.phase, run.message, run.result) = (
-                    progress.phase,
-                    clipped(&progress.message, 300),
-                    result.clone(),
-                );
-                (run.start_time, run.end_time) = (progress.start_time, progress.end_time);
+                run.phase = progress.phase;
+                run.message = clipped(&progress.message, 300);
+                run.result = result.clone();
+                run.start_time = progress.start_time;
+                run.end_time = progress.end_time;
             }
             _ if !run.uid.is_empty() => {
-                (run.phase, run.message) = (
-                    Phase::Aborted,
-                    "it was deleted before its end was seen".into(),
-                )
+                run.phase = Phase::Aborted;
+                run.message = "it was deleted before its end was seen".into();
             }
             _ if facts.now > after(run.tick, schedule.starting_deadline()) => {
                 run.skipped = MISSED.into()
@@ -83,7 +80,8 @@ pub fn advance(schedule: &Schedule, status: &mut Status, facts: &Facts) {
         .timetable
         .next(facts.now.max(status.last_tick.unwrap_or_default()));
 
-    let (mut finished, mut skips) = (schedule.spec.history_limit.unwrap_or(30), MAX_SKIPS);
+    let mut finished = schedule.spec.history_limit.unwrap_or(30);
+    let mut skips = MAX_SKIPS;
     let mut keep = |run: &Run| {
         let room = if run.skipped.is_empty() {
             &mut finished
@@ -176,10 +174,8 @@ mod tests {
 
     #[test]
     fn a_tick_starts_once_though_its_history_is_deleted_or_the_clock_goes_back() {
-        let (schedule, mut status) = (
-            schedule(json!({"schedule": "@every 100s"})),
-            Status::default(),
-        );
+        let schedule = schedule(json!({"schedule": "@every 100s"}));
+        let mut status = Status::default();
         assert_eq!(advance_to(99, &schedule, &mut status), []);
         assert_eq!(
             advance_to(101, &schedule, &mut status),
@@ -193,10 +189,8 @@ mod tests {
 
     #[test]
     fn missed_ticks_are_skipped_with_a_reason_and_never_run_late() {
-        let (schedule, mut status) = (
-            schedule(json!({"schedule": "*/5 * * * *", "concurrencyPolicy": "Allow"})),
-            Status::default(),
-        );
+        let schedule = schedule(json!({"schedule": "*/5 * * * *", "concurrencyPolicy": "Allow"}));
+        let mut status = Status::default();
         assert_eq!(
             advance_to(3061, &schedule, &mut status),
             [(300, MISSED.into())]

@@ -35,10 +35,8 @@ pub async fn reconcile(context: Arc<Context>, named: Meta) -> Again {
     else {
         return Ok(None);
     };
-    let (schedule, mut status) = (
-        Schedule::parse(&spec, meta.creation_timestamp),
-        stored.clone(),
-    );
+    let schedule = Schedule::parse(&spec, meta.creation_timestamp);
+    let mut status = stored.clone();
     let mistake = schedule.as_ref().err().map_or("", |mistake| &mistake.0);
     set_condition(
         &mut status.conditions,
@@ -185,7 +183,8 @@ async fn list_children(
     context: &Context,
     schedule: &Meta,
 ) -> anyhow::Result<(HashMap<String, Child>, HashMap<String, (Kind, Meta)>)> {
-    let (mut children, mut objects) = (HashMap::new(), HashMap::new());
+    let mut children = HashMap::new();
+    let mut objects = HashMap::new();
     let mut add = |kind, meta: Meta, progress: Progress, result| {
         children.insert(
             meta.name.clone(),

@@ -84,7 +84,8 @@ fn recorded_child<'a>(step: &Step, facts: &'a Facts) -> Option<&'a ChildState> {
 }
 
 pub fn advance(spec: &Spec, status: &mut Status, facts: &Facts, random: &mut fastrand::Rng) {
-    let (Status { progress, steps }, now) = (status, facts.now);
+    let Status { progress, steps } = status;
+    let now = facts.now;
     let mut pass = Pass {
         spec,
         steps,
@@ -244,8 +245,9 @@ impl Pass<'_> {
 
     fn finish(&mut self, index: usize, phase: Phase, message: &str) {
         let step = &mut self.steps[index];
-        (step.phase, step.message, step.end_time) =
-            (phase, clipped(message, 500), Some(self.facts.now));
+        step.phase = phase;
+        step.message = clipped(message, 500);
+        step.end_time = Some(self.facts.now);
     }
 
     /// With the ending that its stop gave it, or else as completed.
@@ -259,7 +261,8 @@ impl Pass<'_> {
     }
 
     fn reason_to_stop(&self, index: usize, template: &Template) -> Option<Ending> {
-        let (step, now) = (&self.steps[index], self.facts.now);
+        let step = &self.steps[index];
+        let now = self.facts.now;
         if let Some(failed) = self
             .children_of(Some(index))
             .into_iter()
@@ -351,7 +354,8 @@ impl Pass<'_> {
     }
 
     fn run_children(&mut self, index: usize, template: &Template) {
-        let (started, step) = (self.children_of(Some(index)), &self.steps[index]);
+        let started = self.children_of(Some(index));
+        let step = &self.steps[index];
         let next = step
             .chosen
             .as_ref()
@@ -387,7 +391,8 @@ impl Pass<'_> {
     }
 
     fn observe_child(&mut self, index: usize, template: &Template) {
-        let (facts, step) = (self.facts, &mut self.steps[index]);
+        let facts = self.facts;
+        let step = &mut self.steps[index];
         if step.child_uid.is_empty() {
             return match (
                 facts.children.get(&step.child),
@@ -412,8 +417,8 @@ impl Pass<'_> {
         }
         match (recorded_child(step, facts), &step.stop) {
             (Some(ChildState::Exited { code, stdout }), _) => {
-                (step.stdout, step.truncated) =
-                    (clipped(stdout, MAX_STDOUT), stdout.len() > MAX_STDOUT);
+                step.stdout = clipped(stdout, MAX_STDOUT);
+                step.truncated = stdout.len() > MAX_STDOUT;
                 self.exited(index, template, *code);
             }
             (Some(ChildState::Finished(phase, message, summary)), stop) => {
@@ -487,12 +492,10 @@ impl Pass<'_> {
         let step = &mut self.steps[index];
         let next = format!("{}-{index}-{}", self.facts.prefix, step.earlier.len() + 1);
         step.earlier.push(std::mem::replace(&mut step.child, next));
-        (
-            step.child_uid,
-            step.exit_code,
-            step.message,
-            step.start_time,
-        ) = (String::new(), None, clipped(why, 500), self.facts.now);
+        step.child_uid = String::new();
+        step.exit_code = None;
+        step.message = clipped(why, 500);
+        step.start_time = self.facts.now;
     }
 }
 

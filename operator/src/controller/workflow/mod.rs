@@ -133,7 +133,8 @@ impl Run<Kind> {
     }
 
     async fn gather(&self, spec: &Spec, pods: &[Pod]) -> anyhow::Result<Facts> {
-        let (context, namespace) = (&self.context, &self.meta.namespace);
+        let context = &self.context;
+        let namespace = &self.meta.namespace;
         let prefix = format!(
             "{}-{:.6}",
             clipped(&self.meta.name, 45).replace('.', "-"),
@@ -178,10 +179,8 @@ impl Run<Kind> {
                     .get::<Resource<experiment::Status>>(EXPERIMENT, namespace, &step.child)
                     .await?
             {
-                let (progress, summary) = (
-                    &found.status.progress,
-                    Summary::of_experiment(&found.status),
-                );
+                let progress = &found.status.progress;
+                let summary = Summary::of_experiment(&found.status);
                 let is_ours = found.metadata.labels.get(PARENT_LABEL) == Some(&self.meta.uid);
                 let state = match progress.phase {
                     phase if phase.is_final() => {
@@ -289,8 +288,11 @@ impl Run<Kind> {
     async fn act(&self, spec: &Spec, action: Action, facts: &mut Facts) -> anyhow::Result<()> {
         let (Action::Create(index) | Action::Ungate(index) | Action::StopExperiment(index)) =
             action;
-        let (context, namespace, steps) = (&self.context, &self.meta.namespace, &self.status.steps);
-        let (step, template) = (&steps[index], spec.template(&steps[index].template)?);
+        let context = &self.context;
+        let namespace = &self.meta.namespace;
+        let steps = &self.status.steps;
+        let step = &steps[index];
+        let template = spec.template(&steps[index].template)?;
         let annotate = |annotations| {
             context.cluster.annotate(
                 EXPERIMENT,

@@ -153,7 +153,8 @@ impl Model {
             let (Action::Create(index) | Action::Ungate(index) | Action::StopExperiment(index)) =
                 action;
             let step = &self.status.steps[index];
-            let (name, uid) = (step.child.clone(), step.child_uid.clone());
+            let name = step.child.clone();
+            let uid = step.child_uid.clone();
             writes.push(match action {
                 Action::Create(_) => Write::Create {
                     name,
@@ -191,10 +192,9 @@ impl Model {
                     self.faults_until = after(self.facts.now, QUIET_PERIOD);
                 }
             } else if is_running && self.random.bool() {
-                let (code, done) = (
-                    i32::from(self.mishap(0.1)),
-                    ChildState::Finished(Phase::Completed, String::new(), Summary::default()),
-                );
+                let code = i32::from(self.mishap(0.1));
+                let done =
+                    ChildState::Finished(Phase::Completed, String::new(), Summary::default());
                 let state = if self.is_zone(&name) {
                     done
                 } else {
@@ -227,7 +227,8 @@ impl Model {
 
 #[test]
 fn every_step_acts_at_most_once_in_one_zone_and_finally_runs() {
-    let (spec, mut endings) = (drill(), BTreeMap::<String, u32>::new());
+    let spec = drill();
+    let mut endings = BTreeMap::<String, u32>::new();
     for seed in 0..1500 {
         let mut model = Model {
             random: fastrand::Rng::with_seed(seed),

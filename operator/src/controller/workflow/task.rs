@@ -11,10 +11,8 @@ use crate::resources::{GATE, PARENT_LABEL, STEP_LABEL, TEMPLATE_LABEL, WORKFLOW_
 
 /// A child's metadata. Those under `finally` have no owner, or the workflow's deletion could take them.
 pub fn metadata(workflow: &Meta, steps: &[Step], index: usize) -> Value {
-    let (name, owners) = (
-        &steps[index].child,
-        (!is_in_finally(steps, index)).then(|| workflow.as_owner(WORKFLOW)),
-    );
+    let name = &steps[index].child;
+    let owners = (!is_in_finally(steps, index)).then(|| workflow.as_owner(WORKFLOW));
     let labels = json!({PARENT_LABEL: workflow.uid, WORKFLOW_LABEL: workflow.name, STEP_LABEL: name, TEMPLATE_LABEL: steps[index].template});
     json!({"name": name, "labels": labels, "ownerReferences": owners})
 }

@@ -54,11 +54,9 @@ fn experiment(given: &mut Fields, fallback: Fallback) -> Result<Made, Mistake> {
     }
     let namespace =
         Some(flags.take("namespace").unwrap_or("default".into())).filter(|_| scope != "node");
-    let (selector, count, percent) = (
-        selector(&mut flags)?,
-        flags.number("evict-count")?,
-        flags.number("evict-percent")?,
-    );
+    let selector = selector(&mut flags)?;
+    let count = flags.number("evict-count")?;
+    let percent = flags.number("evict-percent")?;
     let timeout = flags.timeout()?;
 
     let (fault, acts_once) = match (scope.as_str(), target.as_str(), action.as_str()) {
@@ -104,7 +102,8 @@ fn experiment(given: &mut Fields, fallback: Fallback) -> Result<Made, Mistake> {
 }
 
 fn selector(flags: &mut Flags) -> Result<Value, Mistake> {
-    let (names, pairs) = (flags.list("names"), flags.list("labels"));
+    let names = flags.list("names");
+    let pairs = flags.list("labels");
     if names.is_empty() && pairs.is_empty() {
         return mistake(
             chaosblade::MISSING,

@@ -29,10 +29,8 @@ pub fn experiments(
         "remoteCluster",
         "faultd acts in its own cluster; apply the resource there",
     );
-    let (pods, (mode, count, percent)) = (
-        mesh_selector::pods(&mut spec),
-        mesh_selector::mode(&mut spec),
-    );
+    let pods = mesh_selector::pods(&mut spec);
+    let (mode, count, percent) = mesh_selector::mode(&mut spec);
     if deadline.is_some() {
         spec.leave_out(
             "duration",
@@ -42,7 +40,8 @@ pub fn experiments(
     let given = deadline
         .map(str::to_owned)
         .or_else(|| spec.text("duration"));
-    let (mut peers, mut containers) = (Vec::new(), Vec::new());
+    let mut peers = Vec::new();
+    let mut containers = Vec::new();
     let faults = match kind {
         "NetworkChaos" => vec![json!({"network": mesh_network::network(&mut spec, &mut peers)})],
         "StressChaos" => {
@@ -83,7 +82,8 @@ pub fn experiments(
 }
 
 fn pod_fault(spec: &mut Fields, containers: &mut Vec<String>) -> Value {
-    let (action, grace) = (spec.text("action"), spec.number("gracePeriod").unwrap_or(0));
+    let action = spec.text("action");
+    let grace = spec.number("gracePeriod").unwrap_or(0);
     if action.as_deref() == Some("container-kill") {
         *containers = spec.texts("containerNames");
     }
@@ -124,14 +124,10 @@ fn stress(spec: &mut Fields, duration: Option<&str>) -> Vec<Value> {
 }
 
 fn cpu_stress(cpu: &mut Fields, duration: Option<&str>) -> Option<Value> {
-    let (mut workers, mut load) = (
-        cpu.number("workers").unwrap_or(0),
-        cpu.number("load").unwrap_or(100),
-    );
-    let (options, lasts) = (
-        cpu.texts("options").join(" ").replace('=', " "),
-        duration.and_then(|text| quantity::duration(text).ok()),
-    );
+    let mut workers = cpu.number("workers").unwrap_or(0);
+    let mut load = cpu.number("load").unwrap_or(100);
+    let options = cpu.texts("options").join(" ").replace('=', " ");
+    let lasts = duration.and_then(|text| quantity::duration(text).ok());
     // These go to stress-ng after Chaos Mesh's own, and so win.
     for option in options.split_whitespace().collect::<Vec<_>>().chunks(2) {
         match (
@@ -168,10 +164,8 @@ fn memory_stress(memory: &mut Fields) -> Option<Value> {
             "faultd's worker is always the kernel's first choice",
         );
     }
-    let (size, workers) = (
-        memory.text("size").unwrap_or("100%".into()),
-        memory.number("workers").unwrap_or(0),
-    );
+    let size = memory.text("size").unwrap_or("100%".into());
+    let workers = memory.number("workers").unwrap_or(0);
     let level = if size.ends_with('%') {
         memory.warn("size", "faultd tops the container up to this share of its limit, and stops short of an OOM kill");
         json!({"percent": size})

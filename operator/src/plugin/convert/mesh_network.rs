@@ -34,22 +34,18 @@ fn rate(fields: &mut Fields) -> Option<String> {
 fn impair(name: &str, mut settings: Fields, network: &mut Value) {
     match name {
         "delay" => {
-            let (jitter, correlation) = (
-                settings.text("jitter"),
-                percent(&mut settings, "correlation"),
-            );
+            let jitter = settings.text("jitter");
+            let correlation = percent(&mut settings, "correlation");
             let jitter = jitter.filter(|text| {
                 !faultd_proto::quantity::duration(text).is_ok_and(|jitter| jitter.is_zero())
             });
             // With no jitter, a correlation has nothing to act on.
             network["correlation"] = correlation.filter(|_| jitter.is_some()).into();
-            (network["delay"], network["jitter"]) =
-                (settings.text("latency").into(), jitter.into());
+            network["delay"] = settings.text("latency").into();
+            network["jitter"] = jitter.into();
             if let Some(mut reorder) = settings.object("reorder") {
-                (network["reorder"], network["reorderCorrelation"]) = (
-                    percent(&mut reorder, "reorder").into(),
-                    percent(&mut reorder, "correlation").into(),
-                );
+                network["reorder"] = percent(&mut reorder, "reorder").into();
+                network["reorderCorrelation"] = percent(&mut reorder, "correlation").into();
                 network["reorderGap"] = reorder.number("gap").filter(|gap| *gap > 0).into();
             }
         }
@@ -63,17 +59,16 @@ fn impair(name: &str, mut settings: Fields, network: &mut Value) {
             }
         }
         _ => {
-            (network[name], network[format!("{name}Correlation")]) = (
-                percent(&mut settings, name).into(),
-                percent(&mut settings, "correlation").into(),
-            )
+            network[name] = percent(&mut settings, name).into();
+            network[format!("{name}Correlation")] = percent(&mut settings, "correlation").into();
         }
     }
 }
 
 /// The fault. Peers that need resolving are added to `peers`.
 pub fn network(spec: &mut Fields, peers: &mut Vec<Value>) -> Value {
-    let (action, mut network) = (spec.text("action").unwrap_or_default(), json!({}));
+    let action = spec.text("action").unwrap_or_default();
+    let mut network = json!({});
     for name in IMPAIRMENTS.into_iter().chain(["bandwidth"]) {
         // Chaos Mesh merges all of netem's settings, whichever of its actions is named.
         let is_used = if name == "bandwidth" {
@@ -110,10 +105,8 @@ pub fn network(spec: &mut Fields, peers: &mut Vec<Value>) -> Value {
     .into();
 
     if let Some(mut target) = spec.object("target") {
-        let (pods, (mode, count, percent)) = (
-            mesh_selector::pods(&mut target),
-            mesh_selector::mode(&mut target),
-        );
+        let pods = mesh_selector::pods(&mut target);
+        let (mode, count, percent) = mesh_selector::mode(&mut target);
         match mode {
             "all" => target.warn(
                 "mode",
@@ -127,7 +120,8 @@ pub fn network(spec: &mut Fields, peers: &mut Vec<Value>) -> Value {
         }
         peers.push(compact(json!({"pods": pods, "count": count.or((mode == "one").then_some(1)), "percent": percent})));
     }
-    let (mut addresses, external) = (Vec::new(), spec.texts("externalTargets"));
+    let mut addresses = Vec::new();
+    let external = spec.texts("externalTargets");
     for name in external {
         match (
             name.parse::<ipnet::IpNet>(),

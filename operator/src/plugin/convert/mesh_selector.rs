@@ -44,7 +44,8 @@ pub fn pods(parent: &mut Fields) -> Value {
     if phases.iter().any(|phase| phase != "Running") {
         selector.error("podPhaseSelectors", "faultd selects running pods only");
     }
-    let (nodes, node_labels) = (selector.texts("nodes"), selector.take("nodeSelectors"));
+    let nodes = selector.texts("nodes");
+    let node_labels = selector.take("nodeSelectors");
     if !nodes.is_empty() && node_labels.is_some() {
         selector.error("nodes", "Chaos Mesh takes pods on these nodes or on those of nodeSelectors, and faultd cannot join the two; keep one");
     }

@@ -86,11 +86,9 @@ pub fn workflow(mut spec: Fields, fallback: Fallback) -> Value {
 }
 
 fn template(mut given: Fields, fallback: Fallback) -> Vec<Value> {
-    let (name, kind, deadline) = (
-        given.text("name").unwrap_or_default(),
-        given.text("templateType").unwrap_or_default(),
-        given.text("deadline"),
-    );
+    let name = given.text("name").unwrap_or_default();
+    let kind = given.text("templateType").unwrap_or_default();
+    let deadline = given.text("deadline");
     let aborts = given
         .take("abortWithStatusCheck")
         .is_some_and(|flag| flag == true);
@@ -102,12 +100,13 @@ fn template(mut given: Fields, fallback: Fallback) -> Vec<Value> {
             let settings = given
                 .object("ephemeralTask")
                 .unwrap_or_else(|| given.required_object("task"));
-            (made["templateType"], made["task"]) = ("Task".into(), task(settings));
+            made["templateType"] = "Task".into();
+            made["task"] = task(settings);
             made["conditionalBranches"] = given.take("conditionalBranches").into();
         }
         "StatusCheck" => {
-            (made["templateType"], made["continueOnFailure"]) =
-                ("Check".into(), (!aborts).then_some(true).into());
+            made["templateType"] = "Check".into();
+            made["continueOnFailure"] = (!aborts).then_some(true).into();
             status_check(given.required_object("statusCheck"), &mut made, fallback);
         }
         "Schedule" => {

@@ -68,7 +68,8 @@ pub fn convert(resource: Value, default_duration: Duration) -> Converted {
         Fields::root(resource, &findings),
         Fallback(default_duration),
     );
-    let (mut errors, warnings) = (findings.errors.into_inner(), findings.warnings.into_inner());
+    let mut errors = findings.errors.into_inner();
+    let warnings = findings.warnings.into_inner();
     if errors.is_empty() {
         let checked = resources
             .iter()
@@ -89,10 +90,8 @@ pub fn convert(resource: Value, default_duration: Duration) -> Converted {
 }
 
 fn translate(mut root: Fields, fallback: Fallback) -> Vec<Value> {
-    let (version, kind) = (
-        root.text("apiVersion").unwrap_or_default(),
-        root.text("kind").unwrap_or_default(),
-    );
+    let version = root.text("apiVersion").unwrap_or_default();
+    let kind = root.text("kind").unwrap_or_default();
     if !["chaos-mesh.org/v1alpha1", "chaosblade.io/v1alpha1"].contains(&version.as_str()) {
         root.warn(
             "apiVersion",
@@ -167,11 +166,9 @@ fn translate(mut root: Fields, fallback: Fallback) -> Vec<Value> {
     };
     let [name, generated, namespace] =
         ["name", "generateName", "namespace"].map(|key| meta.text(key));
-    let (labels, several, longest) = (
-        meta.take("labels"),
-        made.len() > 1,
-        if kind == "Schedule" { 52 } else { 61 },
-    );
+    let labels = meta.take("labels");
+    let several = made.len() > 1;
+    let longest = if kind == "Schedule" { 52 } else { 61 };
     if name.as_ref().is_some_and(|name| name.len() > longest)
         || name.is_none() && generated.is_none()
     {
@@ -194,7 +191,8 @@ fn translate(mut root: Fields, fallback: Fallback) -> Vec<Value> {
 
 /// Prints what converts, and says why of the rest. Returns whether everything did.
 pub fn run(paths: &[PathBuf], default_duration: Duration, format: Format) -> anyhow::Result<bool> {
-    let (mut all, mut is_whole) = (Vec::new(), true);
+    let mut all = Vec::new();
+    let mut is_whole = true;
     for file in files::expand(paths)? {
         let resources = files::resources(&file).unwrap_or_else(|error| {
             eprintln!("error: {}", printable(&format!("{error:#}")));

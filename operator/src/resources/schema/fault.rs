@@ -45,7 +45,8 @@ fn scalar(field: &FieldDescriptor) -> Value {
 fn properties(message: &MessageDescriptor) -> Map<String, Value> {
     let mut all = Map::new();
     for field in message.fields() {
-        let (key, rule) = (file_key(&field), field_rule(&field));
+        let key = file_key(&field);
+        let rule = field_rule(&field);
         let mut typed = scalar(&field);
         if field.is_list() {
             typed = json!({"type": "array", "maxItems": if rule.max_items == 0 { 64 } else { rule.max_items }, "items": typed});

@@ -184,7 +184,8 @@ impl Compiler<'_> {
         }
 
         // A prefix sorts before those inside it, so what would happen without its rule is known.
-        let (mut rules, mut outcomes) = (Vec::new(), BTreeMap::new());
+        let mut rules = Vec::new();
+        let mut outcomes = BTreeMap::new();
         for prefix in named.keys().copied() {
             let inherited = lineage(prefix)
                 .nth(1)

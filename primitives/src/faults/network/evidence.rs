@@ -16,7 +16,9 @@ impl Network {
         tag: &str,
         last: Option<&evidence::Kind>,
     ) -> Evidence {
-        let (mut own, mut shared, mut seeded) = (Counts::default(), Counts::default(), false);
+        let mut own = Counts::default();
+        let mut shared = Counts::default();
+        let mut seeded = false;
         for rules in hooks {
             for queue in queues
                 .iter()

@@ -92,7 +92,8 @@ impl Scene {
     }
 
     fn refresh(&mut self) -> Result<()> {
-        (self.links, self.qdiscs) = (self.netlink.links()?, self.netlink.qdiscs()?);
+        self.links = self.netlink.links()?;
+        self.qdiscs = self.netlink.qdiscs()?;
         self.queues = self
             .links
             .iter()

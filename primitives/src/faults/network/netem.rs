@@ -182,7 +182,8 @@ pub fn seed(shown: &[u8]) -> Option<u64> {
 
 /// The quantiles of a distribution with mean 0: from -1 to 1, or with standard deviation 1 and cut off at 4.
 fn table(spread: Spread) -> impl Iterator<Item = i16> {
-    let (mut entry, mut below) = (i16::MIN, 0.0);
+    let mut entry = i16::MIN;
+    let mut below = 0.0;
     (0..TABLE_ENTRIES).map(move |index| {
         let quantile = (f64::from(index) + 0.5) / f64::from(TABLE_ENTRIES);
         while below < quantile && entry < i16::MAX {

@@ -59,7 +59,8 @@ impl Cgroup {
 /// Every mark on the node.
 pub fn all() -> Result<Vec<Mark>> {
     let mut marks = Vec::new();
-    let (mut names, mut value) = (vec![0; MAX_BYTES], vec![0; MAX_BYTES]);
+    let mut names = vec![0; MAX_BYTES];
+    let mut value = vec![0; MAX_BYTES];
     for folder in folders_beneath(Cgroup::root()?.main_folder()?) {
         let path = host::reach(&folder);
         let Ok(length) = rustix::fs::listxattr(&path, &mut names[..]) else {

@@ -16,7 +16,9 @@ fn show(agent: &Agent, arguments: &str) {
 
 pub fn demo() {
     println!("Starting an agent, and the pods default/web and default/db.");
-    let (mut agent, mut web, db) = (Agent::start(), Pod::start("web"), Pod::start("db"));
+    let mut agent = Agent::start();
+    let mut web = Pod::start("web");
+    let db = Pod::start("db");
     let measure = |web: &Pod, when: &str, is_delayed: bool| {
         let time = round_trip(web, &db, IPV4);
         println!("round trip from web to db {when}: {time:.1} ms");

@@ -20,7 +20,8 @@ fn blip(number: &str) -> faultd_proto::v1::InjectRequest {
 }
 
 pub fn before() {
-    let (mut agent, pod) = (Agent::at(STATE.into(), ""), Pod::start("web"));
+    let mut agent = Agent::at(STATE.into(), "");
+    let pod = Pod::start("web");
     agent.launch();
     for fault in FAULTS {
         agent.ok(&injection(fault, &pod, fault));
@@ -53,7 +54,8 @@ pub fn after() {
         fill.exists(),
         "the fill must have survived the cut, or its removal proves nothing"
     );
-    let (mut agent, pod) = (Agent::at(STATE.into(), ""), Pod::start("web"));
+    let mut agent = Agent::at(STATE.into(), "");
+    let pod = Pod::start("web");
     let before = snapshot::of(&pod);
     agent.launch();
     for fault in FAULTS {

@@ -71,15 +71,14 @@ async fn client(
         tokio::time::sleep(std::time::Duration::from_millis(50)).await;
     };
     while !tally.stop.load(Relaxed) && tally.next_uid.load(Relaxed) < until {
-        let (uid, (kind, settings)) = (
-            format!("soak-{}", tally.next_uid.fetch_add(1, Relaxed)),
-            fault(number, &mut random),
-        );
+        let uid = format!("soak-{}", tally.next_uid.fetch_add(1, Relaxed));
+        let (kind, settings) = fault(number, &mut random);
         let mut spelled = json!({"uid": uid, "pod": pod.name, kind: settings});
         if kind != "process-kill" {
             spelled["for"] = format!("{}ms", random.u32(200..3000)).into();
         }
-        let (before, mut first_replies) = (signals(), 0);
+        let before = signals();
+        let mut first_replies = 0;
         let mut inject = async || loop {
             match api.clone().inject(request(spelled.clone())).await {
                 Ok(reply) => {
@@ -154,14 +153,13 @@ fn footprint(agent: &Agent) -> (usize, f64) {
 }
 
 pub fn run(kills: u32) {
-    let (mut agent, pod, tally, start) = (
-        Agent::start(),
-        Pod::start("web"),
-        Tally::default(),
-        Instant::now(),
-    );
+    let mut agent = Agent::start();
+    let pod = Pod::start("web");
+    let tally = Tally::default();
+    let start = Instant::now();
     (0..CLIENTS).for_each(|number| _ = pod.spawn("victim", 100 + number));
-    let (before, api) = (snapshot::of(&pod), agent.api());
+    let before = snapshot::of(&pod);
+    let api = agent.api();
     let clients = |until| {
         drop(block_on(join_all((0..CLIENTS).map(|number| {
             client(number, &pod, api.clone(), &tally, until)
@@ -170,10 +168,8 @@ pub fn run(kills: u32) {
 
     let mut watchdog_kills = 0;
     std::thread::scope(|scope| {
-        let (running, mut random) = (
-            scope.spawn(|| clients(u32::MAX)),
-            fastrand::Rng::with_seed(1),
-        );
+        let running = scope.spawn(|| clients(u32::MAX));
+        let mut random = fastrand::Rng::with_seed(1);
         for kill in (1..=kills).take_while(|_| !running.is_finished()) {
             // One in five dies while it starts, and the others while they work.
             if random.u8(..5) > 0 {

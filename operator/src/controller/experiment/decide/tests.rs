@@ -59,7 +59,8 @@ fn five_thousand_victims_fit_in_one_object() {
 
 #[test]
 fn an_unreachable_victim_is_given_up_only_after_its_window_and_its_lease() {
-    let (mut status, lease) = (started(1), Duration::from_secs(30));
+    let mut status = started(1);
+    let lease = Duration::from_secs(30);
     let at = |second| Timestamp::from_second(second).unwrap();
     status.progress.ending = Some(Ending::new(Phase::Aborted, "deleted", at(5)));
     for (second, phase) in [(70, Phase::Recovering), (71, Phase::Aborted)] {
@@ -79,7 +80,8 @@ fn an_unreachable_victim_is_given_up_only_after_its_window_and_its_lease() {
 
 #[test]
 fn a_victim_whose_agent_never_answers_makes_the_injection_partial_and_may_have_been_hit() {
-    let (mut status, at) = (started(2), |second| Timestamp::from_second(second).unwrap());
+    let mut status = started(2);
+    let at = |second| Timestamp::from_second(second).unwrap();
     let active = v1::Experiment {
         state: State::Active.into(),
         acted: Acted::Yes.into(),

@@ -65,7 +65,8 @@ impl Run<Kind> {
         victim: &Victim,
         call: Call,
     ) -> Result<v1::Experiment, CallError> {
-        let (context, uid) = (&self.context, decide::agent_uid(&self.meta, victim));
+        let context = &self.context;
+        let uid = decide::agent_uid(&self.meta, victim);
         let record = match (call, experiment) {
             (Call::Inject, Some(experiment)) => {
                 let confined = !context.tenancy.may_reach_nodes(&self.meta.namespace);

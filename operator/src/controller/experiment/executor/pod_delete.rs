@@ -20,7 +20,8 @@ pub struct PodDelete;
 impl Executor for PodDelete {
     /// A deletion names the pod's UID, so repeating it can hit no other pod.
     async fn advance(run: &mut Run<Kind>, experiment: Option<&Experiment>) -> anyhow::Result<()> {
-        let (cluster, mut pods) = (run.context.cluster.clone(), HashMap::new());
+        let cluster = run.context.cluster.clone();
+        let mut pods = HashMap::new();
         for namespace in experiment
             .iter()
             .flat_map(|experiment| &experiment.spec.selector.pods)
@@ -34,7 +35,9 @@ impl Executor for PodDelete {
                     .map(|pod| (pod.metadata.uid.clone(), pod.metadata)),
             );
         }
-        let (status, pods, cluster) = (&run.status, &pods, &cluster);
+        let status = &run.status;
+        let pods = &pods;
+        let cluster = &cluster;
         let delete = |index: usize| async move {
             let victim = &status.victims[index];
             let in_time = experiment.filter(|experiment| {

@@ -4,7 +4,8 @@ use super::*;
 
 /// Gives the workflow's newest child each state in turn, at the given second.
 fn run(spec: &Value, states: &[(i64, Option<ChildState>)]) -> Status {
-    let (spec, mut status) = (Spec::parse(spec).unwrap(), Status::default());
+    let spec = Spec::parse(spec).unwrap();
+    let mut status = Status::default();
     for (second, state) in states {
         let name = status
             .steps

@@ -117,7 +117,8 @@ pub fn all(agent: &mut Agent) {
         (0..100).map(|_| one_more()).collect::<Vec<_>>()
     });
     compare("One more fault at 250 active, against 25", &many, &few, 1.2);
-    let (before, resting) = (cpu_ticks(agent.pid()), 15.0);
+    let before = cpu_ticks(agent.pid());
+    let resting = 15.0;
     pause(resting);
     footprint("PSS with 250 network faults", agent, 32.0);
     aside(

@@ -19,7 +19,8 @@ const BLADE: &str = "/job/chaosblade/blade";
 fn time_recovery(pod: &Pod, recover: impl FnOnce()) -> (f64, f64) {
     let watch = FilterWatch::new(pod.sandbox_pid);
     std::thread::scope(|scope| {
-        let (watching, start) = (scope.spawn(|| watch.freed()), SystemTime::now());
+        let watching = scope.spawn(|| watch.freed());
+        let start = SystemTime::now();
         let replied = milliseconds(recover);
         let freed = watching.join().expect("the watch").duration_since(start);
         (freed.expect("a later time").as_secs_f64() * 1e3, replied)

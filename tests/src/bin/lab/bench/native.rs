@@ -93,10 +93,8 @@ pub fn run() {
         pause(2.0);
         let before = cpu_seconds(&pids);
         pause(IDLE_SECONDS);
-        let (share, pss) = (
-            100.0 * (cpu_seconds(&pids) - before) / IDLE_SECONDS,
-            pss_mib(pids),
-        );
+        let share = 100.0 * (cpu_seconds(&pids) - before) / IDLE_SECONDS;
+        let pss = pss_mib(pids);
         row(
             "PSS of agent and watchdog, idle",
             &format!("{pss:.1} MiB"),
