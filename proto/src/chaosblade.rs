@@ -185,11 +185,11 @@ fn missing<T>(names: &str) -> Result<T, Mistake> {
 
 /// The main name of an action that is supported.
 pub fn action_name(target: &str, action: &str) -> Result<&'static str, Mistake> {
-    let actions = ACTIONS
+    let mut actions = ACTIONS
         .iter()
         .filter(|(name, _)| *name == target)
         .flat_map(|(_, actions)| actions.iter());
-    match { actions }.find(|names| names.contains(&action)) {
+    match actions.find(|names| names.contains(&action)) {
         Some(names) => Ok(names[0]),
         None => mistake(
             UNSUPPORTED,
@@ -229,7 +229,10 @@ pub fn fault(target: &str, action: &str, mut flags: Flags) -> Result<Fault, Mist
     };
     flags.finish(&format!("{target} {action}"))?;
     without_nulls(&mut spelled);
-    let fault = human::parse(&spelled).and_then(|fault| validate::fault(&fault).map(|()| fault));
+    let fault = human::parse(&spelled).and_then(|fault| {
+        validate::fault(&fault)?;
+        Ok(fault)
+    });
     fault.or_else(|error| mistake(ILLEGAL, format!("illegal parameter value: {error}")))
 }
 
@@ -300,10 +303,12 @@ fn netem(action: &str, flags: &mut Flags) -> Result<Value, Mistake> {
         .and(flags.switch("ignore-peer-port"))?;
     let shared = json!({"peer": flags.networks("destination-ip"), "except-peer": flags.networks("exclude-ip"), "except-port": flags.list("exclude-port"), "protocol": flags.list("protocol")});
     let with_ports = |(key, ports): (&str, Vec<String>)| {
+        if ports.is_empty() {
+            return None;
+        }
         let mut matcher = shared.clone();
-        (!ports.is_empty())
-            .then(|| matcher[key] = ports.into())
-            .map(|()| matcher)
+        matcher[key] = ports.into();
+        Some(matcher)
     };
     let mut matchers: Vec<_> = [
         ("local-port", flags.list("local-port")),

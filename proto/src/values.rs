@@ -32,10 +32,10 @@ pub(crate) fn check(unit: Unit, text: &str) -> Result<(), Invalid> {
         }
     };
     match unit {
-        Unit::Peer => peer(text).map(drop),
-        Unit::Ports => ports(text).map(drop),
-        Unit::CpuList => cpu_list(text).map(drop),
-        Unit::Signal => signal(text).map(drop),
+        Unit::Peer => peer(text).and(Ok(())),
+        Unit::Ports => ports(text).and(Ok(())),
+        Unit::CpuList => cpu_list(text).and(Ok(())),
+        Unit::Signal => signal(text).and(Ok(())),
         Unit::Path => require(text.starts_with('/'), "an absolute path; start it with /"),
         Unit::Uid => require(
             text.len() <= 128 && is_word(text, "._:-"),

@@ -5,7 +5,9 @@ use faultd_proto::{Invalid, catalogue, digest, human, json, quantity, text, vali
 
 fn requests(file: &str) -> Result<Vec<InjectRequest>, Invalid> {
     let read = |document| {
-        human::parse(document).and_then(|request| validate::inject(&request).map(|()| request))
+        let request = human::parse(document)?;
+        validate::inject(&request)?;
+        Ok(request)
     };
     human::documents(file.as_bytes())?
         .iter()

@@ -68,10 +68,8 @@ pub async fn serve_metrics(
         http.keep_alive(false).max_buf_size(16 << 10);
         newcomers
             .admit(async move |stream| {
-                drop(
-                    http.serve_connection(TokioIo::new(stream), hyper::service::service_fn(answer))
-                        .await,
-                )
+                let service = hyper::service::service_fn(answer);
+                let _ = http.serve_connection(TokioIo::new(stream), service).await;
             })
             .await;
     }

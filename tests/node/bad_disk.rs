@@ -73,10 +73,8 @@ fn a_damaged_or_newer_journal_is_never_replaced() {
     let mut agent = Agent::start();
     agent.ok("recover remembered --allow-missing");
     agent.stop(Signal::TERM);
-    let (journal, log) = (
-        agent.state.join("journal.db"),
-        agent.state.join("journal.db-wal"),
-    );
+    let journal = agent.state.join("journal.db");
+    let log = agent.state.join("journal.db-wal");
     std::fs::remove_file(&log).unwrap();
     let whole = std::fs::read(&journal).unwrap();
     let with = |offset: usize, bytes: &[u8]| {

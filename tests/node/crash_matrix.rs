@@ -119,7 +119,9 @@ fn crash_a_one_shot_fault(fault: &str) {
     for count in 1.. {
         let uid = format!("{fault}.{count}");
         let inject = injection(fault, &pod, &format!("{fault}.{count}"));
-        let step = crash_at(&mut agent, count, |agent| drop(agent.ctl(&inject)));
+        let step = crash_at(&mut agent, count, |agent| {
+            agent.ctl(&inject);
+        });
         let context = format!("{fault}, killed at {step:?}");
         if step.as_deref() == Some("planned") {
             assert!(!has_acted(&mut pod), "{context}");

@@ -178,9 +178,15 @@ impl Filter {
         if pod.as_deref() == Some("") {
             return Err(invalid!("pod: it is empty; give a value or leave it out"));
         }
-        let filter = human::parse(
-            &json!({ "uid": uid, "state": state, "fault": fault, "pod": pod.unwrap_or_default(), "label": label }),
-        )?;
-        validate::filter(&filter).map(|()| filter)
+        let spelled = json!({
+            "uid": uid,
+            "state": state,
+            "fault": fault,
+            "pod": pod.unwrap_or_default(),
+            "label": label,
+        });
+        let filter = human::parse(&spelled)?;
+        validate::filter(&filter)?;
+        Ok(filter)
     }
 }

@@ -59,7 +59,8 @@ impl Session {
             .client
             .call(self.client.api().list_targets(ListTargetsRequest {}))
             .await?;
-        self.show(&reply, render::targets).map(|()| true)
+        self.show(&reply, render::targets)?;
+        Ok(true)
     }
 
     pub async fn check(&self) -> Success {
@@ -67,7 +68,8 @@ impl Session {
             .client
             .call(self.client.api().check(CheckRequest::default()))
             .await?;
-        self.show(&reply, render::check).map(|()| true)
+        self.show(&reply, render::check)?;
+        Ok(true)
     }
 
     pub async fn verify(&self) -> Success {
@@ -75,6 +77,7 @@ impl Session {
             .client
             .call(self.client.api().verify(VerifyRequest {}))
             .await?;
-        self.show(&reply, render::verify).map(|()| reply.clean)
+        self.show(&reply, render::verify)?;
+        Ok(reply.clean)
     }
 }

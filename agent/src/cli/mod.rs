@@ -180,7 +180,8 @@ async fn run(
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut self::command(), "faultctl", &mut script);
-            Ok(output::print(&String::from_utf8_lossy(&script)).map(|()| true)?)
+            output::print(&String::from_utf8_lossy(&script))?;
+            Ok(true)
         }
     }
 }

@@ -108,7 +108,7 @@ impl Session {
                 "the agent was not halted"
             }
             .to_owned()
-        })
-        .map(|()| true)
+        })?;
+        Ok(true)
     }
 }

@@ -49,10 +49,11 @@ pub fn main() -> ExitCode {
             Command::RecoverAll(settings) => run(recover_all::recover_all(settings)),
         },
     };
-    result.map(|()| ExitCode::SUCCESS).unwrap_or_else(|error| {
+    if let Err(error) = result {
         eprintln!("error: {}", printable(&format!("{error:#}")));
-        ExitCode::FAILURE
-    })
+        return ExitCode::FAILURE;
+    }
+    ExitCode::SUCCESS
 }
 
 fn run(work: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<()> {

@@ -98,10 +98,12 @@ impl StateDir {
     pub fn own_journal(&self) -> anyhow::Result<()> {
         let path = self.path.join("journal.lock");
         // Reading is enough to lock it, and works on a read-only disk.
+        let failure = || format!("cannot lock {}", path.display());
         let lock = File::open(&path)
             .or_else(|_| File::create(&path))
-            .and_then(|lock| lock.lock().map(|()| lock));
-        hold_until_exit(lock.with_context(|| format!("cannot lock {}", path.display()))?)
+            .with_context(failure)?;
+        lock.lock().with_context(failure)?;
+        hold_until_exit(lock)
     }
 
     pub fn node_settings(&self) -> NodeSettings {

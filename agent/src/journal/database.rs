@@ -278,10 +278,10 @@ impl Database {
                     ended += i64::from(changed > 0 && ended_at.is_some());
                 }
                 Change::Halt(Some(reason)) => {
-                    _ = transaction.execute("REPLACE INTO settings VALUES ('halt', ?)", [reason])?
+                    transaction.execute("REPLACE INTO settings VALUES ('halt', ?)", [reason])?;
                 }
                 Change::Halt(None) => {
-                    _ = transaction.execute("DELETE FROM settings WHERE name = 'halt'", [])?
+                    transaction.execute("DELETE FROM settings WHERE name = 'halt'", [])?;
                 }
             }
         }

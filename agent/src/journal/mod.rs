@@ -199,7 +199,8 @@ impl Journal {
     ) -> Result<T, Refusal> {
         let (reply, answer) = oneshot::channel();
         let task = move |writer: &mut Writer| {
-            drop(reply.send(read(writer).map_err(|error| writer.explain(&error))))
+            let result = read(writer).map_err(|error| writer.explain(&error));
+            let _ = reply.send(result);
         };
         let _ = self.tasks.send(Task::Read(Box::new(task)));
         answer.await.unwrap_or_else(|_| Err(closed()))

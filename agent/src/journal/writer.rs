@@ -66,12 +66,13 @@ impl Writer {
 
     /// Returns whether there is more to do. What fails here is tried again later, and loses nothing.
     pub fn tidy(&mut self) -> bool {
-        self.damage.is_none()
-            && self
-                .database
-                .prune(self.history)
-                .and_then(|more| self.database.checkpoint().map(|()| more))
-                .unwrap_or(false)
+        if self.damage.is_some() {
+            return false;
+        }
+        let Ok(has_more) = self.database.prune(self.history) else {
+            return false;
+        };
+        self.database.checkpoint().is_ok() && has_more
     }
 
     fn write(&mut self, mut writes: Vec<(Change, Reply)>) {
@@ -80,9 +81,9 @@ impl Writer {
             && let Err(refusal) = self.has_room()
         {
             self.writable.store(false, Ordering::Relaxed);
-            writes
-                .extract_if(.., |write| begins(write))
-                .for_each(|(_, reply)| drop(reply.send(Err(refusal.clone()))));
+            for (_, reply) in writes.extract_if(.., |write| begins(write)) {
+                let _ = reply.send(Err(refusal.clone()));
+            }
         }
         if writes.is_empty() {
             return;
@@ -101,9 +102,10 @@ impl Writer {
         // Committed first all the same, because a journal that was moved may be moved back.
         let result = result.and_then(|()| self.place.check());
         self.writable.store(result.is_ok(), Ordering::Relaxed);
-        writes
-            .into_iter()
-            .for_each(|(_, reply)| drop(reply.send(result.clone())));
+        for (_, reply) in writes {
+            // Not every write is awaited.
+            let _ = reply.send(result.clone());
+        }
     }
 
     pub fn has_room(&mut self) -> Result<(), Refusal> {

@@ -46,7 +46,8 @@ impl<F: AsFd> Write for Outlet<F> {
             writeln!(self.backlog, "{notice}")?;
         }
         self.backlog.extend(line);
-        self.flush().map(|()| line.len())
+        self.flush()?;
+        Ok(line.len())
     }
 
     fn flush(&mut self) -> Result<()> {

@@ -228,8 +228,8 @@ impl Cluster {
         unless(
             &[404, 409, 422],
             self.patch::<IgnoredAny>(kind, namespace, name, patch).await,
-        )
-        .map(drop)
+        )?;
+        Ok(())
     }
 
     /// Fails with 409 unless the object still has the version that was read. Returns its new metadata.

@@ -41,10 +41,9 @@ fn service_named<'a>(host: &'a str, own_namespace: &'a str) -> Option<(&'a str, 
         | [name, namespace, "svc", "cluster", "local"] => (name, namespace),
         _ => return None,
     };
-    check_label("", name)
-        .and(check_label("", namespace))
-        .ok()
-        .map(|()| (namespace, name))
+    check_label("", name).ok()?;
+    check_label("", namespace).ok()?;
+    Some((namespace, name))
 }
 
 fn judge(prometheus: &Prometheus, answer: &Value) -> anyhow::Result<String> {

@@ -74,7 +74,7 @@ pub async fn reconcile(context: Arc<Context>, named: Meta) -> Again {
     for ((node, pod), reply) in asked.into_iter().zip(replies) {
         match reply {
             Ok(true) if spec.halted == Some(false) => {
-                drop(resumed.insert(node.clone(), pod.clone()))
+                resumed.insert(node.clone(), pod.clone());
             }
             Ok(true) => {}
             _ => unconfirmed.push(node.clone()),

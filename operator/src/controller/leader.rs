@@ -76,7 +76,7 @@ impl Leadership {
 
     pub async fn resign(&self) -> anyhow::Result<()> {
         self.hand("", |lease| holder(lease) == self.identity)
-            .await
-            .map(drop)
+            .await?;
+        Ok(())
     }
 }

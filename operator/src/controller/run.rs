@@ -92,7 +92,8 @@ pub async fn reconcile<K: RunKind>(context: Arc<Context>, named: Meta) -> Again 
         run.context.release_group(group, K::KIND, &run.meta).await?;
     }
     // A finished run needs no operator to be deleted.
-    run.set_finalizer(false).await.map(|()| None)
+    run.set_finalizer(false).await?;
+    Ok(None)
 }
 
 impl<K: RunKind> Run<K> {

@@ -116,9 +116,10 @@ impl Check {
 
     pub fn validate(&self) -> Result<(), Invalid> {
         self.url()?;
-        self.http
-            .iter()
-            .try_for_each(|http| http.accepted().and(http.method()).map(drop))?;
+        if let Some(http) = &self.http {
+            http.accepted()?;
+            http.method()?;
+        }
         if self.prometheus.as_ref().is_some_and(|prometheus| {
             prometheus.query.is_empty() || prometheus.min.or(prometheus.max).is_none()
         }) {

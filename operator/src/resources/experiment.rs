@@ -242,7 +242,8 @@ impl Experiment {
             action: Action::parse(&spec.fault).map_err(|error| error.at("fault"))?,
             spec,
         };
-        experiment.validate().map(|()| experiment)
+        experiment.validate()?;
+        Ok(experiment)
     }
 
     pub fn duration(&self) -> Duration {

@@ -145,10 +145,10 @@ impl Schedule {
         let spec: Spec = parse(spec)?;
         match (&spec.experiment, &spec.workflow) {
             (Some(experiment), None) => {
-                drop(Experiment::parse(experiment).map_err(|error| error.at("experiment"))?)
+                Experiment::parse(experiment).map_err(|error| error.at("experiment"))?;
             }
             (None, Some(workflow)) => {
-                drop(workflow::Spec::parse(workflow).map_err(|error| error.at("workflow"))?)
+                workflow::Spec::parse(workflow).map_err(|error| error.at("workflow"))?;
             }
             _ => return Err(invalid!("give either experiment or workflow")),
         }

@@ -343,9 +343,10 @@ impl Template {
             }
         }
         self.check.iter().try_for_each(Check::validate)?;
-        self.conditional_branches
-            .iter()
-            .try_for_each(|branch| branch.compile().map(drop))
+        for branch in &self.conditional_branches {
+            branch.compile()?;
+        }
+        Ok(())
     }
 }
 
@@ -369,14 +370,14 @@ impl Spec {
         spec.finally
             .iter()
             .try_for_each(|name| spec.walk(name, true, &mut Vec::new(), &mut budget))?;
-        spec.templates
-            .iter()
-            .flat_map(Template::successors)
-            .try_for_each(|name| spec.template(name).map(drop))?;
+        for name in spec.templates.iter().flat_map(Template::successors) {
+            spec.template(name)?;
+        }
         spec.exclusion_group
             .iter()
             .try_for_each(|group| check_label("exclusionGroup", group))?;
-        check::validate_all(&spec.checks).map(|()| spec)
+        check::validate_all(&spec.checks)?;
+        Ok(spec)
     }
 
     pub fn template(&self, name: &str) -> Result<&Template, Invalid> {

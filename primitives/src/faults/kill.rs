@@ -68,12 +68,11 @@ impl Stop {
                 nothing_done: false,
                 ..error
             })?;
-            victim.exit.as_ref().map(drop).ok_or_else(|| {
-                error!(
-                    System,
-                    "container {} still runs after its stop", victim.name
-                )
-            })
+            if victim.exit.is_none() {
+                let name = &victim.name;
+                return Err(error!(System, "container {name} still runs after its stop"));
+            }
+            Ok(())
         };
         let results = node.executor.block_on(futures_util::future::join_all(
             self.victims.iter_mut().map(stop),

@@ -48,14 +48,17 @@ impl Port {
         let open = |family| rustix::net::socket_with(family, kind, SocketFlags::CLOEXEC, None);
         let bind = || {
             let (socket, any) = match open(AddressFamily::INET6) {
-                Ok(socket) => sockopt::set_ipv6_v6only(&socket, false)
-                    .map(|()| (socket, IpAddr::from(Ipv6Addr::UNSPECIFIED)))?,
+                Ok(socket) => {
+                    sockopt::set_ipv6_v6only(&socket, false)?;
+                    (socket, IpAddr::from(Ipv6Addr::UNSPECIFIED))
+                }
                 Err(_) => (open(AddressFamily::INET)?, Ipv4Addr::UNSPECIFIED.into()),
             };
             // On while binding, to get past connections in TIME_WAIT; then off, so that nobody shares the port.
             sockopt::set_socket_reuseaddr(&socket, !self.udp)?;
             rustix::net::bind(&socket, &SocketAddr::new(any, self.number))?;
-            sockopt::set_socket_reuseaddr(&socket, false).map(|()| socket)
+            sockopt::set_socket_reuseaddr(&socket, false)?;
+            Ok(socket)
         };
         match bind() {
             Err(Errno::ADDRINUSE) => Err(error!(

@@ -310,8 +310,8 @@ impl Cri {
             Duration::from_secs(u64::from(grace_seconds) + 20),
             stop,
         )
-        .await
-        .map(drop)
+        .await?;
+        Ok(())
     }
 
     pub async fn stop_sandbox(&self, id: &str) -> Result<()> {
@@ -321,7 +321,7 @@ impl Cri {
         let stop =
             async |mut client: RuntimeServiceClient<_>| client.stop_pod_sandbox(request).await;
         self.ask("stop the pod", Duration::from_secs(50), stop)
-            .await
-            .map(drop)
+            .await?;
+        Ok(())
     }
 }

@@ -33,7 +33,9 @@ pub fn create_unlinked(folder: &File, name: &str, flags: OFlags) -> rustix::io::
     let file = create(folder, name, flags);
     // A refused O_DIRECT leaves the file behind.
     let unlinked = rustix::fs::unlinkat(folder, name, AtFlags::empty());
-    file.and_then(|file| unlinked.map(|()| file))
+    let file = file?;
+    unlinked?;
+    Ok(file)
 }
 
 /// Data that a compressing filesystem cannot shrink.

@@ -302,7 +302,6 @@ fn read_message(descriptor: &MessageDescriptor, json: &Json) -> Result<DynamicMe
         }
         _ => return parse_dynamic(descriptor, json),
     };
-    transcoded
-        .map(|()| message)
-        .map_err(|error| invalid!("{error}"))
+    transcoded.map_err(|error| invalid!("{error}"))?;
+    Ok(message)
 }

@@ -89,7 +89,9 @@ fn app(port: &str) -> Result<()> {
     runtime.block_on(async {
         loop {
             tokio::select! {
-                _ = counted.recv() => drop(SIGNALS.fetch_add(1, Relaxed)),
+                _ = counted.recv() => {
+                    SIGNALS.fetch_add(1, Relaxed);
+                }
                 _ = terminate.recv() => if !STUBBORN.load(Relaxed) { std::process::exit(GRACEFUL) },
             }
         }
@@ -108,7 +110,9 @@ fn obey(order: &str) -> Result<String> {
         }
         ["rest"] => SPINNING.store(false, Relaxed),
         ["grow", mebibytes] => _ = std::hint::black_box(vec![1u8; amount(mebibytes)? << 20].leak()),
-        ["thread"] => drop(thread::Builder::new().spawn(|| {})?.join()),
+        ["thread"] => {
+            let _ = thread::Builder::new().spawn(|| {})?.join();
+        }
         ["spawn", name, port] => {
             let mut child = std::process::Command::new("/workload")
                 .arg0(name)
@@ -123,7 +127,8 @@ fn obey(order: &str) -> Result<String> {
                 .write_all(&vec![1; amount(mebibytes)? << 20])
                 .and_then(|()| file.sync_all());
             std::fs::remove_file(path)?;
-            return written.map(|()| start.elapsed().as_secs_f64().to_string());
+            written?;
+            return Ok(start.elapsed().as_secs_f64().to_string());
         }
         _ => {}
     }

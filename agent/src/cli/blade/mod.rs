@@ -74,10 +74,13 @@ impl From<Failure> for Mistake {
 
 pub async fn main(arguments: impl IntoIterator<Item = String>) -> ExitCode {
     match answer(arguments).await {
-        Ok(Answer::Text(text)) => drop(output::print(&text)),
-        Ok(Answer::Result(result)) => drop(output::print(&printable_json(
-            &json!({"code": 200, "success": true, "result": result}).to_string(),
-        ))),
+        Ok(Answer::Text(text)) => {
+            let _ = output::print(&text);
+        }
+        Ok(Answer::Result(result)) => {
+            let envelope = json!({"code": 200, "success": true, "result": result});
+            let _ = output::print(&printable_json(&envelope.to_string()));
+        }
         Err(Mistake { code, message }) => {
             eprintln!(
                 "{}",

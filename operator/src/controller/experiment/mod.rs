@@ -40,8 +40,8 @@ impl RunKind for Kind {
         let permitted = Experiment::parse(&run.spec).and_then(|experiment| {
             run.context
                 .tenancy
-                .permit(&experiment, &run.meta.namespace)
-                .map(|()| experiment)
+                .permit(&experiment, &run.meta.namespace)?;
+            Ok(experiment)
         });
         match (&permitted, run.status.progress.start_time) {
             (Err(mistake), None) => run.reject(mistake),
@@ -56,11 +56,10 @@ impl RunKind for Kind {
                     Ok(()) => {}
                 }
             }
-            (Err(mistake), Some(_)) => drop(run.status.progress.ending.get_or_insert(Ending::new(
-                Phase::Failed,
-                &mistake.0,
-                now(),
-            ))),
+            (Err(mistake), Some(_)) => {
+                let ending = Ending::new(Phase::Failed, &mistake.0, now());
+                run.status.progress.ending.get_or_insert(ending);
+            }
             (Ok(experiment), Some(_)) => run.reconsider(experiment).await?,
         }
         if run.status.progress.start_time.is_none() {

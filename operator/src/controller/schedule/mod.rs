@@ -88,7 +88,7 @@ pub async fn reconcile(context: Arc<Context>, named: Meta) -> Again {
             Some(run) if ["", child.uid.as_str()].contains(&run.uid.as_str()) => {}
             // Past the history limit, or made by a stalled leader.
             _ if child.gated || child.progress.phase.is_final() => {
-                _ = context.cluster.delete(*kind, object, None).await?
+                context.cluster.delete(*kind, object, None).await?;
             }
             _ => {}
         }
@@ -114,7 +114,8 @@ pub async fn reconcile(context: Arc<Context>, named: Meta) -> Again {
             Err(error) if matches!(code_of(&error), Some(400 | 403 | 422)) => {
                 run.skipped = clipped(&error.to_string(), 300)
             }
-            result => drop(result?),
+            Err(error) => return Err(error),
+            Ok(_) => {}
         }
         failpoint::reach("acted");
     }

@@ -321,9 +321,10 @@ impl Run<Kind> {
                     context.cluster.create(kind, namespace, object).await,
                 ) {
                     Err(error) if matches!(cluster::code_of(&error), Some(400 | 403 | 422)) => {
-                        drop(facts.refused.insert(step.child.clone(), error.to_string()))
+                        facts.refused.insert(step.child.clone(), error.to_string());
                     }
-                    result => drop(result?),
+                    Err(error) => return Err(error),
+                    Ok(_) => {}
                 }
             }
             (Action::Ungate(_), Some(_)) => {

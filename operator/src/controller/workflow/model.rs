@@ -110,7 +110,8 @@ impl Model {
                 )
             }
             Write::Delete { name, uid } if state(&name, &uid).is_some() => {
-                return drop(self.facts.children.remove(&name));
+                self.facts.children.remove(&name);
+                return;
             }
             _ => return,
         };

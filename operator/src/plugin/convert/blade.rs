@@ -60,14 +60,14 @@ fn experiment(given: &mut Fields, fallback: Fallback) -> Result<Made, Mistake> {
     let timeout = flags.timeout()?;
 
     let (fault, acts_once) = match (scope.as_str(), target.as_str(), action.as_str()) {
-        ("pod", "pod", "delete") => flags
-            .finish("pod delete")
-            .map(|()| (json!({"podDelete": {"grace": "0s"}}), true))?,
+        ("pod", "pod", "delete") => {
+            flags.finish("pod delete")?;
+            (json!({"podDelete": {"grace": "0s"}}), true)
+        }
         ("pod", "pod", "fail") => {
             given.warn("action", "faultd cuts the pod off from the network, probes included, where ChaosBlade swaps its images");
-            flags
-                .finish("pod fail")
-                .map(|()| (json!({"podFailure": {}}), false))?
+            flags.finish("pod fail")?;
+            (json!({"podFailure": {}}), false)
         }
         _ => {
             let mut fault = chaosblade::fault(&target, &action, flags)?;

@@ -119,7 +119,9 @@ fn translate(mut root: Fields, fallback: Fallback) -> Vec<Value> {
     if !owners.is_null() {
         meta.warn("ownerReferences", "they are left out");
     }
-    BOOKKEEPING.iter().for_each(|key| drop(meta.take(key)));
+    for key in BOOKKEEPING {
+        meta.take(key);
+    }
     let mut annotations = meta
         .take("annotations")
         .and_then(|found| found.as_object().cloned())

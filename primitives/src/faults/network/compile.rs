@@ -163,10 +163,8 @@ impl Compiler<'_> {
                 named.entry(*prefix).or_default().push((index, excepts));
             }
         }
-        let (named, lengths) = (
-            &named,
-            named.keys().map(IpNet::prefix_len).collect::<BTreeSet<_>>(),
-        );
+        let lengths: BTreeSet<_> = named.keys().map(IpNet::prefix_len).collect();
+        let named = &named;
         // The prefix and the named ones around it, from the narrowest.
         let lineage = |prefix: IpNet| {
             let shorter = lengths.range(..=prefix.prefix_len()).rev();
@@ -418,8 +416,8 @@ fn masks(first: u16, last: u16) -> impl Iterator<Item = Masked<u16>> {
     let mut start = Some(first);
     std::iter::from_fn(move || {
         let value = start.filter(|start| *start <= last)?;
-        let spans = (0..=16).map(|fixed| u16::MAX.checked_shr(fixed).unwrap_or(0));
-        let span = { spans }.find(|span| value & span == 0 && value | span <= last)?;
+        let mut spans = (0..=16).map(|fixed| u16::MAX.checked_shr(fixed).unwrap_or(0));
+        let span = spans.find(|span| value & span == 0 && value | span <= last)?;
         start = (value | span).checked_add(1);
         Some(Masked(value, !span))
     })

@@ -88,7 +88,8 @@ impl Scene {
 
     fn here() -> Result<Self> {
         let mut scene = Self::unread()?;
-        scene.refresh().map(|()| scene)
+        scene.refresh()?;
+        Ok(scene)
     }
 
     fn refresh(&mut self) -> Result<()> {

@@ -193,7 +193,8 @@ impl<'a> Stack<'a> {
                 all.and(&layer.fault.impairment)
             });
         let index = Queue::create(netlink, rules.hook, &tags, false, &impairment)?;
-        connect(netlink, rules.hook, index, &impairment).map(|()| index)
+        connect(netlink, rules.hook, index, &impairment)?;
+        Ok(index)
     }
 }
 

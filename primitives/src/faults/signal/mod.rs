@@ -44,7 +44,8 @@ impl Chosen {
     fn signal(&self, signal: Signal, context: &Context) -> Result<usize> {
         let send = |(process, _): &(Process, String)| {
             let sent = process.signal(signal)?;
-            context.step("signalled").map(|()| usize::from(sent))
+            context.step("signalled")?;
+            Ok(usize::from(sent))
         };
         // Every process gets its try before a failure is reported.
         self.0
@@ -157,8 +158,8 @@ impl Fault for ProcessKill {
         // For the evidence only: many signals are not meant to end a process.
         clock::wait_until(Duration::from_millis(500), || {
             Ok(self.chosen.count(RUNNING)? == 0)
-        })
-        .map(drop)
+        })?;
+        Ok(())
     }
 
     fn observe(&self, _context: &Observing) -> Result<Observation> {

@@ -11,8 +11,9 @@ use faultd_tests::{eventually, pause};
 pub fn print() {
     let mut agent = Agent::with("--history-count 2");
     let pods = ["busy", "frozen", "killed", "stopped"].map(Pod::start);
-    pods.iter()
-        .for_each(|pod| _ = pod.spawn(VICTIM.0, VICTIM.1));
+    for pod in &pods {
+        pod.spawn(VICTIM.0, VICTIM.1);
+    }
     let delay = |uid: &str| {
         agent.inject(&format!("network --pod default/busy --delay 1ms --for 10m --lease 10m --follow --label team=sre --uid {uid}"))
     };
@@ -52,7 +53,9 @@ pub fn print() {
     // Time for the journal to prune, and to move its log into the main file.
     pause(3.0);
     agent.kill_with_watchdog();
-    waiting.iter_mut().for_each(|child| drop(child.wait()));
+    for mut child in waiting {
+        child.wait().expect("faultctl exits");
+    }
     print!(
         "{}",
         run(&format!("base64 {}/journal.db", agent.state.display()))

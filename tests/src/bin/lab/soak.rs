@@ -161,9 +161,8 @@ pub fn run(kills: u32) {
     let before = snapshot::of(&pod);
     let api = agent.api();
     let clients = |until| {
-        drop(block_on(join_all((0..CLIENTS).map(|number| {
-            client(number, &pod, api.clone(), &tally, until)
-        }))))
+        let start = |number| client(number, &pod, api.clone(), &tally, until);
+        block_on(join_all((0..CLIENTS).map(start)));
     };
 
     let mut watchdog_kills = 0;

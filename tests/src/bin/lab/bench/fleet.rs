@@ -89,14 +89,15 @@ pub fn all(agent: &mut Agent) {
     let [mut add, mut delete, mut injected, mut halted]: [Vec<f64>; 4] = Default::default();
     let in_a_loop = |command: &str| {
         milliseconds(|| {
-            pids.iter()
-                .for_each(|pid| drop(run(&format!("nsenter -t {pid} -n tc qdisc {command}"))))
+            for pid in pids {
+                run(&format!("nsenter -t {pid} -n tc qdisc {command}"));
+            }
         })
     };
     for _ in 0..ROUNDS {
         add.push(in_a_loop("add dev eth0 root netem delay 100ms"));
         delete.push(in_a_loop("del dev eth0 root"));
-        injected.push(milliseconds(|| drop(delay(&api, pids, for_long))));
+        injected.push(milliseconds(|| delay(&api, pids, for_long)));
         halted.push(milliseconds(|| halt(agent)));
     }
     compare("250 namespaces delayed at once", &injected, &add, 0.5);
@@ -169,7 +170,8 @@ pub fn all(agent: &mut Agent) {
         );
     }
     agent.launch();
-    children
-        .iter_mut()
-        .for_each(|child| drop(child.kill().and_then(|()| child.wait())));
+    for child in &mut children {
+        let _ = child.kill();
+        let _ = child.wait();
+    }
 }

@@ -32,9 +32,8 @@ pub fn one_pod(agent: &Agent, pod: &Pod) {
     let delay = |uid: &str| {
         request(json!({"uid": uid, "pod": pod.name, "for": "1m", "network": {"delay": "100ms"}}))
     };
-    let inject = |request| {
-        milliseconds(|| drop(block_on(api.clone().inject(request)).expect("an injection")))
-    };
+    let inject =
+        |request| milliseconds(|| block_on(api.clone().inject(request)).expect("an injection"));
     let recover = |uid: &str| {
         let request = RecoverRequest {
             uid: uid.into(),
@@ -42,7 +41,7 @@ pub fn one_pod(agent: &Agent, pod: &Pod) {
         };
         block_on(api.clone().recover(request)).expect("a recovery");
     };
-    let in_pod = |line: &str| milliseconds(|| drop(pod.run(line)));
+    let in_pod = |line: &str| milliseconds(|| pod.run(line));
 
     let [mut add, mut delete, mut dry, mut rpc, mut cli, mut theirs]: [Vec<f64>; 6] =
         Default::default();
@@ -60,7 +59,7 @@ pub fn one_pod(agent: &Agent, pod: &Pod) {
             "inject network --pod {} --delay 100ms --uid {uid}",
             pod.name
         );
-        cli.push(milliseconds(|| drop(agent.ctl(&line).success())));
+        cli.push(milliseconds(|| agent.ctl(&line).success()));
         recover(&uid);
 
         dry.push(inject(InjectRequest {

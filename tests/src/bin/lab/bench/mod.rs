@@ -65,7 +65,7 @@ fn aside(measure: &str, figure: &str) {
     println!("| {measure} | {figure} | | | | |");
 }
 
-fn milliseconds(work: impl FnOnce()) -> f64 {
+fn milliseconds<T>(work: impl FnOnce() -> T) -> f64 {
     let start = Instant::now();
     work();
     start.elapsed().as_secs_f64() * 1e3

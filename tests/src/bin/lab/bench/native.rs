@@ -165,13 +165,11 @@ pub fn run() {
     );
     let mut fence = |number| {
         milliseconds(|| {
-            drop(
-                block_on(api.recover(RecoverRequest {
-                    uid: format!("new-{number}"),
-                    allow_missing: true,
-                }))
-                .expect("a fence"),
-            )
+            block_on(api.recover(RecoverRequest {
+                uid: format!("new-{number}"),
+                allow_missing: true,
+            }))
+            .expect("a fence")
         })
     };
     aside(
