@@ -18,10 +18,10 @@ use crate::journal::Journal;
 pub type NodeEngine = Engine<RealNode, Journal>;
 
 /// How long a new fault waits for a watchdog that is being replaced.
-const GUARD_PATIENCE: Duration = Duration::from_secs(5);
+const GUARD_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// How long an undo waits for its last reading.
-const LAST_READING_PATIENCE: Duration = Duration::from_millis(300);
+const LAST_READING_TIMEOUT: Duration = Duration::from_millis(300);
 
 pub fn now() -> Now {
     Now {
@@ -115,12 +115,9 @@ impl World for RealNode {
         fault: &v1::Fault,
         neighbours: Vec<Neighbour>,
     ) -> Result<(Plan, Vec<String>)> {
-        if !timeout(
-            GUARD_PATIENCE,
-            self.guarded.clone().wait_for(|ready| *ready),
-        )
-        .await
-        .is_ok_and(|ready| ready.is_ok())
+        if !timeout(GUARD_TIMEOUT, self.guarded.clone().wait_for(|ready| *ready))
+            .await
+            .is_ok_and(|ready| ready.is_ok())
         {
             return Err(Error::new(
                 ErrorKind::Unavailable,
@@ -185,7 +182,7 @@ impl World for RealNode {
                 health: Health::Working,
                 evidence,
             })) = timeout(
-                LAST_READING_PATIENCE,
+                LAST_READING_TIMEOUT,
                 self.observe(plan.clone(), last.clone()),
             )
             .await

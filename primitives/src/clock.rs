@@ -20,14 +20,14 @@ pub fn boot_id() -> Result<String> {
     procfs::sys::kernel::random::boot_id().doing("read the boot ID")
 }
 
-/// Polls until `done` holds. Returns false if `patience` runs out first.
+/// Polls until `done` holds. Returns false if `time_limit` runs out first.
 pub(crate) fn wait_until(
-    patience: Duration,
+    time_limit: Duration,
     mut done: impl FnMut() -> Result<bool>,
 ) -> Result<bool> {
     let start = Instant::now();
     while !done()? {
-        if start.elapsed() > patience {
+        if start.elapsed() > time_limit {
             return Ok(false);
         }
         std::thread::sleep(

@@ -17,7 +17,7 @@ use tracing_subscriber::util::SubscriberInitExt;
 
 pub use self::newcomers::Newcomers;
 
-const REQUEST_PATIENCE: Duration = Duration::from_secs(10);
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// JSON lines, one to a write: our own from `level` up, and every audit line.
 pub fn start_logs(level: tracing::Level, output: impl Write + Send + 'static) {
@@ -36,7 +36,7 @@ pub async fn serve_metrics(
     gather: impl Fn() -> Registry + Send + Sync + 'static,
 ) {
     let gather = Arc::new(gather);
-    let mut newcomers = Newcomers::new(listener, REQUEST_PATIENCE);
+    let mut newcomers = Newcomers::new(listener, REQUEST_TIMEOUT);
     loop {
         let gather = gather.clone();
         let answer = move |request: hyper::Request<_>| {

@@ -10,15 +10,15 @@ const MAX_WAITING: usize = 256;
 
 pub struct Newcomers {
     listener: TcpListener,
-    patience: Duration,
+    time_limit: Duration,
     waiting: VecDeque<AbortHandle>,
 }
 
 impl Newcomers {
-    pub fn new(listener: TcpListener, patience: Duration) -> Self {
+    pub fn new(listener: TcpListener, time_limit: Duration) -> Self {
         Self {
             listener,
-            patience,
+            time_limit,
             waiting: VecDeque::new(),
         }
     }
@@ -38,7 +38,7 @@ impl Newcomers {
             self.waiting.pop_front().iter().for_each(AbortHandle::abort);
         }
         self.waiting.push_back(
-            tokio::spawn(tokio::time::timeout(self.patience, greet(stream))).abort_handle(),
+            tokio::spawn(tokio::time::timeout(self.time_limit, greet(stream))).abort_handle(),
         );
     }
 }

@@ -240,10 +240,10 @@ impl Pod {
         }
     }
 
-    pub fn try_order(&self, port: u16, order: &str, patience: f64) -> Option<String> {
+    pub fn try_order(&self, port: u16, order: &str, time_limit: f64) -> Option<String> {
         let socket = UdpSocket::bind("0.0.0.0:0").expect("a socket");
         socket
-            .set_read_timeout(Some(Duration::from_secs_f64(patience)))
+            .set_read_timeout(Some(Duration::from_secs_f64(time_limit)))
             .expect("a timeout");
         let address = self
             .addresses

@@ -16,7 +16,7 @@ use tokio_rustls::rustls::{RootCertStore, ServerConfig};
 use tokio_rustls::server::TlsStream;
 use tokio_stream::wrappers::ReceiverStream;
 
-const HANDSHAKE_PATIENCE: Duration = Duration::from_secs(10);
+const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
 const RELOAD_EVERY: Duration = Duration::from_secs(1);
 
 #[derive(Debug, Clone, clap::Args)]
@@ -129,7 +129,7 @@ impl Tls {
             current.clone()
         };
         tokio::spawn(async move {
-            let mut newcomers = Newcomers::new(listener, HANDSHAKE_PATIENCE);
+            let mut newcomers = Newcomers::new(listener, HANDSHAKE_TIMEOUT);
             loop {
                 let greet = |stream| {
                     let handshake = refreshed().accept(stream);

@@ -14,7 +14,7 @@ use tonic::{Code, Response, Status};
 
 use crate::DEFAULT_SOCKET;
 
-const CONNECT_PATIENCE: Duration = Duration::from_secs(10);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// A Halt's reply lists every live experiment.
 const MAX_REPLY_BYTES: usize = 64 << 20;
@@ -130,16 +130,16 @@ impl Connection {
             ))
             .ca_certificate(Certificate::from_pem(read("--tls-ca", &self.tls_ca)?))
             .domain_name(&self.tls_server_name)
-            .timeout(CONNECT_PATIENCE);
+            .timeout(CONNECT_TIMEOUT);
         let endpoint = Endpoint::from_shared(format!("https://{address}"))
             .context("--address is not HOST:PORT")?;
         let endpoint = endpoint
             .tls_config(tls)
             .context("cannot use the TLS files")?
-            .connect_timeout(CONNECT_PATIENCE);
+            .connect_timeout(CONNECT_TIMEOUT);
         // A fault on the node can cut this very connection.
         let channel = endpoint
-            .http2_keep_alive_interval(CONNECT_PATIENCE)
+            .http2_keep_alive_interval(CONNECT_TIMEOUT)
             .connect_lazy();
         Ok(Client {
             channel,

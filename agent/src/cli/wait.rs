@@ -15,7 +15,7 @@ use super::{Session, Success, render};
 const POLL: Duration = Duration::from_millis(250);
 
 /// How long the agent may be away, as in an upgrade, before waiting is given up.
-const OUTAGE_PATIENCE: Duration = Duration::from_secs(60);
+const OUTAGE_TIMEOUT: Duration = Duration::from_secs(60);
 
 pub struct Interrupt([Signal; 2]);
 
@@ -89,7 +89,7 @@ impl Session {
                 }
                 Err(failure)
                     if failure.code == tonic::Code::Unavailable
-                        && heard.elapsed() < OUTAGE_PATIENCE =>
+                        && heard.elapsed() < OUTAGE_TIMEOUT =>
                 {
                     record.error = failure.message
                 }

@@ -22,7 +22,7 @@ use crate::metrics::{self, Readings, Requests};
 use crate::node::{NodeEngine, RealNode};
 
 /// How long a stopping agent waits for injections under way, and then for its journal.
-const SHUTDOWN_PATIENCE: Duration = Duration::from_secs(4);
+const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(4);
 
 #[derive(clap::Args)]
 pub struct Settings {
@@ -122,8 +122,8 @@ pub async fn serve(settings: Settings) -> anyhow::Result<()> {
     // The API serves on meanwhile, so that the injections under way get their replies.
     let stopped = async {
         stop.await;
-        let _ = timeout(SHUTDOWN_PATIENCE, engine.quiesce()).await;
-        let _ = timeout(SHUTDOWN_PATIENCE, engine.store.flush()).await;
+        let _ = timeout(SHUTDOWN_TIMEOUT, engine.quiesce()).await;
+        let _ = timeout(SHUTDOWN_TIMEOUT, engine.store.flush()).await;
     };
     tokio::select! {
         result = api::serve(engine.clone(), requests, unix, listener, roles) => result?,

@@ -13,10 +13,10 @@ use crate::Refusal;
 use crate::refusal::refusal;
 
 /// How long Get waits for a fresh reading before it settles for the last.
-const READING_PATIENCE: Duration = Duration::from_secs(2);
+const READING_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// How long Halt waits for queues that drain and for kills that have a grace.
-const HALT_PATIENCE: Duration = Duration::from_secs(30);
+const HALT_TIMEOUT: Duration = Duration::from_secs(30);
 
 fn unknown(uid: &str) -> Refusal {
     refusal!(
@@ -47,7 +47,7 @@ fn ended_or_failing<P>(live: Live<P>) -> impl Future<Output = Experiment> {
 impl<W: World, S: Store> Engine<W, S> {
     pub async fn get(&self, uid: &str) -> Result<Experiment, Refusal> {
         if let Some(live) = self.find_live(uid) {
-            let _ = timeout(READING_PATIENCE, self.observe(&live)).await;
+            let _ = timeout(READING_TIMEOUT, self.observe(&live)).await;
         }
         Ok(self.find(uid).await?.ok_or_else(|| unknown(uid))?.record)
     }
@@ -130,9 +130,9 @@ impl<W: World, S: Store> Engine<W, S> {
         outcome: Outcome,
         cause: &str,
         caller: &str,
-        patience: Duration,
+        time_limit: Duration,
     ) -> Vec<Experiment> {
-        let give_up = Instant::now() + patience;
+        let give_up = Instant::now() + time_limit;
         let all = self.stop_all(outcome, cause, caller);
         for wait in all
             .iter()
@@ -153,7 +153,7 @@ impl<W: World, S: Store> Engine<W, S> {
         let mut written = self.store.write(Change::Halt(Some(cause.clone())));
         let stored = timeout(ENDING_WRITE_TIMEOUT, &mut written).await;
         let records = self
-            .end_all(Outcome::Halted, &cause, caller, HALT_PATIENCE)
+            .end_all(Outcome::Halted, &cause, caller, HALT_TIMEOUT)
             .await;
         let stored = match stored {
             Ok(stored) => stored,

@@ -1,13 +1,13 @@
 //! What the agent logs. Text from a request is escaped before it gets here.
 
-mod outlet;
+mod non_blocking;
 
 use faultd_proto::schema::short_name;
 use faultd_proto::text::printable;
 use faultd_proto::v1::{Experiment, State};
 
 pub fn start(level: tracing::Level) {
-    faultd_telemetry::start_logs(level, outlet::Outlet::new(std::io::stderr()));
+    faultd_telemetry::start_logs(level, non_blocking::NonBlocking::new(std::io::stderr()));
 }
 
 pub fn state(record: &Experiment) {

@@ -17,7 +17,7 @@ use serde_json::Value;
 
 pub use self::objects::{Meta, Node, Pod, Service};
 
-const CALL_PATIENCE: Duration = Duration::from_secs(15);
+const CALL_TIMEOUT: Duration = Duration::from_secs(15);
 const PAGE: u32 = 250;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -109,7 +109,7 @@ pub struct Cluster(pub kube::Client);
 
 impl Cluster {
     async fn text(&self, request: http::Request<Vec<u8>>) -> anyhow::Result<String> {
-        match tokio::time::timeout(CALL_PATIENCE, self.0.request_text(request)).await {
+        match tokio::time::timeout(CALL_TIMEOUT, self.0.request_text(request)).await {
             Ok(Ok(body)) => Ok(body),
             Ok(Err(kube::Error::Api(status))) => Err(Rejection {
                 code: status.code,
@@ -117,7 +117,7 @@ impl Cluster {
             }
             .into()),
             Ok(Err(error)) => anyhow::bail!("cannot reach the Kubernetes API: {error}"),
-            Err(_) => anyhow::bail!("the Kubernetes API did not answer within {CALL_PATIENCE:?}"),
+            Err(_) => anyhow::bail!("the Kubernetes API did not answer within {CALL_TIMEOUT:?}"),
         }
     }
 
@@ -294,7 +294,7 @@ impl Cluster {
                 .await?;
             Ok(String::from_utf8_lossy(&bytes).into_owned())
         };
-        tokio::time::timeout(CALL_PATIENCE, read).await?
+        tokio::time::timeout(CALL_TIMEOUT, read).await?
     }
 
     pub fn watch(

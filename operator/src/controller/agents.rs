@@ -21,7 +21,7 @@ use crate::cluster::{Cluster, POD};
 /// Calls under way at once. Dead agents hold theirs for a whole timeout, so there are plenty.
 const MAX_CALLS: usize = 512;
 
-const CONNECT_PATIENCE: Duration = Duration::from_secs(3);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(3);
 
 #[derive(clap::Args)]
 #[group(id = "agents")]
@@ -128,7 +128,7 @@ impl Agents {
             .domain_name(&self.settings.tls_server_name);
         Ok(Endpoint::from_shared(format!("https://{address}"))?
             .tls_config(tls)?
-            .connect_timeout(CONNECT_PATIENCE)
+            .connect_timeout(CONNECT_TIMEOUT)
             .connect_lazy())
     }
 
@@ -199,7 +199,7 @@ impl Agents {
     pub async fn call<T, Reply>(
         &self,
         node: &str,
-        patience: Duration,
+        time_limit: Duration,
         send: impl FnOnce(AgentServiceClient<Channel>) -> Reply,
     ) -> Result<T, CallError>
     where
@@ -219,7 +219,7 @@ impl Agents {
             agent.channel.insert(channel).clone()
         };
         let result =
-            match tokio::time::timeout(patience, send(AgentServiceClient::new(channel))).await {
+            match tokio::time::timeout(time_limit, send(AgentServiceClient::new(channel))).await {
                 Ok(reply) => reply.map(Response::into_inner).map_err(CallError::from),
                 Err(_) => Err(CallError::Unsettled(
                     "the agent has not answered yet".into(),

@@ -22,8 +22,8 @@ const OWNER: &str = "faultd-operator";
 /// How the reason of the cluster's halts starts.
 const MARK: &str = "cluster halt";
 
-const CALL_PATIENCE: Duration = Duration::from_secs(5);
-const SCAN_PATIENCE: Duration = Duration::from_secs(45);
+const CALL_TIMEOUT: Duration = Duration::from_secs(5);
+const SCAN_TIMEOUT: Duration = Duration::from_secs(45);
 const BUSY_POLL: Duration = Duration::from_secs(1);
 const MAX_LISTED: usize = 100;
 
@@ -120,7 +120,7 @@ async fn align(context: &Context, node: &str, spec: &Spec) -> Result<bool, CallE
     };
     let now = context
         .agents
-        .call(node, CALL_PATIENCE, |mut agent| async move {
+        .call(node, CALL_TIMEOUT, |mut agent| async move {
             agent.check(CheckRequest { skip_probes: true }).await
         })
         .await?;
@@ -128,7 +128,7 @@ async fn align(context: &Context, node: &str, spec: &Spec) -> Result<bool, CallE
         let reason = format!("{MARK} {}", spec.reason);
         context
             .agents
-            .call(node, CALL_PATIENCE, |mut agent| async move {
+            .call(node, CALL_TIMEOUT, |mut agent| async move {
                 agent
                     .halt(HaltRequest {
                         reason,
@@ -140,7 +140,7 @@ async fn align(context: &Context, node: &str, spec: &Spec) -> Result<bool, CallE
     } else if !halted && is_the_clusters(&now) {
         context
             .agents
-            .call(node, CALL_PATIENCE, |mut agent| async move {
+            .call(node, CALL_TIMEOUT, |mut agent| async move {
                 agent.resume(ResumeRequest {}).await
             })
             .await?;
@@ -208,7 +208,7 @@ async fn verify(context: &Context) -> anyhow::Result<Vec<Verdict>> {
         let (state, detail) = judge(
             context
                 .agents
-                .call(&node, SCAN_PATIENCE, |mut agent| async move {
+                .call(&node, SCAN_TIMEOUT, |mut agent| async move {
                     agent.verify(VerifyRequest {}).await
                 })
                 .await,

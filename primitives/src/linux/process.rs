@@ -137,15 +137,15 @@ impl Process {
     }
 
     /// Kills it, waits until it has exited, and reaps it if it is our child.
-    pub fn kill(&self, patience: Duration) -> Result<()> {
+    pub fn kill(&self, time_limit: Duration) -> Result<()> {
         let Some(pidfd) = self.pidfd()? else {
             return Ok(());
         };
         self.signal(Signal::KILL)?;
-        if !has_exited(&pidfd, patience)? {
+        if !has_exited(&pidfd, time_limit)? {
             return Err(error!(
                 System,
-                "PID {} has not exited {patience:?} after SIGKILL", self.pid
+                "PID {} has not exited {time_limit:?} after SIGKILL", self.pid
             ));
         }
         // Fails for a process that is not our child, which its own parent reaps.
@@ -206,8 +206,8 @@ impl Process {
     }
 }
 
-pub(crate) fn has_exited(pidfd: &OwnedFd, patience: Duration) -> Result<bool> {
-    let timeout = patience.try_into().doing("wait for a process")?;
+pub(crate) fn has_exited(pidfd: &OwnedFd, time_limit: Duration) -> Result<bool> {
+    let timeout = time_limit.try_into().doing("wait for a process")?;
     let poll = || rustix::event::poll(&mut [PollFd::new(pidfd, PollFlags::IN)], Some(&timeout));
     Ok(rustix::io::retry_on_intr(poll).doing("wait for a process")? > 0)
 }

@@ -62,8 +62,8 @@ async fn call<T>(
     extra_time: Duration,
     reply: impl Future<Output = Result<tonic::Response<T>, tonic::Status>>,
 ) -> Result<Option<T>> {
-    let patience = CALL_TIMEOUT + extra_time;
-    match tokio::time::timeout(patience, reply).await {
+    let time_limit = CALL_TIMEOUT + extra_time;
+    match tokio::time::timeout(time_limit, reply).await {
         Ok(Ok(reply)) => Ok(Some(reply.into_inner())),
         Ok(Err(status)) if status.code() == tonic::Code::NotFound => Ok(None),
         Ok(Err(status)) => Err(error!(
@@ -73,7 +73,7 @@ async fn call<T>(
         )),
         Err(_) => Err(error!(
             Unavailable,
-            "the runtime did not {what} within {patience:?}; check that it is healthy"
+            "the runtime did not {what} within {time_limit:?}; check that it is healthy"
         )),
     }
 }

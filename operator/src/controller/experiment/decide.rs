@@ -23,7 +23,7 @@ const SHORTEST_WINDOW: Duration = Duration::from_secs(5);
 pub const MARGIN: Duration = Duration::from_secs(10);
 
 /// How long faults get to expire by themselves before they are recovered.
-const EXPIRY_PATIENCE: Duration = Duration::from_secs(5);
+const EXPIRY_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// Bytes of the status for all the victims' names, and for all their evidence. The rest takes under
 /// 270 bytes a victim with node names of 63 bytes, and the API server takes 1.5 MiB.
@@ -152,7 +152,7 @@ pub fn natural_end(status: &Status, experiment: &Experiment, now: Timestamp) -> 
     let start = status.progress.start_time?;
     let latest = status.deadline.map_or(
         after(start, START_WINDOW + experiment.action.grace() + MARGIN),
-        |deadline| after(deadline, EXPIRY_PATIENCE),
+        |deadline| after(deadline, EXPIRY_TIMEOUT),
     );
     let is_spent = status
         .victims

@@ -18,7 +18,7 @@ const RETRIES: usize = 3;
 const RETRY_PAUSE: Duration = Duration::from_secs(3);
 
 /// How long a stopped Task's pod may take to go, as on a dead node, before the workflow moves on.
-const STOP_PATIENCE: Duration = Duration::from_secs(120);
+const STOP_TIMEOUT: Duration = Duration::from_secs(120);
 
 /// A step's pod or Experiment, as it is now.
 #[derive(Debug, Clone, PartialEq)]
@@ -431,7 +431,7 @@ impl Pass<'_> {
                 }
             }
             (Some(_), Some(stop))
-                if template.task.is_some() && facts.now > after(stop.time, STOP_PATIENCE) =>
+                if template.task.is_some() && facts.now > after(stop.time, STOP_TIMEOUT) =>
             {
                 self.close(index)
             }

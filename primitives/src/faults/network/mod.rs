@@ -69,14 +69,14 @@ fn side_name(side: Side) -> &'static str {
 }
 
 /// The devices of the calling thread's namespace.
-struct Scene {
+struct Devices {
     netlink: Netlink,
     links: Vec<Link>,
     qdiscs: Vec<Qdisc>,
     queues: Vec<Queue>,
 }
 
-impl Scene {
+impl Devices {
     fn unread() -> Result<Self> {
         Ok(Self {
             netlink: Netlink::open()?,
@@ -87,9 +87,9 @@ impl Scene {
     }
 
     fn here() -> Result<Self> {
-        let mut scene = Self::unread()?;
-        scene.refresh()?;
-        Ok(scene)
+        let mut devices = Self::unread()?;
+        devices.refresh()?;
+        Ok(devices)
     }
 
     fn refresh(&mut self) -> Result<()> {
@@ -123,8 +123,8 @@ impl Network {
         })
     }
 
-    fn read_hooks(&self, scene: &mut Scene) -> Result<Vec<Rules>> {
-        self.hooks().map(|(_, hook)| scene.rules(hook)).collect()
+    fn read_hooks(&self, devices: &mut Devices) -> Result<Vec<Rules>> {
+        self.hooks().map(|(_, hook)| devices.rules(hook)).collect()
     }
 
     /// Must run inside the namespace.
@@ -148,15 +148,19 @@ impl Network {
         Ok(filter.map(|filter| format!("{filter} on {place} can keep packets from this fault")))
     }
 
-    fn health(&self, scene: &Scene, hooks: &[Rules], tag: &str) -> Result<Health> {
+    fn health(&self, devices: &Devices, hooks: &[Rules], tag: &str) -> Result<Health> {
         for ((interface, _), rules) in self.hooks().zip(hooks) {
-            if scene.links.iter().all(|link| link.index != interface.index) {
+            if devices
+                .links
+                .iter()
+                .all(|link| link.index != interface.index)
+            {
                 return Ok(Health::TargetGone(format!(
                     "interface {} is gone",
                     interface.name
                 )));
             }
-            let live = rules.live_queues(&scene.queues).unwrap_or_default();
+            let live = rules.live_queues(&devices.queues).unwrap_or_default();
             let is_as_set = |queue: &&Queue| {
                 queue.is_shared()
                     || queue
@@ -207,31 +211,31 @@ impl Fault for Network {
             .open()?
             .ok_or_else(|| error!(NotFound, "the target's network is gone").before_acting())?;
         opened.run(|| {
-            let mut scene = Scene::unread()?;
+            let mut devices = Devices::unread()?;
             for (interface, hook) in self.hooks() {
                 // Its own queue comes first and goes last, so that any trace of it bears its tag. It
                 // has one even while others cover all of its packets, to keep its counts in.
                 let own = Queue::create(
-                    &mut scene.netlink,
+                    &mut devices.netlink,
                     hook,
                     &[&context.tag()],
                     interface.owns_clsact,
                     &self.impairment,
                 )?;
-                match scene
+                match devices
                     .netlink
                     .change(&[traffic::add_clsact(interface.index)])
                 {
                     Err(refusal) if refusal.errno == Errno::EXIST => {}
                     added => added.doing(format_args!("add clsact to {}", interface.name))?,
                 }
-                stack::connect(&mut scene.netlink, hook, own, &self.impairment)?;
-                scene.refresh()?;
-                let rules = scene.rules(hook)?;
+                stack::connect(&mut devices.netlink, hook, own, &self.impairment)?;
+                devices.refresh()?;
+                let rules = devices.rules(hook)?;
                 let stack =
-                    Stack::in_effect(context.others, self.netns.inode, &rules, &scene.queues)
+                    Stack::in_effect(context.others, self.netns.inode, &rules, &devices.queues)
                         .with(context.uid, self);
-                stack.install(&mut scene.netlink, &rules, &scene.queues, context)?;
+                stack.install(&mut devices.netlink, &rules, &devices.queues, context)?;
             }
             Ok(())
         })
@@ -242,13 +246,13 @@ impl Fault for Network {
             return Ok(network_gone().into());
         };
         opened.run(|| {
-            let mut scene = Scene::here()?;
-            let hooks = self.read_hooks(&mut scene)?;
+            let mut devices = Devices::here()?;
+            let hooks = self.read_hooks(&mut devices)?;
             Ok(Observation {
-                health: self.health(&scene, &hooks, &context.tag())?,
+                health: self.health(&devices, &hooks, &context.tag())?,
                 evidence: Some(self.evidence(
                     &hooks,
-                    &scene.queues,
+                    &devices.queues,
                     &context.tag(),
                     context.last_evidence,
                 )),
@@ -260,7 +264,7 @@ impl Fault for Network {
         let Some(opened) = self.netns.open_lingering()? else {
             return Ok(());
         };
-        opened.run(|| self.lift_here(&mut Scene::here()?, context))
+        opened.run(|| self.lift_here(&mut Devices::here()?, context))
     }
 
     fn undo(&self, context: &Undoing) -> Result<Undo> {

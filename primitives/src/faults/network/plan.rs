@@ -11,7 +11,7 @@ use super::compile::compile_new;
 use super::impairment::Impairment;
 use super::selection::{Matcher, Selection};
 use super::stack::{Stack, siblings};
-use super::{Interface, Network, Scene, queue, spared};
+use super::{Devices, Interface, Network, queue, spared};
 use crate::Result;
 use crate::error::error;
 use crate::fault::Planning;
@@ -57,20 +57,20 @@ impl Network {
             spared_words,
         };
         opened.run(|| {
-            let mut scene = Scene::here()?;
-            for link in choose_links(&mut scene, &fault.interfaces, on_node)? {
-                plan.add_interface(link, &scene, planning)?;
+            let mut devices = Devices::here()?;
+            for link in choose_links(&mut devices, &fault.interfaces, on_node)? {
+                plan.add_interface(link, &devices, planning)?;
             }
-            for own in own_peers(&mut scene, &plan)? {
+            for own in own_peers(&mut devices, &plan)? {
                 planning.note(NoteCode::OwnAddress, format!("{own} {OWN_ADDRESS}"));
             }
-            plan.check_hooks(&mut scene, planning)
+            plan.check_hooks(&mut devices, planning)
         })?;
         Ok(plan)
     }
 
-    fn add_interface(&mut self, link: Link, scene: &Scene, planning: &Planning) -> Result<()> {
-        let hooks = scene
+    fn add_interface(&mut self, link: Link, devices: &Devices, planning: &Planning) -> Result<()> {
+        let hooks = devices
             .qdiscs
             .iter()
             .find(|qdisc| qdisc.link == link.index && qdisc.has_hooks);
@@ -95,9 +95,9 @@ impl Network {
         Ok(())
     }
 
-    fn check_hooks(&self, scene: &mut Scene, planning: &Planning) -> Result<()> {
+    fn check_hooks(&self, devices: &mut Devices, planning: &Planning) -> Result<()> {
         for (interface, hook) in self.hooks() {
-            if let Some(obstacle) = self.obstacle(interface, &scene.rules(hook)?)? {
+            if let Some(obstacle) = self.obstacle(interface, &devices.rules(hook)?)? {
                 return Err(error!(
                     Refused,
                     "{obstacle}; remove that, or leave its traffic out with the except flags"
@@ -111,7 +111,10 @@ impl Network {
 }
 
 /// The peers that are addresses of the target, unless the fault is on loopback, where they can match.
-fn own_peers(scene: &mut Scene, plan: &Network) -> Result<impl Iterator<Item = IpAddr> + use<>> {
+fn own_peers(
+    devices: &mut Devices,
+    plan: &Network,
+) -> Result<impl Iterator<Item = IpAddr> + use<>> {
     let peers: BTreeSet<_> = plan
         .selection
         .matchers
@@ -124,17 +127,17 @@ fn own_peers(scene: &mut Scene, plan: &Network) -> Result<impl Iterator<Item = I
             .any(|interface| interface.index == link.index)
     };
     let own = if peers.is_empty()
-        || scene
+        || devices
             .links
             .iter()
             .any(|link| link.loopback && is_chosen(link))
     {
         Vec::new()
     } else {
-        scene.netlink.routable_addresses()?
+        devices.netlink.routable_addresses()?
     };
     // In IPVS mode a node has every Service's address, on a device that is down.
-    let up: BTreeSet<_> = scene
+    let up: BTreeSet<_> = devices
         .links
         .iter()
         .filter(|link| link.up)
@@ -180,13 +183,13 @@ fn select(fault: &NetworkFault, spared: Vec<Matcher>) -> Result<Selection> {
     )
 }
 
-fn choose_links(scene: &mut Scene, names: &[String], on_node: bool) -> Result<Vec<Link>> {
+fn choose_links(devices: &mut Devices, names: &[String], on_node: bool) -> Result<Vec<Link>> {
     let routed = if on_node && names.is_empty() {
-        Some(scene.netlink.default_route_links()?)
+        Some(devices.netlink.default_route_links()?)
     } else {
         None
     };
-    let candidates: Vec<_> = scene
+    let candidates: Vec<_> = devices
         .links
         .iter()
         .filter(|link| !queue::is_ours(link))

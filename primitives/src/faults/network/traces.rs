@@ -2,7 +2,7 @@
 
 use super::queue::{self, Queue};
 use super::undo::delete_clsact_if_bare;
-use super::{Scene, rules, side_name};
+use super::{Devices, rules, side_name};
 use crate::Result;
 use crate::fault::Scan;
 use crate::linux::netns;
@@ -19,9 +19,9 @@ pub fn scan(scan: &mut Scan) -> Result<()> {
     Ok(())
 }
 
-fn hooks(scene: &Scene) -> Vec<Hook> {
+fn hooks(devices: &Devices) -> Vec<Hook> {
     let mut hooks = Vec::new();
-    for qdisc in scene.qdiscs.iter().filter(|qdisc| qdisc.has_hooks) {
+    for qdisc in devices.qdiscs.iter().filter(|qdisc| qdisc.has_hooks) {
         hooks.push(Hook {
             link: qdisc.link,
             side: Side::In,
@@ -37,16 +37,16 @@ fn hooks(scene: &Scene) -> Vec<Hook> {
 }
 
 fn scan_here(scan: &mut Scan, place: &str) -> Result<()> {
-    let mut scene = Scene::here()?;
+    let mut devices = Devices::here()?;
     let is_live = scan.is_live;
-    for hook in hooks(&scene) {
-        let rules = scene.rules(hook)?;
+    for hook in hooks(&devices) {
+        let rules = devices.rules(hook)?;
         let count = rules
             .filters
             .iter()
             .filter(|filter| rules::is_ours(filter))
             .count();
-        let queues: Vec<&Queue> = scene
+        let queues: Vec<&Queue> = devices
             .queues
             .iter()
             .filter(|queue| queue.hook == hook)
@@ -54,23 +54,23 @@ fn scan_here(scan: &mut Scan, place: &str) -> Result<()> {
         if count == 0 || queues.iter().any(|queue| queue.tags().any(is_live)) {
             continue;
         }
-        let link = scene.links.iter().find(|link| link.index == hook.link);
+        let link = devices.links.iter().find(|link| link.index == hook.link);
         let name = link.map_or("", |link| &link.name);
         let description = format!(
             "{count} filters on {name}, {}, in the network of {place}",
             side_name(hook.side)
         );
         scan.found("filter", &description, || {
-            rules.park(&mut scene.netlink)?;
+            rules.park(&mut devices.netlink)?;
             for queue in queues {
-                queue.close(&mut scene.netlink)?;
+                queue.close(&mut devices.netlink)?;
             }
-            rules.delete_entry(&mut scene.netlink)?;
-            rules.delete_leaves(&mut scene.netlink, &[])
+            rules.delete_entry(&mut devices.netlink)?;
+            rules.delete_leaves(&mut devices.netlink, &[])
         });
     }
-    for link in scene.links.iter().filter(|link| queue::is_ours(link)) {
-        let queue = scene
+    for link in devices.links.iter().filter(|link| queue::is_ours(link)) {
+        let queue = devices
             .queues
             .iter()
             .find(|queue| queue.link.index == link.index);
@@ -82,9 +82,9 @@ fn scan_here(scan: &mut Scan, place: &str) -> Result<()> {
             &format!("{}, in the network of {place}", link.name),
             || {
                 if let Some(queue) = queue.filter(|queue| queue.owns_clsact) {
-                    delete_clsact_if_bare(&mut scene.netlink, queue.hook.link)?;
+                    delete_clsact_if_bare(&mut devices.netlink, queue.hook.link)?;
                 }
-                scene.netlink.delete_link(link)
+                devices.netlink.delete_link(link)
             },
         );
     }

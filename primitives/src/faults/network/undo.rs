@@ -8,7 +8,7 @@ use super::impairment::Impairment;
 use super::queue::{self, Queue};
 use super::rules::{self, Rules};
 use super::stack::{Stack, siblings};
-use super::{Network, Scene, netem};
+use super::{Devices, Network, netem};
 use crate::error::{Doing, error};
 use crate::fault::{Context, Undoing, tag};
 use crate::linux::netlink::Netlink;
@@ -16,7 +16,7 @@ use crate::linux::traffic::{self, Hook, Side};
 use crate::{Result, Undo, clock};
 
 /// How long a rate-limited queue may take to empty before its packets are given up.
-const DRAIN_PATIENCE: Duration = Duration::from_secs(60);
+const DRAIN_TIMEOUT: Duration = Duration::from_secs(60);
 
 pub fn delete_clsact_if_bare(netlink: &mut Netlink, link: u32) -> Result<()> {
     let mut filters = |side| netlink.filters(Hook { link, side });
@@ -39,9 +39,9 @@ impl Network {
     ///
     /// That is one request for each queue, however many rules there are. It adds and removes nothing,
     /// so it is safe beside another thread that is rebuilding those rules.
-    pub(super) fn lift_here(&self, scene: &mut Scene, context: &Undoing) -> Result<()> {
+    pub(super) fn lift_here(&self, devices: &mut Devices, context: &Undoing) -> Result<()> {
         let own = context.tag();
-        for queue in scene
+        for queue in devices
             .queues
             .iter()
             .filter(|queue| queue.serves(&own) && queue.is_whole())
@@ -53,7 +53,7 @@ impl Network {
                 }
             }
             let change = traffic::add_netem(queue.link.index, &netem::encode_change(&left));
-            match scene.netlink.change(&[change]) {
+            match devices.netlink.change(&[change]) {
                 Err(refusal) if refusal.errno == Errno::NODEV => {}
                 changed => changed.doing(format_args!("relax {}", queue.link.name))?,
             }
@@ -62,22 +62,18 @@ impl Network {
     }
 
     /// Takes the fault out of every tree, and leaves its queues to drain.
-    fn free_traffic(&self, scene: &mut Scene, context: &Undoing) -> Result<()> {
+    fn free_traffic(&self, devices: &mut Devices, context: &Undoing) -> Result<()> {
         let tag = context.tag();
         for (_, hook) in self.hooks() {
-            let rules = scene.rules(hook)?;
+            let rules = devices.rules(hook)?;
             if rules
-                .live_queues(&scene.queues)
+                .live_queues(&devices.queues)
                 .is_some_and(|live| live.iter().all(|queue| !queue.serves(&tag)))
             {
-                rules.delete_spare_bank(&mut scene.netlink)?;
+                rules.delete_spare_bank(&mut devices.netlink)?;
             } else {
-                Stack::in_effect(context.others, self.netns.inode, &rules, &scene.queues).install(
-                    &mut scene.netlink,
-                    &rules,
-                    &scene.queues,
-                    context,
-                )?;
+                Stack::in_effect(context.others, self.netns.inode, &rules, &devices.queues)
+                    .install(&mut devices.netlink, &rules, &devices.queues, context)?;
             }
         }
         context.step("traffic-freed")
@@ -90,7 +86,7 @@ impl Network {
             let mut queue = (*queue).clone();
             if queue.drain_until.is_none() {
                 queue.drain_until =
-                    Some(clock::since_boot() + self.impairment.longest_delay() + DRAIN_PATIENCE);
+                    Some(clock::since_boot() + self.impairment.longest_delay() + DRAIN_TIMEOUT);
                 queue.save(netlink)?;
             }
             draining |= queue.drain_until > Some(clock::since_boot());
@@ -98,26 +94,31 @@ impl Network {
         Ok(draining)
     }
 
-    fn remove_queues(&self, scene: &mut Scene, hooks: &[Rules], context: &Context) -> Result<()> {
+    fn remove_queues(
+        &self,
+        devices: &mut Devices,
+        hooks: &[Rules],
+        context: &Context,
+    ) -> Result<()> {
         let tag = context.tag();
         let (ours, kept): (Vec<_>, Vec<_>) =
-            scene.queues.iter().partition(|queue| queue.serves(&tag));
+            devices.queues.iter().partition(|queue| queue.serves(&tag));
         for queue in &ours {
-            queue.close(&mut scene.netlink)?;
+            queue.close(&mut devices.netlink)?;
         }
         for rules in hooks {
             // Another fault may still be draining through the entry.
             if kept.iter().all(|queue| queue.hook != rules.hook) {
-                rules.delete_entry(&mut scene.netlink)?;
+                rules.delete_entry(&mut devices.netlink)?;
             }
-            rules.delete_leaves(&mut scene.netlink, &kept)?;
+            rules.delete_leaves(&mut devices.netlink, &kept)?;
         }
         for interface in self
             .interfaces
             .iter()
             .filter(|interface| interface.owns_clsact)
         {
-            let link = scene
+            let link = devices
                 .links
                 .iter()
                 .find(|link| link.index == interface.index);
@@ -130,28 +131,28 @@ impl Network {
                 .filter(|rules| rules.hook.link == interface.index);
             // Its address may have been changed, but a successor has none of our filters.
             if is_same || on_it.any(|rules| rules.filters.iter().any(rules::is_ours)) {
-                delete_clsact_if_bare(&mut scene.netlink, interface.index)?;
+                delete_clsact_if_bare(&mut devices.netlink, interface.index)?;
             }
         }
         context.step("hooks-cleared")?;
 
-        let mut heirs: Vec<_> = kept
+        let mut successors: Vec<_> = kept
             .into_iter()
             .filter(|queue| !queue.is_shared())
             .cloned()
             .collect();
         for queue in ours {
-            scene.netlink.delete_link(&queue.link)?;
+            devices.netlink.delete_link(&queue.link)?;
             let counts = hooks
                 .iter()
                 .find(|rules| rules.hook == queue.hook)
                 .map(|rules| rules.counts(queue))
                 .unwrap_or_default();
-            for heir in heirs.iter_mut().filter(|heir| {
-                heir.hook == queue.hook && heir.tags().all(|member| queue.serves(member))
+            for successor in successors.iter_mut().filter(|successor| {
+                successor.hook == queue.hook && successor.tags().all(|member| queue.serves(member))
             }) {
-                *heir.carried.get_or_insert_default() += counts;
-                heir.save(&mut scene.netlink)?;
+                *successor.carried.get_or_insert_default() += counts;
+                successor.save(&mut devices.netlink)?;
             }
         }
         Ok(())
@@ -159,35 +160,35 @@ impl Network {
 
     pub(super) fn undo_here(&self, is_the_targets: bool, context: &Undoing) -> Result<Undo> {
         let tag = context.tag();
-        let mut scene = Scene::here()?;
+        let mut devices = Devices::here()?;
         // Under the namespace's lock nobody is making one, so these are what a crash left half made.
-        for link in scene
+        for link in devices
             .links
             .iter()
             .filter(|link| queue::is_ours(link) && link.alias.is_empty())
         {
-            scene.netlink.delete_link(link)?;
+            devices.netlink.delete_link(link)?;
         }
-        let has_queues = scene.queues.iter().any(|queue| queue.serves(&tag));
+        let has_queues = devices.queues.iter().any(|queue| queue.serves(&tag));
         if !has_queues && !is_the_targets {
             return Ok(Undo::default());
         }
         // The others' rules are built afresh without this fault, and there may be thousands.
         if siblings(context.others, self.netns.inode).any(|(other, _)| other.active) {
-            self.lift_here(&mut scene, context)?;
+            self.lift_here(&mut devices, context)?;
         }
-        self.free_traffic(&mut scene, context)?;
-        scene.refresh()?;
-        let hooks = self.read_hooks(&mut scene)?;
+        self.free_traffic(&mut devices, context)?;
+        devices.refresh()?;
+        let hooks = self.read_hooks(&mut devices)?;
         let evidence =
-            has_queues.then(|| self.evidence(&hooks, &scene.queues, &tag, context.last_evidence));
-        let ours: Vec<_> = scene
+            has_queues.then(|| self.evidence(&hooks, &devices.queues, &tag, context.last_evidence));
+        let ours: Vec<_> = devices
             .queues
             .iter()
             .filter(|queue| queue.serves(&tag))
             .collect();
         // Where someone has removed the entry, what is queued would skip others' rules, so it is dropped.
-        if hooks.iter().all(Rules::has_entry) && self.is_draining(&mut scene.netlink, &ours)? {
+        if hooks.iter().all(Rules::has_entry) && self.is_draining(&mut devices.netlink, &ours)? {
             let pause = (self.impairment.delay / 4)
                 .clamp(Duration::from_millis(10), Duration::from_millis(250));
             return Ok(Undo {
@@ -195,8 +196,8 @@ impl Network {
                 evidence,
             });
         }
-        self.remove_queues(&mut scene, &hooks, context)?;
-        match scene
+        self.remove_queues(&mut devices, &hooks, context)?;
+        match devices
             .netlink
             .links()?
             .iter()

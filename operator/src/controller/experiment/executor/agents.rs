@@ -14,7 +14,7 @@ use crate::controller::run::Run;
 use crate::resources::experiment::{Experiment, Status, Victim};
 use crate::resources::now;
 
-const CALL_PATIENCE: Duration = Duration::from_secs(4);
+const CALL_TIMEOUT: Duration = Duration::from_secs(4);
 
 pub struct Agents;
 
@@ -83,7 +83,7 @@ impl Run<Kind> {
                 };
                 context
                     .agents
-                    .call(&victim.node, CALL_PATIENCE, |mut agent| async move {
+                    .call(&victim.node, CALL_TIMEOUT, |mut agent| async move {
                         agent.inject(request()).await
                     })
                     .await?
@@ -92,7 +92,7 @@ impl Run<Kind> {
             (Call::Renew, _) => {
                 context
                     .agents
-                    .call(&victim.node, CALL_PATIENCE, |mut agent| async move {
+                    .call(&victim.node, CALL_TIMEOUT, |mut agent| async move {
                         agent.renew_lease(RenewLeaseRequest { uid }).await
                     })
                     .await?
@@ -105,7 +105,7 @@ impl Run<Kind> {
                 };
                 match context
                     .agents
-                    .call(&victim.node, CALL_PATIENCE, |mut agent| async move {
+                    .call(&victim.node, CALL_TIMEOUT, |mut agent| async move {
                         agent.recover(request).await
                     })
                     .await
@@ -114,7 +114,7 @@ impl Run<Kind> {
                     Err(unsettled @ CallError::Unsettled(_)) => {
                         let read = context.agents.call(
                             &victim.node,
-                            CALL_PATIENCE,
+                            CALL_TIMEOUT,
                             |mut agent| async move {
                                 agent.get_experiment(GetExperimentRequest { uid }).await
                             },

@@ -13,13 +13,13 @@ const MAX_BACKLOG_BYTES: usize = 1 << 20;
 const PIPE_BYTES: usize = 4096;
 
 /// Each write must be one whole line.
-pub struct Outlet<F> {
+pub struct NonBlocking<F> {
     file: F,
     backlog: Vec<u8>,
     dropped: u64,
 }
 
-impl<F: AsFd> Outlet<F> {
+impl<F: AsFd> NonBlocking<F> {
     pub fn new(file: F) -> Self {
         Self {
             file,
@@ -34,7 +34,7 @@ impl<F: AsFd> Outlet<F> {
     }
 }
 
-impl<F: AsFd> Write for Outlet<F> {
+impl<F: AsFd> Write for NonBlocking<F> {
     fn write(&mut self, line: &[u8]) -> Result<usize> {
         self.flush()?;
         if self.backlog.len() > MAX_BACKLOG_BYTES {
@@ -69,23 +69,23 @@ mod tests {
     #[test]
     fn a_stalled_reader_blocks_nothing_and_later_learns_what_it_missed() {
         let (mut reader, writer) = std::io::pipe().unwrap();
-        let mut outlet = Outlet::new(writer);
+        let mut writer = NonBlocking::new(writer);
         let line = format!("\"{}\"\n", "x".repeat(9000));
-        (0..1000).for_each(|_| outlet.write_all(line.as_bytes()).unwrap());
+        (0..1000).for_each(|_| writer.write_all(line.as_bytes()).unwrap());
 
         let reading = std::thread::spawn(move || {
             let mut text = String::new();
             reader.read_to_string(&mut text).map(|_| text)
         });
-        let drain = |outlet: &mut Outlet<_>| {
-            while !outlet.backlog.is_empty() {
-                outlet.flush().unwrap();
+        let drain = |writer: &mut NonBlocking<_>| {
+            while !writer.backlog.is_empty() {
+                writer.flush().unwrap();
             }
         };
-        drain(&mut outlet);
-        outlet.write_all(b"\"last\"\n").unwrap();
-        drain(&mut outlet);
-        drop(outlet);
+        drain(&mut writer);
+        writer.write_all(b"\"last\"\n").unwrap();
+        drain(&mut writer);
+        drop(writer);
 
         let text = reading.join().unwrap().unwrap();
         let lines: Vec<serde_json::Value> =
