@@ -93,7 +93,8 @@ impl World for RealNode {
 
     async fn resolve(&self, target: &v1::Target, fault: &v1::Fault) -> Result<Resolved<Target>> {
         let target = self.node.resolve(target, fault).await?;
-        // The target was found, and has only stopped since. `follow` takes NotFound for the pod's end.
+        // The target was found, and has only stopped since. `follow` takes NotFound for the pod's
+        // end.
         let resource = self
             .node
             .resource(&target, fault)
@@ -121,7 +122,8 @@ impl World for RealNode {
         {
             return Err(Error::new(
                 ErrorKind::Unavailable,
-                "no watchdog stands by to end this fault, so it is not applied; see the agent's log",
+                "no watchdog stands by to end this fault, so it is not applied; \
+                 see the agent's log",
             ));
         }
         let uid = uid.to_owned();

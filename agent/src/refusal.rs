@@ -33,7 +33,9 @@ pub struct Refusal {
 
 /// `refusal!(Halted, "…")` builds a [`Refusal`] for that reason.
 macro_rules! refusal {
-    ($reason:ident, $($argument:tt)*) => { $crate::Refusal { reason: $crate::Reason::$reason, message: format!($($argument)*) } };
+    ($reason:ident, $($argument:tt)*) => {
+$crate::Refusal { reason: $crate::Reason::$reason, message: format!($($argument)*) }
+};
 }
 pub(crate) use refusal;
 

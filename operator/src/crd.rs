@@ -36,9 +36,9 @@ fn run_status(properties: Value) -> Value {
     status["properties"]["phase"] =
         text("Pending, Running or Recovering; then Completed, Failed, Aborted or Halted.");
     status["properties"]["message"] = text("Why it is in that phase.");
-    status["properties"]["conditions"] = any(
-        "Finished and Succeeded. An Experiment adds Injected, PartiallyInjected and NoPacketsMatched; a Workflow adds FinallyFailed.",
-    );
+    status["properties"]["conditions"] =
+        any("Finished and Succeeded. An Experiment adds Injected, \
+             PartiallyInjected and NoPacketsMatched; a Workflow adds FinallyFailed.");
     status
 }
 
@@ -75,8 +75,23 @@ fn definition(
         "spec": {
             "group": "faultd.io",
             "scope": if kind == CONTROL { "Cluster" } else { "Namespaced" },
-            "names": {"kind": kind.name, "plural": kind.plural, "singular": singular, "shortNames": [format!("f{singular}")], "categories": ["faultd"]},
-            "versions": [{"name": "v1alpha1", "served": true, "storage": true, "subresources": {"status": {}}, "additionalPrinterColumns": columns, "schema": {"openAPIV3Schema": root}}],
+            "names": {
+                "kind": kind.name,
+                "plural": kind.plural,
+                "singular": singular,
+                "shortNames": [format!("f{singular}")],
+                "categories": ["faultd"],
+            },
+            "versions": [
+                {
+                    "name": "v1alpha1",
+                    "served": true,
+                    "storage": true,
+                    "subresources": {"status": {}},
+                    "additionalPrinterColumns": columns,
+                    "schema": {"openAPIV3Schema": root},
+                },
+            ],
         },
     })
 }
@@ -111,9 +126,10 @@ pub fn definitions() -> [Value; 4] {
             EXPERIMENT,
             short,
             immutable(counted),
-            run_status(
-                json!({"victims": any("Each victim by UID, with its outcome and evidence."), "peers": any("The addresses that the peers resolved to.")}),
-            ),
+            run_status(json!({
+                "victims": any("Each victim by UID, with its outcome and evidence."),
+                "peers": any("The addresses that the peers resolved to."),
+            })),
             &[
                 ("Fault", "string", ".status.fault"),
                 phase,

@@ -12,7 +12,8 @@ const NODES: &str = "@nodes";
 pub struct Tenancy {
     #[command(flatten)]
     pub policy: Policy,
-    /// What a drill namespace may target beyond itself, as FROM=TO. TO is a namespace, * for all, or @nodes
+    /// What a drill namespace may target beyond itself, as FROM=TO. TO is a namespace, * for all,
+    /// or @nodes
     #[arg(
         long,
         env = "FAULTD_DRILL_TARGETS",
@@ -20,7 +21,8 @@ pub struct Tenancy {
         value_delimiter = ','
     )]
     drill_targets: Vec<String>,
-    /// Hosts that checks may reach besides the Services of their own namespace. *.example.com is a pattern
+    /// Hosts that checks may reach besides the Services of their own namespace. *.example.com is a
+    /// pattern
     #[arg(
         long,
         env = "FAULTD_CHECK_HOSTS",
@@ -51,7 +53,8 @@ impl Tenancy {
         let spec = &experiment.spec;
         if spec.selector.nodes.is_some() && !self.may_reach_nodes(from) {
             return Err(invalid!(
-                "resources in {from} may not target nodes; the chart's policy.allowNodeFaults and drillNamespaces grant that"
+                "resources in {from} may not target nodes; \
+                 the chart's policy.allowNodeFaults and drillNamespaces grant that"
             ));
         }
         let peers = spec
@@ -68,7 +71,8 @@ impl Tenancy {
         {
             if to != from && !self.grants(from, to) && !self.grants(from, "*") {
                 return Err(invalid!(
-                    "resources in {from} may not reach pods in {to}; the chart's drillNamespaces grant that"
+                    "resources in {from} may not reach pods in {to}; \
+                     the chart's drillNamespaces grant that"
                 ));
             }
         }
@@ -100,7 +104,17 @@ mod tests {
             check_hosts: vec!["*.example.com".into()],
         };
         let permits = |from, selector| {
-            tenancy.permit(&Experiment::parse(&json!({"selector": selector, "duration": "1m", "fault": {"cpu": {"cores": 1}}})).unwrap(), from).is_ok()
+            tenancy
+                .permit(
+                    &Experiment::parse(&json!({
+                        "selector": selector,
+                        "duration": "1m",
+                        "fault": {"cpu": {"cores": 1}},
+                    }))
+                    .unwrap(),
+                    from,
+                )
+                .is_ok()
         };
         let pods_in = |namespace| json!({"pods": {"namespaces": [namespace]}});
         assert!(

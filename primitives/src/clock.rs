@@ -1,4 +1,5 @@
-//! The clock that deadlines run on. A step of the wall clock does not move it, and suspend does not stop it.
+//! The clock that deadlines run on. A step of the wall clock does not move it, and suspend does not
+//! stop it.
 
 use std::time::{Duration, Instant};
 

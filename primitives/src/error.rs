@@ -58,7 +58,9 @@ impl From<faultd_proto::Invalid> for Error {
 
 /// `error!(Refused, "…")` builds an [`Error`] of that kind.
 macro_rules! error {
-    ($kind:ident, $($argument:tt)*) => { $crate::Error::new($crate::ErrorKind::$kind, format!($($argument)*)) };
+    ($kind:ident, $($argument:tt)*) => {
+        $crate::Error::new($crate::ErrorKind::$kind, format!($($argument)*))
+    };
 }
 pub(crate) use error;
 

@@ -20,7 +20,8 @@ use crate::{Conduct, Error, Health, Node, Observation, Result, Supervision, Targ
 
 /// Everything that applying, observing and undoing one fault needs.
 ///
-/// Journals store it as JSON, so a later release must read it: add fields with defaults, rename none.
+/// Journals store it as JSON, so a later release must read it: add fields with defaults, rename
+/// none.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Plan {
     pub uid: String,
@@ -113,7 +114,8 @@ impl Node {
         if let (Some(runtime), Reach::Kernel) = (&target.sandboxed_runtime, traits.reach) {
             return Err(error!(
                 Refused,
-                "the target runs under {runtime}, a sandbox with a kernel of its own that {} would not reach; use container-kill or pod-kill",
+                "the target runs under {runtime}, a sandbox with a kernel of its own that {} \
+                 would not reach; use container-kill or pod-kill",
                 fault.name()
             ));
         }

@@ -1,4 +1,5 @@
-//! Plans as each release stored them. If this fails, the change strands the faults of an older agent.
+//! Plans as each release stored them. If this fails, the change strands the faults of an older
+//! agent.
 
 #![cfg(test)]
 

@@ -1,4 +1,5 @@
-//! ChaosBlade's actions and flags as faults, by their meaning. `blade` and `kubectl faultd convert` share it.
+//! ChaosBlade's actions and flags as faults, by their meaning. `blade` and `kubectl faultd convert`
+//! share it.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -217,7 +218,15 @@ pub fn fault(target: &str, action: &str, mut flags: Flags) -> Result<Fault, Mist
         ("disk", _) => disk(action, &mut flags)?,
         ("network", "occupy") => json!({"port-hold": {"port": flags.required("port")?}}),
         ("network", "dns_down") => {
-            json!({"network": {"partition": true, "direction": "out", "peer-port": 53, "protocol": "tcp,udp", "include-node-traffic": true}})
+            json!({
+                "network": {
+                    "partition": true,
+                    "direction": "out",
+                    "peer-port": 53,
+                    "protocol": "tcp,udp",
+                    "include-node-traffic": true,
+                },
+            })
         }
         ("network", "drop") => drop_packets(&mut flags)?,
         ("network", _) => netem(action, &mut flags)?,
@@ -244,9 +253,13 @@ fn cpu(flags: &mut Flags) -> Result<Value, Mistake> {
     let percent = flags
         .with_unit("cpu-percent", "%")?
         .unwrap_or("100%".into());
-    Ok(
-        json!({"cpu": {"percent": percent, "cpus": flags.take("cpu-list").or(counted), "ramp": flags.with_unit("climb-time", "s")?}}),
-    )
+    Ok(json!({
+        "cpu": {
+            "percent": percent,
+            "cpus": flags.take("cpu-list").or(counted),
+            "ramp": flags.with_unit("climb-time", "s")?,
+        },
+    }))
 }
 
 fn memory(flags: &mut Flags) -> Result<Value, Mistake> {
@@ -280,9 +293,14 @@ fn disk(action: &str, flags: &mut Flags) -> Result<Value, Mistake> {
     if action == "burn" {
         return match (flags.switch("read")?, flags.switch("write")?) {
             (false, false) => missing("read|write"),
-            (read, write) => Ok(
-                json!({"disk-burn": {"path": path, "read": read, "write": write, "block": size.unwrap_or("10Mi".into())}}),
-            ),
+            (read, write) => Ok(json!({
+                "disk-burn": {
+                    "path": path,
+                    "read": read,
+                    "write": write,
+                    "block": size.unwrap_or("10Mi".into()),
+                },
+            })),
         };
     }
     let levels = [
@@ -301,7 +319,12 @@ fn netem(action: &str, flags: &mut Flags) -> Result<Value, Mistake> {
     flags
         .switch("force")
         .and(flags.switch("ignore-peer-port"))?;
-    let shared = json!({"peer": flags.networks("destination-ip"), "except-peer": flags.networks("exclude-ip"), "except-port": flags.list("exclude-port"), "protocol": flags.list("protocol")});
+    let shared = json!({
+        "peer": flags.networks("destination-ip"),
+        "except-peer": flags.networks("exclude-ip"),
+        "except-port": flags.list("exclude-port"),
+        "protocol": flags.list("protocol"),
+    });
     let with_ports = |(key, ports): (&str, Vec<String>)| {
         if ports.is_empty() {
             return None;
@@ -319,7 +342,11 @@ fn netem(action: &str, flags: &mut Flags) -> Result<Value, Mistake> {
     .collect();
     matchers.resize(matchers.len().max(1), shared);
 
-    let mut network = json!({"interface": flags.required("interface")?, "matchers": matchers, "include-node-traffic": true});
+    let mut network = json!({
+        "interface": flags.required("interface")?,
+        "matchers": matchers,
+        "include-node-traffic": true,
+    });
     if action == "delay" {
         network["delay"] = flags
             .with_unit("time", "ms")?
@@ -391,12 +418,21 @@ fn drop_packets(flags: &mut Flags) -> Result<Value, Mistake> {
         own_address.is_empty() && traffic.as_deref().is_none_or(|only| only == *way)
     });
     let matchers: Vec<_> = possible
-        .map(|(way, peers, _, peer_ports, local_ports)| json!({"only-direction": way, "peer": peers, "peer-port": peer_ports, "local-port": local_ports, "protocol": "tcp,udp"}))
+        .map(|(way, peers, _, peer_ports, local_ports)| {
+            json!({
+                "only-direction": way,
+                "peer": peers,
+                "peer-port": peer_ports,
+                "local-port": local_ports,
+                "protocol": "tcp,udp",
+            })
+        })
         .collect();
     if matchers.is_empty() {
         return mistake(
             UNSUPPORTED,
-            "matching the target's own address is not supported by faultd; give only the other end's",
+            "matching the target's own address is not supported by faultd; \
+             give only the other end's",
         );
     }
     Ok(json!({"network": {"partition": true, "matchers": matchers, "include-node-traffic": true}}))
@@ -412,7 +448,11 @@ fn signal(action: &str, flags: &mut Flags) -> Result<Value, Mistake> {
     let Some((key, values)) = ways.into_iter().find(|(_, values)| !values.is_empty()) else {
         return missing("pid|process|process-cmd|local-port");
     };
-    let mut settings = json!({key: values, "count": flags.number("count")?, "exclude": flags.list("exclude-process")});
+    let mut settings = json!({
+        key: values,
+        "count": flags.number("count")?,
+        "exclude": flags.list("exclude-process"),
+    });
     if action == "kill" {
         settings["signal"] = flags.take("signal").into();
     }
@@ -454,8 +494,10 @@ mod tests {
                 "processKill processes commandLines=java",
             ),
             (
-                "network loss interface=eth0 percent=5 local-port=80 remote-port=443 destination-ip=10.0.0.5/24",
-                "network loss=5% interfaces=eth0 peers=10.0.0.0/24 localPorts=80 or peers=10.0.0.0/24 peerPorts=443 includeNodeTraffic",
+                "network loss interface=eth0 percent=5 local-port=80 remote-port=443 \
+                 destination-ip=10.0.0.5/24",
+                "network loss=5% interfaces=eth0 peers=10.0.0.0/24 localPorts=80 or \
+                 peers=10.0.0.0/24 peerPorts=443 includeNodeTraffic",
             ),
         ] {
             assert_eq!(translate(line).as_deref(), Ok(expected));

@@ -12,10 +12,20 @@ pub const CLUSTER_FAULTS: [&str; 2] = ["pod-delete", "pod-failure"];
 #[command(next_help_heading = "Policy")]
 pub struct Policy {
     /// Allow faults that reach the node itself
-    #[arg(long, env = "FAULTD_ALLOW_NODE_FAULTS", value_parser = clap::builder::BoolishValueParser::new())]
+    #[arg(
+        long,
+        env = "FAULTD_ALLOW_NODE_FAULTS",
+        value_parser = clap::builder::BoolishValueParser::new()
+    )]
     pub allow_node_faults: bool,
     /// The longest fault that is accepted
-    #[arg(long, env = "FAULTD_MAX_DURATION", default_value = "24h", value_name = "DURATION", value_parser = quantity::duration)]
+    #[arg(
+        long,
+        env = "FAULTD_MAX_DURATION",
+        default_value = "24h",
+        value_name = "DURATION",
+        value_parser = quantity::duration
+    )]
     pub max_duration: Duration,
     /// Namespaces whose pods are refused
     #[arg(
@@ -38,7 +48,13 @@ pub struct Policy {
     )]
     pub allowed_namespaces: Vec<String>,
     /// Kinds of fault that are refused
-    #[arg(long, env = "FAULTD_DISABLED_FAULTS", value_name = "FAULTS", value_delimiter = ',', value_parser = fault_name)]
+    #[arg(
+        long,
+        env = "FAULTD_DISABLED_FAULTS",
+        value_name = "FAULTS",
+        value_delimiter = ',',
+        value_parser = fault_name
+    )]
     pub disabled_faults: Vec<String>,
 }
 
@@ -71,7 +87,8 @@ impl Default for Policy {
     }
 }
 
-/// A list as people type it may have spaces after its commas, and an empty variable is an empty list.
+/// A list as people type it may have spaces after its commas, and an empty variable is an empty
+/// list.
 pub fn names(list: &[String]) -> impl Iterator<Item = &str> {
     list.iter()
         .map(|name| name.trim())

@@ -30,7 +30,11 @@ fn each_family_of_faults_works_through_kubectl_exec() {
     assert!(is_delayed(&address("db")), "{pid}");
     let pid = inject("memory --size 50Mi")["resolvedTarget"]["pid"].clone();
     let measure = || {
-        on_node(&format!("cat /sys/fs/cgroup$(cut -d: -f3 /proc/{pid}/cgroup)/memory.current; du -sxB1 /proc/{pid}/root/ | cut -f1")).success()
+        on_node(&format!(
+            "cat /sys/fs/cgroup$(cut -d: -f3 /proc/{pid}/cgroup)/memory.current; \
+             du -sxB1 /proc/{pid}/root/ | cut -f1"
+        ))
+        .success()
     };
     let sizes = || {
         measure()
@@ -154,7 +158,12 @@ fn callers_without_the_right_certificate_are_refused() {
 fn a_partitioned_pod_stays_alive_and_a_killed_container_restarts_once() {
     install();
     let mut pod = pod_manifest("probed", json!({}));
-    pod["spec"]["containers"][0]["livenessProbe"] = json!({"httpGet": {"port": 80}, "periodSeconds": 2, "timeoutSeconds": 3, "failureThreshold": 2});
+    pod["spec"]["containers"][0]["livenessProbe"] = json!({
+        "httpGet": {"port": 80},
+        "periodSeconds": 2,
+        "timeoutSeconds": 3,
+        "failureThreshold": 2,
+    });
     start_pods(&[pod]);
     faultctl("inject network --pod shop/probed --partition --uid partition").success();
     assert_eq!(connect_time(&address("probed")), None);

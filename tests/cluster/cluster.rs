@@ -12,7 +12,8 @@ use faultd_tests::pod::IMAGE;
 use faultd_tests::{eventually, median, text};
 use serde_json::{Value, json};
 
-pub const HELM_UPGRADE: &str = "helm upgrade --install faultd deploy/chart --namespace faultd --create-namespace --force-conflicts --set operator.replicas=0 --set operator.lease=15s";
+pub const HELM_UPGRADE: &str = "helm upgrade --install faultd deploy/chart --namespace faultd --create-namespace \
+     --force-conflicts --set operator.replicas=0 --set operator.lease=15s";
 
 pub fn work_dir() -> PathBuf {
     std::env::var("LAB_WORK")
@@ -58,7 +59,12 @@ pub fn apply(resource: &Value) {
 }
 
 pub fn resource(kind: &str, name: &str, spec: Value) -> Value {
-    json!({"apiVersion": "faultd.io/v1alpha1", "kind": kind, "metadata": {"name": name, "namespace": "shop"}, "spec": spec})
+    json!({
+        "apiVersion": "faultd.io/v1alpha1",
+        "kind": kind,
+        "metadata": {"name": name, "namespace": "shop"},
+        "spec": spec,
+    })
 }
 
 /// Waits for a run to finish in this phase, and returns its status.
@@ -112,9 +118,26 @@ pub fn faultctl(arguments: &str) -> Finished {
 }
 
 pub fn pod_manifest(name: &str, labels: Value) -> Value {
-    let container = json!({"name": "app", "image": IMAGE, "args": ["app", "80"], "resources": {"limits": {"cpu": "500m", "memory": "128Mi"}, "requests": {"cpu": "1m", "memory": "1Mi"}}});
-    let spec = json!({"containers": [container], "terminationGracePeriodSeconds": 1, "automountServiceAccountToken": false});
-    json!({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": name, "namespace": "shop", "labels": labels}, "spec": spec})
+    let container = json!({
+        "name": "app",
+        "image": IMAGE,
+        "args": ["app", "80"],
+        "resources": {
+            "limits": {"cpu": "500m", "memory": "128Mi"},
+            "requests": {"cpu": "1m", "memory": "1Mi"},
+        },
+    });
+    let spec = json!({
+        "containers": [container],
+        "terminationGracePeriodSeconds": 1,
+        "automountServiceAccountToken": false,
+    });
+    json!({
+        "apiVersion": "v1",
+        "kind": "Pod",
+        "metadata": {"name": name, "namespace": "shop", "labels": labels},
+        "spec": spec,
+    })
 }
 
 pub fn start_pods(pods: &[Value]) {
@@ -130,7 +153,12 @@ pub fn start_pods(pods: &[Value]) {
 }
 
 pub fn service(name: &str, selector: Value) -> Value {
-    json!({"apiVersion": "v1", "kind": "Service", "metadata": {"name": name, "namespace": "shop"}, "spec": {"selector": selector, "ports": [{"port": 80}]}})
+    json!({
+        "apiVersion": "v1",
+        "kind": "Service",
+        "metadata": {"name": name, "namespace": "shop"},
+        "spec": {"selector": selector, "ports": [{"port": 80}]},
+    })
 }
 
 /// The real chart and image, three `web` pods that each stand for a zone, and a `db` pod.
@@ -140,14 +168,34 @@ pub fn install() {
         work_dir();
         run(HELM_UPGRADE);
         apply(&json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "shop"}}));
-        eventually(30, "the namespace is ready", || !get("-n shop serviceaccount/default").is_null());
+        eventually(30, "the namespace is ready", || {
+            !get("-n shop serviceaccount/default").is_null()
+        });
         let web = |zone: &str| {
-            let mut pod = pod_manifest(&format!("web-{zone}"), json!({"app": "web", "zone": format!("zone-{zone}")}));
-            pod["spec"]["containers"][0]["readinessProbe"] = json!({"tcpSocket": {"port": 80}, "periodSeconds": 3, "timeoutSeconds": 2, "failureThreshold": 2});
+            let mut pod = pod_manifest(
+                &format!("web-{zone}"),
+                json!({
+                    "app": "web",
+                    "zone": format!("zone-{zone}"),
+                }),
+            );
+            pod["spec"]["containers"][0]["readinessProbe"] = json!({
+                "tcpSocket": {"port": 80},
+                "periodSeconds": 3,
+                "timeoutSeconds": 2,
+                "failureThreshold": 2,
+            });
             pod
         };
-        ["web", "db"].iter().for_each(|app| apply(&service(app, json!({"app": app}))));
-        start_pods(&[web("a"), web("b"), web("c"), pod_manifest("db", json!({"app": "db"}))]);
+        ["web", "db"]
+            .iter()
+            .for_each(|app| apply(&service(app, json!({"app": app}))));
+        start_pods(&[
+            web("a"),
+            web("b"),
+            web("c"),
+            pod_manifest("db", json!({"app": "db"})),
+        ]);
         await_agent();
     });
 }
@@ -197,5 +245,9 @@ pub fn restarts(pod: &str) -> Value {
 
 /// An Experiment's spec for a delay of 300 ms on one pod.
 pub fn delay_on(pod: &str, duration: &str) -> Value {
-    json!({"selector": {"pods": {"names": [pod]}}, "duration": duration, "fault": {"network": {"delay": "300ms"}}})
+    json!({
+        "selector": {"pods": {"names": [pod]}},
+        "duration": duration,
+        "fault": {"network": {"delay": "300ms"}},
+    })
 }

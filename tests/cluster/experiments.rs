@@ -24,7 +24,9 @@ fn a_delay_to_a_databases_service_is_measured_in_the_pod_with_the_charts_operato
     let service = text(&get("-n shop service/db")["spec"]["clusterIP"]).to_owned();
     let mut spec = delay_on("web-a", "10m");
     spec["peers"] = json!([{"pods": {"labels": {"app": "db"}}}]);
-    spec["checks"] = json!([{"name": "db", "timeout": "10s", "failureThreshold": 2, "http": {"url": "http://db/"}}]);
+    spec["checks"] = json!([
+        {"name": "db", "timeout": "10s", "failureThreshold": 2, "http": {"url": "http://db/"}},
+    ]);
     let experiment = resource("Experiment", "to-db", spec);
     let preview = feed("kubectl faultd preview -f -", &experiment.to_string()).success();
     assert!(
@@ -77,7 +79,13 @@ fn a_failing_check_aborts_and_records_its_reading() {
     hooks::set_error_rate(0.01);
     let checked = |name, url: &str| {
         let mut spec = delay_on("db", "10m");
-        spec["checks"] = json!([{"name": "errors", "interval": "1s", "prometheus": {"url": url, "query": "rate(errors[1m])", "max": 0.05}}]);
+        spec["checks"] = json!([
+            {
+                "name": "errors",
+                "interval": "1s",
+                "prometheus": {"url": url, "query": "rate(errors[1m])", "max": 0.05},
+            },
+        ]);
         apply(&resource("Experiment", name, spec));
     };
     checked("watched", &format!("http://{}", hooks::ADDRESS));
@@ -104,10 +112,21 @@ fn a_failing_check_aborts_and_records_its_reading() {
 fn pod_failure_leaves_no_ready_endpoint_and_takes_in_new_pods() {
     let _operator = Operator::start();
     let ready = || {
-        kubectl("-n shop get endpointslices -l kubernetes.io/service-name=web -o jsonpath={..conditions.ready}").matches("true").count()
+        kubectl(
+            "-n shop get endpointslices -l kubernetes.io/service-name=web -o \
+             jsonpath={..conditions.ready}",
+        )
+        .matches("true")
+        .count()
     };
     eventually(30, "all are ready", || ready() == 3);
-    let spec = json!({"selector": {"pods": {"labels": {"app": "web"}, "zones": ["zone-a"]}}, "mode": "all", "includeNewPods": true, "duration": "10m", "fault": {"podFailure": {}}});
+    let spec = json!({
+        "selector": {"pods": {"labels": {"app": "web"}, "zones": ["zone-a"]}},
+        "mode": "all",
+        "includeNewPods": true,
+        "duration": "10m",
+        "fault": {"podFailure": {}},
+    });
     apply(&resource("Experiment", "down", spec));
     eventually(60, "no endpoint is ready", || ready() == 0);
 
@@ -139,7 +158,10 @@ fn pod_failure_leaves_no_ready_endpoint_and_takes_in_new_pods() {
     apply(&resource(
         "Experiment",
         "deleting",
-        json!({"selector": {"pods": {"names": ["web-new"]}}, "fault": {"pod-delete": {"grace": "0s"}}}),
+        json!({
+            "selector": {"pods": {"names": ["web-new"]}},
+            "fault": {"pod-delete": {"grace": "0s"}},
+        }),
     ));
     finishes("experiment/deleting", "Completed", 30);
     eventually(60, "the pod is gone and the others are ready", || {
@@ -228,12 +250,22 @@ fn mistakes_are_rejected_or_named_and_shortfalls_set_conditions() {
         ),
         "True"
     );
-    try_kubectl("-n shop patch experiment idle --type merge -p {\"spec\":{\"fault\":{\"network\":{\"peer\":\"192.0.2.2\"}}}}").fails_saying("immutable");
+    try_kubectl(
+        "-n shop patch experiment idle --type merge -p \
+         {\"spec\":{\"fault\":{\"network\":{\"peer\":\"192.0.2.2\"}}}}",
+    )
+    .fails_saying("immutable");
     faultctl("inject port-hold --pod shop/web-a --port 9000 --uid in-the-way").success();
     apply(&resource(
         "Experiment",
         "partial",
-        json!({"selector": {"pods": {"labels": {"app": "web"}}}, "mode": "percent", "percent": 100, "duration": "3s", "fault": {"portHold": {"ports": [9000]}}}),
+        json!({
+            "selector": {"pods": {"labels": {"app": "web"}}},
+            "mode": "percent",
+            "percent": 100,
+            "duration": "3s",
+            "fault": {"portHold": {"ports": [9000]}},
+        }),
     ));
     let status = finishes("experiment/partial", "Completed", 40);
     faultctl("recover in-the-way").success();

@@ -32,7 +32,13 @@ static STATE: LazyLock<Mutex<State>> = LazyLock::new(|| {
             let mut state = STATE.lock().unwrap();
             let body = match path.split_once("/say/") {
                 Some((_, words)) => words.to_owned(),
-                None if path.starts_with("/api/v1/query?query=") => json!({"data": {"resultType": "vector", "result": [{"value": [0, state.error_rate.to_string()]}]}}).to_string(),
+                None if path.starts_with("/api/v1/query?query=") => json!({
+                    "data": {
+                        "resultType": "vector",
+                        "result": [{"value": [0, state.error_rate.to_string()]}],
+                    },
+                })
+                .to_string(),
                 None => "ok".to_owned(),
             };
             state.paths.push(path);
@@ -58,7 +64,8 @@ pub fn set_error_rate(rate: f64) {
     STATE.lock().unwrap().error_rate = rate;
 }
 
-/// A container that requests `path` once, and prints the answer: what follows `/say/`, or else `ok`.
+/// A container that requests `path` once, and prints the answer: what follows `/say/`, or else
+/// `ok`.
 pub fn container(path: &str) -> Value {
     LazyLock::force(&STATE);
     json!({"name": "main", "image": IMAGE, "args": ["call", ADDRESS, path]})

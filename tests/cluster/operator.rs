@@ -31,7 +31,8 @@ pub fn scale_chart_operator(replicas: u32) {
 pub fn secret_folder(name: &str) -> PathBuf {
     let folder = work_dir().join(name);
     shell(&format!(
-        "mkdir -p {0}; for file in tls.crt tls.key ca.crt; do kubectl -n faultd get secret {name} -o json | jq -r \".data[\\\"$file\\\"]\" | base64 -d >{0}/$file; done",
+        "mkdir -p {0}; for file in tls.crt tls.key ca.crt; do kubectl -n faultd get secret \
+         {name} -o json | jq -r \".data[\\\"$file\\\"]\" | base64 -d >{0}/$file; done",
         folder.display()
     ));
     folder
@@ -42,7 +43,8 @@ static ITS_ACCOUNT: LazyLock<PathBuf> = LazyLock::new(|| {
     let file = work_dir().join("operator.kubeconfig");
     secret_folder("faultd-operator-tls");
     shell(&format!(
-        "cp $KUBECONFIG {0}; kubectl --kubeconfig {0} config set-credentials admin --token $(kubectl -n faultd create token faultd-operator --duration 2h)",
+        "cp $KUBECONFIG {0}; kubectl --kubeconfig {0} config set-credentials admin --token \
+         $(kubectl -n faultd create token faultd-operator --duration 2h)",
         file.display()
     ));
     file
@@ -65,7 +67,8 @@ impl Operator {
         let account = &*ITS_ACCOUNT;
         let tls = work_dir().join("faultd-operator-tls");
         let mut command = words(&format!(
-            "faultd-operator run --identity {identity} --own-namespace faultd --lease 15s --tls-dir {} {flags}",
+            "faultd-operator run --identity {identity} --own-namespace faultd --lease 15s \
+             --tls-dir {} {flags}",
             tls.display()
         ));
         command

@@ -199,7 +199,8 @@ fn a_stalled_leader_starts_nothing_late_and_a_deleted_task_is_not_made_again() {
             .unwrap_or_default()
     };
     let zones = outages(|| {
-        // One leader stalls before it makes the first Task's pod, and the next before it lets that pod start.
+        // One leader stalls before it makes the first Task's pod, and the next before it lets that
+        // pod start.
         let mut creator = Operator::spawn("creator", "stall:create", "");
         apply(&workflow_of("stalled", "10s"));
         eventually(30, "the first leader stalls", || is_stalled(&creator));
@@ -243,7 +244,13 @@ fn a_stalled_leader_starts_nothing_late_and_a_deleted_task_is_not_made_again() {
 #[test]
 fn a_task_pod_that_is_evicted_after_it_ran_fails_its_step_and_does_not_run_again() {
     let mut operator = Operator::start();
-    let task = |name: &str| json!({"name": name, "templateType": "Task", "task": {"container": hooks::container(&format!("/evicted/{name}"))}});
+    let task = |name: &str| {
+        json!({
+            "name": name,
+            "templateType": "Task",
+            "task": {"container": hooks::container(&format!("/evicted/{name}"))},
+        })
+    };
     let mut broken = task("broken");
     broken["task"]["container"]["args"] = json!(["exit", "3"]);
     broken["idempotent"] = true.into();
@@ -251,7 +258,11 @@ fn a_task_pod_that_is_evicted_after_it_ran_fails_its_step_and_does_not_run_again
     apply(&resource(
         "Workflow",
         "evicted",
-        json!({"entry": "mute", "finally": ["broken", "unmute"], "templates": [task("mute"), broken, task("unmute")]}),
+        json!({
+            "entry": "mute",
+            "finally": ["broken", "unmute"],
+            "templates": [task("mute"), broken, task("unmute")],
+        }),
     ));
     let pod = || get("-n shop pods -l faultd.io/workflow=evicted")["items"][0].clone();
     eventually(30, "its pod is let through", || {

@@ -134,11 +134,22 @@ fn one_experiment_fans_out_over_200_nodes_with_slow_and_dead_agents() {
 
     let objects = (0..NODES).flat_map(|node| {
         let name = format!("stand-in-{node}");
-let mut agent = pod_manifest("", json!({}));
-        agent["metadata"] = json!({"name": name, "namespace": "faultd", "labels": {"stand-in": "yes"}});
+        let mut agent = pod_manifest("", json!({}));
+        agent["metadata"] = json!({
+            "name": name,
+            "namespace": "faultd",
+            "labels": {"stand-in": "yes"},
+        });
         agent["spec"]["nodeName"] = name.clone().into();
-agent["status"] = json!({"podIP": ip(node)});
-        [json!({"apiVersion": "v1", "kind": "Node", "metadata": {"name": name, "labels": {"stand-in": "yes"}}}), agent]
+        agent["status"] = json!({"podIP": ip(node)});
+        [
+            json!({
+                "apiVersion": "v1",
+                "kind": "Node",
+                "metadata": {"name": name, "labels": {"stand-in": "yes"}},
+            }),
+            agent,
+        ]
     });
     let (nodes, agents): (Vec<_>, Vec<_>) = objects.partition(|object| object["kind"] == "Node");
     let list = |items: &[serde_json::Value]| {
@@ -149,7 +160,17 @@ agent["status"] = json!({"podIP": ip(node)});
         &list(&[nodes, agents.clone()].concat()),
     )
     .success();
-    let addresses: Vec<_> = agents.iter().map(|agent| json!({"apiVersion": "v1", "kind": "Pod", "metadata": agent["metadata"], "status": agent["status"]})).collect();
+    let addresses: Vec<_> = agents
+        .iter()
+        .map(|agent| {
+            json!({
+                "apiVersion": "v1",
+                "kind": "Pod",
+                "metadata": agent["metadata"],
+                "status": agent["status"],
+            })
+        })
+        .collect();
     feed(
         "kubectl apply --server-side --subresource status -f -",
         &list(&addresses),
@@ -161,7 +182,12 @@ agent["status"] = json!({"podIP": ip(node)});
         "",
         "--agent-selector stand-in=yes --allow-node-faults --drill-targets shop=@nodes",
     );
-    let spec = json!({"selector": {"nodes": {"labels": {"stand-in": "yes"}}}, "mode": "all", "duration": "10m", "fault": {"cpu": {"cores": 0.5}}});
+    let spec = json!({
+        "selector": {"nodes": {"labels": {"stand-in": "yes"}}},
+        "mode": "all",
+        "duration": "10m",
+        "fault": {"cpu": {"cores": 0.5}},
+    });
     let start = Instant::now();
     let hit = || records.lock().unwrap().len();
     apply(&resource("Experiment", "wide", spec));
@@ -186,7 +212,8 @@ agent["status"] = json!({"podIP": ip(node)});
     );
     std::io::Write::write_all(&mut std::io::stderr(), report.as_bytes()).unwrap();
     kubectl(
-        "-n faultd delete --raw /api/v1/namespaces/faultd/pods?labelSelector=stand-in&gracePeriodSeconds=0",
+        "-n faultd delete --raw \
+         /api/v1/namespaces/faultd/pods?labelSelector=stand-in&gracePeriodSeconds=0",
     );
     kubectl("delete --raw /api/v1/nodes?labelSelector=stand-in");
     assert!(

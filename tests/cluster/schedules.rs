@@ -9,7 +9,13 @@ use crate::operator::Operator;
 #[test]
 fn each_tick_runs_at_most_once_with_its_history_pruned_or_deleted_and_never_late() {
     let mut operator = Operator::start();
-    let spec = json!({"schedule": "@every 3s", "historyLimit": 1, "startingDeadlineSeconds": 2, "concurrencyPolicy": "Allow", "experiment": delay_on("db", "100ms")});
+    let spec = json!({
+        "schedule": "@every 3s",
+        "historyLimit": 1,
+        "startingDeadlineSeconds": 2,
+        "concurrencyPolicy": "Allow",
+        "experiment": delay_on("db", "100ms"),
+    });
     apply(&resource("Schedule", "often", spec));
     let ticks = || {
         let records = faultctl("list --pod shop/db -o json").json()["experiments"].clone();

@@ -34,6 +34,7 @@ fn a_fault_outlives_neither_its_deadline_nor_the_uninstall() {
 fn the_plain_manifests_and_the_examples_pass_the_api_servers_validation() {
     install();
     kubectl(
-        "apply --dry-run=server --server-side --force-conflicts -f deploy/manifests -f deploy/examples",
+        "apply --dry-run=server --server-side --force-conflicts -f deploy/manifests -f \
+         deploy/examples",
     );
 }

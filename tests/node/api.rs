@@ -45,7 +45,12 @@ fn grpcurl_lists_describes_and_calls_with_no_proto_files() {
         .stdout
         .contains("AgentService")
     );
-    let body = json!({"uid": "by-grpcurl", "target": {"pod": WEB.name}, "fault": {"network": {"delay": "0.1s"}}, "duration": "60s"});
+    let body = json!({
+        "uid": "by-grpcurl",
+        "target": {"pod": WEB.name},
+        "fault": {"network": {"delay": "0.1s"}},
+        "duration": "60s",
+    });
     assert_eq!(
         call(body, "faultd.v1.AgentService/Inject").json()["experiment"]["state"],
         "STATE_ACTIVE"
@@ -285,9 +290,12 @@ fn limits_are_refused_quickly_and_never_hold_up_a_halt() {
         (5000, Code::InvalidArgument, "limit is 4096"),
         (60_000, Code::OutOfRange, "too large"),
     ] {
-        let large = request(
-            json!({"uid": "large", "pod": WEB.name, "for": "1m", "network": {"delay": "1ms", "peer": peers(count)}}),
-        );
+        let large = request(json!({
+            "uid": "large",
+            "pod": WEB.name,
+            "for": "1m",
+            "network": {"delay": "1ms", "peer": peers(count)},
+        }));
         let refusal = block_on(api.clone().inject(large)).unwrap_err();
         assert!(
             refusal.code() == code && refusal.message().contains(words),

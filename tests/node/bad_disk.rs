@@ -13,7 +13,8 @@ use crate::assert_delay;
 
 pub fn agent_on_small_disk(name: &str) -> Agent {
     shell(&format!(
-        "modprobe loop; mkdir -p /mnt/{name}; mke2fs -q -t ext4 -m 0 /var/{name}.img 32M; mount -o loop,errors=remount-ro /var/{name}.img /mnt/{name}"
+        "modprobe loop; mkdir -p /mnt/{name}; mke2fs -q -t ext4 -m 0 /var/{name}.img 32M; \
+         mount -o loop,errors=remount-ro /var/{name}.img /mnt/{name}"
     ));
     let mut agent = Agent::at(format!("/mnt/{name}/state").into(), "");
     agent.launch();
@@ -55,7 +56,8 @@ fn a_read_only_disk_refuses_new_work_and_faults_still_end() {
     let delay = format!("network --pod {} --delay 50ms", WEB.name);
     let recovered = agent.inject(&delay);
     agent.inject(&format!("{delay} --for 10s"));
-    // As after an I/O error: Linux 6.1 then refuses writes, and 6.12 reads too, so that the watchdog must sweep.
+    // As after an I/O error: Linux 6.1 then refuses writes, and 6.12 reads too, so that the
+    // watchdog must sweep.
     shell("echo test >/sys/fs/ext4/$(basename $(findmnt -no SOURCE /mnt/broken))/trigger_fs_error");
     agent.refuses(&format!("inject {delay}"), "UNAVAILABLE", "read-only");
     agent.refuses("recover unknown --allow-missing", "UNAVAILABLE", "journal");

@@ -51,7 +51,8 @@ fn the_envelope_status_words_and_codes_are_chaosblades() {
         ["cpu", "fullload", " --cpu-percent=10", "Success", ""]
     );
 
-    let timed = "create docker network delay --interface eth0 --time 1 --timeout 1 --uid timed --container-label-selector io.kubernetes.pod.name=web";
+    let timed = "create docker network delay --interface eth0 --time 1 --timeout 1 --uid timed \
+                 --container-label-selector io.kubernetes.pod.name=web";
     let _ = &*WEB;
     assert_eq!(
         [result(&agent, timed), result(&agent, timed)],
@@ -80,7 +81,12 @@ fn the_envelope_status_words_and_codes_are_chaosblades() {
     ] {
         assert_eq!(listed(filters), std::slice::from_ref(&uid), "{filters}");
     }
-    let model = json!({"target": "cpu", "action": "fullload", "flags": {"cpu-percent": "10"}, "ActionProcessHang": false});
+    let model = json!({
+        "target": "cpu",
+        "action": "fullload",
+        "flags": {"cpu-percent": "10"},
+        "ActionProcessHang": false,
+    });
     assert_eq!(result(&agent, "destroy cpu load --cpu-percent 10"), model);
     assert!(
         processes("faultd worker").is_empty()

@@ -17,7 +17,12 @@ fn apply_takes_a_file_as_people_save_it_and_is_safe_to_repeat() {
     let file = format!(
         "\u{feff}# a drill\n---\nuid: first\npod: {}\nfor: 1m30s\nnetwork:\n  delay: 0.05s  # each way\n---\n{}\n---\n",
         WEB.name,
-        serde_json::json!({"uid": "second", "target": {"pod": DB.name}, "fault": {"network": {"delay": "0.03s"}}, "duration": "90s"})
+        serde_json::json!({
+            "uid": "second",
+            "target": {"pod": DB.name},
+            "fault": {"network": {"delay": "0.03s"}},
+            "duration": "90s",
+        })
     );
     write("/tmp/drill.yaml", file.replace('\n', "\r\n"));
     agent.ctl("apply -f /tmp/drill.yaml").success();

@@ -9,7 +9,8 @@ use faultd_tests::{eventually, snapshot};
 use rustix::process::Signal;
 use serde_json::Value;
 
-/// Runs `act` with the agent set to die at its Nth step. Returns the step, or `None` if there are fewer.
+/// Runs `act` with the agent set to die at its Nth step. Returns the step, or `None` if there are
+/// fewer.
 fn crash_at(agent: &mut Agent, count: u32, act: impl FnOnce(&Agent)) -> Option<String> {
     // In turn, the watchdog or the next agent meets what the crash has left.
     let held = if count.is_multiple_of(2) {

@@ -189,7 +189,8 @@ fn a_fill_stays_inside_the_target_and_clear_of_eviction() {
     assert_near("the node's disk", WEB.df("/scratch", false)[2], 95.5, 0.5);
 }
 
-/// Bytes read and written: as the target is charged for them, or on v1, which counts only under a limit, as the disk sees them.
+/// Bytes read and written: as the target is charged for them, or on v1, which counts only under a
+/// limit, as the disk sees them.
 fn charged(pod: &Pod) -> [f64; 2] {
     if !is_cgroup_v2() {
         let counted = read("/sys/block/nvme0n1/stat");

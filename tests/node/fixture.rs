@@ -1,4 +1,5 @@
-//! Every build opens the journals of every release, replays nothing from them, and undoes from them.
+//! Every build opens the journals of every release, replays nothing from them, and undoes from
+//! them.
 
 use std::collections::BTreeSet;
 

@@ -73,7 +73,8 @@ fn jitter_has_the_shape_that_was_asked_for() {
             |stream, _| {
                 let delays = stream.send(600, 0.001, 0.45).delays();
                 for (share, units) in [0.1, 0.5, 0.9].into_iter().zip(shape) {
-                    // Five standard errors of the quantile's rank, and the few milliseconds that emulation adds.
+                    // Five standard errors of the quantile's rank, and the few milliseconds that
+                    // emulation adds.
                     let slack = binomial_tolerance(600.0, share) / 600.0;
                     let bounds =
                         quantile(&delays, share - slack) - 8.0..=quantile(&delays, share + slack);
@@ -137,7 +138,8 @@ fn bursty_loss() {
     each_way("--burst-loss 30% --burst-length 8", |stream, _| {
         let lost = stream.send(3000, 0.0, 0.2).lost();
         let bursts = 1 + lost.windows(2).filter(|pair| pair[1] > pair[0] + 1).count();
-        // The chain's memory makes the variance 10.2 times the binomial's. Bursts are geometric: about 112, with a deviation of 7.5.
+        // The chain's memory makes the variance 10.2 times the binomial's. Bursts are geometric:
+        // about 112, with a deviation of 7.5.
         assert_near(
             "lost",
             lost.len() as f64,
@@ -180,7 +182,8 @@ fn corruption_fails_the_checksum() {
         };
         let before = checksum_errors();
         let lost = stream.send(400, 0.0002, 0.05).lost().len();
-        // Of a frame's 554 or 574 bytes, a flip in about 10 goes unnoticed, and one in 520 is UDP's to notice.
+        // Of a frame's 554 or 574 bytes, a flip in about 10 goes unnoticed, and one in 520 is UDP's
+        // to notice.
         assert_share("lost", lost, 400, 0.39);
         assert_share("checksum errors", checksum_errors() - before, 400, 0.37);
     });

@@ -78,9 +78,12 @@ fn a_thousand_peers_and_overlapping_matchers_impair_a_packet_once() {
         .collect();
     peers.extend(DB.addresses.iter().map(ToString::to_string));
     let matchers = json!([{"peers": peers}, {"protocols": ["icmp"], "peers": ["10.244.0.0/16"]}]);
-    let many = request(
-        json!({"uid": "many", "pod": WEB.name, "for": "1m", "network": {"delay": "100ms", "matchers": matchers}}),
-    );
+    let many = request(json!({
+        "uid": "many",
+        "pod": WEB.name,
+        "for": "1m",
+        "network": {"delay": "100ms", "matchers": matchers},
+    }));
     assert_eq!(
         block_on(agent.api().inject(many))
             .unwrap()

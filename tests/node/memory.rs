@@ -134,7 +134,8 @@ fn a_target_with_no_limit_never_takes_the_nodes_last_memory() {
     // Most of the node is taken first, and quickly, so that the worker has little to touch.
     let available = || keyed("/proc/meminfo", "MemAvailable") / 1024.0;
     faultd_tests::command::shell(&format!(
-        "mkdir -p /mnt/hog; mount -t tmpfs -o size=99% hog /mnt/hog; fallocate -l {:.0}M /mnt/hog/file",
+        "mkdir -p /mnt/hog; mount -t tmpfs -o size=99% hog /mnt/hog; \
+         fallocate -l {:.0}M /mnt/hog/file",
         available() - 500.0
     ));
     let injected = agent.ctl(&format!("inject memory --pod {} --percent 100", pod.name));

@@ -31,7 +31,8 @@ fn mebibytes_in(folder: &Path) -> f64 {
 fn a_named_namespace_is_cleaned_after_its_last_process_has_exited() {
     let agent = Agent::with("--allow-node-faults");
     shell(
-        "ip netns add kept; ip -n kept link add eth0 type veth peer far; ip -n kept link set eth0 up",
+        "ip netns add kept; ip -n kept link add eth0 type veth peer far; \
+         ip -n kept link set eth0 up",
     );
     let state = || shell("ip -n kept -br link; tc -n kept qdisc");
     let before = state();

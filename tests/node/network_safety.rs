@@ -18,8 +18,14 @@ fn foreign_qdiscs_and_filters_come_first_and_stay_as_they_were() {
     pod.run("tc qdisc add dev eth0 root fq maxrate 900mbit");
     pod.run("tc qdisc add dev eth0 clsact");
     for side in ["ingress", "egress"] {
-        pod.run(&format!("tc filter add dev eth0 {side} prio 50000 protocol ip flower ip_proto udp dst_port 999 action drop"));
-        pod.run(&format!("tc filter add dev eth0 {side} prio 7 protocol ip u32 match ip dst 192.0.2.1/32 action drop"));
+        pod.run(&format!(
+            "tc filter add dev eth0 {side} prio 50000 protocol ip flower ip_proto udp dst_port \
+             999 action drop"
+        ));
+        pod.run(&format!(
+            "tc filter add dev eth0 {side} prio 7 protocol ip u32 match ip dst 192.0.2.1/32 \
+             action drop"
+        ));
     }
     let before = snapshot::network(pod.sandbox_pid);
     let delay = format!("network --pod {} --delay 50ms --direction both", pod.name);
@@ -39,7 +45,10 @@ fn foreign_qdiscs_and_filters_come_first_and_stay_as_they_were() {
     assert_eq!(snapshot::network(pod.sandbox_pid), before);
 
     let uid = agent.inject(&delay);
-    pod.run("tc filter add dev eth0 egress prio 9 protocol ip flower ip_proto tcp dst_port 443 action pass");
+    pod.run(
+        "tc filter add dev eth0 egress prio 9 protocol ip flower ip_proto tcp dst_port 443 \
+         action pass",
+    );
     assert!(
         text(&agent.ends(&uid, "DISTURBED", 6)["cause"]).contains("flower filter at priority 9")
     );
@@ -144,7 +153,8 @@ fn a_partitioned_node_keeps_ssh_the_kubelet_and_the_agent_and_the_local_cli_ends
             != std::fs::read_link("/proc/1/ns/net").ok()
     });
     shell(&format!(
-        "ip link set uplink netns {pid}; nsenter -t {pid} -n sh -c 'ip addr add 10.200.0.1/24 dev uplink; ip link set uplink up'"
+        "ip link set uplink netns {pid}; nsenter -t {pid} -n sh -c 'ip addr add 10.200.0.1/24 \
+         dev uplink; ip link set uplink up'"
     ));
     let _listeners = [22, 10250, 8080].map(|port| TcpListener::bind(("0.0.0.0", port)).unwrap());
     let _api_server = in_network(pid, || TcpListener::bind("0.0.0.0:6443").unwrap());
@@ -237,8 +247,8 @@ fn no_queued_packet_skips_a_filter_on_the_nodes_side_at_any_change_of_rules() {
         "ip -j link | jq -r '.[] | select(.ifindex == {index}).ifname'"
     ));
     shell(&format!(
-        "tc qdisc add dev {0} clsact; \
-         tc filter add dev {0} ingress protocol ip flower ip_proto udp dst_port 999 action drop",
+        "tc qdisc add dev {0} clsact; tc filter add dev {0} ingress protocol ip flower ip_proto \
+         udp dst_port 999 action drop",
         veth.trim()
     ));
     let forbidden = Stream::between_ports(&pod, 0, &DB, 999, IPV4);

@@ -86,9 +86,13 @@ fn tcp_takes_only_allowed_certificates_and_picks_up_rotated_ones() {
 fn a_requests_text_stays_text_and_each_change_is_audited() {
     let hostile = "\u{1b}[2J\u{9b}31m\u{202e}\n{\"level\":\"ERROR\"} $(touch /tmp/pwned); '\"";
     let agent = Agent::with("--metrics-listen 127.0.0.1:9443");
-    let labelled = request(
-        json!({"uid": "marked", "pod": WEB.name, "for": "1m", "labels": {"note": hostile}, "network": {"delay": "1ms"}}),
-    );
+    let labelled = request(json!({
+        "uid": "marked",
+        "pod": WEB.name,
+        "for": "1m",
+        "labels": {"note": hostile},
+        "network": {"delay": "1ms"},
+    }));
     block_on(agent.api().inject(labelled)).unwrap();
     let mut shown = vec![
         finish(

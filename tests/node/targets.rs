@@ -178,7 +178,8 @@ fn a_docker_container_is_hit_by_name_and_id() {
         try_shell("docker load -i /job/images/workload.tar").code == 0
     });
     run(&format!(
-        "docker run --detach --name legacy --network none --security-opt apparmor=unconfined {IMAGE}"
+        "docker run --detach --name legacy --network none --security-opt apparmor=unconfined \
+         {IMAGE}"
     ));
     hit_by_name_and_id(&Agent::start(), "legacy");
     eventually(20, "Docker sees the exit", || {

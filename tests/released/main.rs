@@ -1,8 +1,8 @@
 //! A program written against the released libraries: it names each export with its released type.
 //!
-//! Compiling it is the check. Structs are built field by field, enums are matched in full and traits
-//! are implemented, so a new field, variant or required method fails it too. Never change a line
-//! to make it compile; give the new thing a new name.
+//! Compiling it is the check. Structs are built field by field, enums are matched in full and
+//! traits are implemented, so a new field, variant or required method fails it too. Never change a
+//! line to make it compile; give the new thing a new name.
 
 #![cfg(test)]
 #![allow(

@@ -143,11 +143,13 @@ impl Pod {
         let [scratch, memory, data] =
             ["/scratch", "/memory", "/data"].map(|path| pod.on_node(path).display().to_string());
         let mut script = format!(
-            "mkdir -p {scratch} {memory} {data} /srv/host; mount -t tmpfs -o size=512m tmpfs {memory}"
+            "mkdir -p {scratch} {memory} {data} /srv/host; \
+             mount -t tmpfs -o size=512m tmpfs {memory}"
         );
         if pod.spec.volume {
             script += &format!(
-                "; modprobe loop; mke2fs -q -t ext4 -b 4096 -N 4096 {data}.img 64M; mount -o loop {data}.img {data}"
+                "; modprobe loop; mke2fs -q -t ext4 -b 4096 -N 4096 {data}.img 64M; \
+                 mount -o loop {data}.img {data}"
             );
         }
         shell(&script);
@@ -266,7 +268,8 @@ impl Pod {
             .unwrap_or_else(|| panic!("{} does not answer {order:?}", self.name))
     }
 
-    /// Starts a process in the container, which takes orders on `port`. Returns its PID on the node.
+    /// Starts a process in the container, which takes orders on `port`. Returns its PID on the
+    /// node.
     pub fn spawn(&self, name: &str, port: u16) -> u32 {
         self.order(&format!("spawn {name} {port}"));
         eventually(20, "the child answers", || {

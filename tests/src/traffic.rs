@@ -132,7 +132,8 @@ impl Stream {
         Self { sender, receiver }
     }
 
-    /// Sends one datagram every `gap` seconds for as long as `more` says, then listens for `linger` seconds.
+    /// Sends one datagram every `gap` seconds for as long as `more` says, then listens for `linger`
+    /// seconds.
     pub fn send_while(&self, gap: f64, linger: f64, mut more: impl FnMut(u32) -> bool) -> Arrivals {
         let start = Instant::now();
         let done = AtomicBool::new(false);
@@ -220,7 +221,8 @@ impl Arrivals {
     }
 }
 
-/// Five standard deviations of the count of successes, which a correct fault misses once in a million.
+/// Five standard deviations of the count of successes, which a correct fault misses once in a
+/// million.
 pub fn binomial_tolerance(trials: f64, chance: f64) -> f64 {
     5.0 * (trials * chance * (1.0 - chance)).sqrt()
 }

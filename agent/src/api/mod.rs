@@ -26,7 +26,8 @@ pub use self::tls::{Tls, TlsSettings};
 use crate::metrics::Requests;
 use crate::node::NodeEngine;
 
-/// Above the limit on experiments, so that Recover and Halt get through a connection full of Injects.
+/// Above the limit on experiments, so that Recover and Halt get through a connection full of
+/// Injects.
 const MAX_STREAMS: u32 = 4096;
 
 /// Finds a caller that has vanished with a watch open.

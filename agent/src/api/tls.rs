@@ -23,7 +23,12 @@ const RELOAD_EVERY: Duration = Duration::from_secs(1);
 #[command(next_help_heading = "TCP, with mutual TLS only")]
 pub struct TlsSettings {
     /// Also serve on this address, such as 0.0.0.0:7443
-    #[arg(long, env = "FAULTD_LISTEN", value_name = "ADDRESS", requires_all = ["tls_cert", "tls_key", "tls_ca", "clients"])]
+    #[arg(
+        long,
+        env = "FAULTD_LISTEN",
+        value_name = "ADDRESS",
+        requires_all = ["tls_cert", "tls_key", "tls_ca", "clients"]
+    )]
     pub listen: Option<SocketAddr>,
     /// The agent's certificate chain (PEM)
     #[arg(long, env = "FAULTD_TLS_CERT", value_name = "FILE")]
@@ -118,7 +123,11 @@ impl Tls {
                 match acceptor(&changed) {
                     Ok(rotated) => current = rotated,
                     Err(error) => {
-                        tracing::warn!(target: "faultd", error = format!("{error:#}"), "keeping the old certificates")
+                        tracing::warn!(
+                            target: "faultd",
+                            error = format!("{error:#}"),
+                            "keeping the old certificates"
+                        )
                     }
                 }
                 files = changed;

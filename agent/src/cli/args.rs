@@ -48,14 +48,19 @@ pub enum Command {
         subcommand_value_name = "FAULT",
         subcommand_help_heading = "Faults"
     )]
-    #[command(
-        after_help = "Examples:\n  faultctl inject cpu --pod default/web --percent 80 --wait\n  faultctl inject container-kill --pod default/web --uid drill-42"
-    )]
+    #[command(after_help = "Examples:
+  faultctl inject cpu --pod default/web --percent 80 --wait
+  faultctl inject container-kill --pod default/web --uid drill-42")]
     Inject,
     /// Apply the faults in YAML or JSON files. If any is refused, none is applied
-    #[command(
-        after_help = "Examples:\n  faultctl apply -f drill.yaml --wait\n\nA document takes the same words as the flags:\n  uid: drill-42\n  pod: default/web\n  for: 5m\n  network: {delay: 100ms, loss: 1%}"
-    )]
+    #[command(after_help = "Examples:
+  faultctl apply -f drill.yaml --wait
+
+A document takes the same words as the flags:
+  uid: drill-42
+  pod: default/web
+  for: 5m
+  network: {delay: 100ms, loss: 1%}")]
     Apply {
         /// A file, or - for standard input
         #[arg(short, long = "file", required = true, value_name = "FILE")]
@@ -93,9 +98,9 @@ pub enum Command {
         uid: String,
     },
     /// List records, newest first
-    #[command(
-        after_help = "Examples:\n  faultctl list --state active\n  faultctl list --pod default/web --label team=payments"
-    )]
+    #[command(after_help = "Examples:
+  faultctl list --state active
+  faultctl list --pod default/web --label team=payments")]
     List {
         #[command(flatten)]
         filter: Filter,

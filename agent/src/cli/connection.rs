@@ -23,7 +23,13 @@ const MAX_REPLY_BYTES: usize = 64 << 20;
 #[command(next_help_heading = "Connection")]
 pub struct Connection {
     /// The agent's Unix socket
-    #[arg(long, global = true, env = "FAULTD_SOCKET", default_value = DEFAULT_SOCKET, value_name = "PATH")]
+    #[arg(
+        long,
+        global = true,
+        env = "FAULTD_SOCKET",
+        default_value = DEFAULT_SOCKET,
+        value_name = "PATH"
+    )]
     socket: PathBuf,
     /// An agent's TCP address, to use with mutual TLS instead of the socket
     #[arg(long, global = true, env = "FAULTD_ADDRESS", value_name = "HOST:PORT")]

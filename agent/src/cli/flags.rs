@@ -166,7 +166,8 @@ fn subcommand(kind: &FaultKind, explained: bool) -> Command {
     }
 }
 
-/// Every fault with its help; or, because those take time to make, only the one that is named, without.
+/// Every fault with its help; or, because those take time to make, only the one that is named,
+/// without.
 pub fn subcommands(only: Option<&'static FaultKind>) -> Vec<Command> {
     let explained = |kind: &FaultKind| subcommand(kind, true).about(schema::comment(&kind.field));
     only.map_or_else(

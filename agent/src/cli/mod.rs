@@ -48,7 +48,8 @@ impl Session {
         } else {
             json::full(message)?
         };
-        // With no reader left, the command still does all that it was asked, and says how that went.
+        // With no reader left, the command still does all that it was asked, and says how that
+        // went.
         match self.format.show(&value, || for_people(message)) {
             Err(error) if !output::is_broken_pipe(&error) => Err(error.into()),
             _ => Ok(()),

@@ -99,7 +99,8 @@ impl Session {
         Ok(record)
     }
 
-    /// Renews each lease four times a term, from before its Inject has returned. A renewal that fails shows in the record.
+    /// Renews each lease four times a term, from before its Inject has returned. A renewal that
+    /// fails shows in the record.
     pub async fn keep_alive(&self, leases: Vec<(String, Duration)>) -> std::convert::Infallible {
         let renew = async |(uid, term): (String, Duration)| loop {
             tokio::time::sleep(term / 4).await;
@@ -122,7 +123,9 @@ impl Session {
         eprintln!("interrupted; recovering");
         tokio::select! {
             recovered = self.recover(uids, false, true) => recovered,
-            () = interrupt.arrives() => anyhow::bail!("interrupted again; see with `faultctl list` whether the faults have ended"),
+            () = interrupt.arrives() => anyhow::bail!(
+                "interrupted again; see with `faultctl list` whether the faults have ended"
+            ),
         }
     }
 }

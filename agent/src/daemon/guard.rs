@@ -76,7 +76,8 @@ impl Guard {
         self.report.send_replace(Arc::new(overdue));
     }
 
-    /// For when no fault is left to guard. Otherwise the watchdog takes over when this process exits.
+    /// For when no fault is left to guard. Otherwise the watchdog takes over when this process
+    /// exits.
     pub async fn dismiss(self) -> anyhow::Result<()> {
         // If the task is gone, waiting for it says why.
         let _ = self.dismissal.send(());
@@ -100,7 +101,8 @@ impl Watchdog {
             .env_clear()
             .current_dir("/")
             .stdin(OwnedFd::from(its_end))
-            // A runtime waits for a container's output to close before it calls the container stopped.
+            // A runtime waits for a container's output to close before it calls the container
+            // stopped.
             .stdout(Stdio::null())
             .stderr(Stdio::null())
             .spawn()?;

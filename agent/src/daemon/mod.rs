@@ -18,7 +18,8 @@ use rustix::process::Resource;
 
 use crate::engine::MAX_ACTIVE;
 
-/// Idle threads get work in turn, so with a long time the readings would keep a whole burst's alive.
+/// Idle threads get work in turn, so with a long time the readings would keep a whole burst's
+/// alive.
 const THREAD_IDLE_TIME: Duration = Duration::from_millis(500);
 
 /// A chaos-engineering agent for Kubernetes nodes
@@ -30,9 +31,9 @@ const THREAD_IDLE_TIME: Duration = Duration::from_millis(500);
 )]
 pub enum Command {
     /// Run the agent
-    #[command(
-        after_help = "Examples:\n  faultd serve\n  faultd serve --allow-node-faults --max-duration 1h"
-    )]
+    #[command(after_help = "Examples:
+  faultd serve
+  faultd serve --allow-node-faults --max-duration 1h")]
     Serve(Box<serve::Settings>),
     /// End every fault in the journal. Needs no running agent
     #[command(after_help = "Examples:\n  faultd recover-all\n  faultd recover-all --sweep")]

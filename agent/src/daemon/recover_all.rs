@@ -20,7 +20,8 @@ const DRAIN_TIMEOUT: Duration = Duration::from_secs(150);
 pub struct Settings {
     #[command(flatten)]
     state: StateDir,
-    /// Then scan the node and remove every trace of any fault, even if the journal is lost or damaged
+    /// Then scan the node and remove every trace of any fault, even if the journal is lost or
+    /// damaged
     #[arg(long, env = "FAULTD_SWEEP", value_parser = clap::builder::BoolishValueParser::new())]
     sweep: bool,
 }

@@ -32,7 +32,13 @@ pub struct Settings {
     #[command(flatten)]
     state: StateDir,
     /// How long faults go on without an agent before the watchdog ends them
-    #[arg(long, env = "FAULTD_ORPHAN_GRACE", default_value = "60s", value_name = "DURATION", value_parser = quantity::duration)]
+    #[arg(
+        long,
+        env = "FAULTD_ORPHAN_GRACE",
+        default_value = "60s",
+        value_name = "DURATION",
+        value_parser = quantity::duration
+    )]
     orphan_grace: Duration,
     /// Serve /metrics and /healthz on this address, such as 0.0.0.0:9443
     #[arg(long, env = "FAULTD_METRICS_LISTEN", value_name = "ADDRESS")]

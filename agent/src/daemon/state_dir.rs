@@ -20,7 +20,13 @@ use crate::node::{NodeEngine, RealNode};
 #[derive(Debug, Clone, clap::Args, serde::Serialize, serde::Deserialize)]
 pub struct StateDir {
     /// The folder of the journal. It must outlast upgrades and reboots
-    #[arg(long = "state-dir", env = "FAULTD_STATE_DIR", default_value = "/var/lib/faultd", value_name = "DIR", value_parser = absolute)]
+    #[arg(
+        long = "state-dir",
+        env = "FAULTD_STATE_DIR",
+        default_value = "/var/lib/faultd",
+        value_name = "DIR",
+        value_parser = absolute
+    )]
     pub path: PathBuf,
     /// The CRI socket, such as unix:///run/containerd/containerd.sock [default: the usual places]
     #[arg(long, env = "FAULTD_CRI_ENDPOINT", value_name = "URL", value_parser = socket_path)]
@@ -64,7 +70,8 @@ impl StateDir {
         match folder.try_lock() {
             Ok(()) => hold_until_exit(folder),
             Err(TryLockError::WouldBlock) => bail!(
-                "an agent is already running on {shown}; stop it first, or end its faults with `faultctl halt`"
+                "an agent is already running on {shown}; stop it first, \
+                 or end its faults with `faultctl halt`"
             ),
             Err(TryLockError::Error(error)) => {
                 Err(error).with_context(|| format!("cannot lock {shown}"))

@@ -163,7 +163,8 @@ impl<W: World, S: Store> Engine<W, S> {
             Ok(()) => Ok(records),
             Err(error) => Err(refusal!(
                 Journal,
-                "the agent is halted and is ending its faults, but a restart would lift the halt: {error}"
+                "the agent is halted and is ending its faults, \
+                 but a restart would lift the halt: {error}"
             )),
         }
     }

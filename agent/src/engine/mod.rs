@@ -71,7 +71,8 @@ pub struct Engine<W: World, S> {
     halt: Mutex<Option<String>>,
     slots: Arc<Semaphore>,
     uids: Locks,
-    /// Starts on one resource take turns, so that each plan sees the one before. No ending waits here.
+    /// Starts on one resource take turns, so that each plan sees the one before. No ending waits
+    /// here.
     turns: Locks,
     /// Held while kernel state that faults share is changed or read, and never across a write.
     shared: Locks,

@@ -112,7 +112,10 @@ impl Database {
         // Closing must leave a damaged file as it was found.
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
         // Exclusive, so that the log's index is in memory and needs no room on a full disk.
-        connection.execute_batch("PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = FULL; PRAGMA cache_size = -512; PRAGMA temp_store = MEMORY")?;
+        connection.execute_batch(
+            "PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = FULL; \
+             PRAGMA cache_size = -512; PRAGMA temp_store = MEMORY",
+        )?;
         let number = |name| connection.pragma_query_value(None, name, |row| row.get::<_, i32>(0));
         ensure!(
             number("application_id")? == APPLICATION_ID,
@@ -261,9 +264,12 @@ impl Database {
                     let ended_at = custody.is_none().then(|| milliseconds(SystemTime::now()));
                     // An ending is final, and a pruned UID never comes back.
                     let mut upsert = transaction.prepare_cached(
-                        "INSERT INTO records (uid, digest, outcome, acted, ended_at, custody, record)
-                         SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7 WHERE NOT EXISTS (SELECT 1 FROM fences WHERE uid = ?1)
-                         ON CONFLICT (uid) DO UPDATE SET outcome = ?3, acted = ?4, ended_at = ?5, custody = ?6, record = ?7
+                        "INSERT INTO records
+                         (uid, digest, outcome, acted, ended_at, custody, record)
+                         SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7
+                         WHERE NOT EXISTS (SELECT 1 FROM fences WHERE uid = ?1)
+                         ON CONFLICT (uid) DO UPDATE
+                         SET outcome = ?3, acted = ?4, ended_at = ?5, custody = ?6, record = ?7
                          WHERE ended_at IS NULL",
                     )?;
                     let changed = upsert.execute(params![
@@ -308,7 +314,8 @@ impl Database {
         )?;
         let count = too_old.max(self.excess(history)).min(PRUNE_STEP);
         if count > 0 {
-            const OLDEST: &str = "FROM records WHERE position IN (SELECT position FROM records WHERE ended_at NOT NULL ORDER BY ended_at, position LIMIT ?)";
+            const OLDEST: &str = "FROM records WHERE position IN (SELECT position FROM records \
+                                  WHERE ended_at NOT NULL ORDER BY ended_at, position LIMIT ?)";
             let transaction = self.connection.transaction()?;
             transaction.execute(
                 &format!("INSERT INTO fences SELECT uid, digest, outcome, acted {OLDEST}"),

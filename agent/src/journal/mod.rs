@@ -29,10 +29,12 @@ use crate::refusal::refusal;
 
 pub const FILE: &str = "journal.db";
 
-const REMEDY: &str = "restore it from a copy, or run `faultd recover-all --sweep` and move the state folder aside, which forgets its UIDs";
+const REMEDY: &str = "restore it from a copy, or run `faultd recover-all --sweep` and move the \
+                      state folder aside, which forgets its UIDs";
 
 const NEWER_PLAN_REMEDY: &str = "a newer release has a fault live that this one cannot end. \
-    Its watchdog ends that within the orphan grace, and then this one can start; or run that release";
+                                 Its watchdog ends that within the orphan grace, \
+                                 and then this one can start; or run that release";
 
 const HALT_OWNER: &str = "halt_owner";
 
@@ -56,7 +58,13 @@ pub struct History {
     )]
     pub count: u32,
     /// How long an ended experiment keeps its full record
-    #[arg(long = "history-age", env = "FAULTD_HISTORY_AGE", default_value = "90d", value_name = "DURATION", value_parser = quantity::duration)]
+    #[arg(
+        long = "history-age",
+        env = "FAULTD_HISTORY_AGE",
+        default_value = "90d",
+        value_name = "DURATION",
+        value_parser = quantity::duration
+    )]
     pub age: Duration,
 }
 
@@ -126,7 +134,8 @@ fn read_unowned<T: Default>(
 }
 
 impl Journal {
-    /// The caller must be the journal's only owner. On a disk that takes no writes, it opens for reading.
+    /// The caller must be the journal's only owner. On a disk that takes no writes, it opens for
+    /// reading.
     pub fn open(folder: &Path, history: History) -> anyhow::Result<(Self, Inheritance)> {
         let opened = Database::open(folder).map(|database| (database, true));
         let opened = opened.or_else(|error| {
@@ -142,7 +151,13 @@ impl Journal {
             .setting(HALT_OWNER)
             .map_err(|error| unusable(folder, error))?;
         let halt_owner = halt_owner.and_then(|json| serde_json::from_str(&json).ok());
-        let damage = (!writable).then(|| refusal!(Journal, "the journal's disk was full or read-only at start, so nothing new starts; repair it and restart the agent"));
+        let damage = (!writable).then(|| {
+            refusal!(
+                Journal,
+                "the journal's disk was full or read-only at start, so nothing new starts; \
+                 repair it and restart the agent"
+            )
+        });
         let mut writer = Writer {
             database,
             reserve: Reserve::in_folder(folder),

@@ -33,7 +33,8 @@ impl Place {
         {
             Some((path, _)) => Err(refusal!(
                 Journal,
-                "{} was deleted or moved, so nothing new starts; move it back, or restart the agent",
+                "{} was deleted or moved, so nothing new starts; move it back, \
+                 or restart the agent",
                 path.display()
             )),
             None => Ok(()),

@@ -64,7 +64,8 @@ impl Writer {
         }
     }
 
-    /// Returns whether there is more to do. What fails here is tried again later, and loses nothing.
+    /// Returns whether there is more to do. What fails here is tried again later, and loses
+    /// nothing.
     pub fn tidy(&mut self) -> bool {
         if self.damage.is_some() {
             return false;
@@ -111,7 +112,13 @@ impl Writer {
     pub fn has_room(&mut self) -> Result<(), Refusal> {
         self.damage.clone().map_or(Ok(()), Err)?;
         self.place.check()?;
-        self.reserve.secure().map_err(|error| refusal!(Journal, "the journal's disk is full or read-only ({error}), so nothing new starts; free or repair it"))
+        self.reserve.secure().map_err(|error| {
+            refusal!(
+                Journal,
+                "the journal's disk is full or read-only ({error}), so nothing new starts; \
+                 free or repair it"
+            )
+        })
     }
 
     pub fn explain(&mut self, error: &rusqlite::Error) -> Refusal {
@@ -129,7 +136,8 @@ impl Writer {
             }
             _ => refusal!(
                 Journal,
-                "the journal cannot be written or read ({error}); check that its disk is not full or read-only"
+                "the journal cannot be written or read ({error}); \
+                 check that its disk is not full or read-only"
             ),
         }
     }

@@ -1,6 +1,7 @@
 //! Writes log lines without ever waiting for their reader.
 //!
-//! In a pod that reader is the container runtime. If it hangs, a blocked write would stop the engine's clock.
+//! In a pod that reader is the container runtime. If it hangs, a blocked write would stop the
+//! engine's clock.
 
 use std::io::{Result, Write};
 use std::os::fd::AsFd;
@@ -42,7 +43,11 @@ impl<F: AsFd> Write for NonBlocking<F> {
             return Ok(line.len());
         }
         if let dropped @ 1.. = std::mem::take(&mut self.dropped) {
-            let notice = serde_json::json!({"level": "WARN", "message": "the log's reader fell behind", "dropped": dropped});
+            let notice = serde_json::json!({
+                "level": "WARN",
+                "message": "the log's reader fell behind",
+                "dropped": dropped,
+            });
             writeln!(self.backlog, "{notice}")?;
         }
         self.backlog.extend(line);

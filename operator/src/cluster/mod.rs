@@ -232,7 +232,8 @@ impl Cluster {
         Ok(())
     }
 
-    /// Fails with 409 unless the object still has the version that was read. Returns its new metadata.
+    /// Fails with 409 unless the object still has the version that was read. Returns its new
+    /// metadata.
     pub async fn replace_status(
         &self,
         kind: Kind,
@@ -243,8 +244,17 @@ impl Cluster {
         struct Stored {
             metadata: Meta,
         }
-        let metadata = serde_json::json!({"name": meta.name, "uid": meta.uid, "resourceVersion": meta.resource_version});
-        let object = serde_json::json!({"apiVersion": kind.api_version(), "kind": kind.name, "metadata": metadata, "status": status});
+        let metadata = serde_json::json!({
+            "name": meta.name,
+            "uid": meta.uid,
+            "resourceVersion": meta.resource_version,
+        });
+        let object = serde_json::json!({
+            "apiVersion": kind.api_version(),
+            "kind": kind.name,
+            "metadata": metadata,
+            "status": status,
+        });
         let request = kind.within(&meta.namespace).replace_subresource(
             "status",
             &meta.name,

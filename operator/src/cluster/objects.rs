@@ -14,7 +14,12 @@ const ZONE_LABEL: &str = "topology.kubernetes.io/zone";
 /// Declares structs whose every field may be missing from the JSON.
 macro_rules! lenient {
     ($($(#[$outer:meta])* pub struct $name:ident $fields:tt)*) => {
-        $(#[derive(Debug, Clone, Default, Deserialize)] #[serde(default, rename_all = "camelCase")] $(#[$outer])* pub struct $name $fields)*
+        $(
+            #[derive(Debug, Clone, Default, Deserialize)]
+            #[serde(default, rename_all = "camelCase")]
+            $(#[$outer])*
+            pub struct $name $fields
+        )*
     };
 }
 
@@ -109,7 +114,15 @@ impl Meta {
 
     /// The owner references of a child of this object.
     pub fn as_owner(&self, kind: Kind) -> Value {
-        json!([{"apiVersion": kind.api_version(), "kind": kind.name, "name": self.name, "uid": self.uid, "controller": true}])
+        json!([
+            {
+                "apiVersion": kind.api_version(),
+                "kind": kind.name,
+                "name": self.name,
+                "uid": self.uid,
+                "controller": true,
+            },
+        ])
     }
 }
 

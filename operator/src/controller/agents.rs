@@ -115,7 +115,8 @@ impl Agents {
         self.by_node.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Nothing is sent until the first call. The files are read each time, so rotated ones are used.
+    /// Nothing is sent until the first call. The files are read each time, so rotated ones are
+    /// used.
     fn connect(&self, address: SocketAddr) -> anyhow::Result<Channel> {
         let read = |name| {
             std::fs::read(self.settings.tls_dir.join(name)).with_context(|| {

@@ -154,7 +154,8 @@ impl Context {
         }
         ensure!(
             is_listed,
-            "{host} is neither a Service with a cluster IP in {namespace} nor among the chart's operator.checkHosts"
+            "{host} is neither a Service with a cluster IP in {namespace} nor among the chart's \
+             operator.checkHosts"
         );
         Ok(builder)
     }

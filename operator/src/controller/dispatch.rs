@@ -20,7 +20,8 @@ pub async fn each<Pass: Future<Output = Again> + Send + 'static>(
     kind: Kind,
     reconcile: fn(Arc<Context>, Meta) -> Pass,
 ) {
-    // What the object asks for. Its status is left out, so that a task is not woken by its own writes.
+    // What the object asks for. Its status is left out, so that a task is not woken by its own
+    // writes.
     let mut tasks: HashMap<String, watch::Sender<String>> = HashMap::new();
     let mut events = std::pin::pin!(context.cluster.watch(kind, "", ""));
     while let Some(event) = events.next().await {
@@ -30,7 +31,12 @@ pub async fn each<Pass: Future<Output = Again> + Send + 'static>(
             }
             Ok(Event::Init | Event::InitDone) => continue,
             Err(error) => {
-                tracing::warn!(target: "faultd", kind = kind.name, error = printable(&error.to_string()), "cannot watch");
+                tracing::warn!(
+                    target: "faultd",
+                    kind = kind.name,
+                    error = printable(&error.to_string()),
+                    "cannot watch"
+                );
                 continue;
             }
         };
@@ -91,7 +97,13 @@ async fn attend<Pass: Future<Output = Again>>(
                         .errors
                         .get_or_create(&[("kind", kind.name)])
                         .inc();
-                    tracing::warn!(target: "faultd", kind = kind.name, name = meta.full_name(), error = printable(&format!("{error:#}")), "will try again");
+                    tracing::warn!(
+                        target: "faultd",
+                        kind = kind.name,
+                        name = meta.full_name(),
+                        error = printable(&format!("{error:#}")),
+                        "will try again"
+                    );
                 }
                 retry = (retry * 2).min(RETRY_PAUSES.1);
                 retry / 2

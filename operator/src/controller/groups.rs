@@ -52,7 +52,8 @@ impl Context {
                 .and_then(|time| time.parse::<Timestamp>().ok());
             let is_over = match (found, missing_since) {
                 (Some(found), _) => found.status.phase.is_final(),
-                // Its finalizer was taken off by hand, so its faults may last until their leases lapse.
+                // Its finalizer was taken off by hand, so its faults may last until their leases
+                // lapse.
                 (None, Some(since)) => now() > after(since, self.quiet_period()),
                 (None, None) => swap(
                     &self.cluster,

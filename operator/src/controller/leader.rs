@@ -48,7 +48,11 @@ impl Leadership {
                 Ok(true) => return,
                 Ok(false) => {}
                 Err(error) => {
-                    tracing::warn!(target: "faultd", error = format!("{error:#}"), "cannot take part in the election")
+                    tracing::warn!(
+                        target: "faultd",
+                        error = format!("{error:#}"),
+                        "cannot take part in the election"
+                    )
                 }
             }
             sleep(RENEW_EVERY / 2).await;

@@ -18,10 +18,16 @@ pub async fn swap(
     holder: &str,
     annotations: Value,
 ) -> anyhow::Result<bool> {
-    let spec = json!({"holderIdentity": holder, "renewTime": now().strftime("%Y-%m-%dT%H:%M:%S%.6fZ").to_string()});
+    let spec = json!({
+        "holderIdentity": holder,
+        "renewTime": now().strftime("%Y-%m-%dT%H:%M:%S%.6fZ").to_string(),
+    });
     let written = match read {
         Some(lease) => {
-            let metadata = json!({"resourceVersion": lease["metadata"]["resourceVersion"], "annotations": annotations});
+            let metadata = json!({
+                "resourceVersion": lease["metadata"]["resourceVersion"],
+                "annotations": annotations,
+            });
             cluster
                 .patch::<Value>(
                     LEASE,

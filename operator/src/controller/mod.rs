@@ -50,7 +50,13 @@ pub struct Settings {
     #[arg(long, env = "FAULTD_IDENTITY")]
     identity: String,
     /// How long a fault outlives the operator, from 10s
-    #[arg(long, env = "FAULTD_LEASE", default_value = "30s", value_name = "DURATION", value_parser = lease)]
+    #[arg(
+        long,
+        env = "FAULTD_LEASE",
+        default_value = "30s",
+        value_name = "DURATION",
+        value_parser = lease
+    )]
     lease: Duration,
     /// Serve /metrics and /healthz on this address
     #[arg(long, env = "FAULTD_METRICS_LISTEN", value_name = "ADDRESS")]
@@ -83,7 +89,8 @@ struct Context {
     /// Where the agents and the operator's Leases are.
     namespace: String,
     lease: Duration,
-    /// The agents that have confirmed the latest resume and need not be asked again: the pod's UID by its node.
+    /// The agents that have confirmed the latest resume and need not be asked again: the pod's UID
+    /// by its node.
     resumed: tokio::sync::Mutex<HashMap<String, String>>,
 }
 
@@ -106,17 +113,38 @@ impl Context {
         message: &str,
     ) {
         let message = printable(&clipped(message, 1000));
-        tracing::info!(target: "faultd", kind = kind.name, name = about.full_name(), uid = about.uid, reason, "{message}");
+        tracing::info!(
+            target: "faultd",
+            kind = kind.name,
+            name = about.full_name(),
+            uid = about.uid,
+            reason,
+            "{message}"
+        );
         let time = now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string();
         let event = json!({
             "metadata": {"generateName": format!("{}.", about.name).replace('.', "-")},
-            "involvedObject": {"apiVersion": kind.api_version(), "kind": kind.name, "namespace": about.namespace, "name": about.name, "uid": about.uid},
+            "involvedObject": {
+                "apiVersion": kind.api_version(),
+                "kind": kind.name,
+                "namespace": about.namespace,
+                "name": about.name,
+                "uid": about.uid,
+            },
             "type": if is_warning { "Warning" } else { "Normal" },
-            "reason": reason, "message": message, "count": 1, "firstTimestamp": time, "lastTimestamp": time,
+            "reason": reason,
+            "message": message,
+            "count": 1,
+            "firstTimestamp": time,
+            "lastTimestamp": time,
             "source": {"component": "faultd-operator"},
         });
         if let Err(error) = self.cluster.create(EVENT, &about.namespace, event).await {
-            tracing::warn!(target: "faultd", error = printable(&format!("{error:#}")), "cannot record an event");
+            tracing::warn!(
+                target: "faultd",
+                error = printable(&format!("{error:#}")),
+                "cannot record an event"
+            );
         }
     }
 }
@@ -184,9 +212,11 @@ async fn operate(settings: Settings) -> anyhow::Result<()> {
         leadership.acquire().await;
         tracing::info!(target: "faultd", version = env!("CARGO_PKG_VERSION"), "leading");
         context.metrics.leader.set(1);
+        let track_agents = context.agents.track(&context.cluster, &context.namespace);
+        let watches = async { tokio::join!(track_agents, control_everything) };
         tokio::select! {
             error = leadership.keep() => error,
-            _ = async { tokio::join!(context.agents.track(&context.cluster, &context.namespace), control_everything) } => anyhow::anyhow!("a watch has ended"),
+            _ = watches => anyhow::anyhow!("a watch has ended"),
         }
     };
     let mut terminate = signal(SignalKind::terminate())?;

@@ -110,7 +110,9 @@ impl<K: RunKind> Run<K> {
             .filter(|name| *name != FINALIZER)
             .chain(wanted.then_some(FINALIZER))
             .collect();
-        let patch = json!({"metadata": {"resourceVersion": self.meta.resource_version, "finalizers": finalizers}});
+        let patch = json!({
+            "metadata": {"resourceVersion": self.meta.resource_version, "finalizers": finalizers},
+        });
         self.meta = self
             .context
             .cluster

@@ -34,7 +34,8 @@ impl Session {
             .generation)
     }
 
-    /// The status once it is `done`, or as it is when time runs out; `None` if the operator never saw the change.
+    /// The status once it is `done`, or as it is when time runs out; `None` if the operator never
+    /// saw the change.
     async fn wait(
         &self,
         generation: i64,
@@ -64,7 +65,10 @@ impl Session {
                 status.stopping.is_empty() && status.unconfirmed.is_empty()
             })
             .await?;
-        let status = status.context("the halt stands, but the operator has not answered; without it, its faults end as their leases lapse")?;
+        let status = status.context(
+            "the halt stands, but the operator has not answered; without it, \
+             its faults end as their leases lapse",
+        )?;
         self.format.show(&json!(status), || {
             format!(
                 "halted: {} agents; nothing starts until `kubectl faultd resume`",
@@ -98,7 +102,8 @@ impl Session {
                 .await?;
             ensure!(
                 stopped.is_some_and(|status| status.stopping.is_empty()),
-                "the halt has not stopped everything yet, so it stands; check that the operator runs"
+                "the halt has not stopped everything yet, so it stands; \
+                 check that the operator runs"
             );
         }
         // Also with no halt on record: agents stay halted if the object was deleted.

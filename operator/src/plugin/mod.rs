@@ -21,9 +21,9 @@ use crate::cluster::Cluster;
 /// Works faultd across a cluster
 #[derive(Parser)]
 #[command(name = "kubectl-faultd", bin_name = "kubectl faultd", version)]
-#[command(
-    after_help = "Examples:\n  kubectl faultd preview -f drill.yaml\n  kubectl faultd halt --reason 'checkout is down'"
-)]
+#[command(after_help = "Examples:
+  kubectl faultd preview -f drill.yaml
+  kubectl faultd halt --reason 'checkout is down'")]
 pub struct Args {
     /// The kubeconfig file [default: as kubectl finds it]
     #[arg(long, global = true, value_name = "FILE")]
@@ -44,7 +44,13 @@ pub struct Args {
     )]
     output: Format,
     /// How long halt, resume and verify wait for the operator
-    #[arg(long, global = true, default_value = "90s", value_name = "DURATION", value_parser = quantity::duration)]
+    #[arg(
+        long,
+        global = true,
+        default_value = "90s",
+        value_name = "DURATION",
+        value_parser = quantity::duration
+    )]
     timeout: Duration,
     #[command(subcommand)]
     command: Command,
@@ -73,18 +79,18 @@ enum Command {
     #[command(after_help = "Examples:\n  kubectl faultd verify")]
     Verify,
     /// Show a workflow's steps, a schedule's runs or an experiment's victims
-    #[command(
-        after_help = "Examples:\n  kubectl faultd report schedule/zone-drill\n  kubectl faultd report workflow/zone-drill-1790000000 -o json"
-    )]
+    #[command(after_help = "Examples:
+  kubectl faultd report schedule/zone-drill
+  kubectl faultd report workflow/zone-drill-1790000000 -o json")]
     Report {
         /// KIND/NAME, KIND NAME, or a name that only one kind has
         #[arg(required = true, num_args = 1..=2, value_name = "RESOURCE")]
         resource: Vec<String>,
     },
     /// Print Chaos Mesh and ChaosBlade resources as faultd's. Needs no cluster
-    #[command(
-        after_help = "Examples:\n  kubectl faultd convert -f chaos/ | kubectl apply -f -\n  kubectl get networkchaos -o yaml | kubectl faultd convert"
-    )]
+    #[command(after_help = "Examples:
+  kubectl faultd convert -f chaos/ | kubectl apply -f -
+  kubectl get networkchaos -o yaml | kubectl faultd convert")]
     Convert {
         /// A file, a folder, or - for standard input [default: standard input]
         #[arg(short, long = "filename", value_name = "FILE")]
@@ -93,7 +99,12 @@ enum Command {
         #[arg(value_name = "FILE")]
         more: Vec<PathBuf>,
         /// The duration of a fault that has none, and so would last until it is deleted
-        #[arg(long, default_value = "24h", value_name = "DURATION", value_parser = quantity::duration)]
+        #[arg(
+            long,
+            default_value = "24h",
+            value_name = "DURATION",
+            value_parser = quantity::duration
+        )]
         default_duration: Duration,
     },
 }

@@ -57,9 +57,11 @@ impl Session {
         }
         ensure!(
             !resources.is_empty(),
-            "there is no faultd resource in that; for Chaos Mesh's, run `kubectl faultd convert` first"
+            "there is no faultd resource in that; for Chaos Mesh's, \
+             run `kubectl faultd convert` first"
         );
-        // A tenant may have no right to list nodes, and needs none unless the selector looks at them.
+        // A tenant may have no right to list nodes, and needs none unless the selector looks at
+        // them.
         let nodes = crate::cluster::unless(&[403], selection::nodes(&self.cluster).await)?;
         let mut previews = Vec::new();
         for resource in &resources {
@@ -91,12 +93,19 @@ impl Session {
                 let mut candidates =
                     selection::candidates(&self.cluster, &experiment, namespace, &nodes).await?;
                 candidates.sort_by(|one, other| one.victim.name.cmp(&other.victim.name));
+                let peers = peers::resolve(&self.cluster, &experiment, namespace, &nodes)
+                    .await
+                    .with_context(|| format!("{name}{step}"))?;
                 previews.push(json!({
                     "resource": format!("{name}{step}"),
                     "fault": experiment.action.name(),
                     "victims": selection::wanted(&experiment.spec, candidates.len()),
-                    "candidates": candidates.iter().map(|found| json!({"name": found.victim.name, "node": found.victim.node, "zone": found.zone})).collect::<Vec<_>>(),
-                    "peers": peers::resolve(&self.cluster, &experiment, namespace, &nodes).await.with_context(|| format!("{name}{step}"))?,
+                    "candidates": candidates.iter().map(|found| json!({
+                        "name": found.victim.name,
+                        "node": found.victim.node,
+                        "zone": found.zone,
+                    })).collect::<Vec<_>>(),
+                    "peers": peers,
                 }));
             }
         }

@@ -211,7 +211,8 @@ impl Session {
                 },
             ),
             [] => bail!(
-                "there is no schedule, workflow or experiment {resource} in {}; see `kubectl get faultd`",
+                "there is no schedule, workflow or experiment {resource} in {}; \
+                 see `kubectl get faultd`",
                 self.namespace
             ),
             _ => bail!("several kinds have the name {name}; write it as in workflow/{name}"),
@@ -221,7 +222,15 @@ impl Session {
             &format!("{} {}/{name}", kind.name, self.namespace),
             &status,
         )?;
-        self.format.show(&json!({"kind": kind.name, "namespace": self.namespace, "name": name, "status": status}), || table)?;
+        self.format.show(
+            &json!({
+                "kind": kind.name,
+                "namespace": self.namespace,
+                "name": name,
+                "status": status,
+            }),
+            || table,
+        )?;
         Ok(true)
     }
 }

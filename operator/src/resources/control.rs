@@ -25,7 +25,8 @@ status! {
         /// Runs that a halt has not finished yet.
         pub stopping: Vec<String>,
         pub agents: usize,
-        /// Nodes whose agent has not confirmed the latest halt or resume, or is halted and still has a fault.
+        /// Nodes whose agent has not confirmed the latest halt or resume, or is halted and still
+        /// has a fault.
         pub unconfirmed: Vec<String>,
         /// The value of `verify` that `nodes` answers.
         pub verified: String,

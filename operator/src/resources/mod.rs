@@ -20,7 +20,8 @@ use serde_json::Value;
 
 use crate::cluster::Meta;
 
-/// While this annotation is on a run, it does not start. Its parent removes it, once it has recorded the run's UID.
+/// While this annotation is on a run, it does not start. Its parent removes it, once it has
+/// recorded the run's UID.
 pub const GATE: &str = "faultd.io/gate";
 
 /// Ends a run early and keeps its record. The value says why.
@@ -38,18 +39,34 @@ pub const TEMPLATE_LABEL: &str = "faultd.io/template";
 /// them, so their doc comments are what `kubectl explain` shows.
 macro_rules! spec {
     ($($(#[$outer:meta])* pub struct $name:ident $fields:tt)*) => {
-        $(#[derive(Debug, Clone, Default, serde::Deserialize, schemars::JsonSchema)]
-        #[serde(default, deny_unknown_fields, rename_all = "camelCase")] $(#[$outer])* pub struct $name $fields)*
+        $(
+            #[derive(Debug, Clone, Default, serde::Deserialize, schemars::JsonSchema)]
+            #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+            $(#[$outer])*
+            pub struct $name $fields
+        )*
     };
 }
 pub(crate) use spec;
 
 /// Declares the structs that the operator stores. A field that has its default is left out.
 macro_rules! status {
-    ($($(#[$outer:meta])* pub struct $name:ident { $($(#[$inner:meta])* pub $field:ident: $type:ty,)* })*) => {
-        $(#[derive(Debug, Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
-        #[serde(default, rename_all = "camelCase")] $(#[$outer])*
-        pub struct $name { $($(#[$inner])* #[serde(skip_serializing_if = "crate::resources::is_default")] pub $field: $type,)* })*
+    ($(
+        $(#[$outer:meta])*
+        pub struct $name:ident { $($(#[$inner:meta])* pub $field:ident: $type:ty,)* }
+    )*) => {
+        $(
+            #[derive(Debug, Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+            #[serde(default, rename_all = "camelCase")]
+            $(#[$outer])*
+            pub struct $name {
+                $(
+                    $(#[$inner])*
+                    #[serde(skip_serializing_if = "crate::resources::is_default")]
+                    pub $field: $type,
+                )*
+            }
+        )*
     };
 }
 pub(crate) use status;

@@ -158,7 +158,8 @@ impl Schedule {
                 .is_some_and(|seconds| !(1..=86_400).contains(&seconds))
         {
             return Err(invalid!(
-                "historyLimit may be up to {MAX_HISTORY}, and startingDeadlineSeconds from 1 to 86400"
+                "historyLimit may be up to {MAX_HISTORY}, \
+                 and startingDeadlineSeconds from 1 to 86400"
             ));
         }
         Ok(Self {

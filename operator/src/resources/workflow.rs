@@ -409,12 +409,14 @@ impl Spec {
         }
         if in_finally && template.template_type == TemplateType::Experiment {
             return Err(invalid!(
-                "finally leads to the Experiment {name}, and it runs even during a halt; move that step"
+                "finally leads to the Experiment {name}, and it runs even during a halt; \
+                 move that step"
             ));
         }
         if in_finally && template.deadline.is_some() && template.successors().next().is_some() {
             return Err(invalid!(
-                "the deadline of {name} could skip the finally steps beneath it; give each of those its own"
+                "the deadline of {name} could skip the finally steps beneath it; \
+                 give each of those its own"
             ));
         }
         *budget = budget
@@ -439,7 +441,14 @@ mod tests {
     fn mistakes_are_found_before_anything_runs() {
         let serial =
             |name, child| json!({"name": name, "templateType": "Serial", "children": [child]});
-        let branching = |expression| json!({"name": "a", "templateType": "Task", "task": {"container": {"image": "x"}}, "conditionalBranches": [{"target": "b", "expression": expression}]});
+        let branching = |expression| {
+            json!({
+                "name": "a",
+                "templateType": "Task",
+                "task": {"container": {"image": "x"}},
+                "conditionalBranches": [{"target": "b", "expression": expression}],
+            })
+        };
         let cases = [
             (
                 json!([serial("a", "b"), serial("b", "a")]),
@@ -454,7 +463,13 @@ mod tests {
             (json!([branching("stderr == ''")]), "uses stderr"),
             (json!([branching("[1, 2].all(stdout, true)")]), "has a loop"),
             (
-                json!([{"name": "a", "templateType": "Suspend", "deadline": "18446744073709551615s 1000ms"}]),
+                json!([
+                    {
+                        "name": "a",
+                        "templateType": "Suspend",
+                        "deadline": "18446744073709551615s 1000ms",
+                    },
+                ]),
                 "too long",
             ),
         ];
@@ -469,7 +484,12 @@ mod tests {
     #[test]
     fn no_deadline_can_skip_a_finally_step() {
         let wait = json!({"name": "wait", "templateType": "Suspend", "deadline": "1s"});
-        let cleanup = json!({"name": "cleanup", "templateType": "Serial", "deadline": "1m", "children": ["wait"]});
+        let cleanup = json!({
+            "name": "cleanup",
+            "templateType": "Serial",
+            "deadline": "1m",
+            "children": ["wait"],
+        });
         let spec = json!({"entry": "wait", "finally": ["cleanup"], "templates": [wait, cleanup]});
         assert!(Spec::parse(&spec).unwrap_err().0.contains("could skip"));
     }

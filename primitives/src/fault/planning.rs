@@ -145,7 +145,8 @@ impl Planning<'_> {
         {
             Some(caller) => Err(error!(
                 Forbidden,
-                "this request came from {} (PID {}), which is in the target's cgroup; send it from outside the target",
+                "this request came from {} (PID {}), which is in the target's cgroup; \
+                 send it from outside the target",
                 caller.name,
                 caller.process.pid
             )),
@@ -162,7 +163,8 @@ impl Planning<'_> {
         {
             Some(vital) => Err(error!(
                 Forbidden,
-                "{} (PID {}) is in the target's cgroup, and no fault may harm it; choose another target",
+                "{} (PID {}) is in the target's cgroup, and no fault may harm it; \
+                 choose another target",
                 vital.name,
                 vital.process.pid
             )),

@@ -1,4 +1,5 @@
-//! One scan of the node for traces of faults. It reads the kernel, and knows nothing of any journal.
+//! One scan of the node for traces of faults. It reads the kernel, and knows nothing of any
+//! journal.
 
 use std::collections::BTreeSet;
 

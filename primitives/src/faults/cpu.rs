@@ -176,7 +176,8 @@ fn settle(owed: f64, goal_cores: f64, elapsed: f64, used: f64) -> f64 {
     (owed + goal_cores * elapsed - used).clamp(-2.0 * bound, bound)
 }
 
-/// CPU seconds to burn in the next period. A gain well below 1 keeps the delayed loop from swinging.
+/// CPU seconds to burn in the next period. A gain well below 1 keeps the delayed loop from
+/// swinging.
 fn spin_seconds(owed: f64, goal_cores: f64) -> f64 {
     (goal_cores * PERIOD.as_secs_f64() + 0.3 * owed).max(0.0)
 }
@@ -236,7 +237,8 @@ impl Fault for Cpu {
             }
             Some(cpu_fault::Level::Cores(cores)) => Level::AddCores(cores),
             Some(cpu_fault::Level::Percent(percent)) => {
-                // Only the node's use is measured by CPU, so only there can two levels stand side by side.
+                // Only the node's use is measured by CPU, so only there can two levels stand side
+                // by side.
                 let measured = if cgroup.is_root() {
                     cpus.iter().map(ToString::to_string).collect()
                 } else {
@@ -259,7 +261,13 @@ impl Fault for Cpu {
         };
         let limit = plan.limit()?;
         if matches!(level, Level::AddCores(cores) if cores > limit) {
-            planning.note(NoteCode::WeakerThanAsked, format!("the target's limit is {limit} cores, so it will be throttled and the load will stay below what was asked"));
+            planning.note(
+                NoteCode::WeakerThanAsked,
+                format!(
+                    "the target's limit is {limit} cores, \
+                     so it will be throttled and the load will stay below what was asked"
+                ),
+            );
         }
         Ok(plan)
     }
@@ -336,7 +344,8 @@ impl Fault for Cpu {
 mod tests {
     use super::*;
 
-    /// The mean total use over 10 s, with a workload of the given cores and a worker that acts a period late.
+    /// The mean total use over 10 s, with a workload of the given cores and a worker that acts a
+    /// period late.
     fn held_level(goal: f64, workload: f64) -> f64 {
         let period = PERIOD.as_secs_f64();
         let mut owed = 0.0;

@@ -42,7 +42,8 @@ impl Burn {
         let mut block = MmapMut::map_anon(self.block_bytes.try_into()?)?;
         noise(&mut block);
         let blocks = FILE_BYTES / self.block_bytes;
-        // Only what has been written can be read from the disk; a few blocks are enough to read in turn.
+        // Only what has been written can be read from the disk; a few blocks are enough to read in
+        // turn.
         let blocks = if self.write { blocks } else { blocks.min(8) };
         for (turn, offset) in (0..blocks)
             .map(|index| index * self.block_bytes)

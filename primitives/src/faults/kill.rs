@@ -15,7 +15,8 @@ use crate::linux::process::Process;
 use crate::runtime::{Containerd, Exit, KILLED};
 use crate::{Error, Health, Observation, Result, Target, Undo};
 
-/// How soon after the grace an exit by SIGKILL must come to count as ours, when the agent died in between.
+/// How soon after the grace an exit by SIGKILL must come to count as ours, when the agent died in
+/// between.
 const PROOF_WINDOW: Duration = Duration::from_secs(10);
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -163,7 +164,8 @@ pub struct ContainerKill {
     stop: Stop,
     /// Set for a container outside Kubernetes.
     containerd: Option<Containerd>,
-    /// Its first process. Docker restarts a container under the same ID, so this is what tells the runs apart.
+    /// Its first process. Docker restarts a container under the same ID, so this is what tells the
+    /// runs apart.
     process: Option<Process>,
 }
 

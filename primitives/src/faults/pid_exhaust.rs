@@ -136,7 +136,8 @@ impl Fault for PidExhaust {
             _ => {
                 return Err(error!(
                     Refused,
-                    "the target has no pids.max of its own, so its neighbours would run out too; set the kubelet's podPidsLimit, or give a small count"
+                    "the target has no pids.max of its own, so its neighbours would run out too; \
+                     set the kubelet's podPidsLimit, or give a small count"
                 ));
             }
         };
@@ -152,7 +153,8 @@ impl Fault for PidExhaust {
         if room > most {
             return Err(error!(
                 Refused,
-                "the target has room for {room} more PIDs, and at most {most} can be taken safely; lower its pids.max"
+                "the target has room for {room} more PIDs, \
+                 and at most {most} can be taken safely; lower its pids.max"
             ));
         }
         let memory = planning.memory_room(&Gauge::new(planning.target, false, false)?)?;

@@ -38,7 +38,8 @@ impl std::fmt::Display for Port {
 }
 
 impl Port {
-    /// Binds it in both families. It does not listen, so a client is refused as if the server were down.
+    /// Binds it in both families. It does not listen, so a client is refused as if the server were
+    /// down.
     fn bind(self) -> Result<OwnedFd> {
         let kind = if self.udp {
             SocketType::DGRAM
@@ -54,7 +55,8 @@ impl Port {
                 }
                 Err(_) => (open(AddressFamily::INET)?, Ipv4Addr::UNSPECIFIED.into()),
             };
-            // On while binding, to get past connections in TIME_WAIT; then off, so that nobody shares the port.
+            // On while binding, to get past connections in TIME_WAIT; then off, so that nobody
+            // shares the port.
             sockopt::set_socket_reuseaddr(&socket, !self.udp)?;
             rustix::net::bind(&socket, &SocketAddr::new(any, self.number))?;
             sockopt::set_socket_reuseaddr(&socket, false)?;

@@ -1,4 +1,5 @@
-//! Lowers the target's CPU quota or disk limits, and restores them unless someone else changed them.
+//! Lowers the target's CPU quota or disk limits, and restores them unless someone else changed
+//! them.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;

@@ -1,4 +1,5 @@
-//! The node's own filesystem, reached through PID 1 so that the agent's container needs no mounts for it.
+//! The node's own filesystem, reached through PID 1 so that the agent's container needs no mounts
+//! for it.
 
 use std::fs::File;
 use std::io::{self, Read, Write};

@@ -17,8 +17,8 @@ use super::netlink::{self, Netlink, Refusal, Request};
 use crate::Result;
 use crate::error::Doing;
 
-/// About how many packets an ifb passes on in one softirq round. The CPU's backlog takes 64 a round,
-/// each veth on the path uses it again, and it silently drops what piles up.
+/// About how many packets an ifb passes on in one softirq round. The CPU's backlog takes 64 a
+/// round, each veth on the path uses it again, and it silently drops what piles up.
 const IFB_BURST: u32 = 15;
 
 #[derive(Debug, Clone, Default)]

@@ -1,7 +1,8 @@
 //! A blocking netlink socket.
 //!
 //! It hands over each dumped message unparsed, and its caller parses them one at a time. rtnetlink
-//! skips a message that it cannot parse, and a foreign filter that goes unseen would make a report false.
+//! skips a message that it cannot parse, and a foreign filter that goes unseen would make a report
+//! false.
 
 use std::os::fd::AsFd;
 use std::time::Duration;

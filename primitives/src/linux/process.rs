@@ -77,8 +77,9 @@ pub fn helpers(role: &str) -> Result<Vec<(Process, String)>> {
     for pid in all_pids()? {
         if let [name, its_role, label, ..] = &arguments(pid)[..]
             && (name.as_str(), its_role.as_str()) == (OUR_NAME, role)
+            && let Some(process) = Process::find(pid)?
             // A workload can take any name, but cannot enter the node's PID namespace by itself.
-            && let Some(process) = Process::find(pid)?.filter(|process| process.inner_pids().len() == 1)
+            && process.inner_pids().len() == 1
         {
             found.push((process, label.clone()));
         }
@@ -156,7 +157,8 @@ impl Process {
         Ok(())
     }
 
-    /// Says how a child of ours ended, and leaves it to be reaped. Nothing is known of any other process.
+    /// Says how a child of ours ended, and leaves it to be reaped. Nothing is known of any other
+    /// process.
     pub(crate) fn exit_description(&self) -> Result<Option<String>> {
         let Some(pidfd) = self.pidfd()? else {
             return Ok(None);

@@ -177,8 +177,13 @@ impl Containerd {
             ..Default::default()
         })?;
         let mut waiter = client.clone();
+        let exited = call(
+            "stop the container",
+            grace + Duration::from_secs(20),
+            waiter.wait(request),
+        );
         let exit = tokio::select! {
-            exit = call("stop the container", grace + Duration::from_secs(20), waiter.wait(request)) => exit?,
+            exit = exited => exit?,
             failure = signals => return failure,
         };
         Ok(Exit {

@@ -43,7 +43,8 @@ pub fn noise(bytes: &mut [u8]) {
     fastrand::Rng::new().fill(bytes);
 }
 
-/// Removes a file or a whole folder from `parent`, following no symlink, and checks that it is gone.
+/// Removes a file or a whole folder from `parent`, following no symlink, and checks that it is
+/// gone.
 pub fn remove_entry(parent: &File, name: impl AsRef<OsStr>) -> Result<()> {
     let path = host::path_of(parent).join(name.as_ref());
     let name = name.as_ref().display();

@@ -1,4 +1,5 @@
-//! A folder of the target: what kind of storage it is on, and how to find it once the target is gone.
+//! A folder of the target: what kind of storage it is on, and how to find it once the target is
+//! gone.
 
 use std::fs::File;
 use std::os::unix::fs::MetadataExt;
@@ -16,7 +17,8 @@ use crate::linux::mounts::{self, Mount};
 use crate::linux::process::Process;
 use crate::{Result, Target};
 
-/// Folders of the node, and the share of each one's filesystem below which the kubelet evicts by default.
+/// Folders of the node, and the share of each one's filesystem below which the kubelet evicts by
+/// default.
 const EVICTION_THRESHOLDS: [(&str, u64); 6] = [
     ("/var/lib/containerd", 15),
     ("/var/lib/containers", 15),
@@ -141,7 +143,8 @@ impl Folder {
         Ok(folder)
     }
 
-    /// Opens it as the target sees it. `None` once the target's process is gone, or the folder is another.
+    /// Opens it as the target sees it. `None` once the target's process is gone, or the folder is
+    /// another.
     pub fn open_in_target(&self) -> Result<Option<File>> {
         let open = || {
             host::open_in(
@@ -180,7 +183,8 @@ impl Folder {
             .doing(format_args!("open {}", path.display()))
     }
 
-    /// Through the target while it lives, because an overlay's layers must not change behind its back.
+    /// Through the target while it lives, because an overlay's layers must not change behind its
+    /// back.
     pub fn open(&self) -> Result<Option<File>> {
         self.open_in_target()?
             .map_or_else(|| self.open_on_node(), |opened| Ok(Some(opened)))
@@ -213,7 +217,8 @@ impl Folder {
         Ok(top.map(|(path, opened, _)| (path, opened)))
     }
 
-    /// Checks that `goal` fits beside what other plans are about to take, and returns what it takes.
+    /// Checks that `goal` fits beside what other plans are about to take, and returns what it
+    /// takes.
     pub fn admit(&self, goal: Goal, floor: Floor, planning: &mut Planning) -> Result<u64> {
         let unit = if goal.is_of_inodes() {
             "inodes"

@@ -134,7 +134,8 @@ impl Space {
             )),
             _ if wanted > self.room(goal, floor) => Err(error!(
                 Refused,
-                "{} would take a filesystem of the node past the kubelet's eviction threshold, which is {} away; ask for less, or fill it with --allow-eviction",
+                "{} would take a filesystem of the node past the kubelet's eviction threshold, \
+                 which is {} away; ask for less, or fill it with --allow-eviction",
                 show(wanted),
                 show(self.room(goal, floor))
             )),

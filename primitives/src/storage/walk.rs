@@ -23,7 +23,8 @@ pub enum Visit {
     Stop,
 }
 
-/// Shows `visit` each entry on the filesystem of `top`: its folder, that folder's path, and its name.
+/// Shows `visit` each entry on the filesystem of `top`: its folder, that folder's path, and its
+/// name.
 pub fn walk(
     top: &File,
     top_path: &Path,

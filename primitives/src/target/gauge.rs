@@ -34,8 +34,9 @@ impl Reading {
         u64::try_from(self.headroom).unwrap_or(0)
     }
 
-    /// How often to look for a workload that grows: before it can use up the room and the margin, at
-    /// one margin in 25 ms. Far from a limit, the worker then takes almost none of the target's CPU.
+    /// How often to look for a workload that grows: before it can use up the room and the margin,
+    /// at one margin in 25 ms. Far from a limit, the worker then takes almost none of the target's
+    /// CPU.
     pub fn glance_every(&self) -> Duration {
         Duration::from_millis(25 * (1 + self.room() / margin(self.limit)).min(10))
     }

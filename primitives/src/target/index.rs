@@ -1,7 +1,7 @@
 //! The node's pods, resolved ahead of time, so that finding one needs no call to the runtime.
 //!
-//! A sandbox or container cannot start without a mount. So while the node's mounts stay as they were
-//! when the pods were listed, no name has passed to a newer pod that runs anything.
+//! A sandbox or container cannot start without a mount. So while the node's mounts stay as they
+//! were when the pods were listed, no name has passed to a newer pod that runs anything.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -11,7 +11,8 @@ use crate::Result;
 use crate::linux::mounts::MountWatch;
 use crate::runtime::{Cri, Sandbox};
 
-/// The pods are listed once the mounts have been still for this long, so a busy node is not asked more.
+/// The pods are listed once the mounts have been still for this long, so a busy node is not asked
+/// more.
 const STILLNESS: Duration = Duration::from_secs(2);
 
 const RUNTIME_RETRY: Duration = Duration::from_secs(30);
@@ -23,7 +24,8 @@ pub struct Index(Mutex<Listing>);
 struct Listing {
     /// `None` once the listing is out of date.
     mounts: Option<MountWatch>,
-    /// Newest first. One with no target, such as one that is still starting, is left to the runtime.
+    /// Newest first. One with no target, such as one that is still starting, is left to the
+    /// runtime.
     pods: Vec<(Sandbox, Option<Target>)>,
 }
 

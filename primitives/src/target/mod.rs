@@ -324,7 +324,8 @@ async fn with_containers(cri: &Cri, pod: Target) -> Result<Target> {
 fn unknown_namespace() -> crate::Error {
     error!(
         Forbidden,
-        "the target is in a pod whose namespace the runtime does not give, so policy cannot judge it"
+        "the target is in a pod whose namespace the runtime does not give, \
+         so policy cannot judge it"
     )
 }
 

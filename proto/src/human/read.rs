@@ -166,7 +166,8 @@ pub(super) fn one_or_many(json: &Json) -> &[Json] {
         .map_or(std::slice::from_ref(json), Vec::as_slice)
 }
 
-/// An empty `peer:` is most likely a template that came out empty, and ignoring it would widen the fault.
+/// An empty `peer:` is most likely a template that came out empty, and ignoring it would widen the
+/// fault.
 fn no_value() -> Invalid {
     invalid!("it has no value; give one or remove the key")
 }

@@ -16,7 +16,8 @@ use crate::cli::connection::Failure;
 impl Blade {
     /// Returns the UID.
     pub async fn create(&self, subject: Subject, mut flags: Flags) -> Result<String, Mistake> {
-        // Left out, a flag means "any", so an unset variable would widen the fault or make a new UID.
+        // Left out, a flag means "any", so an unset variable would widen the fault or make a new
+        // UID.
         if let Some((name, _)) = flags
             .0
             .iter()
@@ -117,7 +118,8 @@ impl Blade {
         }
     }
 
-    /// ChaosBlade would take it for the target's own end of the traffic, which a matcher cannot name.
+    /// ChaosBlade would take it for the target's own end of the traffic, which a matcher cannot
+    /// name.
     async fn refuse_own_address(&self, request: &InjectRequest) -> Result<(), Mistake> {
         let trial = InjectRequest {
             dry_run: true,

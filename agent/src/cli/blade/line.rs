@@ -63,7 +63,8 @@ impl Subject {
             ["k8s", ..] => {
                 return mistake(
                     UNSUPPORTED,
-                    "`k8s` is not supported by faultd's blade; apply an Experiment resource, or run `kubectl faultd convert` on the ChaosBlade one",
+                    "`k8s` is not supported by faultd's blade; apply an Experiment resource, \
+                     or run `kubectl faultd convert` on the ChaosBlade one",
                 );
             }
             [runtime @ ("cri" | "docker"), target, action] => {

@@ -58,10 +58,21 @@ impl Invocation {
     pub fn model(&self) -> Value {
         match self.subcommand.split_once(' ') {
             Some((target, action)) => {
-                json!({"target": target, "scope": self.command, "action": action, "flags": self.flags, "ActionProcessHang": false})
+                json!({
+                    "target": target,
+                    "scope": self.command,
+                    "action": action,
+                    "flags": self.flags,
+                    "ActionProcessHang": false,
+                })
             }
             None => {
-                json!({"target": self.command, "action": self.subcommand, "flags": self.flags, "ActionProcessHang": false})
+                json!({
+                    "target": self.command,
+                    "action": self.subcommand,
+                    "flags": self.flags,
+                    "ActionProcessHang": false,
+                })
             }
         }
     }

@@ -228,7 +228,10 @@ pub fn note(
                 .evidence
                 .as_ref()
                 .and_then(|evidence| evidence.kind.as_ref());
-            victim.no_packets = matches!(network, Some(evidence::Kind::Network(counted)) if counted.matched_packets == 0);
+            victim.no_packets = matches!(
+                network,
+                Some(evidence::Kind::Network(counted)) if counted.matched_packets == 0
+            );
             victim.evidence = record.findings().to_owned();
             match record.state() {
                 State::Ended => end(victim, record.standing(), record.findings()),
@@ -265,7 +268,8 @@ pub fn note(
 
 /// Brings the phase, the counts and the conditions up to date with the victims.
 pub fn conclude(status: &mut Status, now: Timestamp) {
-    // A kill may be waiting out its grace, but a lasting fault that has not started by now never will.
+    // A kill may be waiting out its grace, but a lasting fault that has not started by now never
+    // will.
     let missed = |victim: &&Victim| {
         victim.state == VictimState::Chosen
             && status.deadline.is_some()

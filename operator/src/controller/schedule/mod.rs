@@ -99,7 +99,12 @@ pub async fn reconcile(context: Arc<Context>, named: Meta) -> Again {
     }) {
         let (kind, spec) = schedule.run_at(run.tick);
         let labels = json!({PARENT_LABEL: meta.uid, "faultd.io/schedule": meta.name});
-        let metadata = json!({"name": run.name, "labels": labels, "annotations": {GATE: ""}, "ownerReferences": meta.as_owner(SCHEDULE)});
+        let metadata = json!({
+            "name": run.name,
+            "labels": labels,
+            "annotations": {GATE: ""},
+            "ownerReferences": meta.as_owner(SCHEDULE),
+        });
         match unless(
             &[409],
             context

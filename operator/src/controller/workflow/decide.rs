@@ -180,8 +180,8 @@ pub fn actions(spec: &Spec, status: &Status, facts: &Facts) -> Vec<Action> {
     status.steps.iter().enumerate().filter_map(action).collect()
 }
 
-/// Whether a stored status is done with this pod. One that it has not named is left alone, because a
-/// stalled leader's status may be older than the pod.
+/// Whether a stored status is done with this pod. One that it has not named is left alone, because
+/// a stalled leader's status may be older than the pod.
 pub fn is_spent(status: &Status, name: &str, uid: &str) -> bool {
     let is_needed = |step: &Step| {
         awaits_child(step) && step.stop.is_none() && ["", uid].contains(&step.child_uid.as_str())
@@ -205,7 +205,8 @@ impl Pass<'_> {
             .all(|index| self.steps[*index].phase.is_final())
     }
 
-    /// A step that is still stopping its own children counts already, so that its siblings stop at once.
+    /// A step that is still stopping its own children counts already, so that its siblings stop at
+    /// once.
     fn counts_as_failure(&self, step: &Step) -> bool {
         let fate = step
             .stop
@@ -321,7 +322,8 @@ impl Pass<'_> {
         if awaits_child(&self.steps[index]) {
             self.observe_child(index, template);
         }
-        // A finally Task is better late than never, so its deadline runs from when its pod may start.
+        // A finally Task is better late than never, so its deadline runs from when its pod may
+        // start.
         let step = &self.steps[index];
         let is_gated = recorded_child(step, self.facts) == Some(&ChildState::Gated);
         let is_held_back = is_in_finally(self.steps, index)
@@ -443,7 +445,8 @@ impl Pass<'_> {
                 template,
                 "its pod vanished before its result was stored, and is not made again",
             ),
-            // Its finalizer may have been taken off by hand, so its faults count as over only once their leases are.
+            // Its finalizer may have been taken off by hand, so its faults count as over only once
+            // their leases are.
             (None, _) => {
                 let since = *step.vanished.get_or_insert(facts.now);
                 step.stop.get_or_insert(Ending::new(

@@ -267,7 +267,12 @@ impl Run<Kind> {
                         stdout,
                     },
                     Err(error) => {
-                        tracing::warn!(target: "faultd", pod = pod.metadata.full_name(), error = format!("{error:#}"), "cannot read a Task's output yet");
+                        tracing::warn!(
+                            target: "faultd",
+                            pod = pod.metadata.full_name(),
+                            error = format!("{error:#}"),
+                            "cannot read a Task's output yet"
+                        );
                         ChildState::Running(Summary::default())
                     }
                 }
@@ -310,10 +315,9 @@ impl Run<Kind> {
                     None => {
                         let mut metadata = task::metadata(&self.meta, steps, index);
                         metadata["annotations"] = json!({GATE: ""});
-                        (
-                            EXPERIMENT,
-                            json!({"metadata": metadata, "spec": starting_by(template.experiment_spec(), after(step.start_time, START_WINDOW))}),
-                        )
+                        let start_by = after(step.start_time, START_WINDOW);
+                        let spec = starting_by(template.experiment_spec(), start_by);
+                        (EXPERIMENT, json!({"metadata": metadata, "spec": spec}))
                     }
                 };
                 match unless(
@@ -329,7 +333,10 @@ impl Run<Kind> {
             }
             (Action::Ungate(_), Some(_)) => {
                 failpoint::reach("ungate");
-                let patch = json!({"metadata": {"uid": step.child_uid}, "spec": {"schedulingGates": [{"name": GATE, "$patch": "delete"}]}});
+                let patch = json!({
+                    "metadata": {"uid": step.child_uid},
+                    "spec": {"schedulingGates": [{"name": GATE, "$patch": "delete"}]},
+                });
                 unless(
                     &[404, 409, 422],
                     context

@@ -15,14 +15,29 @@ const QUIET_PERIOD: Duration = Duration::from_secs(20);
 fn drill() -> Spec {
     let task =
         |name| json!({"name": name, "templateType": "Task", "task": {"container": {"image": "x"}}});
-    let zone = |name| json!({"name": name, "templateType": "Experiment", "deadline": "9s", "experiment": {"selector": {"pods": {}}, "fault": {"podFailure": {}}}});
+    let zone = |name| {
+        json!({
+            "name": name,
+            "templateType": "Experiment",
+            "deadline": "9s",
+            "experiment": {"selector": {"pods": {}}, "fault": {"podFailure": {}}},
+        })
+    };
     let mut branching = task("ask");
-    branching["conditionalBranches"] = json!([{"target": "yes", "expression": "exitCode == 0"}, {"target": "no", "expression": "exitCode != 0"}]);
+    branching["conditionalBranches"] = json!([
+        {"target": "yes", "expression": "exitCode == 0"},
+        {"target": "no", "expression": "exitCode != 0"},
+    ]);
     let mut unmute = task("unmute");
     unmute["idempotent"] = true.into();
     let templates = json!([
         {"name": "drill", "templateType": "Serial", "children": ["mute", "both", "last"]},
-        {"name": "both", "templateType": "Parallel", "deadline": "90s", "children": ["pick", "ask", "wait"]},
+        {
+            "name": "both",
+            "templateType": "Parallel",
+            "deadline": "90s",
+            "children": ["pick", "ask", "wait"],
+        },
         {"name": "pick", "templateType": "Pick", "children": ["zone-a", "zone-b", "zone-c"]},
         {"name": "wait", "templateType": "Suspend", "deadline": "3s"},
         task("mute"), task("yes"), task("no"), task("last"), task("notify"), branching, unmute, zone("zone-a"), zone("zone-b"), zone("zone-c"),

@@ -9,11 +9,17 @@ use crate::cluster::{Meta, WORKFLOW};
 use crate::resources::workflow::{Step, Task};
 use crate::resources::{GATE, PARENT_LABEL, STEP_LABEL, TEMPLATE_LABEL, WORKFLOW_LABEL};
 
-/// A child's metadata. Those under `finally` have no owner, or the workflow's deletion could take them.
+/// A child's metadata. Those under `finally` have no owner, or the workflow's deletion could take
+/// them.
 pub fn metadata(workflow: &Meta, steps: &[Step], index: usize) -> Value {
     let name = &steps[index].child;
     let owners = (!is_in_finally(steps, index)).then(|| workflow.as_owner(WORKFLOW));
-    let labels = json!({PARENT_LABEL: workflow.uid, WORKFLOW_LABEL: workflow.name, STEP_LABEL: name, TEMPLATE_LABEL: steps[index].template});
+    let labels = json!({
+        PARENT_LABEL: workflow.uid,
+        WORKFLOW_LABEL: workflow.name,
+        STEP_LABEL: name,
+        TEMPLATE_LABEL: steps[index].template,
+    });
     json!({"name": name, "labels": labels, "ownerReferences": owners})
 }
 
@@ -48,7 +54,12 @@ fn environment(workflow: &Meta, steps: &[Step]) -> BTreeMap<String, String> {
 
 pub fn pod(workflow: &Meta, steps: &[Step], index: usize, task: &Task) -> Value {
     // The kubelet expands $(NAME) in a value, and no process can be given a NUL.
-    let variable = |(name, value): (String, String)| json!({"name": name, "value": value.replace('$', "$$").replace('\0', "")});
+    let variable = |(name, value): (String, String)| {
+        json!({
+            "name": name,
+            "value": value.replace('$', "$$").replace('\0', ""),
+        })
+    };
     let own = task
         .container
         .get("env")

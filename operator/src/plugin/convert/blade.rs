@@ -38,7 +38,8 @@ fn experiment(given: &mut Fields, fallback: Fallback) -> Result<Made, Mistake> {
     if flags.take("container-ids").is_some() {
         return mistake(
             UNSUPPORTED,
-            "an Experiment chooses a container by its name, not by container-ids; give container-names",
+            "an Experiment chooses a container by its name, not by container-ids; \
+             give container-names",
         );
     }
     let containers = flags.list("container-names");
@@ -49,7 +50,8 @@ fn experiment(given: &mut Fields, fallback: Fallback) -> Result<Made, Mistake> {
     {
         return mistake(
             UNSUPPORTED,
-            "an Experiment hits one container of each pod, by its name; give one in container-names",
+            "an Experiment hits one container of each pod, by its name; \
+             give one in container-names",
         );
     }
     let namespace =
@@ -65,7 +67,11 @@ fn experiment(given: &mut Fields, fallback: Fallback) -> Result<Made, Mistake> {
             (json!({"podDelete": {"grace": "0s"}}), true)
         }
         ("pod", "pod", "fail") => {
-            given.warn("action", "faultd cuts the pod off from the network, probes included, where ChaosBlade swaps its images");
+            given.warn(
+                "action",
+                "faultd cuts the pod off from the network, probes included, \
+                 where ChaosBlade swaps its images",
+            );
             flags.finish("pod fail")?;
             (json!({"podFailure": {}}), false)
         }
@@ -116,7 +122,8 @@ fn selector(flags: &mut Flags) -> Result<Value, Mistake> {
         }
         _ => mistake(UNSUPPORTED, format!("the label {pair} is not key=value")),
     };
-    Ok(compact(
-        json!({"names": names, "expressions": pairs.iter().map(requirement).collect::<Result<Vec<_>, _>>()?}),
-    ))
+    Ok(compact(json!({
+        "names": names,
+        "expressions": pairs.iter().map(requirement).collect::<Result<Vec<_>, _>>()?,
+    })))
 }

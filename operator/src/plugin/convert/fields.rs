@@ -1,4 +1,5 @@
-//! Reads a foreign resource so that no field can be dropped silently: what is not taken is reported.
+//! Reads a foreign resource so that no field can be dropped silently: what is not taken is
+//! reported.
 
 use std::cell::RefCell;
 

@@ -62,7 +62,11 @@ pub fn experiments(
     let duration =
         (!acts_once).then(|| given.unwrap_or_else(|| fallback.duration(&spec, "duration")));
     if faults.len() * containers.len().max(1) > 1 && mode != "all" {
-        spec.error("mode", "several stressors or containers become several Experiments, and each would draw victims of its own; use mode all, or split it");
+        spec.error(
+            "mode",
+            "several stressors or containers become several Experiments, \
+             and each would draw victims of its own; use mode all, or split it",
+        );
     }
     let containers: Vec<_> = if containers.is_empty() {
         vec![None]
@@ -70,9 +74,16 @@ pub fn experiments(
         containers.iter().map(Some).collect()
     };
     let one = |(fault, container)| {
-        compact(
-            json!({"selector": {"pods": pods}, "mode": mode, "count": count, "percent": percent, "container": container, "duration": duration, "fault": fault, "peers": peers}),
-        )
+        compact(json!({
+            "selector": {"pods": pods},
+            "mode": mode,
+            "count": count,
+            "percent": percent,
+            "container": container,
+            "duration": duration,
+            "fault": fault,
+            "peers": peers,
+        }))
     };
     faults
         .iter()
@@ -92,7 +103,11 @@ fn pod_fault(spec: &mut Fields, containers: &mut Vec<String>) -> Value {
         Some("pod-kill") => json!({"podDelete": {"grace": format!("{grace}s")}}),
         Some("container-kill") => json!({"containerKill": {}}),
         Some("pod-failure") => {
-            spec.warn("action", "faultd cuts the pod off from the network, probes included, where Chaos Mesh swaps its images");
+            spec.warn(
+                "action",
+                "faultd cuts the pod off from the network, probes included, \
+                 where Chaos Mesh swaps its images",
+            );
             json!({"podFailure": {}})
         }
         _ => {
@@ -153,7 +168,11 @@ fn cpu_stress(cpu: &mut Fields, duration: Option<&str>) -> Option<Value> {
             ),
         }
     }
-    (workers > 0).then(|| json!({"cpu": {"cores": format!("{}m", workers.saturating_mul(load).saturating_mul(10))}}))
+    (workers > 0).then(|| {
+        json!({
+            "cpu": {"cores": format!("{}m", workers.saturating_mul(load).saturating_mul(10))},
+        })
+    })
 }
 
 fn memory_stress(memory: &mut Fields) -> Option<Value> {
@@ -167,14 +186,19 @@ fn memory_stress(memory: &mut Fields) -> Option<Value> {
     let size = memory.text("size").unwrap_or("100%".into());
     let workers = memory.number("workers").unwrap_or(0);
     let level = if size.ends_with('%') {
-        memory.warn("size", "faultd tops the container up to this share of its limit, and stops short of an OOM kill");
+        memory.warn(
+            "size",
+            "faultd tops the container up to this share of its limit, \
+             and stops short of an OOM kill",
+        );
         json!({"percent": size})
     } else {
         memory.warn(
             "size",
             "faultd refuses a size that would cause an OOM kill, unless you add allowOom",
         );
-        json!({"size": if size.ends_with(|last: char| last.is_ascii_digit()) { format!("{size}B") } else { size }})
+        let has_unit = !size.ends_with(|last: char| last.is_ascii_digit());
+        json!({"size": if has_unit { size } else { format!("{size}B") }})
     };
     (workers > 0).then(|| json!({"memory": level}))
 }

@@ -118,7 +118,11 @@ pub fn network(spec: &mut Fields, peers: &mut Vec<Value>) -> Value {
             }
             _ => {}
         }
-        peers.push(compact(json!({"pods": pods, "count": count.or((mode == "one").then_some(1)), "percent": percent})));
+        peers.push(compact(json!({
+            "pods": pods,
+            "count": count.or((mode == "one").then_some(1)),
+            "percent": percent,
+        })));
     }
     let mut addresses = Vec::new();
     let external = spec.texts("externalTargets");
@@ -137,7 +141,11 @@ pub fn network(spec: &mut Fields, peers: &mut Vec<Value>) -> Value {
         }
     }
     if peers.is_empty() && addresses.is_empty() {
-        spec.warn("action", "faultd spares traffic with the node, such as the kubelet's probes, unless you add includeNodeTraffic");
+        spec.warn(
+            "action",
+            "faultd spares traffic with the node, such as the kubelet's probes, \
+             unless you add includeNodeTraffic",
+        );
     }
     network["peers"] = addresses.into();
     compact(network)

@@ -34,7 +34,10 @@ pub fn pods(parent: &mut Fields) -> Value {
         if names.is_empty() {
             selector.error("pods", "it must map namespaces to lists of names");
         }
-        return json!({"namespaces": by_namespace.map(|(namespace, _)| namespace).collect::<Vec<_>>(), "names": names});
+        return json!({
+            "namespaces": by_namespace.map(|(namespace, _)| namespace).collect::<Vec<_>>(),
+            "names": names,
+        });
     }
     selector.refuse(
         "annotationSelectors",
@@ -47,7 +50,11 @@ pub fn pods(parent: &mut Fields) -> Value {
     let nodes = selector.texts("nodes");
     let node_labels = selector.take("nodeSelectors");
     if !nodes.is_empty() && node_labels.is_some() {
-        selector.error("nodes", "Chaos Mesh takes pods on these nodes or on those of nodeSelectors, and faultd cannot join the two; keep one");
+        selector.error(
+            "nodes",
+            "Chaos Mesh takes pods on these nodes or on those of nodeSelectors, \
+             and faultd cannot join the two; keep one",
+        );
     }
     let names = selector
         .object("fieldSelectors")

@@ -6,7 +6,8 @@ use super::fields::{Fields, compact};
 use super::{Fallback, mesh};
 use crate::resources::{STEP_LABEL, WORKFLOW_LABEL};
 
-/// The labels that Chaos Mesh puts on a Task's pod, and ours that are the same within a run and differ between runs.
+/// The labels that Chaos Mesh puts on a Task's pod, and ours that are the same within a run and
+/// differ between runs.
 const LABELS: [(&str, &str); 2] = [
     ("chaos-mesh.org/workflow", WORKFLOW_LABEL),
     ("chaos-mesh.org/controlled-by", STEP_LABEL),
@@ -80,7 +81,12 @@ pub fn workflow(mut spec: Fields, fallback: Fallback) -> Value {
         .iter()
         .any(|template| template["templateType"] == "Task")
     {
-        spec.warn("templates", "Tasks get 1h unless they have a deadline, and no API token unless they name a serviceAccountName; list any that cleans up under finally, so that it runs after a halt too");
+        spec.warn(
+            "templates",
+            "Tasks get 1h unless they have a deadline, and no API token unless they name a \
+             serviceAccountName; list any that cleans up under finally, \
+             so that it runs after a halt too",
+        );
     }
     json!({"entry": spec.text("entry"), "templates": templates})
 }
@@ -110,7 +116,11 @@ fn template(mut given: Fields, fallback: Fallback) -> Vec<Value> {
             status_check(given.required_object("statusCheck"), &mut made, fallback);
         }
         "Schedule" => {
-            given.error("templateType", "a step of faultd's runs once, so it cannot be a Schedule; list the step as often as it should run, or use a Schedule resource");
+            given.error(
+                "templateType",
+                "a step of faultd's runs once, so it cannot be a Schedule; \
+                 list the step as often as it should run, or use a Schedule resource",
+            );
             given.discard();
         }
         _ => {
@@ -127,9 +137,11 @@ fn template(mut given: Fields, fallback: Fallback) -> Vec<Value> {
 }
 
 fn task(mut given: Fields) -> Value {
-    let task = compact(
-        json!({"container": given.take("container"), "volumes": given.take("volumes"), "labels": given.take("labels")}),
-    );
+    let task = compact(json!({
+        "container": given.take("container"),
+        "volumes": given.take("volumes"),
+        "labels": given.take("labels"),
+    }));
     let mut text = task.to_string();
     for (theirs, ours) in LABELS {
         // Only the whole label: chaos-mesh.org/workflow-node is another.
@@ -181,7 +193,11 @@ fn status_check(mut given: Fields, made: &mut Value, fallback: Fallback) {
         }
     }
     let mut http = given.required_object("http");
-    http.warn("url", "a check reaches only its own namespace's Services, and the hosts in the chart's operator.checkHosts");
+    http.warn(
+        "url",
+        "a check reaches only its own namespace's Services, \
+         and the hosts in the chart's operator.checkHosts",
+    );
     let joined = |values: &Value| {
         values
             .as_array()
@@ -201,7 +217,13 @@ fn status_check(mut given: Fields, made: &mut Value, fallback: Fallback) {
     });
     let status = http.required_object("criteria").text("statusCode");
     made["check"] = json!({
-        "http": compact(json!({"url": http.text("url"), "method": http.text("method"), "headers": headers, "body": http.text("body"), "status": status})),
+        "http": compact(json!({
+            "url": http.text("url"),
+            "method": http.text("method"),
+            "headers": headers,
+            "body": http.text("body"),
+            "status": status,
+        })),
         "timeout": format!("{}s", given.number("timeoutSeconds").unwrap_or(1)),
         "interval": format!("{}s", given.number("intervalSeconds").unwrap_or(10)),
         "failureThreshold": given.number("failureThreshold").unwrap_or(3),

@@ -57,7 +57,13 @@ struct Fallback(Duration);
 impl Fallback {
     fn duration(self, fields: &Fields, key: &str) -> String {
         let shown = time::show(self.0);
-        fields.warn(key, format!("there is none, and every fault of faultd's ends; it lasts {shown} or until it is deleted (see --default-duration)"));
+        fields.warn(
+            key,
+            format!(
+                "there is none, and every fault of faultd's ends; \
+                 it lasts {shown} or until it is deleted (see --default-duration)"
+            ),
+        );
         shown
     }
 }
@@ -185,8 +191,19 @@ fn translate(mut root: Fields, fallback: Fallback) -> Vec<Value> {
             }
         });
         let annotations = Some(&annotations).filter(|left| !left.is_empty());
-        let metadata = json!({"name": name, "generateName": generated, "namespace": made.namespace.or(namespace.clone()), "labels": labels, "annotations": annotations});
-        json!({"apiVersion": "faultd.io/v1alpha1", "kind": made.kind, "metadata": compact(metadata), "spec": made.spec})
+        let metadata = json!({
+            "name": name,
+            "generateName": generated,
+            "namespace": made.namespace.or(namespace.clone()),
+            "labels": labels,
+            "annotations": annotations,
+        });
+        json!({
+            "apiVersion": "faultd.io/v1alpha1",
+            "kind": made.kind,
+            "metadata": compact(metadata),
+            "spec": made.spec,
+        })
     };
     (1..).zip(made).map(resource).collect()
 }

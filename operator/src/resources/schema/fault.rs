@@ -27,7 +27,10 @@ fn scalar(field: &FieldDescriptor) -> Value {
         (Kind::Message(inner), _) => json!({"type": "object", "properties": properties(&inner)}),
         (Kind::Bool, _) => json!({"type": "boolean"}),
         (Kind::Enum(enumeration), _) => {
-            json!({"type": "string", "enum": schema::choices(&enumeration).into_iter().map(|(_, word)| word).collect::<Vec<_>>()})
+            json!({
+                "type": "string",
+                "enum": schema::choices(&enumeration).into_iter().map(|(_, word)| word).collect::<Vec<_>>(),
+            })
         }
         (_, Unit::Percent) => json!({"type": "string", "pattern": "^[0-9.]+ ?%$"}),
         (_, Unit::Cores) => any(),
@@ -49,7 +52,11 @@ fn properties(message: &MessageDescriptor) -> Map<String, Value> {
         let rule = field_rule(&field);
         let mut typed = scalar(&field);
         if field.is_list() {
-            typed = json!({"type": "array", "maxItems": if rule.max_items == 0 { 64 } else { rule.max_items }, "items": typed});
+            typed = json!({
+                "type": "array",
+                "maxItems": if rule.max_items == 0 { 64 } else { rule.max_items },
+                "items": typed,
+            });
         }
         typed["description"] = schema::comment(&field).into();
         // A flag's name is taken too. Where the field is a list, it may hold one value or many.

@@ -94,7 +94,8 @@ fn work<J: Job>(
     // Before any work, because memory stays charged where it was first touched.
     assignment.cgroup.adopt(std::process::id())?;
     let work = job.set_up()?;
-    // rustix reads this from /proc/self/auxv on first use, which before Linux 6.4 takes the privileges.
+    // rustix reads this from /proc/self/auxv on first use, which before Linux 6.4 takes the
+    // privileges.
     rustix::param::clock_ticks_per_second();
     privileges::drop_to(J::KEEPS)?;
 

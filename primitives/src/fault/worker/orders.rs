@@ -1,4 +1,5 @@
-//! The channel to a worker: its standard input, a pipe that carries one line of JSON for each order.
+//! The channel to a worker: its standard input, a pipe that carries one line of JSON for each
+//! order.
 //!
 //! The worker holds both ends, so any later agent can open the pipe through `/proc`. Unlike a
 //! socket, that needs no file on a disk and no network namespace in common.

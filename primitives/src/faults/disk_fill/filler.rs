@@ -32,7 +32,8 @@ const WIND_DOWN_TIMEOUT: Duration = Duration::from_secs(2);
 #[derive(Default, Clone, Copy, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Taken {
-    /// The inodes that it has taken; or for a fill of space, the number of the ballast's descriptor.
+    /// The inodes that it has taken; or for a fill of space, the number of the ballast's
+    /// descriptor.
     pub count: u64,
     pub giving_way: bool,
 }
@@ -64,7 +65,8 @@ impl Job for Fill {
         }
         let ballast = create(&folder, BALLAST, OFlags::empty()).doing(&what)?;
         fchown(&ballast, Some(NOBODY), Some(NOBODY)).doing(&what)?;
-        // So the space comes back at the deadline with no agent alive, wherever the file is by then.
+        // So the space comes back at the deadline with no agent alive, wherever the file is by
+        // then.
         let kept = ballast.try_clone().doing(&what)?;
         let free_space = move || {
             let _ = kept.set_len(0);

@@ -43,7 +43,8 @@ pub struct Fill {
     name: String,
     goal: Goal,
     floor: Floor,
-    /// The process whose exit ends the fill: the sandbox's where the storage outlives the container.
+    /// The process whose exit ends the fill: the sandbox's where the storage outlives the
+    /// container.
     owner: Option<Process>,
     /// Stands in for the owner where the runtime keeps no sandbox process.
     pod_network: Option<Netns>,
@@ -130,7 +131,8 @@ impl Fault for Fill {
         if of_inodes && folder.storage == Storage::Volume && wanted > MAX_HELD_INODES {
             return Err(error!(
                 Refused,
-                "that is {wanted} inodes, and at most {MAX_HELD_INODES} can be held on a volume; ask for less"
+                "that is {wanted} inodes, and at most {MAX_HELD_INODES} can be held on a volume; \
+                 ask for less"
             ));
         }
 
@@ -142,7 +144,8 @@ impl Fault for Fill {
             if bytes > room {
                 return Err(error!(
                     Refused,
-                    "the folder is in memory, and the target has room for {} without an OOM kill; ask for less",
+                    "the folder is in memory, and the target has room for {} without an OOM \
+                     kill; ask for less",
                     about_bytes(room)
                 ));
             }
@@ -202,7 +205,8 @@ impl Fault for Fill {
         };
         let worker = match &status {
             Status::Running(worker, report) => Some((*worker, report)),
-            // A named fill that is complete needs no worker, and one in memory loses it with the container.
+            // A named fill that is complete needs no worker, and one in memory loses it with the
+            // container.
             Status::Over(_) if last.complete && !self.is_held() => None,
             Status::Over(health) => return Ok(health.clone().into()),
         };

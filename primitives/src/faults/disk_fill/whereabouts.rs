@@ -203,7 +203,8 @@ impl Fill {
         unless_gone(opened).doing(format_args!("open {}", path.display()))
     }
 
-    /// Set where the target must be gone through: an overlay's layers must not change behind its back.
+    /// Set where the target must be gone through: an overlay's layers must not change behind its
+    /// back.
     fn as_the_target_sees(&self, path: &Path) -> Option<PathBuf> {
         let Some(on_node) = &self.folder.on_node else {
             return Some(path.to_owned());

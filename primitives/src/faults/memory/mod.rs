@@ -63,7 +63,8 @@ pub struct Memory {
 }
 
 impl Memory {
-    /// The count, and whether it is the pod's, because the container's own has gone with its folder.
+    /// The count, and whether it is the pod's, because the container's own has gone with its
+    /// folder.
     fn counted_oom_kills(&self) -> Result<(u64, bool)> {
         for (level, (folder, before)) in self.oom_baselines.iter().enumerate() {
             if let Some(now) = self.gauge.cgroup.oom_kills(folder)? {
@@ -157,7 +158,8 @@ impl Fault for Memory {
         if fault.allow_oom && !reading.has_own_limit {
             return Err(error!(
                 Refused,
-                "the target has no memory limit, so the OOM kill would be the node's; give it a limit"
+                "the target has no memory limit, so the OOM kill would be the node's; \
+                 give it a limit"
             ));
         }
         if fault.allow_oom {
@@ -199,7 +201,8 @@ impl Fault for Memory {
         {
             return Err(error!(
                 Refused,
-                "cache mode reads a file in the agent's state folder, which is in memory; put it on a disk"
+                "cache mode reads a file in the agent's state folder, which is in memory; \
+                 put it on a disk"
             ));
         }
         let mut oom_baselines = Vec::new();

@@ -24,7 +24,8 @@ const PLAN_BUDGET: usize = 30_000_000;
 /// What a step costs beside its comparisons.
 const STEP_COST: usize = 50;
 
-/// ICMPv6 neighbour discovery and the multicast listener reports that it relies on, as value and mask.
+/// ICMPv6 neighbour discovery and the multicast listener reports that it relies on, as value and
+/// mask.
 const NEIGHBOUR_DISCOVERY: [(u8, u8); 4] = [(130, 0xfe), (132, 0xfc), (136, 0xfe), (143, 0xff)];
 
 /// A set of faults, as one bit for each by its position.
@@ -291,7 +292,8 @@ impl Compiler<'_> {
         self.chain(rules.collect(), usual)
     }
 
-    /// Divides the ports by outcome. Returns the outcome that would take the most rules, and rules for the rest.
+    /// Divides the ports by outcome. Returns the outcome that would take the most rules, and rules
+    /// for the rest.
     fn split(
         &mut self,
         alive: &Alive,
@@ -393,7 +395,8 @@ impl Compiler<'_> {
         self.budget = self.budget.checked_sub(cost).ok_or_else(|| {
             error!(
                 Refused,
-                "the matchers overlap in too many ways to work out; use fewer of them, or fewer port ranges"
+                "the matchers overlap in too many ways to work out; use fewer of them, \
+                 or fewer port ranges"
             )
         })?;
         Ok(())

@@ -31,7 +31,8 @@ fn ends_classification(filter: &Filter) -> bool {
     if filter.classifier == Classifier::Table {
         return false;
     }
-    // With no action, it classifies, is a BPF program that gives its own verdict, or was unreadable.
+    // With no action, it classifies, is a BPF program that gives its own verdict, or was
+    // unreadable.
     let mut verdicts = filter.actions.iter().map(|action| action.verdict);
     !matches!(
         verdicts.find(|found| *found != Some(verdict::NEXT_ACTION)),

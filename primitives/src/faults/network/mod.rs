@@ -213,8 +213,8 @@ impl Fault for Network {
         opened.run(|| {
             let mut devices = Devices::unread()?;
             for (interface, hook) in self.hooks() {
-                // Its own queue comes first and goes last, so that any trace of it bears its tag. It
-                // has one even while others cover all of its packets, to keep its counts in.
+                // Its own queue comes first and goes last, so that any trace of it bears its tag.
+                // It has one even while others cover all of its packets, to keep its counts in.
                 let own = Queue::create(
                     &mut devices.netlink,
                     hook,

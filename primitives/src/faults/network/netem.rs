@@ -180,7 +180,8 @@ pub fn seed(shown: &[u8]) -> Option<u64> {
     wide(find(shown, SEED)?)
 }
 
-/// The quantiles of a distribution with mean 0: from -1 to 1, or with standard deviation 1 and cut off at 4.
+/// The quantiles of a distribution with mean 0: from -1 to 1, or with standard deviation 1 and cut
+/// off at 4.
 fn table(spread: Spread) -> impl Iterator<Item = i16> {
     let mut entry = i16::MIN;
     let mut below = 0.0;

@@ -44,7 +44,8 @@ impl Network {
         if matched.is_empty() {
             return Err(error!(
                 Invalid,
-                "no packet can match, because only-direction excludes the fault's direction; change one"
+                "no packet can match, because only-direction excludes the fault's direction; \
+                 change one"
             ));
         }
 
@@ -78,7 +79,8 @@ impl Network {
         if hooks.is_some_and(|qdisc| qdisc.shared || (qdisc.kind != "clsact" && needs_egress)) {
             return Err(error!(
                 Refused,
-                "{} has an ingress qdisc or a shared filter block, which leaves no hook for this fault; name another interface",
+                "{} has an ingress qdisc or a shared filter block, \
+                 which leaves no hook for this fault; name another interface",
                 link.name
             ));
         }
@@ -110,7 +112,8 @@ impl Network {
     }
 }
 
-/// The peers that are addresses of the target, unless the fault is on loopback, where they can match.
+/// The peers that are addresses of the target, unless the fault is on loopback, where they can
+/// match.
 fn own_peers(
     devices: &mut Devices,
     plan: &Network,

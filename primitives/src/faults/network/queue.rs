@@ -1,4 +1,5 @@
-//! Queues: ifb devices that carry netem. Each serves one set of faults on one hook, and never changes.
+//! Queues: ifb devices that carry netem. Each serves one set of faults on one hook, and never
+//! changes.
 
 use std::time::Duration;
 

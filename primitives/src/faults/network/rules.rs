@@ -97,7 +97,8 @@ impl Rules {
         queue.hook == self.hook && queue.is_whole() && self.leaf(queue).is_some()
     }
 
-    /// The queues that packets are sent to; `None` unless the rules and all of those queues are whole.
+    /// The queues that packets are sent to; `None` unless the rules and all of those queues are
+    /// whole.
     pub fn live_queues<'a>(&self, queues: &'a [Queue]) -> Option<Vec<&'a Queue>> {
         let bank = self.live_bank()?;
         let tree: Vec<_> = self

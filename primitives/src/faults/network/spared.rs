@@ -1,4 +1,5 @@
-//! The traffic that keeps a pod and a node in touch with Kubernetes, which a fault spares unless asked.
+//! The traffic that keeps a pod and a node in touch with Kubernetes, which a fault spares unless
+//! asked.
 
 use std::collections::BTreeSet;
 use std::net::SocketAddr;

@@ -35,7 +35,8 @@ pub fn siblings<'a>(
 }
 
 impl<'a> Stack<'a> {
-    /// The other faults that are active and that the kernel still has. One that it has lost stays lost.
+    /// The other faults that are active and that the kernel still has. One that it has lost stays
+    /// lost.
     pub fn in_effect(neighbours: &'a [Other], netns: u64, rules: &Rules, queues: &[Queue]) -> Self {
         let live = rules.live_queues(queues).unwrap_or_default();
         let active = siblings(neighbours, netns).filter(|(neighbour, _)| neighbour.active);
@@ -87,8 +88,8 @@ impl<'a> Stack<'a> {
             .map(|(_, layer)| layer)
     }
 
-    /// Refuses the newest fault unless every packet would get exactly what its faults ask. Partitions
-    /// are left out of account, because they may end first.
+    /// Refuses the newest fault unless every packet would get exactly what its faults ask.
+    /// Partitions are left out of account, because they may end first.
     pub fn check(&self, side: Side) -> Result<()> {
         let Some((newest, others)) = self.0.split_last() else {
             return Ok(());
@@ -109,7 +110,8 @@ impl<'a> Stack<'a> {
         let refuse = |other: &Layer, why: &str| {
             Err(error!(
                 Conflict,
-                "this and experiment {} match the same packets, and {why}; recover that one, or narrow the match",
+                "this and experiment {} match the same packets, and {why}; recover that one, \
+                 or narrow the match",
                 other.uid
             ))
         };

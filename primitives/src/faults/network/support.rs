@@ -49,7 +49,8 @@ fn probe() -> Result<()> {
         move |refusal: Refusal| {
             error!(
                 Unsupported,
-                "this kernel cannot load {module}: {refusal}; install its extra modules (on RHEL, kernel-modules-extra), then run `faultctl check`"
+                "this kernel cannot load {module}: {refusal}; install its extra modules (on \
+                 RHEL, kernel-modules-extra), then run `faultctl check`"
             )
         }
     };

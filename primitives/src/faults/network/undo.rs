@@ -37,8 +37,8 @@ pub fn delete_clsact_if_bare(netlink: &mut Netlink, link: u32) -> Result<()> {
 impl Network {
     /// Makes each of its queues do only what the other faults in it ask.
     ///
-    /// That is one request for each queue, however many rules there are. It adds and removes nothing,
-    /// so it is safe beside another thread that is rebuilding those rules.
+    /// That is one request for each queue, however many rules there are. It adds and removes
+    /// nothing, so it is safe beside another thread that is rebuilding those rules.
     pub(super) fn lift_here(&self, devices: &mut Devices, context: &Undoing) -> Result<()> {
         let own = context.tag();
         for queue in devices
@@ -161,7 +161,8 @@ impl Network {
     pub(super) fn undo_here(&self, is_the_targets: bool, context: &Undoing) -> Result<Undo> {
         let tag = context.tag();
         let mut devices = Devices::here()?;
-        // Under the namespace's lock nobody is making one, so these are what a crash left half made.
+        // Under the namespace's lock nobody is making one, so these are what a crash left half
+        // made.
         for link in devices
             .links
             .iter()
@@ -187,7 +188,8 @@ impl Network {
             .iter()
             .filter(|queue| queue.serves(&tag))
             .collect();
-        // Where someone has removed the entry, what is queued would skip others' rules, so it is dropped.
+        // Where someone has removed the entry, what is queued would skip others' rules, so it is
+        // dropped.
         if hooks.iter().all(Rules::has_entry) && self.is_draining(&mut devices.netlink, &ours)? {
             let pause = (self.impairment.delay / 4)
                 .clamp(Duration::from_millis(10), Duration::from_millis(250));

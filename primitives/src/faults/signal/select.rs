@@ -39,12 +39,24 @@ pub fn choose(selector: &ProcessSelector, target: &Target) -> Result<Vec<Descrip
                     .iter()
                     .any(|range| range.contains(&socket.local.port()))
         };
+        let is_in_line = |text: &String| line.contains(text);
+        let has_command_line = || {
+            // Another client may be asking for the same text.
+            command_lines.iter().any(is_in_line) && !is_client(found)
+        };
+        let has_process_id = || {
+            let inner_pids = found.process.inner_pids();
+            inner_pids
+                .get(depth)
+                .is_some_and(|pid| process_ids.contains(pid))
+        };
         (!unspecific || found.process == own)
             && (names.is_empty() || names.iter().any(|name| found.is_named(name)))
-            // Another client may be asking for the same text.
-            && (command_lines.is_empty() || (command_lines.iter().any(|text| line.contains(text)) && !is_client(found)))
-            && !exclusions.iter().any(|text| line.contains(text) || found.name.contains(text))
-            && (process_ids.is_empty() || found.process.inner_pids().get(depth).is_some_and(|pid| process_ids.contains(pid)))
+            && (command_lines.is_empty() || has_command_line())
+            && !exclusions
+                .iter()
+                .any(|text| is_in_line(text) || found.name.contains(text))
+            && (process_ids.is_empty() || has_process_id())
             && (ports.is_empty() || sockets::of(found.process.pid).iter().any(listens))
     };
     // A caller's own command line holds the text that it asks for, and so may its shell's.
@@ -52,7 +64,8 @@ pub fn choose(selector: &ProcessSelector, target: &Target) -> Result<Vec<Descrip
     if unspecific && target.callers.contains(&own) {
         return Err(error!(
             Forbidden,
-            "this request came from PID {}, and no fault may signal its caller; send it from elsewhere",
+            "this request came from PID {}, and no fault may signal its caller; \
+             send it from elsewhere",
             own.pid
         ));
     }

@@ -54,10 +54,18 @@ pub(super) fn places(mounts: &[Mount], membership: &str) -> Result<BTreeMap<Stri
             let Some(mount) = mounts.iter().find(serves) else {
                 continue;
             };
-            // Seen from a private cgroup namespace, the mount's root and the path both start with `/..`.
-            let folder = mount.locate(Path::new(path)).filter(|_| !mount.root.starts_with("/..")).ok_or_else(|| {
-                error!(Unsupported, "the agent is in a cgroup namespace of its own; run it in the node's (privileged)")
-            })?;
+            // Seen from a private cgroup namespace, the mount's root and the path both start with
+            // `/..`.
+            let folder = mount
+                .locate(Path::new(path))
+                .filter(|_| !mount.root.starts_with("/.."))
+                .ok_or_else(|| {
+                    error!(
+                        Unsupported,
+                        "the agent is in a cgroup namespace of its own; \
+                         run it in the node's (privileged)"
+                    )
+                })?;
             let key = if controller.is_empty() {
                 UNIFIED
             } else {

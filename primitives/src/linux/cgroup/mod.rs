@@ -83,7 +83,8 @@ impl Cgroup {
     /// Where a process can go to outlive every pod and service.
     pub fn outside_pods() -> Result<Self> {
         let root = Self::root()?;
-        // On a node that is itself a container, as under kind, the top is no real root and takes no processes.
+        // On a node that is itself a container, as under kind, the top is no real root and takes no
+        // processes.
         let is_nested = root.is_v2() && read(&root.main_folder()?.join("cgroup.type"))?.is_some();
         Process::find(1)?
             .filter(|_| is_nested)
@@ -256,7 +257,8 @@ impl Cgroup {
 fn missing(controller: &str) -> crate::Error {
     error!(
         Unsupported,
-        "the {controller} cgroup controller is not enabled here; enable it in the kernel and for the runtime"
+        "the {controller} cgroup controller is not enabled here; \
+         enable it in the kernel and for the runtime"
     )
 }
 

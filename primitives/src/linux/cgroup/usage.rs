@@ -157,7 +157,8 @@ impl Cgroup {
         Ok(levels)
     }
 
-    /// `None` once the folder is gone. On v2 the count includes the cgroups beneath, removed ones too.
+    /// `None` once the folder is gone. On v2 the count includes the cgroups beneath, removed ones
+    /// too.
     pub(crate) fn oom_kills(&self, folder: &Path) -> Result<Option<u64>> {
         read_keyed(
             &folder.join(if self.is_v2() {

@@ -32,7 +32,8 @@ impl Hook {
             attach_type,
             ..Query::default()
         };
-        // SAFETY: the kernel writes only within `query`, whose size it is given; its pointers are null.
+        // SAFETY: the kernel writes only within `query`, whose size it is given; its pointers are
+        // null.
         let result = unsafe {
             libc::syscall(
                 libc::SYS_bpf,

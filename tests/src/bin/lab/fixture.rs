@@ -15,7 +15,10 @@ pub fn print() {
         pod.spawn(VICTIM.0, VICTIM.1);
     }
     let delay = |uid: &str| {
-        agent.inject(&format!("network --pod default/busy --delay 1ms --for 10m --lease 10m --follow --label team=sre --uid {uid}"))
+        agent.inject(&format!(
+            "network --pod default/busy --delay 1ms --for 10m --lease 10m --follow --label \
+             team=sre --uid {uid}"
+        ))
     };
     for uid in ["pruned", "ended"] {
         agent.recover(&delay(uid));

@@ -14,9 +14,12 @@ const STATE: &str = "/var/lib/faultd";
 const FAULTS: [&str; 4] = ["network", "cpu", "disk-fill", "throttle"];
 
 fn blip(number: &str) -> faultd_proto::v1::InjectRequest {
-    request(
-        json!({"uid": format!("blip-{number}"), "pod": "default/web", "for": "200ms", "network": {"loss": "1%"}}),
-    )
+    request(json!({
+        "uid": format!("blip-{number}"),
+        "pod": "default/web",
+        "for": "200ms",
+        "network": {"loss": "1%"},
+    }))
 }
 
 pub fn before() {

@@ -16,8 +16,8 @@ use serde_json::{Value, json};
 
 const CLIENTS: u16 = 4;
 
-/// Experiments in each of two calm stretches. The first fills SQLite's page cache, and in the second
-/// the agent must not grow.
+/// Experiments in each of two calm stretches. The first fills SQLite's page cache, and in the
+/// second the agent must not grow.
 const CALM: u32 = 500;
 
 #[derive(Default)]

@@ -9,7 +9,8 @@ use crate::resources::experiment::{Experiment, POD_DELETE, Status};
 
 /// One way of reaching victims. It is called only once the status that names them is stored.
 trait Executor {
-    /// Takes each victim that has not ended a step further, and notes in the status what came of it.
+    /// Takes each victim that has not ended a step further, and notes in the status what came of
+    /// it.
     ///
     /// `experiment` is `None` once the policy no longer permits it; then faults are only ended.
     /// The operator can die at any point, so every call that this makes must be safe to repeat.

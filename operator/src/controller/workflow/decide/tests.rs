@@ -38,7 +38,12 @@ fn run(spec: &Value, states: &[(i64, Option<ChildState>)]) -> Status {
 #[test]
 fn a_finally_step_that_may_fail_still_raises_the_alarm() {
     let wait = json!({"name": "wait", "templateType": "Suspend", "deadline": "1s"});
-    let unmute = json!({"name": "unmute", "templateType": "Task", "continueOnFailure": true, "task": {"container": {"image": "x"}}});
+    let unmute = json!({
+        "name": "unmute",
+        "templateType": "Task",
+        "continueOnFailure": true,
+        "task": {"container": {"image": "x"}},
+    });
     let spec = json!({"entry": "wait", "finally": ["unmute"], "templates": [wait, unmute]});
     let failed = ChildState::Exited {
         code: 1,
@@ -61,7 +66,12 @@ fn a_finally_step_that_may_fail_still_raises_the_alarm() {
 
 #[test]
 fn an_experiment_step_that_had_not_started_by_its_deadline_fails() {
-    let kill = json!({"name": "kill", "templateType": "Experiment", "deadline": "30s", "experiment": {"selector": {"pods": {}}, "fault": {"podDelete": {}}}});
+    let kill = json!({
+        "name": "kill",
+        "templateType": "Experiment",
+        "deadline": "30s",
+        "experiment": {"selector": {"pods": {}}, "fault": {"podDelete": {}}},
+    });
     let status = run(
         &json!({"entry": "kill", "templates": [kill]}),
         &[(0, None), (31, None)],

@@ -1,4 +1,5 @@
-//! Many network namespaces at once. Each is a process with a veth, which is what a pod's network is.
+//! Many network namespaces at once. Each is a process with a veth, which is what a pod's network
+//! is.
 
 use std::process::Child;
 
@@ -32,7 +33,12 @@ fn start_namespace() -> Child {
 /// All at once, each for the time that `lasts` gives its position.
 fn delay(api: &Api, pids: &[u32], lasts: impl Fn(usize) -> String) -> Vec<Experiment> {
     let inject = |(index, pid): (usize, &u32)| {
-        let spelled = json!({"uid": format!("{:x}", fastrand::u64(..)), "pid": pid, "for": lasts(index), "network": {"delay": "100ms", "interface": "eth0"}});
+        let spelled = json!({
+            "uid": format!("{:x}", fastrand::u64(..)),
+            "pid": pid,
+            "for": lasts(index),
+            "network": {"delay": "100ms", "interface": "eth0"},
+        });
         let mut api = api.clone();
         async move {
             api.inject(request(spelled))

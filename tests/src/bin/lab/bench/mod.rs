@@ -123,7 +123,8 @@ impl FilterWatch {
         Self(socket)
     }
 
-    /// The first filter to be replaced is the one that all traffic enters by, which then lets it pass.
+    /// The first filter to be replaced is the one that all traffic enters by, which then lets it
+    /// pass.
     fn freed(&self) -> SystemTime {
         const NEW_FILTER: [u8; 2] = 44u16.to_ne_bytes();
         let mut message = [0; 64];

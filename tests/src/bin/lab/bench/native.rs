@@ -1,4 +1,5 @@
-//! What needs no fault is measured on this machine, with an agent that has no privileges and so can apply none.
+//! What needs no fault is measured on this machine, with an agent that has no privileges and so can
+//! apply none.
 
 use std::path::Path;
 use std::process::Child;
@@ -114,11 +115,15 @@ pub fn run() {
     }
 
     drop(Unprivileged::start(full.path()));
-    let fill = "WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i + 1 < ?) INSERT INTO fences SELECT printf('drill-%016x', i), ?, 2, 1 FROM n";
+    let fill = "WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i + 1 < ?) \
+                INSERT INTO fences SELECT printf('drill-%016x', i), ?, 2, 1 FROM n";
     let known = |number: u32| {
-        request(
-            json!({"uid": format!("drill-{number:016x}"), "pod": "default/web", "for": "1m", "network": {"delay": "100ms"}}),
-        )
+        request(json!({
+            "uid": format!("drill-{number:016x}"),
+            "pod": "default/web",
+            "for": "1m",
+            "network": {"delay": "100ms"},
+        }))
     };
     let journal = rusqlite::Connection::open(full.path().join("journal.db")).expect("the journal");
     journal
