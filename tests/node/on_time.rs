@@ -6,7 +6,7 @@ use std::process::Stdio;
 use faultd_tests::agent::{Agent, failpoint};
 use faultd_tests::command::{processes, run, shell, write};
 use faultd_tests::pod::{APP_PORT, DB, WEB};
-use faultd_tests::traffic::{IPV4, round_trip};
+use faultd_tests::traffic::{IPV4, Stream, round_trip};
 use faultd_tests::{eventually, snapshot};
 use rustix::process::{Resource, Rlimit, setrlimit};
 use serde_json::json;
@@ -97,17 +97,17 @@ fn a_plan_that_hangs_holds_up_no_ending_and_never_starts_late() {
 fn an_apply_that_hangs_is_lifted_on_time_and_so_is_its_neighbour() {
     let agent = Agent::start();
     let before = snapshot::network(WEB.sandbox_pid);
-    let neighbour = partition(&agent, "--for 3s");
+    let neighbour = partition(&agent, "--protocol udp --for 3s");
     failpoint("hang after-apply stuck");
     let inject = format!(
-        "inject network --pod {} --partition --for 2s --uid stuck",
+        "inject network --pod {} --partition --protocol icmp --for 2s --uid stuck",
         WEB.name
     );
     let mut stuck = in_background(&agent, &inject);
-    eventually(5, "it is journalled", || {
-        agent.ctl("get stuck").stdout.contains("stuck")
-    });
-    eventually(10, "both partitions are off", web_reaches_db);
+    eventually(5, "it has acted", || !web_reaches_db());
+    eventually(10, "it is off", web_reaches_db);
+    let udp = Stream::new(&WEB, &DB, IPV4);
+    eventually(5, "its neighbour is off", || !udp.delay().is_nan());
     // The apply could still act, so neither is called clean.
     for uid in ["stuck", &neighbour] {
         assert_eq!(agent.get(uid)["state"], "STATE_RECOVERING");
