@@ -128,8 +128,8 @@ pub fn show(unit: Unit, number: f64) -> String {
         let mut number = number;
         let mut step = 0;
         while step + 1 < suffixes.len() && number != 0.0 && number % base == 0.0 {
-            number = number / base;
-            step = step + 1;
+            number /= base;
+            step += 1;
         }
         format!("{number}{}", suffixes[step])
     };

@@ -240,8 +240,8 @@ fn lists_are_paged_and_a_slow_watcher_is_told_what_it_missed() {
     let mut missed = 0;
     while seen + missed < COUNT as u64 {
         let change = block_on(changes.message()).unwrap().unwrap();
-        seen = seen + u64::from(change.experiment.is_some());
-        missed = missed + change.missed;
+        seen += u64::from(change.experiment.is_some());
+        missed += change.missed;
     }
     assert!(
         missed > 0 && seen + missed == COUNT as u64,
