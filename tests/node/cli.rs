@@ -173,6 +173,19 @@ fn documents_that_conflict_are_refused_together_and_the_dry_run_says_so() {
         let refused = agent.ctl(&format!("apply -f /tmp/conflict.yaml {flags}"));
         refused.fails_saying("document 2: this and experiment a1 would fight");
     }
+    let jitter = "for: 1m, network: {delay: 9ms, jitter: 1ms}";
+    for pair in [
+        [jitter, jitter],
+        ["pod-kill: {}", "container-kill: {}"],
+        ["for: 1m, pid-exhaust: {}", "for: 1m, cpu: {cores: 0.1}"],
+        ["for: 1m, memory: {size: 200Mi}"; 2],
+    ] {
+        let documents = pair.map(|fault| format!("--- {{pod: {}, {fault}}}\n", WEB.name));
+        write("/tmp/conflict.yaml", documents.concat());
+        agent
+            .ctl("apply -f /tmp/conflict.yaml --dry-run")
+            .fails_saying("document 2: ");
+    }
     assert_eq!(agent.ok("list")["experiments"], serde_json::json!([]));
 }
 
@@ -203,6 +216,10 @@ fn a_document_that_fails_takes_the_others_back_and_no_kill_is_sent() {
             .ctl(&format!("apply -f /tmp/drill.yaml {flags}"))
             .fails_saying("recovering delay");
         assert_delay("the round trip", round_trip(&WEB, &DB, IPV4), 0.0);
+        failpoint("");
+        agent
+            .ctl("apply -f /tmp/drill.yaml")
+            .fails_saying("would run without it");
         assert_eq!(WEB.order("signals"), signals);
     }
 }

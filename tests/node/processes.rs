@@ -200,7 +200,12 @@ fn a_fault_spares_the_shell_that_asked_for_it() {
     assert!(!victim.wait().unwrap().success());
 
     let join = format!("echo $$ >{}/cgroup.procs", WEB.app.cgroup("cpu").display());
-    for fault in ["pause", "pid-exhaust", "throttle --cores 10m"] {
+    for fault in [
+        "pause",
+        "pid-exhaust",
+        "pid-exhaust --count 1000",
+        "throttle --cores 10m",
+    ] {
         let refused = in_shell(&format!(
             "{join}; faultctl inject {fault} --pod {}",
             WEB.name

@@ -4,7 +4,9 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use faultd_proto::v1::{InjectRequest, RehearseRequest};
+use faultd_proto::v1::{
+    Experiment, InjectRequest, InjectResponse, Outcome, RehearseRequest, State,
+};
 use faultd_proto::{Invalid, digest, human, validate};
 use tonic::Code;
 
@@ -62,6 +64,30 @@ fn check_uids(documents: &[Document]) -> anyhow::Result<()> {
     Ok(())
 }
 
+/// Whether the very caller that started it recovered it, as a command does that cannot go on.
+fn was_taken_back(record: &Experiment) -> bool {
+    let mut endings = record
+        .events
+        .iter()
+        .filter(|event| event.state() == State::Recovering);
+    record.outcome() == Outcome::Recovered && endings.any(|event| event.caller == record.caller)
+}
+
+/// A UID that was taken back does not act again, so sending the file again would run only the rest.
+fn refuse_the_other_half(answers: &[InjectResponse]) -> anyhow::Result<()> {
+    let has_new = answers.iter().any(|answer| !answer.already_known);
+    let known = answers.iter().filter(|answer| answer.already_known);
+    for record in known.filter_map(|answer| answer.experiment.as_ref()) {
+        ensure!(
+            !has_new || !(record.miscarried() || was_taken_back(record)),
+            "{} failed or was taken back, so the other documents would run without it; \
+             give it a new UID",
+            record.uid
+        );
+    }
+    Ok(())
+}
+
 impl Session {
     pub async fn apply(&self, files: &[PathBuf], dry_run: bool, wait: bool) -> Success {
         let mut documents = Vec::new();
@@ -70,7 +96,7 @@ impl Session {
         }
         check_uids(&documents)?;
         if documents.len() > 1 {
-            self.rehearse(&documents).await?;
+            refuse_the_other_half(&self.rehearse(&documents).await?)?;
         }
         let requests = documents
             .into_iter()
@@ -82,7 +108,7 @@ impl Session {
     }
 
     /// Fails unless the agent would take every document after those before it.
-    async fn rehearse(&self, documents: &[Document]) -> anyhow::Result<()> {
+    async fn rehearse(&self, documents: &[Document]) -> anyhow::Result<Vec<InjectResponse>> {
         let mut seen = HashSet::new();
         let mut documents: Vec<_> = documents
             .iter()
@@ -106,28 +132,31 @@ impl Session {
             }
             replies => replies?,
         };
+        let mut answers = Vec::new();
         for Document { place, .. } in documents {
             let reply = replies
                 .message()
                 .await
                 .map_err(|status| self.client.explain(&status));
-            reply
+            let answer = reply
                 .with_context(|| place.clone())?
-                .context("the agent ended the rehearsal early")?;
+                .and_then(|reply| reply.inject);
+            answers.push(answer.context("the agent ended the rehearsal early")?);
         }
-        Ok(())
+        Ok(answers)
     }
 
     /// All that an agent of release 0.1.0 can do. A conflict between documents is then rolled back.
-    async fn try_each_alone(&self, documents: &[&Document]) -> anyhow::Result<()> {
+    async fn try_each_alone(&self, documents: &[&Document]) -> anyhow::Result<Vec<InjectResponse>> {
+        let mut answers = Vec::new();
         for Document { place, request } in documents {
             let trial = InjectRequest {
                 dry_run: true,
                 ..request.clone()
             };
             let reply = self.client.call(self.client.api().inject(trial)).await;
-            reply.with_context(|| place.clone())?;
+            answers.push(reply.with_context(|| place.clone())?);
         }
-        Ok(())
+        Ok(answers)
     }
 }

@@ -116,7 +116,7 @@ impl<W: World, S: Store> Engine<W, S> {
         let assumed: Vec<_> = others
             .map(|(_, plan)| Neighbour {
                 plan: plan.clone(),
-                active: false,
+                active: true,
             })
             .collect();
         if assumed.len() >= self.slots.available_permits() {
@@ -126,8 +126,7 @@ impl<W: World, S: Store> Engine<W, S> {
             mut entry, planned, ..
         } = self.admit(&request, sender, assumed).await?;
         entry.describe(&planned);
-        // A one-shot fault is over before the next begins.
-        if !request.dry_run && !entry.is_one_shot() {
+        if !request.dry_run {
             earlier.insert(request.uid, Arc::new(planned.plan));
         }
         Ok(InjectResponse {

@@ -73,14 +73,30 @@ impl Planning<'_> {
         )
     }
 
-    fn add_claim(&mut self, claim: Claim, what: &str) -> Result<()> {
-        if let Some(rival) = self
+    /// Refuses while another fault has claimed `subject`, but does not keep a later one from it.
+    pub fn need_now(&self, subject: String, what: &str) -> Result<()> {
+        self.check_claim(
+            &Claim {
+                subject,
+                exclusive: false,
+            },
+            what,
+        )
+    }
+
+    fn check_claim(&self, claim: &Claim, what: &str) -> Result<()> {
+        match self
             .others
             .iter()
-            .find(|other| other.claims.clash_with(&claim))
+            .find(|other| other.claims.clash_with(claim))
         {
-            return Err(conflict(rival, what));
+            Some(rival) => Err(conflict(rival, what)),
+            None => Ok(()),
         }
+    }
+
+    fn add_claim(&mut self, claim: Claim, what: &str) -> Result<()> {
+        self.check_claim(&claim, what)?;
         self.claims.claims.push(claim);
         Ok(())
     }

@@ -142,10 +142,9 @@ impl Fault for PidExhaust {
             }
         };
         if let Some(folder) = &limited {
-            planning.claim(
-                format!("pids {}", folder.display()),
-                "the target's last PIDs",
-            )?;
+            // A count that reaches the limit starves the target as no count does.
+            planning.spare_vital(&cgroup)?;
+            planning.claim(worker::last_pids_claim(folder), "the target's last PIDs")?;
         }
 
         let most = MAX_THREADS.min(node_room()?.saturating_sub(planning.reserved(NODE_PIDS)));

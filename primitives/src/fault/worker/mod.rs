@@ -12,6 +12,7 @@ pub mod report;
 use std::fs::File;
 use std::io::Write;
 use std::os::unix::process::CommandExt;
+use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
@@ -61,6 +62,11 @@ pub(crate) fn running_claim(cgroup: &Cgroup) -> Result<String> {
     Ok(format!("running {}", cgroup.main_folder()?.display()))
 }
 
+/// What a worker cannot start without.
+pub(crate) fn last_pids_claim(folder: &Path) -> String {
+    format!("pids {}", folder.display())
+}
+
 impl Worker {
     /// A worker that is charged to the target, and dies with it.
     pub fn inside_target(planning: &mut Planning) -> Result<Self> {
@@ -72,6 +78,10 @@ impl Worker {
             running_claim(&whole)?,
             "the target's cgroup, because a paused target stops its workers",
         )?;
+        // Without the controller there is no limit to be at.
+        for folder in whole.lineage("pids").unwrap_or_default() {
+            planning.need_now(last_pids_claim(folder), "the target's last PIDs")?;
+        }
         if whole.is_frozen()? {
             return Err(error!(
                 Refused,

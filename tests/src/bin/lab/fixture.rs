@@ -10,7 +10,7 @@ use faultd_tests::{eventually, pause};
 
 pub fn print() {
     let mut agent = Agent::with("--history-count 2");
-    let pods = ["busy", "frozen", "killed", "stopped"].map(Pod::start);
+    let pods = ["busy", "frozen", "killed", "stopped", "full"].map(Pod::start);
     for pod in &pods {
         pod.spawn(VICTIM.0, VICTIM.1);
     }
@@ -33,6 +33,7 @@ pub fn print() {
             "pause" => &pods[1],
             "container-kill" => &pods[2],
             "pod-kill" => &pods[3],
+            "pid-exhaust" => &pods[4],
             _ => &pods[0],
         };
         if is_one_shot(fault) {
