@@ -15,7 +15,7 @@ use tokio::time::timeout;
 use super::apply::Start;
 use super::lifecycle::{Entry, Planned};
 use super::locks::Held;
-use super::plan::{PLAN_TIMEOUT, Question, Slot, no_plan};
+use super::plan::{PLAN_TIMEOUT, Question, Slot, TURN_TIMEOUT, no_plan, no_turn};
 use super::store::{STARTING_WRITE_TIMEOUT, stalled, within};
 use super::{Change, Engine, Live, MAX_ACTIVE, Row, Store, World, until};
 use crate::Refusal;
@@ -145,7 +145,10 @@ impl<W: World, S: Store> Engine<W, S> {
         request: InjectRequest,
         sender: Sender,
     ) -> Result<InjectResponse, Detailed> {
-        let gate = self.uids.lock(&request.uid).await;
+        // Bounded, or the retries of a request that hangs would queue up, and start long after.
+        let gate = timeout(TURN_TIMEOUT, self.uids.lock(&request.uid))
+            .await
+            .map_err(|_| no_turn())?;
         let known = self.known(&request).await?;
         let already_known = known.is_some();
         let live = match known {
@@ -270,10 +273,15 @@ impl<W: World, S: Store> Engine<W, S> {
         Ok(live)
     }
 
-    pub(super) fn may_start(&self, start_by: Option<SystemTime>) -> Result<(), Refusal> {
+    fn may_start(&self, start_by: Option<SystemTime>) -> Result<(), Refusal> {
         if self.slots.is_closed() {
             return Err(Refusal::shutting_down());
         }
+        self.may_act(start_by)
+    }
+
+    /// As [`Self::may_start`], for a start that a stopping agent waits for.
+    pub(super) fn may_act(&self, start_by: Option<SystemTime>) -> Result<(), Refusal> {
         if let Some(reason) = self.halt_reason() {
             return Err(refusal!(
                 Halted,

@@ -86,7 +86,7 @@ impl<W: World, S: Store> Engine<W, S> {
     /// Every wait takes time, in which a halt, a Recover or a time limit can come.
     fn startable_plan(&self, live: &Live<W::Plan>, start: &Start) -> Result<Arc<W::Plan>, Refusal> {
         self.update(live, Entry::check_clock);
-        self.may_start(start.start_by)?;
+        self.may_act(start.start_by)?;
         let entry = live.borrow();
         let plan = entry.plan.clone().filter(|_| entry.ending().is_none());
         plan.ok_or_else(|| refusal!(TooLate, "it was ended before it was applied"))

@@ -326,3 +326,27 @@ fn past_the_limit_on_experiments_only_new_work_is_refused() {
         );
     });
 }
+
+#[test]
+fn a_stopping_agent_finishes_the_starts_that_it_has_journalled() {
+    for seed in 0..20 {
+        let shared = Shared::new(seed);
+        shared.machine().calm_down();
+        live(&shared, Keeper::Agent, async |engine| {
+            let spelled = json!({"uid": "u", "pod": "a/b", "for": "1h", "pause": {}});
+            let request = faultd_proto::human::parse(&spelled).unwrap();
+            let stop = async {
+                while engine.live_uids().is_empty() {
+                    sleep(Duration::from_millis(1)).await;
+                }
+                engine.quiesce().await;
+            };
+            let (reply, ()) = tokio::join!(engine.inject(request, "model".into()), stop);
+            assert_eq!(
+                reply.unwrap().experiment.unwrap().state(),
+                State::Active,
+                "seed {seed}"
+            );
+        });
+    }
+}

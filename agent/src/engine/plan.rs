@@ -26,7 +26,7 @@ pub(super) type Slot = Arc<OwnedSemaphorePermit>;
 pub(super) fn no_turn() -> Refusal {
     refusal!(
         Unavailable,
-        "other faults have kept this target busy for {TURN_TIMEOUT:?}; try again"
+        "other requests have kept this target busy for {TURN_TIMEOUT:?}; try again"
     )
 }
 
