@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use faultd_tests::agent::Agent;
+use faultd_tests::agent::{Agent, failpoint};
 use faultd_tests::command::{finish, is_alive, processes, signal, state_of, words};
 use faultd_tests::eventually;
 use faultd_tests::pod::{APP_PORT, DB, PID_LIMIT, Pod, WEB};
@@ -215,4 +215,21 @@ fn a_fault_spares_the_shell_that_asked_for_it() {
             "{refused:#?}"
         );
     }
+}
+
+#[test]
+fn a_stop_that_never_acted_leaves_anothers_stop_alone() {
+    let agent = Agent::start();
+    let pid = WEB.spawn("bystander", 105);
+    failpoint("hang worker-prepared late");
+    let inject = format!("inject process-stop --pid {pid} --uid late");
+    let mut injecting = agent.command(&inject).spawn().unwrap();
+    eventually(10, "it prepares", || !processes("faultd worker").is_empty());
+    signal(pid, Signal::STOP);
+    failpoint("fail before-apply late");
+    injecting.wait().unwrap();
+    let state = state_of(pid);
+    signal(pid, Signal::KILL);
+    assert_eq!(agent.ends("late", "FAILED", 5)["acted"], "ACTED_NO");
+    assert_eq!(state, Some('T'));
 }

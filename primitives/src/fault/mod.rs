@@ -76,15 +76,10 @@ pub(crate) trait Fault: Clone + Serialize + DeserializeOwned + 'static {
 
     /// Takes the effect off at once, while another process or thread may be at work on it.
     ///
-    /// It is for when the undo is held up, and is always followed by one. A fault must give its
-    /// own if its undo needs a lock ([`Sharing::State`]), or removes a mark that a later undo
+    /// It is for when the undo is held up, and is always followed by one. It may be the undo
+    /// itself, unless that needs a lock ([`Sharing::State`]) or removes a mark that a later undo
     /// goes by: a stuck apply may still act after the lift.
-    fn lift(&self, context: &Undoing) -> Result<()> {
-        if self.sharing().state().is_none() {
-            self.undo(context)?;
-        }
-        Ok(())
-    }
+    fn lift(&self, context: &Undoing) -> Result<()>;
 
     /// Works after a partial apply, twice, and with the target gone. `Ok` means verified clean,
     /// so what is not where it was left must be looked for.

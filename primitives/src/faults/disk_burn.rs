@@ -202,6 +202,10 @@ impl Fault for Burn {
         ))
     }
 
+    fn lift(&self, context: &Undoing) -> Result<()> {
+        self.worker.stop(context)
+    }
+
     fn undo(&self, context: &Undoing) -> Result<Undo> {
         self.worker.stop(context)?;
         // The file has a name for an instant, and the worker may have died in it.

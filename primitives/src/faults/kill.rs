@@ -236,6 +236,11 @@ impl Fault for ContainerKill {
         self.stop.observe(context, self.containerd.is_none(), "")
     }
 
+    fn lift(&self, _context: &Undoing) -> Result<()> {
+        // What it did cannot be taken back.
+        Ok(())
+    }
+
     fn undo(&self, _context: &Undoing) -> Result<Undo> {
         Ok(Undo::default())
     }
@@ -334,6 +339,11 @@ impl Fault for PodKill {
 
     fn observe(&self, context: &Observing) -> Result<Observation> {
         self.stop.observe(context, true, &self.sandbox_id)
+    }
+
+    fn lift(&self, _context: &Undoing) -> Result<()> {
+        // What it did cannot be taken back.
+        Ok(())
     }
 
     fn undo(&self, _context: &Undoing) -> Result<Undo> {

@@ -222,6 +222,10 @@ impl Fault for PidExhaust {
         ))
     }
 
+    fn lift(&self, context: &Undoing) -> Result<()> {
+        self.worker.stop(context)
+    }
+
     fn undo(&self, context: &Undoing) -> Result<Undo> {
         self.worker.stop(context)?;
         Ok(Undo::default())

@@ -206,6 +206,10 @@ impl Fault for PortHold {
         ))
     }
 
+    fn lift(&self, context: &Undoing) -> Result<()> {
+        self.worker.stop(context)
+    }
+
     fn undo(&self, context: &Undoing) -> Result<Undo> {
         self.worker.stop(context)?;
         Ok(Undo::default())

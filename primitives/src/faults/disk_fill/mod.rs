@@ -270,6 +270,11 @@ impl Fault for Fill {
         ))
     }
 
+    fn lift(&self, context: &Undoing) -> Result<()> {
+        self.undo(context)?;
+        Ok(())
+    }
+
     fn undo(&self, context: &Undoing) -> Result<Undo> {
         self.worker.stop(context)?;
         context.step("worker-stopped")?;

@@ -286,6 +286,10 @@ impl Fault for Memory {
         ))
     }
 
+    fn lift(&self, context: &Undoing) -> Result<()> {
+        self.worker.stop(context)
+    }
+
     fn undo(&self, context: &Undoing) -> Result<Undo> {
         self.worker.stop(context)?;
         Ok(Undo::default())

@@ -181,6 +181,11 @@ impl Fault for ProcessKill {
         ))
     }
 
+    fn lift(&self, _context: &Undoing) -> Result<()> {
+        // What it did cannot be taken back.
+        Ok(())
+    }
+
     fn undo(&self, _context: &Undoing) -> Result<Undo> {
         Ok(Undo::default())
     }
@@ -313,7 +318,13 @@ impl Fault for ProcessStop {
         ))
     }
 
-    fn undo(&self, context: &Undoing) -> Result<Undo> {
+    fn lift(&self, context: &Undoing) -> Result<()> {
+        // The mark is set before the first SIGSTOP. Without it, a stop is someone else's.
+        if let Some(cgroup) = self.cgroup.follow()?
+            && !cgroup.is_marked(&context.tag())?
+        {
+            return Ok(());
+        }
         // Also to those that look to be running, because a SIGSTOP may still be pending.
         self.chosen.signal(Signal::CONT, context)?;
         let still_stopped = |(process, _): &(Process, String)| {
@@ -331,6 +342,11 @@ impl Fault for ProcessStop {
         if !clock::wait_until(Duration::from_secs(1), continued)? {
             return Err(error!(System, "a process is still stopped"));
         }
+        Ok(())
+    }
+
+    fn undo(&self, context: &Undoing) -> Result<Undo> {
+        self.lift(context)?;
         match &self.resumer {
             Some(resumer) => resumer.stop(context)?,
             // The agent may have died after it had launched one.
