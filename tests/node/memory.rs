@@ -181,3 +181,41 @@ fn faults_that_start_together_never_kill_the_target() {
         agent.ctl("recover --all").success();
     }
 }
+
+mod slow {
+    use super::*;
+
+    #[test]
+    fn fills_in_the_memory_of_two_pods_together_leave_the_node_its_floor() {
+        let agent = Agent::start();
+        let spec = Spec {
+            unlimited: true,
+            ..Spec::default()
+        };
+        let pods = ["one", "other"].map(|name| Pod::with(name, spec.clone()));
+        let available = || keyed("/proc/meminfo", "MemAvailable") / 1024.0;
+        // There is then room for either fill, and not for both.
+        faultd_tests::command::shell(&format!(
+            "mkdir -p /mnt/hog; mount -t tmpfs -o size=99% hog /mnt/hog; \
+             fallocate -l {:.0}M /mnt/hog/file",
+            available() - 600.0
+        ));
+        // Each is planned before the other is journalled.
+        faultd_tests::agent::failpoint("hang planned f0\nhang planned f1");
+        let fills = [0, 1].map(|number| {
+            let pod = &pods[number].name;
+            let fill =
+                format!("inject disk-fill --pod {pod} --path /memory --size 280Mi --uid f{number}");
+            agent.command(&fill).spawn().unwrap()
+        });
+        pause(3.0);
+        faultd_tests::agent::failpoint("");
+        let started = fills.map(|mut fill| fill.wait().unwrap().success());
+        pause(3.0);
+        let left = available();
+        agent.ctl("recover --all");
+        faultd_tests::command::shell("umount /mnt/hog");
+        assert_eq!(started, [true, true]);
+        assert!(left > 200.0, "{left} MiB are left");
+    }
+}

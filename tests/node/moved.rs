@@ -158,3 +158,17 @@ fn verify_scans_a_folder_of_any_depth() {
     shell(&format!("rm -r {scratch}/abcdefghijklm"));
     report.success();
 }
+
+#[test]
+fn a_fill_of_inodes_that_was_emptied_is_not_said_to_hold_them() {
+    let agent = Agent::start();
+    let pod = Pod::start("emptied");
+    let memory = pod.on_node("/memory").display().to_string();
+    run(&format!("mount -o remount,nr_inodes=200 {memory}"));
+    let uid = agent.inject(&format!(
+        "disk-fill --pod {} --path /memory --inodes 50%",
+        pod.name
+    ));
+    shell(&format!("rm {memory}/.faultd-*/*"));
+    agent.ends(&uid, "DISTURBED", 8);
+}

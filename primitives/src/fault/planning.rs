@@ -9,8 +9,10 @@ use super::{Claims, Other};
 use crate::error::error;
 use crate::linux::cgroup::Cgroup;
 use crate::linux::netns::{Netns, OpenNetns};
-use crate::target::Gauge;
+use crate::target::{Gauge, node_room};
 use crate::{Error, Node, Result, Target};
+
+const NODE_MEMORY: &str = "memory of the node";
 
 pub struct Planning<'a> {
     pub node: &'a Node,
@@ -141,14 +143,15 @@ impl Planning<'_> {
 
     /// The bytes that the target can take, within the limits that `gauge` guards.
     pub fn memory_room(&self, gauge: &Gauge) -> Result<u64> {
-        Ok(gauge
-            .read()?
-            .room()
-            .saturating_sub(self.reserved(&self.memory_subject()?)))
+        let reserved = self.reserved(&self.memory_subject()?);
+        let in_target = gauge.read()?.room().saturating_sub(reserved);
+        let on_node = node_room()?.saturating_sub(self.reserved(NODE_MEMORY));
+        Ok(in_target.min(on_node))
     }
 
     pub fn reserve_memory(&mut self, bytes: u64) -> Result<()> {
         self.reserve(self.memory_subject()?, bytes);
+        self.reserve(NODE_MEMORY.into(), bytes);
         Ok(())
     }
 

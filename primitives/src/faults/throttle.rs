@@ -204,7 +204,16 @@ impl Throttle {
                 file,
                 ..setting.clone()
             };
-            if setting.read()?.as_ref() == Some(&setting.during) {
+            let value = setting.read()?;
+            // On v1, one controller's folder can be renamed alone, and takes the limit along.
+            if value.is_none() && !cgroup.is_v2() && !cgroup.processes()?.is_empty() {
+                return Err(error!(
+                    Refused,
+                    "{} was moved; move it back",
+                    setting.file.display()
+                ));
+            }
+            if value.as_ref() == Some(&setting.during) {
                 setting.write(&setting.before)?;
                 if setting.read()?.as_ref() == Some(&setting.during) {
                     return Err(error!(

@@ -52,6 +52,12 @@ fn node_floor(total: u64) -> u64 {
     (total / 20).max(256 << 20)
 }
 
+/// The bytes that all of the node's faults together may still take.
+pub fn node_room() -> Result<u64> {
+    let node = NodeMemory::read()?;
+    Ok(node.available.saturating_sub(node_floor(node.total)))
+}
+
 impl Gauge {
     pub fn new(target: &Target, counts_cache: bool, allow_oom: bool) -> Result<Self> {
         Ok(Self {

@@ -6,7 +6,7 @@ mod index;
 use faultd_proto::text::quoted;
 use faultd_proto::v1::{self, ResolvedTarget, target::Kind};
 
-pub(crate) use self::gauge::{Gauge, Reading};
+pub(crate) use self::gauge::{Gauge, Reading, node_room};
 pub(crate) use self::index::Index;
 use crate::Result;
 use crate::error::error;

@@ -19,6 +19,7 @@ use crate::linux::privileges::NOBODY;
 use crate::linux::process;
 use crate::storage::Space;
 use crate::storage::files::{create, create_unlinked, noise};
+use crate::target::node_room;
 
 const BLOCK: u64 = 4096;
 
@@ -108,9 +109,12 @@ impl Fill {
             let space = Space::of(ballast)?;
             let wanted = space.shortfall(self.goal, taken);
             let room = space.room(self.goal, self.floor);
-            let step = wanted.min(self.share_of(room, BLOCK << 8)).min(step_limit) / BLOCK * BLOCK;
+            let memory = self.memory_share()?;
+            let allowed = self.share_of(room, BLOCK << 8).min(memory).min(step_limit);
+            let step = wanted.min(allowed) / BLOCK * BLOCK;
             if step == 0 {
-                report.giving_way = self.floor.bytes > 0 && wanted > room + (1 << 20);
+                let is_at_floor = self.floor.bytes > 0 && wanted > room + (1 << 20);
+                report.giving_way = is_at_floor || (memory < BLOCK && wanted >= BLOCK);
                 return reporter.publish(Progress::Settled, report);
             }
             match allocate(ballast, taken, step) {
@@ -135,6 +139,16 @@ impl Fill {
         }
     }
 
+    /// How much of the node's memory to take at once. Fills of other pods may have been planned
+    /// at the same moment, and have counted on the same room.
+    fn memory_share(&self) -> Result<u64> {
+        Ok(if self.folder.in_memory {
+            node_room()? / 16
+        } else {
+            u64::MAX
+        })
+    }
+
     fn take_inodes<T>(
         &self,
         folder: &File,
@@ -146,7 +160,7 @@ impl Fill {
             let space = Space::of(folder)?;
             let wanted = space.shortfall(self.goal, 0);
             let room = space.room(self.goal, self.floor);
-            if wanted.min(room) == 0 {
+            if wanted.min(room) == 0 || self.memory_share()? < BLOCK {
                 return Ok(Taken {
                     giving_way: wanted > 0,
                     ..taken

@@ -78,10 +78,18 @@ impl Fill {
         &self,
         folder: &File,
         worker: Option<(Process, &Report<Taken>)>,
+        inodes: u64,
     ) -> Result<Option<u64>> {
         let entry = host::path_of(folder).join(&self.name);
         let found = match (self.goal, worker) {
             (Goal::InodesPercent(_), _) if self.is_held() => return Ok(Some(0)),
+            // The files are numbered, and are too many to count at each reading.
+            (Goal::InodesPercent(_), _) if inodes > 0 => {
+                let sample =
+                    [0, inodes / 2, inodes - 1].map(|number| entry.join(number.to_string()));
+                let found = sample.iter().find_map(|file| file.symlink_metadata().err());
+                found.map_or_else(|| entry.symlink_metadata(), Err)
+            }
             (Goal::InodesPercent(_), _) => entry.symlink_metadata(),
             // The worker reports the descriptor's number.
             (_, Some((worker, report))) if self.is_held() => {
@@ -213,8 +221,12 @@ impl Fault for Fill {
         let Some(folder) = self.folder.open()? else {
             return Ok(Health::TargetGone("the folder is gone".into()).into());
         };
+        let of_inodes = self.goal.is_of_inodes();
+        let filled_inodes = worker
+            .filter(|_| of_inodes)
+            .map_or(last.filled_inodes, |(_, report)| report.job.count);
         let Some(filled_bytes) = self
-            .allocated(&folder, worker)?
+            .allocated(&folder, worker, filled_inodes)?
             .filter(|bytes| *bytes >= last.filled_bytes / 2)
         else {
             return Ok(
@@ -223,12 +235,9 @@ impl Fault for Fill {
         };
 
         let space = Space::of(&folder)?;
-        let of_inodes = self.goal.is_of_inodes();
         let evidence = DiskFillEvidence {
             filled_bytes,
-            filled_inodes: worker
-                .filter(|_| of_inodes)
-                .map_or(last.filled_inodes, |(_, report)| report.job.count),
+            filled_inodes,
             available_bytes: space.available,
             used_percent: space.used_percent(),
             available_inodes: space.available_inodes,
