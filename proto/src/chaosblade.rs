@@ -79,6 +79,22 @@ pub fn mistake<T>(code: u32, message: impl Into<String>) -> Result<T, Mistake> {
 pub struct Flags(pub BTreeMap<String, String>);
 
 impl Flags {
+    /// An empty value mostly comes from a variable that was not set, and would widen the fault.
+    pub fn refuse_empty(&self) -> Result<(), Mistake> {
+        let Some((name, _)) = self
+            .0
+            .iter()
+            .find(|(_, value)| value.replace(',', "").trim().is_empty())
+        else {
+            return Ok(());
+        };
+        let name = crate::text::quoted(name);
+        mistake(
+            MISSING,
+            format!("the flag {name} is empty; give a value or leave it out"),
+        )
+    }
+
     /// An empty value counts as none.
     pub fn take(&mut self, name: &str) -> Option<String> {
         self.0.remove(name).filter(|value| !value.is_empty())

@@ -260,6 +260,18 @@ fn a_value_that_says_nothing_is_refused_unless_it_means_what_it_says() {
     };
     for (file, cause) in [
         ("uid: ''", "uid: it is empty"),
+        (
+            "{uid: '', disk-fill: {path: /x, size: 1Gi, allowEviction: false}}",
+            "uid: it is empty",
+        ),
+        (
+            "{uid: '', target: {pod: a/b, container: '', confined: false}}",
+            "uid: it is empty",
+        ),
+        (
+            "{container: '', port-hold: {ports: [80], protocols: [tcp]}}",
+            "container: it is empty",
+        ),
         ("container: ''", "container: it is empty"),
         (
             "process-kill: {name: x, count: 0}",

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use super::{Session, files};
 use crate::resources::check_label;
+use crate::resources::contents;
 use crate::resources::contents::experiments_in;
 use crate::{peers, selection};
 
@@ -77,6 +78,10 @@ impl Session {
             );
             for (step, experiment) in check_label("namespace", namespace)
                 .and(experiments_in(kind, &resource["spec"]))
+                .and_then(|experiments| {
+                    contents::refuse_blanks(kind, &resource["spec"])?;
+                    Ok(experiments)
+                })
                 .with_context(|| name.clone())?
             {
                 let needs_nodes = experiment

@@ -1,36 +1,104 @@
 //! The experiments inside a resource of any kind.
 
-use faultd_proto::Invalid;
+use faultd_proto::{Invalid, human, invalid, v1};
 use serde_json::Value;
 
 use super::experiment::Experiment;
 use super::schedule::Schedule;
 use super::{now, workflow};
 
-/// Each experiment that a resource could run, with the name of its step.
-pub fn experiments_in(kind: &str, spec: &Value) -> Result<Vec<(String, Experiment)>, Invalid> {
+/// The spec of each experiment that a resource could run, with the name of its step.
+fn specs_in(kind: &str, spec: &Value) -> Result<Vec<(String, Value)>, Invalid> {
     match kind {
-        "Experiment" => Ok(vec![(String::new(), Experiment::parse(spec)?)]),
+        "Experiment" => Ok(vec![(String::new(), spec.clone())]),
         "Workflow" => {
-            let steps = workflow::Spec::parse(spec)?
-                .templates
-                .into_iter()
+            let templates = workflow::Spec::parse(spec)?.templates;
+            let steps = templates
+                .iter()
                 .filter(|template| template.experiment.is_some());
-            steps
-                .map(|template| {
-                    Ok((
-                        format!(", step {}", template.name),
-                        Experiment::parse(&template.experiment_spec())?,
-                    ))
-                })
-                .collect()
+            Ok(steps
+                .map(|step| (format!(", step {}", step.name), step.experiment_spec()))
+                .collect())
         }
         "Schedule" => {
             let (kind, spec) = Schedule::parse(spec, now())?.run_at(now());
-            experiments_in(kind.name, &spec)
+            specs_in(kind.name, &spec)
         }
-        _ => Err(faultd_proto::invalid!(
+        _ => Err(invalid!(
             "it is not an Experiment, a Workflow or a Schedule"
         )),
+    }
+}
+
+/// Each experiment that a resource could run, with the name of its step.
+pub fn experiments_in(kind: &str, spec: &Value) -> Result<Vec<(String, Experiment)>, Invalid> {
+    let specs = specs_in(kind, spec)?.into_iter();
+    specs
+        .map(|(step, spec)| Ok((step, Experiment::parse(&spec)?)))
+        .collect()
+}
+
+/// Refuses `count: 0`, `names: []` or `container: ""`, each of which would mean all or any.
+///
+/// It is for a run that has not begun, so that one which an older release started goes on.
+pub(crate) fn refuse_blanks(kind: &str, spec: &Value) -> Result<(), Invalid> {
+    for (step, spec) in specs_in(kind, spec)? {
+        let at = |key: &str| format!("{key}{step}");
+        human::refuse_blanks::<v1::Fault>(&spec["fault"])
+            .map_err(|error| error.at(&at("fault")))?;
+        let pods = &spec["selector"]["pods"];
+        let nodes = &spec["selector"]["nodes"];
+        let selectors = [pods, nodes]
+            .into_iter()
+            .filter_map(Value::as_object)
+            .flatten();
+        let selectors = selectors.map(|(key, value)| (key.as_str(), value));
+        for (key, value) in selectors.chain(["container", "peers"].map(|key| (key, &spec[key]))) {
+            if *value == "" || value.as_array().is_some_and(Vec::is_empty) {
+                return Err(invalid!("it is empty; give a value or leave it out").at(&at(key)));
+            }
+        }
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_blank_in_any_step_is_refused_before_the_first_runs() {
+        let check = |key: &str, value: Value| {
+            let mut experiment =
+                json!({"selector": {"pods": {}}, "fault": {"network": {"loss": "1%"}}});
+            experiment[key] = value;
+            let step = json!({
+                "name": "cut",
+                "templateType": "Experiment",
+                "deadline": "1m",
+                "experiment": experiment,
+            });
+            refuse_blanks("Workflow", &json!({"entry": "cut", "templates": [step]}))
+        };
+        assert_eq!(check("container", json!(null)), Ok(()));
+        for (key, value, cause) in [
+            (
+                "selector",
+                json!({"pods": {"names": []}}),
+                "names, step cut: it is empty",
+            ),
+            ("container", json!(""), "container, step cut: it is empty"),
+            ("peers", json!([]), "peers, step cut: it is empty"),
+            (
+                "fault",
+                json!({"pidExhaust": {"count": 0}}),
+                "count: 0 is out of range",
+            ),
+        ] {
+            let error = check(key, value).unwrap_err();
+            assert!(error.0.contains(cause), "{error}");
+        }
     }
 }

@@ -250,11 +250,6 @@ impl Experiment {
         self.spec.duration.map_or(Duration::ZERO, |span| span.0)
     }
 
-    /// Refuses a fault with `count: 0` or `peers: []`, which would mean all.
-    pub(crate) fn refuse_blanks(&self) -> Result<(), Invalid> {
-        human::refuse_blanks::<v1::Fault>(&self.spec.fault).map_err(|error| error.at("fault"))
-    }
-
     fn validate(&self) -> Result<(), Invalid> {
         let spec = &self.spec;
         let name = self.action.name();

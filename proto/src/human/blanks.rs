@@ -9,15 +9,24 @@ use serde_json::Value as Json;
 
 use super::read::{find_leaf, one_or_many, read_field};
 use crate::schema::{self, field_rule};
+use crate::v1::Unit;
 use crate::{Invalid, invalid, validate};
 
 /// `json` must be one that [`super::parse`] takes.
 pub fn refuse_blanks<M: Name>(json: &Json) -> Result<(), Invalid> {
-    let descriptor = schema::descriptor::<M>();
-    if is_printed_in_full(&descriptor, json) {
-        return Ok(());
+    let message = schema::descriptor::<M>();
+    // A record's parts are printed together, and of those only a target is sure to show it.
+    let is_printed_target = |(key, field, value): (&String, FieldDescriptor, &Json)| {
+        key == "target" && holds_one_printed_in_full(&field, value)
+    };
+    let is_printed =
+        is_printed_in_full(&message, json) || entries(&message, json).any(is_printed_target);
+    for (key, field, value) in entries(&message, json) {
+        if !is_printed || field_rule(&field).unit() == Unit::Uid {
+            check_field(&field, value).map_err(|error| error.at(key))?;
+        }
     }
-    check(&descriptor, json)
+    Ok(())
 }
 
 /// Each key of `json` with its field and its value.
@@ -31,22 +40,22 @@ fn entries<'a>(
 
 /// Whether a program printed it with every default, as `-o json` does. Its blanks then mean unset.
 fn is_printed_in_full(message: &MessageDescriptor, json: &Json) -> bool {
-    let printed: Vec<_> = message
-        .fields()
-        .filter(|field| !field.supports_presence())
-        .collect();
-    if printed.len() > 1
-        && printed
-            .iter()
-            .all(|field| json.get(field.json_name()).is_some())
-    {
-        return true;
-    }
-    entries(message, json).any(|(_, field, value)| match field.kind() {
-        Kind::Message(inner) => one_or_many(value)
-            .iter()
-            .any(|one| is_printed_in_full(&inner, one)),
-        _ => false,
+    let fields = message.fields().filter(|field| !field.supports_presence());
+    let values: Option<Vec<_>> = fields.map(|field| json.get(field.json_name())).collect();
+    let is_default = |value: &&Json| {
+        **value == false || **value == "" || **value == 0 || **value == serde_json::json!([])
+    };
+    values.is_some_and(|values| values.len() > 1 && values.iter().any(is_default))
+}
+
+fn holds_one_printed_in_full(field: &FieldDescriptor, json: &Json) -> bool {
+    let Kind::Message(message) = field.kind() else {
+        return false;
+    };
+    one_or_many(json).iter().any(|one| {
+        is_printed_in_full(&message, one)
+            || entries(&message, one)
+                .any(|(_, inner, value)| holds_one_printed_in_full(&inner, value))
     })
 }
 
@@ -59,7 +68,7 @@ fn check(message: &MessageDescriptor, json: &Json) -> Result<(), Invalid> {
 
 fn check_field(field: &FieldDescriptor, json: &Json) -> Result<(), Invalid> {
     let rule = field_rule(field);
-    if rule.may_be_empty || field.is_map() {
+    if rule.may_be_empty || field.is_map() || holds_one_printed_in_full(field, json) {
         return Ok(());
     }
     if json.as_array().is_some_and(Vec::is_empty) {

@@ -16,19 +16,7 @@ use crate::cli::connection::Failure;
 impl Blade {
     /// Returns the UID.
     pub async fn create(&self, subject: Subject, mut flags: Flags) -> Result<String, Mistake> {
-        // Left out, a flag means "any", so an unset variable would widen the fault or make a new
-        // UID.
-        if let Some((name, _)) = flags
-            .0
-            .iter()
-            .find(|(_, value)| value.replace(',', "").trim().is_empty())
-        {
-            let name = faultd_proto::text::quoted(name);
-            return mistake(
-                MISSING,
-                format!("the flag {name} is empty; give a value or leave it out"),
-            );
-        }
+        flags.refuse_empty()?;
         let uid = flags
             .take("uid")
             .unwrap_or_else(|| format!("{:016x}", fastrand::u64(..)));

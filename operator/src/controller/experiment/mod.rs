@@ -10,6 +10,7 @@ use faultd_proto::Invalid;
 pub use self::decide::{MARGIN, START_WINDOW};
 use super::run::{Run, RunKind, Terms, WAITING_POLL};
 use crate::cluster::{self, EXPERIMENT};
+use crate::resources::contents;
 use crate::resources::experiment::{Experiment, Status};
 use crate::resources::{Ending, Phase, Progress, now};
 use crate::{peers, selection};
@@ -87,8 +88,7 @@ impl RunKind for Kind {
 impl Run<Kind> {
     async fn begin(&mut self, experiment: &Experiment) -> anyhow::Result<()> {
         self.status.fault = experiment.action.name().to_owned();
-        // Only here, so that a run which an older release has started goes on.
-        experiment.refuse_blanks()?;
+        contents::refuse_blanks(EXPERIMENT.name, &self.spec)?;
         if self.may_start(&terms(experiment)).await? {
             let cluster = &self.context.cluster;
             let namespace = &self.meta.namespace;

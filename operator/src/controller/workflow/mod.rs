@@ -14,6 +14,7 @@ use self::decide::{Action, Child, ChildState, Facts};
 use super::failpoint;
 use super::run::{Run, RunKind, Terms, WAITING_POLL};
 use crate::cluster::{self, EXPERIMENT, POD, Pod, WORKFLOW, unless};
+use crate::resources::contents;
 use crate::resources::experiment::{self, Experiment};
 use crate::resources::workflow::{MAX_STDOUT, Spec, Status, Summary};
 use crate::resources::{
@@ -42,6 +43,7 @@ impl RunKind for Kind {
             if has_started {
                 Ok(spec)
             } else {
+                contents::refuse_blanks(WORKFLOW.name, &run.spec)?;
                 run.permit(spec)
             }
         }) {

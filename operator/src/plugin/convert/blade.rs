@@ -32,6 +32,7 @@ fn experiment(given: &mut Fields, fallback: Fallback) -> Result<Made, Mistake> {
         )
     });
     let mut flags = Flags(matchers.collect());
+    flags.refuse_empty()?;
     if !["node", "pod", "container"].contains(&scope.as_str()) {
         return mistake(UNSUPPORTED, "the scope must be node, pod or container");
     }
