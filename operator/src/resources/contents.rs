@@ -82,7 +82,7 @@ mod tests {
             });
             refuse_blanks("Workflow", &json!({"entry": "cut", "templates": [step]}))
         };
-        assert_eq!(check("container", json!(null)), Ok(()));
+        assert_eq!(check("container", json!("app")), Ok(()));
         for (key, value, cause) in [
             (
                 "selector",
