@@ -441,8 +441,9 @@ impl<P> Entry<P> {
     }
 
     pub fn undone(&mut self, undo: Undo, now: Now) {
-        // An undo that could take no last reading hands the old evidence back.
-        if undo.evidence != self.record.evidence {
+        // An undo that could take no last reading hands the old evidence back. What one reads
+        // beside a fault that never acted is someone else's doing.
+        if undo.evidence != self.record.evidence && self.record.acted() != Acted::No {
             self.note_evidence(undo.evidence, now);
         }
         self.is_off = true;

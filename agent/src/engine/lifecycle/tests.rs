@@ -171,3 +171,17 @@ fn a_successor_that_was_not_hit_says_nothing_of_the_container_before() {
     entry.withdrawn(Outcome::Failed, "", false, at(1));
     assert_eq!(entry.record.acted(), Acted::Unknown);
 }
+
+#[test]
+fn a_fault_that_never_acted_has_no_evidence() {
+    let mut entry = planned(true);
+    entry.withdrawn(Outcome::Failed, "", true, at(0));
+    entry.undone(
+        Undo {
+            again_in: None,
+            evidence: Some(Evidence::default()),
+        },
+        at(0),
+    );
+    assert_eq!(entry.record.evidence, None);
+}
