@@ -9,12 +9,8 @@ use crate::cluster::*;
 use crate::operator::secret_folder;
 
 fn agent_address() -> String {
-    format!(
-        "{}:7443",
-        text(
-            &get("-n faultd pods -l app.kubernetes.io/component=agent")["items"][0]["status"]["podIP"]
-        )
-    )
+    let agents = get("-n faultd pods -l app.kubernetes.io/component=agent");
+    format!("{}:7443", text(&agents["items"][0]["status"]["podIP"]))
 }
 
 #[test]
@@ -120,8 +116,13 @@ fn callers_without_the_right_certificate_are_refused() {
     write(folder.join("foreign/ca.crt"), read(admin.join("ca.crt")));
     shell(&format!(
         "cd {}; mkdir -p expired; cp faultd-admin-tls/* expired/
-         for part in crt key; do kubectl -n faultd get secret faultd-ca -o json | jq -r \".data[\\\"tls.$part\\\"]\" | base64 -d >authority.$part; done
-         openssl req -new -key expired/tls.key -subj /CN=faultd-admin | openssl x509 -req -CA authority.crt -CAkey authority.key -days -1 -extfile <(echo subjectAltName=DNS:faultd-admin) -out expired/tls.crt",
+         for part in crt key; do
+           kubectl -n faultd get secret faultd-ca -o json |
+             jq -r \".data[\\\"tls.$part\\\"]\" | base64 -d >authority.$part
+         done
+         openssl req -new -key expired/tls.key -subj /CN=faultd-admin |
+           openssl x509 -req -CA authority.crt -CAkey authority.key -days -1 \
+             -extfile <(echo subjectAltName=DNS:faultd-admin) -out expired/tls.crt",
         folder.display()
     ));
     let address = agent_address();

@@ -62,7 +62,8 @@ fn a_delay_to_a_databases_service_is_measured_in_the_pod_with_the_charts_operato
         kubectl("-n shop get events --field-selector involvedObject.name=to-db")
             .contains("it was deleted")
     );
-    let operator = text(&get("-n faultd pods -l app.kubernetes.io/component=operator")["items"][0]["status"]["podIP"]).to_owned();
+    let operators = get("-n faultd pods -l app.kubernetes.io/component=operator");
+    let operator = text(&operators["items"][0]["status"]["podIP"]);
     let metrics = faultd_tests::command::run(&format!("workload call {operator}:9443 /metrics"));
     assert!(
         metrics.contains(

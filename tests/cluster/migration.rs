@@ -41,13 +41,18 @@ fn a_chaos_mesh_zone_drill_is_converted_and_runs() {
         .iter()
         .map(|zone| json!({"target": zone, "expression": format!("stdout == \"{zone}\"")}))
         .collect();
-    let healthy = json!({"name": "healthy", "templateType": "StatusCheck", "deadline": "30s", "abortWithStatusCheck": true,
-    "statusCheck": {
-        "mode": "Synchronous",
-        "type": "HTTP",
-        "intervalSeconds": 1,
-        "http": {"url": "http://db.shop.svc", "criteria": {"statusCode": "200"}},
-    }});
+    let healthy = json!({
+        "name": "healthy",
+        "templateType": "StatusCheck",
+        "deadline": "30s",
+        "abortWithStatusCheck": true,
+        "statusCheck": {
+            "mode": "Synchronous",
+            "type": "HTTP",
+            "intervalSeconds": 1,
+            "http": {"url": "http://db.shop.svc", "criteria": {"statusCode": "200"}},
+        },
+    });
     let entry = json!({
         "name": "entry",
         "templateType": "Serial",

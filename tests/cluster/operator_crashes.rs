@@ -131,7 +131,8 @@ fn the_zone_drill_runs_each_step_once_through_crashes_deletions_and_an_agent_res
             apply(&schedule);
             eventually(60, "a run starts", || !hooks::calls("drill").is_empty());
             kubectl("-n shop patch schedule drill --type merge -p {\"spec\":{\"suspend\":true}}");
-            run = text(&get("-n shop workflows -l faultd.io/schedule=drill")["items"][0]["metadata"]["name"]).to_owned();
+            let runs = get("-n shop workflows -l faultd.io/schedule=drill");
+            run = text(&runs["items"][0]["metadata"]["name"]).to_owned();
             let child = || {
                 get(&format!("-n shop experiments -l faultd.io/workflow={run}"))["items"][0].clone()
             };

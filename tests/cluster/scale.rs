@@ -207,7 +207,9 @@ fn one_experiment_fans_out_over_200_nodes_with_slow_and_dead_agents() {
     let peak = keyed(format!("/proc/{}/status", operator.pid()), "VmHWM") / 1024.0;
     // Past the test harness's capture, so that the figures are always shown.
     let report = format!(
-        "200 stand-in agents: 180 quick ones hit in {quick:.1?}, with the 10 slow ones {all:.1?}; finished after {:.0?}; the operator's peak RSS {peak:.0} MiB\n",
+        "200 stand-in agents: 180 quick ones hit in {quick:.1?}, \
+         with the 10 slow ones {all:.1?}; finished after {:.0?}; \
+         the operator's peak RSS {peak:.0} MiB\n",
         start.elapsed()
     );
     std::io::Write::write_all(&mut std::io::stderr(), report.as_bytes()).unwrap();

@@ -126,10 +126,8 @@ fn bad_requests_touch_nothing_and_leave_the_uid_unused() {
         endless.code() == Code::InvalidArgument && endless.message().contains("needs a duration"),
         "{endless}"
     );
-    assert_eq!(
-        agent.ok("inject pause --pod default/web --uid unused --dry-run")["resolvedTarget"]["containerId"],
-        WEB.app.id
-    );
+    let dry_run = agent.ok("inject pause --pod default/web --uid unused --dry-run");
+    assert_eq!(dry_run["resolvedTarget"]["containerId"], WEB.app.id);
     agent.refuses("get unused", "NOT_FOUND", "no experiment");
     assert_eq!(snapshot::of(&WEB), before);
     agent.inject("network --pod default/web --delay 1ms --uid unused");

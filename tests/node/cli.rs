@@ -15,7 +15,8 @@ use crate::assert_delay;
 fn apply_takes_a_file_as_people_save_it_and_is_safe_to_repeat() {
     let agent = Agent::start();
     let file = format!(
-        "\u{feff}# a drill\n---\nuid: first\npod: {}\nfor: 1m30s\nnetwork:\n  delay: 0.05s  # each way\n---\n{}\n---\n",
+        "\u{feff}# a drill\n---\nuid: first\npod: {}\nfor: 1m30s\n\
+         network:\n  delay: 0.05s  # each way\n---\n{}\n---\n",
         WEB.name,
         serde_json::json!({
             "uid": "second",

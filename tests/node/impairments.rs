@@ -236,9 +236,8 @@ fn a_rate_limit_lands_within_a_tenth() {
             WEB.name
         ));
         for family in [IPV4, IPV6] {
-            let received = number(
-                &iperf(&WEB, &DB, family, &format!("--time 3 {reverse}"))["sum_received"]["bits_per_second"],
-            );
+            let report = iperf(&WEB, &DB, family, &format!("--time 3 {reverse}"));
+            let received = number(&report["sum_received"]["bits_per_second"]);
             assert_near(&format!("Mbit/s {direction}"), received / 1e6, 10.0, 1.0);
         }
         agent.recover(&uid);

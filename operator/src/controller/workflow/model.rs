@@ -40,7 +40,16 @@ fn drill() -> Spec {
         },
         {"name": "pick", "templateType": "Pick", "children": ["zone-a", "zone-b", "zone-c"]},
         {"name": "wait", "templateType": "Suspend", "deadline": "3s"},
-        task("mute"), task("yes"), task("no"), task("last"), task("notify"), branching, unmute, zone("zone-a"), zone("zone-b"), zone("zone-c"),
+        task("mute"),
+        task("yes"),
+        task("no"),
+        task("last"),
+        task("notify"),
+        branching,
+        unmute,
+        zone("zone-a"),
+        zone("zone-b"),
+        zone("zone-c"),
     ]);
     Spec::parse(&json!({"entry": "drill", "finally": ["unmute", "notify"], "templates": templates}))
         .unwrap()

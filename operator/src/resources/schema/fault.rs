@@ -27,10 +27,9 @@ fn scalar(field: &FieldDescriptor) -> Value {
         (Kind::Message(inner), _) => json!({"type": "object", "properties": properties(&inner)}),
         (Kind::Bool, _) => json!({"type": "boolean"}),
         (Kind::Enum(enumeration), _) => {
-            json!({
-                "type": "string",
-                "enum": schema::choices(&enumeration).into_iter().map(|(_, word)| word).collect::<Vec<_>>(),
-            })
+            let choices = schema::choices(&enumeration);
+            let words: Vec<_> = choices.into_iter().map(|(_, word)| word).collect();
+            json!({"type": "string", "enum": words})
         }
         (_, Unit::Percent) => json!({"type": "string", "pattern": "^[0-9.]+ ?%$"}),
         (_, Unit::Cores) => any(),

@@ -146,17 +146,29 @@ fn packet() -> impl Strategy<Value = Packet> {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 400, rng_seed: RngSeed::Fixed(4), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config {
+        cases: 400,
+        rng_seed: RngSeed::Fixed(4),
+        failure_persistence: None,
+        ..Config::default()
+    })]
 
     #[test]
     fn the_tree_agrees_with_a_plain_matcher(
         faults in vec((vec(matcher(), 1..4), vec(matcher(), 0..2)), 1..6),
         packets in vec(packet(), 200),
     ) {
-        let faults: Vec<_> = faults.into_iter().map(|(matchers, spared)| Selection { matchers, spared }).collect();
+        let faults: Vec<_> = faults
+            .into_iter()
+            .map(|(matchers, spared)| Selection { matchers, spared })
+            .collect();
         let tree = compile(&faults.iter().collect::<Vec<_>>()).unwrap();
         for packet in &packets {
-            let expected = faults.iter().enumerate().map(|(position, fault)| Members::from(reference(fault, packet)) << position).sum();
+            let expected = faults
+                .iter()
+                .enumerate()
+                .map(|(position, fault)| Members::from(reference(fault, packet)) << position)
+                .sum();
             prop_assert_eq!(classify(&tree, packet), expected, "{:?}", packet);
             prop_assert!(expected == 0 || tree.queues.contains(&expected));
         }
