@@ -27,6 +27,8 @@ fn a_slow_journal_at_start_costs_neither_the_agent_nor_a_deadline() {
     // Longer than the watchdog waits for a heartbeat.
     pause(13.0);
     assert!(is_alive(agent.pid()));
+    let starts = agent.log().matches(r#""message":"serving""#).count();
+    assert_eq!(starts, 1, "the second agent was not held up");
     assert!(
         DB.try_order(APP_PORT, "hello", 1.0).is_some(),
         "the pause is past its deadline"
@@ -49,6 +51,7 @@ fn an_agent_that_dies_with_two_watchdogs_leaves_one_that_keeps_the_faults() {
         agent.watchdogs().len() == 2
     });
     pause(1.0);
+    assert!(is_alive(first), "the second agent was not held up");
     agent.kill();
     failpoint("");
     // Otherwise the second would wait for the journal in vain, and then sweep the node.

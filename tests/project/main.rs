@@ -65,6 +65,34 @@ fn the_manual_describes_every_fault() {
     }
 }
 
+/// An order for a step that does not exist holds nothing up, and its test could pass all the same.
+#[test]
+fn every_step_that_a_test_hangs_or_fails_exists() {
+    let product = ["../agent/src", "../primitives/src"].map(|root| files_under(Path::new(root)));
+    let product = product.concat();
+    let mut checked = 0;
+    for (name, text) in files_under(Path::new("node")) {
+        // An order starts a string, or follows a line break in one.
+        for order in text.replace("\\n", "\"").split('"') {
+            let words: Vec<_> = order.split(' ').collect();
+            let ["hang" | "fail", step, _uid] = words[..] else {
+                continue;
+            };
+            // Such a step is filled in as the test runs.
+            if step.starts_with('{') {
+                continue;
+            }
+            let call = format!("step(\"{step}\"");
+            assert!(
+                product.iter().any(|(_, source)| source.contains(&call)),
+                "{name} names the step {step}, which the agent lacks"
+            );
+            checked += 1;
+        }
+    }
+    assert!(checked > 0);
+}
+
 /// The text of every file under `root`, by its path from there.
 fn files_under(root: &Path) -> Vec<(String, String)> {
     let entries = WalkDir::new(root).into_iter().map(Result::unwrap);
