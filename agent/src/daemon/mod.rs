@@ -12,6 +12,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use clap::Parser;
+use faultd_primitives::linux::heap;
 use faultd_primitives::worker;
 use faultd_proto::text::printable;
 use rustix::process::Resource;
@@ -58,6 +59,7 @@ pub fn main() -> ExitCode {
 }
 
 fn run(work: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<()> {
+    heap::share_arenas();
     rustix::process::umask(rustix::fs::Mode::RWXG | rustix::fs::Mode::RWXO);
     let files = rustix::process::getrlimit(Resource::Nofile);
     rustix::process::setrlimit(

@@ -1,6 +1,7 @@
 //! The kernel's interfaces, with no knowledge of faults.
 
 pub mod cgroup;
+pub mod heap;
 pub(crate) mod host;
 pub(crate) mod links;
 pub(crate) mod mounts;
