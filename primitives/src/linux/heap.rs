@@ -1,4 +1,4 @@
-//! Keeps a long-lived process's memory from following its largest burst of threads.
+//! Limits how many arenas the allocator keeps in a long-lived process.
 
 /// glibc gives each thread that runs beside others an arena, up to eight for each of the node's
 /// cores, and never gives one back. Each keeps about 200 KiB. Call this before any thread starts.
