@@ -29,7 +29,7 @@ test-cluster:
 	@tests/lab/cluster cluster-tests --test-threads 1 --color never $(T)
 
 soak:
-	@LAB_TIMEOUT=14400 tests/lab/run 'lab soak $(KILLS)'
+	@LAB_NODE=$${LAB_NODE:-plain} LAB_TIMEOUT=14400 tests/lab/run 'lab soak $(KILLS)'
 
 bench:
 	@tests/lab/bench $(T)

@@ -3,9 +3,11 @@
 use std::process::Command;
 
 use faultd_tests::agent::{Agent, failpoint};
-use faultd_tests::command::{finish, is_alive, processes, signal, state_of, words};
+use faultd_tests::command::{
+    containerd, finish, is_alive, processes, signal, state_of, words, write,
+};
 use faultd_tests::eventually;
-use faultd_tests::pod::{APP_PORT, DB, PID_LIMIT, Pod, WEB};
+use faultd_tests::pod::{APP_PORT, DB, PID_LIMIT, Pod, WEB, has_systemd};
 use rustix::process::Signal;
 
 #[test]
@@ -120,12 +122,7 @@ fn processes_are_chosen_inside_the_target_and_stopped_or_killed() {
 #[test]
 fn nothing_signals_or_freezes_what_keeps_the_node_running() {
     let agent = Agent::with("--allow-node-faults");
-    for pid in [
-        1,
-        agent.pid(),
-        agent.watchdogs()[0],
-        processes("containerd ")[0],
-    ] {
+    for pid in [1, agent.pid(), agent.watchdogs()[0], containerd()] {
         for fault in ["process-kill", "process-stop", "pause"] {
             agent.refuses(
                 &format!("inject {fault} --pid {pid}"),
@@ -199,7 +196,12 @@ fn a_fault_spares_the_shell_that_asked_for_it() {
     in_shell("blade create process kill --process 'sleep 7001'");
     assert!(!victim.wait().unwrap().success());
 
-    let join = format!("echo $$ >{}/cgroup.procs", WEB.app.cgroup("cpu").display());
+    let cgroup = WEB.app.cgroup("cpu");
+    let beneath = Some(cgroup.join("container")).filter(|folder| folder.exists());
+    let join = format!(
+        "echo $$ >{}/cgroup.procs",
+        beneath.unwrap_or(cgroup).display()
+    );
     for fault in [
         "pause",
         "pid-exhaust",

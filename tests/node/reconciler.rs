@@ -1,7 +1,7 @@
 //! The agent notices what happens to its faults, and no one fault holds up another.
 
 use faultd_tests::agent::{Agent, failpoint};
-use faultd_tests::command::{processes, shell, signal};
+use faultd_tests::command::{containerd, processes, shell, signal};
 use faultd_tests::pod::{DB, Pod, WEB};
 use faultd_tests::traffic::{IPV4, round_trip};
 use faultd_tests::{snapshot, text};
@@ -157,7 +157,7 @@ fn a_hung_runtime_and_a_stuck_undo_hold_up_nothing_else() {
         DB.name
     ));
     failpoint("hang before-undo stuck");
-    let containerd = processes("containerd ")[0];
+    let containerd = containerd();
     signal(containerd, Signal::STOP);
     let mut waiting = agent
         .command(&format!("inject pause --pod {}", DB.name))

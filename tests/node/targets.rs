@@ -1,9 +1,7 @@
 //! Every kind of target, and the policy on each.
 
-use std::process::Stdio;
-
 use faultd_tests::agent::Agent;
-use faultd_tests::command::{is_alive, keyed, processes, run, signal, state_of, try_shell, words};
+use faultd_tests::command::{containerd, is_alive, keyed, run, signal, state_of, words};
 use faultd_tests::pod::{Container, DB, IMAGE, Pod, Spec, WEB};
 use faultd_tests::traffic::{IPV4, ping_from, round_trip};
 use faultd_tests::{assert_near, eventually, median, pause};
@@ -102,7 +100,7 @@ fn an_indexed_pod_needs_no_runtime_and_its_name_passes_to_a_newer_pod_at_once() 
     let plan = |pod: &str| format!("inject network --pod {pod} --delay 1ms --dry-run");
     let resolved = |pod: &str| agent.ok(&plan(pod))["resolvedTarget"]["podUid"].clone();
     let resolves_without_runtime = |pod: &Pod| {
-        let containerd = processes("containerd ")[0];
+        let containerd = containerd();
         pause(8.0);
         signal(containerd, Signal::STOP);
         let planned = agent.ctl(&format!("{} -o json", plan(&pod.name)));
@@ -145,7 +143,7 @@ fn a_sandboxed_runtime_is_refused_where_a_fault_would_not_reach() {
     assert_eq!(pod.app.exit_code(), Some(137));
 }
 
-fn hit_by_name_and_id(agent: &Agent, name: &str) {
+pub fn hit_by_name_and_id(agent: &Agent, name: &str) {
     let uid = agent.inject(&format!("cpu --container-name {name} --cores 0.3"));
     let container = Container::of(&agent.get(&uid));
     assert_near("cores", container.cores(2.0), 0.3, 0.06);
@@ -166,27 +164,6 @@ fn hit_by_name_and_id(agent: &Agent, name: &str) {
         record["evidence"]["kill"]["exits"][0]["exitCode"] == 137 && !is_alive(container.pid),
         "{record:#}"
     );
-}
-
-#[test]
-fn a_docker_container_is_hit_by_name_and_id() {
-    let mut dockerd = words("dockerd --bridge none --iptables=false --ip-forward=false")
-        .stderr(Stdio::null())
-        .spawn()
-        .unwrap();
-    eventually(90, "Docker starts", || {
-        try_shell("docker load -i /job/images/workload.tar").code == 0
-    });
-    run(&format!(
-        "docker run --detach --name legacy --network none --security-opt apparmor=unconfined \
-         {IMAGE}"
-    ));
-    hit_by_name_and_id(&Agent::start(), "legacy");
-    eventually(20, "Docker sees the exit", || {
-        run("docker inspect --format {{.State.ExitCode}} legacy") == "137\n"
-    });
-    signal(dockerd.id(), Signal::TERM);
-    dockerd.wait().unwrap();
 }
 
 #[test]

@@ -75,6 +75,44 @@ pub fn shell(script: &str) -> String {
     try_shell(script).success()
 }
 
+/// Runs a script when it is dropped, so that a test that fails still leaves the node as it was.
+pub struct Finally(pub String);
+
+impl Drop for Finally {
+    fn drop(&mut self) {
+        let finished = try_shell(&self.0);
+        assert!(
+            finished.code == 0 || std::thread::panicking(),
+            "{finished:#?}"
+        );
+    }
+}
+
+/// A process that is killed when this is dropped.
+pub struct Running(std::process::Child);
+
+impl Running {
+    #[track_caller]
+    pub fn start(command: &mut Command) -> Self {
+        Self(command.spawn().expect("the program starts"))
+    }
+
+    pub fn pid(&self) -> u32 {
+        self.0.id()
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.0.kill().and_then(|()| self.0.wait());
+    }
+}
+
+/// The node's containerd, however it was started.
+pub fn containerd() -> u32 {
+    run("pidof -s containerd").trim().parse().expect("a PID")
+}
+
 #[track_caller]
 pub fn read(path: impl AsRef<Path>) -> String {
     let path = path.as_ref();

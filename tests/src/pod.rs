@@ -13,9 +13,12 @@ use tonic::transport::{Channel, Endpoint};
 use crate::command::{self, keyed, read, shell};
 use crate::{MIB, block_on, eventually, number, pause, text};
 
+pub const CONTAINERD: &str = "unix:///run/containerd/containerd.sock";
 pub const IMAGE: &str = "lab.invalid/workload:1";
 pub const CPU_LIMIT: f64 = 0.5;
 pub const MEMORY_LIMIT: u64 = 256 * MIB;
+/// What the kubelet gives a Guaranteed pod.
+pub const OOM_SCORE_ADJ: i64 = -997;
 pub const PID_LIMIT: u64 = 60;
 
 /// The UDP port on which a pod's first container takes orders; see the `workload` binary.
@@ -31,10 +34,13 @@ pub struct Spec {
     pub host_network: bool,
     pub handler: &'static str,
     pub unlimited: bool,
-    /// Its containers' cgroups are named `SLICE:cri-containerd:ID`. It must be unlimited.
+    /// On a node without systemd, its containers' cgroups are named `SLICE:cri-containerd:ID`.
+    /// It must be unlimited.
     pub systemd_names: bool,
     /// A 64 MiB persistent volume at /data.
     pub volume: bool,
+    /// As with `hostUsers: false`.
+    pub user_namespace: bool,
 }
 
 pub struct Pod {
@@ -56,11 +62,8 @@ pub struct Container {
 }
 
 fn runtime() -> RuntimeServiceClient<Channel> {
-    static CHANNEL: LazyLock<Channel> = LazyLock::new(|| {
-        block_on(async {
-            Endpoint::from_static("unix:///run/containerd/containerd.sock").connect_lazy()
-        })
-    });
+    static CHANNEL: LazyLock<Channel> =
+        LazyLock::new(|| block_on(async { Endpoint::from_static(CONTAINERD).connect_lazy() }));
     RuntimeServiceClient::new(CHANNEL.clone())
 }
 
@@ -81,6 +84,15 @@ pub fn is_cgroup_v2() -> bool {
     Path::new("/sys/fs/cgroup/cgroup.controllers").exists()
 }
 
+pub fn has_systemd() -> bool {
+    Path::new("/run/systemd/system").exists()
+}
+
+/// In a slice's name, a dash would stand for another level.
+fn slice_of(pod_uid: &str) -> String {
+    format!("kubepods-pod{}.slice", pod_uid.replace('-', "_"))
+}
+
 impl Pod {
     pub fn start(name: &str) -> Self {
         Self::with(name, Spec::default())
@@ -98,8 +110,8 @@ impl Pod {
                 attempt: 0,
             }),
             linux: Some(cri::LinuxPodSandboxConfig {
-                cgroup_parent: if spec.systemd_names {
-                    format!("/kubepods.slice/kubepods-pod{uid}.slice")
+                cgroup_parent: if spec.systemd_names || has_systemd() {
+                    format!("/kubepods.slice/{}", slice_of(&uid))
                 } else {
                     format!("/kubepods/pod{uid}")
                 },
@@ -155,12 +167,22 @@ impl Pod {
         shell(&script);
         pod.restart_app();
         if !pod.spec.unlimited {
-            command::write(
-                pod.app.cgroup("pids").with_file_name("pids.max"),
-                PID_LIMIT.to_string(),
-            );
+            pod.limit_pids();
         }
         pod
+    }
+
+    /// As the kubelet's `podPidsLimit` does.
+    fn limit_pids(&self) {
+        if has_systemd() {
+            command::run(&format!(
+                "systemctl set-property --runtime {} TasksMax={PID_LIMIT}",
+                slice_of(&self.uid)
+            ));
+        } else {
+            let file = self.app.cgroup("pids").with_file_name("pids.max");
+            command::write(file, PID_LIMIT.to_string());
+        }
     }
 
     /// Where the node has a volume of the pod.
@@ -184,12 +206,15 @@ impl Pod {
         let mount = |path: &str| cri::Mount {
             container_path: path.into(),
             host_path: self.on_node(path).display().to_string(),
+            uid_mappings: id_mappings(&self.spec),
+            gid_mappings: id_mappings(&self.spec),
             ..Default::default()
         };
         let limits = cri::LinuxContainerResources {
             cpu_period: 100_000,
             cpu_quota: 50_000,
             memory_limit_in_bytes: MEMORY_LIMIT.cast_signed(),
+            oom_score_adj: OOM_SCORE_ADJ,
             unified: is_cgroup_v2()
                 .then(|| ("memory.oom.group".into(), "1".into()))
                 .into_iter()
@@ -286,6 +311,16 @@ impl Pod {
         command::run(&format!("nsenter -t {} -n {line}", self.sandbox_pid))
     }
 
+    /// The index and the name of the node's end of its veth.
+    pub fn veth(&self) -> (i32, String) {
+        let link: Value = self.run("ip -j link show eth0").parse().expect("JSON");
+        let index = &link[0]["link_index"];
+        let name = shell(&format!(
+            "ip -j link | jq -j '.[] | select(.ifindex == {index}).ifname'"
+        ));
+        (index.to_string().parse().expect("an index"), name)
+    }
+
     pub fn is_ready(&self) -> bool {
         let status = ask(runtime().pod_sandbox_status(cri::PodSandboxStatusRequest {
             pod_sandbox_id: self.sandbox.clone(),
@@ -336,6 +371,14 @@ impl Drop for Pod {
     }
 }
 
+fn id_mappings(spec: &Spec) -> Vec<cri::IdMapping> {
+    Vec::from_iter(spec.user_namespace.then_some(cri::IdMapping {
+        host_id: 1 << 20,
+        container_id: 0,
+        length: 1 << 16,
+    }))
+}
+
 fn namespaces(spec: &Spec) -> Option<cri::NamespaceOption> {
     let network = if spec.host_network {
         cri::NamespaceMode::Node
@@ -345,6 +388,11 @@ fn namespaces(spec: &Spec) -> Option<cri::NamespaceOption> {
     Some(cri::NamespaceOption {
         network: network.into(),
         pid: cri::NamespaceMode::Container.into(),
+        userns_options: spec.user_namespace.then(|| cri::UserNamespace {
+            mode: cri::NamespaceMode::Pod.into(),
+            uids: id_mappings(spec),
+            gids: id_mappings(spec),
+        }),
         ..Default::default()
     })
 }
@@ -357,6 +405,21 @@ impl Container {
         }));
     }
 
+    /// Changes its limits in place, as the kubelet does for a resize.
+    pub fn resize(&self, cpu_quota: i64, memory: u64) {
+        let request = cri::UpdateContainerResourcesRequest {
+            container_id: self.id.clone(),
+            linux: Some(cri::LinuxContainerResources {
+                cpu_period: 100_000,
+                cpu_quota,
+                memory_limit_in_bytes: memory.cast_signed(),
+                ..Default::default()
+            }),
+            ..Default::default()
+        };
+        ask(runtime().update_container_resources(request));
+    }
+
     /// `None` while it runs.
     pub fn exit_code(&self) -> Option<i32> {
         let status = ask(runtime().container_status(cri::ContainerStatusRequest {
@@ -367,6 +430,7 @@ impl Container {
         (status.state() == cri::ContainerState::ContainerExited).then_some(status.exit_code)
     }
 
+    /// The top of its cgroup. With systemd, crun keeps the processes one level beneath that.
     pub fn cgroup(&self, controller: &str) -> PathBuf {
         let lines = read(format!("/proc/{}/cgroup", self.pid));
         let path = |wanted: &str| {
@@ -376,6 +440,7 @@ impl Container {
             fields
                 .find(|fields| fields[1].split(',').any(|name| name == wanted))
                 .expect("a cgroup")[2]
+                .trim_end_matches("/container")
                 .to_owned()
         };
         (if is_cgroup_v2() {

@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 use rustix::thread::{LinkNameSpaceType, move_into_link_name_space};
 use serde_json::Value;
 
-use crate::command::{finish, words};
+use crate::command::{Running, finish, words};
 use crate::pod::Pod;
 use crate::{eventually, median, pause};
 
@@ -28,6 +28,16 @@ pub fn in_network<T: Send>(pid: u32, work: impl FnOnce() -> T + Send) -> T {
         work()
     };
     std::thread::scope(|scope| scope.spawn(enter_and_work).join().expect("the thread"))
+}
+
+/// Another host, in a network namespace of its own that ends with it.
+pub fn other_host() -> Running {
+    let host = Running::start(&mut words("unshare --net workload"));
+    let network_of = |pid| std::fs::read_link(format!("/proc/{pid}/ns/net")).ok();
+    eventually(5, "its namespace", || {
+        network_of(host.pid()) != network_of(1)
+    });
+    host
 }
 
 #[derive(Debug)]
