@@ -1,5 +1,5 @@
 # Every target installs what it needs, and says so first. Faults run only inside the lab VM.
-.PHONY: demo shell test test-all test-unit test-node test-cluster soak bench lint generate fixture dist
+.PHONY: demo shell test test-all test-unit test-node test-cluster test-zones soak bench lint generate fixture dist
 
 # `make test-node T=watchdog::` runs the tests whose names contain T.
 T ?=
@@ -17,7 +17,7 @@ test: test-unit test-node
 
 test-all: test-unit
 	@tests/lab/test-node --all
-	@$(MAKE) --no-print-directory test-cluster
+	@$(MAKE) --no-print-directory test-cluster test-zones
 
 test-unit:
 	@tests/lab/test-unit $(T)
@@ -26,7 +26,10 @@ test-node:
 	@tests/lab/test-node $(T)
 
 test-cluster:
-	@tests/lab/cluster cluster-tests --test-threads 1 --color never $(T)
+	@tests/lab/cluster cluster-tests --test-threads 1 --color never --skip zones:: $(T)
+
+test-zones:
+	@LAB_COUNT=2 tests/lab/cluster cluster-tests --test-threads 1 --color never zones::$(T)
 
 soak:
 	@LAB_NODE=$${LAB_NODE:-plain} LAB_TIMEOUT=14400 tests/lab/run 'lab soak $(KILLS)'

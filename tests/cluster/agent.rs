@@ -182,10 +182,7 @@ fn a_partitioned_pod_stays_alive_and_a_killed_container_restarts_once() {
         restarts("probed") == 1 && connect_time(&address("probed")).is_some()
     });
     // The agent must also find the runtime again.
-    on_node(
-        "kill $(pidof containerd); sleep 1; setsid containerd &>>/tmp/containerd.log </dev/null &",
-    )
-    .success();
+    on_node("systemctl restart containerd").success();
     eventually(90, "the agent sees the restarted runtime", || {
         faultctl("targets").stdout.contains("shop/probed")
     });

@@ -94,9 +94,15 @@ pub fn is_injected(name: &str) {
     );
 }
 
-/// Runs a script as root on the node.
+pub const NODE_ADDRESSES: [&str; 2] = ["10.200.0.2", "10.200.0.3"];
+
+/// Runs a script as root on the first node.
 pub fn on_node(script: &str) -> Finished {
-    let mut stream = TcpStream::connect("10.200.0.2:7000").unwrap();
+    on_node_at(NODE_ADDRESSES[0], script)
+}
+
+pub fn on_node_at(address: &str, script: &str) -> Finished {
+    let mut stream = TcpStream::connect((address, 7000)).unwrap();
     let mut answer = String::new();
     stream
         .write_all(script.as_bytes())
@@ -147,7 +153,8 @@ pub fn start_pods(pods: &[Value]) {
         .map(|pod| text(&pod["metadata"]["name"]))
         .collect();
     kubectl(&format!(
-        "-n shop wait --for condition=Ready --timeout 180s pod {}",
+        "-n {} wait --for condition=Ready --timeout 180s pod {}",
+        text(&pods[0]["metadata"]["namespace"]),
         names.join(" ")
     ));
 }
@@ -161,31 +168,33 @@ pub fn service(name: &str, selector: Value) -> Value {
     })
 }
 
+pub fn make_namespace(name: &str) {
+    apply(&json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}}));
+    eventually(30, "the namespace is ready", || {
+        !get(&format!("-n {name} serviceaccount/default")).is_null()
+    });
+}
+
+pub fn probed(mut pod: Value) -> Value {
+    pod["spec"]["containers"][0]["readinessProbe"] = json!({
+        "tcpSocket": {"port": 80},
+        "periodSeconds": 3,
+        "timeoutSeconds": 2,
+        "failureThreshold": 2,
+    });
+    pod
+}
+
 /// The real chart and image, three `web` pods that each stand for a zone, and a `db` pod.
 pub fn install() {
     static ONCE: Once = Once::new();
     ONCE.call_once(|| {
         work_dir();
         run(HELM_UPGRADE);
-        apply(&json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "shop"}}));
-        eventually(30, "the namespace is ready", || {
-            !get("-n shop serviceaccount/default").is_null()
-        });
+        make_namespace("shop");
         let web = |zone: &str| {
-            let mut pod = pod_manifest(
-                &format!("web-{zone}"),
-                json!({
-                    "app": "web",
-                    "zone": format!("zone-{zone}"),
-                }),
-            );
-            pod["spec"]["containers"][0]["readinessProbe"] = json!({
-                "tcpSocket": {"port": 80},
-                "periodSeconds": 3,
-                "timeoutSeconds": 2,
-                "failureThreshold": 2,
-            });
-            pod
+            let labels = json!({"app": "web", "zone": format!("zone-{zone}")});
+            probed(pod_manifest(&format!("web-{zone}"), labels))
         };
         ["web", "db"]
             .iter()

@@ -4,7 +4,9 @@ use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;
 use std::sync::{LazyLock, Mutex};
 
+use faultd_tests::command::read;
 use faultd_tests::pod::IMAGE;
+use faultd_tests::text;
 use serde_json::{Value, json};
 
 pub const ADDRESS: &str = "10.200.0.1:8088";
@@ -69,4 +71,30 @@ pub fn set_error_rate(rate: f64) {
 pub fn container(path: &str) -> Value {
     LazyLock::force(&STATE);
     json!({"name": "main", "image": IMAGE, "args": ["call", ADDRESS, path]})
+}
+
+/// The example's Schedule, with Tasks that call the hooks.
+pub fn example_drill(name: &str, outage: &str) -> Value {
+    let mut schedule =
+        faultd_proto::human::documents(read("deploy/examples/zone-drill.yaml").as_bytes())
+            .unwrap()
+            .remove(0);
+    for template in schedule["spec"]["workflow"]["templates"]
+        .as_array_mut()
+        .unwrap()
+    {
+        let step = text(&template["name"]).to_owned();
+        if template["templateType"] == "Task" {
+            let detail = if step == "notify-end" {
+                "/$FAULTD_ONE_ZONE_CHOSEN"
+            } else {
+                ""
+            };
+            template["task"]["container"] = container(&format!("/{name}/{step}{detail}"));
+        } else if template["templateType"] == "Experiment" {
+            template["deadline"] = outage.into();
+        }
+    }
+    schedule["metadata"] = json!({"name": name, "namespace": "shop"});
+    schedule
 }

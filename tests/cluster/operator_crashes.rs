@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use faultd_tests::command::{read, signal, state_of};
+use faultd_tests::command::{signal, state_of};
 use faultd_tests::{eventually, pause, text};
 use rustix::process::Signal;
 use serde_json::{Value, json};
@@ -54,31 +54,16 @@ fn faults_end_by_their_lease_with_the_operator_gone() {
     );
 }
 
-/// The example's Schedule, with Tasks that call the hooks and with pods that stand for zones.
+/// The example's Schedule, with pods that stand for zones.
 fn zone_drill(name: &str, outage: &str) -> Value {
-    let mut schedule =
-        faultd_proto::human::documents(read("deploy/examples/zone-drill.yaml").as_bytes())
-            .unwrap()
-            .remove(0);
-    for template in schedule["spec"]["workflow"]["templates"]
-        .as_array_mut()
-        .unwrap()
-    {
-        let step = text(&template["name"]).to_owned();
-        if template["templateType"] == "Task" {
-            let detail = if step == "notify-end" {
-                "/$FAULTD_ONE_ZONE_CHOSEN"
-            } else {
-                ""
-            };
-            template["task"]["container"] = hooks::container(&format!("/{name}/{step}{detail}"));
-        } else if template["templateType"] == "Experiment" {
-            template["deadline"] = outage.into();
+    let mut schedule = hooks::example_drill(name, outage);
+    let templates = &mut schedule["spec"]["workflow"]["templates"];
+    for template in templates.as_array_mut().unwrap() {
+        if template["templateType"] == "Experiment" {
             template["experiment"]["selector"] =
-                json!({"pods": {"labels": {"app": "web", "zone": step}}});
+                json!({"pods": {"labels": {"app": "web", "zone": template["name"]}}});
         }
     }
-    schedule["metadata"] = json!({"name": name, "namespace": "shop"});
     schedule
 }
 

@@ -4,10 +4,12 @@
 //!   workload app PORT           takes orders over UDP, and answers HTTP on the same port
 //!   workload call ADDRESS PATH  makes an HTTP request and prints the answer; $NAME in PATH is expanded
 //!   workload time ADDRESS       prints how many milliseconds a TCP connection takes
+//!   workload resolve HOST:PORT  prints the host's addresses
+//!   workload spin               uses all the CPU that it gets
 //!   workload exit CODE TEXT...  prints the text and exits
 
 use std::io::{Read, Result, Write};
-use std::net::{TcpListener, TcpStream, UdpSocket};
+use std::net::{TcpListener, TcpStream, ToSocketAddrs, UdpSocket};
 use std::os::unix::process::CommandExt;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 use std::thread;
@@ -17,6 +19,9 @@ use tokio::signal::unix::{SignalKind, signal};
 
 /// What it exits with on SIGTERM.
 const GRACEFUL: i32 = 42;
+
+/// As in Istio.
+const PROXY_USER: u32 = 1337;
 
 static SPINNING: AtomicBool = AtomicBool::new(false);
 static STUBBORN: AtomicBool = AtomicBool::new(false);
@@ -48,6 +53,13 @@ fn main() -> Result<()> {
             )?;
             writeln!(std::io::stdout(), "{}", start.elapsed().as_millis())
         }
+        ["resolve", name] => {
+            let mut found = name.to_socket_addrs()?;
+            found.try_for_each(|address| writeln!(std::io::stdout(), "{}", address.ip()))
+        }
+        ["spin"] => loop {
+            std::hint::spin_loop();
+        },
         ["exit", code, ref text @ ..] => {
             println!("{}", text.join(" "));
             std::process::exit(code.parse().map_err(std::io::Error::other)?)
@@ -113,6 +125,10 @@ fn obey(order: &str) -> Result<String> {
         ["thread"] => {
             let _ = thread::Builder::new().spawn(|| {})?.join();
         }
+        ["proxy", port] => {
+            let listener = TcpListener::bind(format!("0.0.0.0:{port}"))?;
+            thread::spawn(move || proxy(&listener));
+        }
         ["spawn", name, port] => {
             let mut child = std::process::Command::new("/workload")
                 .arg0(name)
@@ -133,6 +149,22 @@ fn obey(order: &str) -> Result<String> {
         _ => {}
     }
     Ok("ok".into())
+}
+
+/// Passes redirected requests on to where they were going, as a mesh's sidecar does.
+fn proxy(listener: &TcpListener) -> Result<()> {
+    // The redirect leaves this user's connections alone.
+    rustix::thread::set_thread_uid(rustix::process::Uid::from_raw(PROXY_USER))?;
+    for client in listener.incoming().flatten() {
+        thread::spawn(move || {
+            let mut server = TcpStream::connect(rustix::net::sockopt::ip_original_dst(&client)?)?;
+            let mut request = [0; 1024];
+            let length = (&client).read(&mut request)?;
+            server.write_all(&request[..length])?;
+            std::io::copy(&mut server, &mut &client)
+        });
+    }
+    Ok(())
 }
 
 /// Uses `busy` of CPU time in every 20 ms.

@@ -15,7 +15,14 @@ fn main() {
         ["bench-native"] => bench::native::run(),
         ["demo"] => demo::demo(),
         ["shell"] => demo::shell(),
-        ["remote"] => remote::serve(),
+        ["remote", address] => remote::serve(address),
+        ["balance", service, endpoint] => {
+            let parse = |address: &str| address.parse().expect("an address and a port");
+            println!(
+                "{}",
+                faultd_tests::bpf::balance(parse(service), parse(endpoint))
+            );
+        }
         ["fixture"] => fixture::print(),
         ["before-power-cut"] => power_cut::before(),
         ["after-power-cut"] => power_cut::after(),

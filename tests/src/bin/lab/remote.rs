@@ -6,9 +6,9 @@ use std::net::TcpListener;
 use faultd_tests::command::try_shell;
 
 /// Each connection sends a script, and gets its status and its output as JSON.
-pub fn serve() {
+pub fn serve(address: &str) {
     faultd_tests::require_lab();
-    for mut stream in TcpListener::bind("10.200.0.2:7000")
+    for mut stream in TcpListener::bind((address, 7000))
         .expect("the node's address")
         .incoming()
         .flatten()
