@@ -12,7 +12,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use clap::Parser;
-use faultd_primitives::linux::heap;
+use faultd_primitives::linux::{heap, join};
 use faultd_primitives::worker;
 use faultd_proto::text::printable;
 use rustix::process::Resource;
@@ -60,6 +60,7 @@ pub fn main() -> ExitCode {
 
 fn run(work: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<()> {
     heap::share_arenas();
+    join::node()?;
     rustix::process::umask(rustix::fs::Mode::RWXG | rustix::fs::Mode::RWXO);
     let files = rustix::process::getrlimit(Resource::Nofile);
     rustix::process::setrlimit(

@@ -9,16 +9,34 @@ use std::sync::OnceLock;
 
 use rustix::fs::{Mode, OFlags, ResolveFlags};
 
-const ROOT: &str = "/proc/1/root";
+const NSFS_MAGIC: u64 = 0x6e73_6673;
+
+/// A task whose mounts stand for the node's in place of PID 1's, and its root.
+static VIEWER: OnceLock<(u32, OwnedFd)> = OnceLock::new();
+
+pub fn look_through(task: u32) -> io::Result<()> {
+    let root = open_root_of(task)?;
+    VIEWER.get_or_init(|| (task, root));
+    Ok(())
+}
+
+/// The task whose root and mounts are the node's.
+pub fn viewer() -> u32 {
+    VIEWER.get().map_or(1, |(task, _)| *task)
+}
+
+fn root_path() -> PathBuf {
+    format!("/proc/{}/root", viewer()).into()
+}
 
 /// Kept open, so that a worker can still read its cgroup after it has dropped its privileges.
 pub fn root() -> io::Result<BorrowedFd<'static>> {
-    static OPENED: OnceLock<OwnedFd> = OnceLock::new();
-    if let Some(root) = OPENED.get() {
+    static OF_PID_1: OnceLock<OwnedFd> = OnceLock::new();
+    if let Some(root) = VIEWER.get().map(|(_, root)| root).or(OF_PID_1.get()) {
         return Ok(root.as_fd());
     }
     let root = open_root_of(1)?;
-    Ok(OPENED.get_or_init(|| root).as_fd())
+    Ok(OF_PID_1.get_or_init(|| root).as_fd())
 }
 
 pub fn open_root_of(pid: u32) -> io::Result<OwnedFd> {
@@ -54,14 +72,45 @@ pub fn write(path: &Path, text: &str) -> io::Result<()> {
     open(path, OFlags::WRONLY)?.write_all(text.as_bytes())
 }
 
+/// The paths of the entries in a folder.
+pub fn list(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let opened = open(folder, OFlags::PATH)?;
+    let entries = std::fs::read_dir(path_of(&opened))?;
+    entries
+        .map(|entry| Ok(folder.join(entry?.file_name())))
+        .collect()
+}
+
+/// Once a namespace is unmounted, its path is a plain file.
+pub fn is_namespace(file: &File) -> io::Result<bool> {
+    Ok(u64::try_from(rustix::fs::fstatfs(file)?.f_type) == Ok(NSFS_MAGIC))
+}
+
+pub fn kernel_release() -> String {
+    let system = rustix::system::uname();
+    system.release().to_string_lossy().into_owned()
+}
+
+/// The node's distribution and then those that it is like, as os-release names them.
+pub fn distribution() -> Vec<String> {
+    let text = read(Path::new("/etc/os-release")).unwrap_or_default();
+    let value = |key: &str| text.lines().find_map(|line| line.strip_prefix(key));
+    [value("ID="), value("ID_LIKE=")]
+        .into_iter()
+        .flatten()
+        .flat_map(|names| names.trim_matches(['"', '\'']).split(' '))
+        .map(str::to_owned)
+        .collect()
+}
+
 /// The node's `path`, for calls that take no descriptor. It must hold no absolute symlink.
 pub fn reach(path: &Path) -> PathBuf {
-    Path::new(ROOT).join(path.strip_prefix("/").unwrap_or(path))
+    root_path().join(path.strip_prefix("/").unwrap_or(path))
 }
 
 /// The reverse of [`reach`].
 pub fn unreach(path: &Path) -> PathBuf {
-    Path::new("/").join(path.strip_prefix(ROOT).unwrap_or(path))
+    Path::new("/").join(path.strip_prefix(root_path()).unwrap_or(path))
 }
 
 /// A path that leads to what `descriptor` has open.

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use rustix::event::{PollFd, PollFlags, Timespec};
 
+use super::host;
 use crate::Result;
 use crate::error::Doing;
 
@@ -20,6 +21,8 @@ pub struct Mount {
     pub point: PathBuf,
     pub filesystem: String,
     pub super_options: String,
+    /// It shows its files with the user IDs of a user namespace.
+    pub is_idmapped: bool,
 }
 
 /// Learns of any mount or unmount on the node, without reading its table.
@@ -27,7 +30,7 @@ pub struct MountWatch(File);
 
 impl MountWatch {
     pub fn new() -> Result<Self> {
-        File::open("/proc/1/mountinfo")
+        File::open(format!("/proc/{}/mountinfo", host::viewer()))
             .map(Self)
             .doing("watch the node's mounts")
     }
@@ -63,6 +66,10 @@ impl Mount {
     }
 }
 
+pub fn of_node() -> Result<Vec<Mount>> {
+    of(host::viewer())
+}
+
 /// The mounts that a process sees, with paths from its own root.
 pub fn of(pid: u32) -> Result<Vec<Mount>> {
     let table = std::fs::read(format!("/proc/{pid}/mountinfo"))
@@ -74,7 +81,19 @@ pub fn parse(table: &[u8]) -> Vec<Mount> {
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
     let mount = |line: &[u8]| {
         let fields: Vec<_> = line.split(|byte| *byte == b' ').collect();
-        let [id, _, device, root, point, .., filesystem, _, options] = fields[..] else {
+        let [
+            id,
+            _,
+            device,
+            root,
+            point,
+            flags,
+            ..,
+            filesystem,
+            _,
+            options,
+        ] = fields[..]
+        else {
             return None;
         };
         Some(Mount {
@@ -84,6 +103,7 @@ pub fn parse(table: &[u8]) -> Vec<Mount> {
             point: unescape(point),
             filesystem: text(filesystem),
             super_options: text(options),
+            is_idmapped: text(flags).split(',').any(|flag| flag == "idmapped"),
         })
     };
     table

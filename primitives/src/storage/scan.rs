@@ -45,14 +45,7 @@ pub fn forget_place(context: &Context) {
 
 /// The paths of the entries in a folder of the node; none if it does not exist.
 fn entries_of(scan: &mut Scan, folder: &Path) -> Vec<PathBuf> {
-    let list = || -> std::io::Result<Vec<_>> {
-        let opened = host::open(folder, OFlags::PATH)?;
-        let entries = std::fs::read_dir(host::path_of(&opened))?;
-        entries
-            .map(|entry| Ok(folder.join(entry?.file_name())))
-            .collect()
-    };
-    let listed = unless_gone(list()).doing(format_args!("list {}", folder.display()));
+    let listed = unless_gone(host::list(folder)).doing(format_args!("list {}", folder.display()));
     scan.note(listed).flatten().unwrap_or_default()
 }
 
@@ -68,7 +61,7 @@ fn roots(scan: &mut Scan) -> Result<BTreeMap<PathBuf, bool>> {
     for link in links.into_iter().flatten().flatten() {
         roots.extend(link.path().read_link().map(|folder| (folder, false)));
     }
-    for mount in mounts::of(1)? {
+    for mount in mounts::of_node()? {
         roots.extend(mount.upper_dir().map(|layer| (layer, true)));
     }
     for pod in entries_of(scan, Path::new(PODS_DIR)) {

@@ -15,8 +15,8 @@ use super::orders::Order;
 use super::{Job, Progress, Reporter};
 use crate::error::{Doing, error};
 use crate::linux::cgroup::Cgroup;
-use crate::linux::privileges;
 use crate::linux::process::Process;
+use crate::linux::{host, privileges};
 use crate::{Result, clock};
 
 /// The agent ends a worker at its deadline, after a last reading. The worker's own timer is for
@@ -32,6 +32,8 @@ pub struct Assignment {
     pub(super) fault: String,
     pub(super) agent: Process,
     pub(super) cgroup: Cgroup,
+    /// See [`host::viewer`].
+    pub(super) viewer: u32,
     pub(super) job: serde_json::Value,
 }
 
@@ -90,7 +92,8 @@ fn work<J: Job>(
     reporter: &mut Reporter<J::Report>,
 ) -> Result<()> {
     let job: J = serde_json::from_value(assignment.job).doing("decode the job")?;
-    detach()?;
+    host::look_through(assignment.viewer).doing("open the node's root")?;
+    detach(assignment.oom_score_adj)?;
     // Before any work, because memory stays charged where it was first touched.
     assignment.cgroup.adopt(std::process::id())?;
     let work = job.set_up()?;

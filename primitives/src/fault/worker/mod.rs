@@ -28,6 +28,7 @@ pub use self::report::{Progress, Report, Reporter};
 use super::{Applying, Context, Fault, Planning, Scan, process_gone};
 use crate::error::{Doing, error};
 use crate::linux::cgroup::Cgroup;
+use crate::linux::host;
 use crate::linux::process::{self, OUR_NAME, Process};
 use crate::{Error, Health, Result, clock};
 
@@ -109,6 +110,8 @@ impl Worker {
             fault: F::NAME.to_owned(),
             agent: agent.ok_or_else(|| error!(System, "cannot find this process in /proc"))?,
             cgroup: self.cgroup.clone(),
+            viewer: host::viewer(),
+            oom_score_adj: self.oom_score_adj.unwrap_or(PICKED_FIRST),
             job: serde_json::to_value(job).doing("encode the job")?,
         };
         let launched = self

@@ -14,7 +14,7 @@ pub(super) fn mounts() -> Result<&'static [Mount]> {
     if let Some(mounts) = MOUNTS.get() {
         return Ok(mounts);
     }
-    let mut found = mounts::of(1)?;
+    let mut found = mounts::of_node()?;
     found.retain(|mount| {
         mount.filesystem.starts_with("cgroup") && mount.point.starts_with("/sys/fs/cgroup")
     });

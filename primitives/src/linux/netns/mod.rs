@@ -17,8 +17,6 @@ use super::process::Process;
 use crate::Result;
 use crate::error::{Doing, error, unless_gone};
 
-const NSFS_MAGIC: u64 = 0x6e73_6673;
-
 /// How to find a namespace again. It holds no descriptor, so it never keeps one alive.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Netns {
@@ -73,6 +71,11 @@ impl Netns {
         Ok(self
             .through_anchor()?
             .filter(|opened| opened.inode == self.inode))
+    }
+
+    /// Where the runtime has mounted it on the node. That file goes when the pod stops.
+    pub fn mount_point(&self) -> Option<&Path> {
+        self.path.as_deref()
     }
 
     /// `None` unless the runtime has it mounted on the node.
@@ -142,8 +145,7 @@ impl OpenNetns {
         let Some(file) = unless_gone(file)? else {
             return Ok(None);
         };
-        // Once it is unmounted, the path is a plain file.
-        if u64::try_from(rustix::fs::fstatfs(&file)?.f_type) != Ok(NSFS_MAGIC) {
+        if !host::is_namespace(&file)? {
             return Ok(None);
         }
         Ok(Some(Self {
