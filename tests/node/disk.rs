@@ -7,7 +7,7 @@ use faultd_tests::{MIB, assert_near, eventually, number, pause};
 
 const ONE_MIB: f64 = MIB as f64;
 
-fn with_volume(name: &str) -> Pod {
+pub fn with_volume(name: &str) -> Pod {
     Pod::with(
         name,
         Spec {
@@ -191,7 +191,7 @@ fn a_fill_stays_inside_the_target_and_clear_of_eviction() {
 
 /// Bytes read and written: as the target is charged for them, or on v1, which counts only under a
 /// limit, as the disk sees them.
-fn charged(pod: &Pod) -> [f64; 2] {
+pub fn charged(pod: &Pod) -> [f64; 2] {
     if !is_cgroup_v2() {
         let counted = read("/sys/block/nvme0n1/stat");
         return [2, 6].map(|column| 512.0 * number(&counted.split_whitespace().nth(column).into()));

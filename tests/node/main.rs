@@ -28,6 +28,7 @@ mod stacking;
 mod takeover;
 mod targets;
 mod upgrade;
+mod user_namespaces;
 mod watchdog;
 
 use faultd_tests::assert_near;

@@ -4,6 +4,7 @@ pub mod cgroup;
 pub mod heap;
 pub(crate) mod host;
 pub mod join;
+pub(crate) mod kubelet;
 pub(crate) mod links;
 pub(crate) mod mounts;
 pub(crate) mod netfilter;

@@ -12,20 +12,24 @@ use serde::{Deserialize, Serialize};
 use super::space::{Floor, Goal, Space};
 use crate::error::{Doing, error, unless_gone};
 use crate::fault::Planning;
-use crate::linux::host;
 use crate::linux::mounts::{self, Mount};
 use crate::linux::process::Process;
+use crate::linux::{host, kubelet};
 use crate::{Result, Target};
 
-/// Folders of the node, and the share of each one's filesystem below which the kubelet evicts by
-/// default.
-const EVICTION_THRESHOLDS: [(&str, u64); 6] = [
-    ("/var/lib/containerd", 15),
-    ("/var/lib/containers", 15),
-    ("/var/lib/docker", 15),
-    ("/var/lib/rancher", 15),
-    ("/var/lib/kubelet", 10),
-    ("/", 10),
+/// The share of a filesystem below which the kubelet evicts by default: where it holds images, and
+/// where it holds the kubelet's own folder.
+const IMAGES_PERCENT: u64 = 15;
+const KUBELET_PERCENT: u64 = 10;
+
+/// Where runtimes usually keep images. Any other place shows by the writable layers in it.
+const IMAGE_FOLDERS: [&str; 6] = [
+    "/var/lib/containerd",
+    "/var/lib/containers",
+    "/var/lib/docker",
+    "/var/lib/rancher",
+    "/var/lib/k0s/containerd",
+    "/var/snap/microk8s/common/var/lib/containerd",
 ];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -53,6 +57,10 @@ pub struct Folder {
     pub on_node: Option<PathBuf>,
     pub storage: Storage,
     pub in_memory: bool,
+    /// A volume of a pod in a user namespace. The node's root cannot make a file through that
+    /// mount, because it has no ID there.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    is_idmapped: bool,
     #[serde(skip)]
     read_only: bool,
 }
@@ -96,7 +104,7 @@ impl Folder {
         let on_node: Vec<PathBuf> = match mount.upper_dir().filter(|_| !target.identity.node) {
             Some(upper) => vec![upper.join(inside.strip_prefix("/").unwrap_or(&inside))],
             None => {
-                let same_disk = mounts::of(1)?
+                let same_disk = mounts::of_node()?
                     .into_iter()
                     .filter(|node_mount| node_mount.device == mount.device);
                 let is_same = |candidate: &PathBuf| {
@@ -123,6 +131,7 @@ impl Folder {
             storage: classify(target, &mount, &on_node),
             on_node: on_node.into_iter().find(|path| path.to_str().is_some()),
             in_memory: mount.filesystem == "tmpfs",
+            is_idmapped: mount.is_idmapped,
             read_only: flags.contains(StatVfsMountFlags::RDONLY),
         })
     }
@@ -137,14 +146,21 @@ impl Folder {
                 quoted(path)
             ));
         }
+        if folder.is_idmapped && folder.on_node.is_none() {
+            return Err(error!(
+                Refused,
+                "{} is mounted for a user namespace, and not on the node; give another folder",
+                quoted(path)
+            ));
+        }
         if folder.storage == Storage::Node {
             planning.reach_node(&format!("{} is a folder of the node", quoted(path)))?;
         }
         Ok(folder)
     }
 
-    /// Opens it as the target sees it. `None` once the target's process is gone, or the folder is
-    /// another.
+    /// Opens the folder that the target sees. `None` once the target's process is gone, or the
+    /// folder is another.
     pub fn open_in_target(&self) -> Result<Option<File>> {
         let open = || {
             host::open_in(
@@ -157,7 +173,12 @@ impl Folder {
         if !self.process.is_alive()? {
             return Ok(None);
         }
-        self.if_same(opened.map(File::from))
+        match (self.if_same(opened.map(File::from))?, &self.on_node) {
+            (Some(_), Some(path)) if self.is_idmapped => {
+                self.if_same(host::open(path, OFlags::RDONLY | OFlags::DIRECTORY))
+            }
+            (found, _) => Ok(found),
+        }
     }
 
     fn if_same(&self, opened: std::io::Result<File>) -> Result<Option<File>> {
@@ -194,7 +215,7 @@ impl Folder {
     /// That is on the node, unless the folder exists only in the target.
     pub fn open_top(&self) -> Result<Option<(PathBuf, File)>> {
         let (root, path) = match &self.on_node {
-            Some(path) => (host::open_root_of(1), path),
+            Some(path) => (host::open_root_of(host::viewer()), path),
             None => (host::open_root_of(self.process.pid), &self.path),
         };
         if self.on_node.is_none() && !self.process.is_alive()? {
@@ -259,22 +280,27 @@ impl Folder {
     /// What must stay available. Nothing, unless the kubelet watches this filesystem.
     pub fn eviction_floor(&self) -> Result<Floor> {
         let device = self.backing_device();
-        let is_on_device = |path: &str| {
-            host::open(Path::new(path), OFlags::PATH)
+        let is_on_device = |path: PathBuf| {
+            host::open(&path, OFlags::PATH)
                 .and_then(|found| found.metadata())
                 .is_ok_and(|found| found.dev() == device)
         };
-        let percent = match self.storage {
-            Storage::Container if !self.in_memory => Some(15),
-            _ => EVICTION_THRESHOLDS
-                .iter()
-                .find(|(path, _)| is_on_device(path))
-                .map(|(_, percent)| *percent),
+        let layers = mounts::of_node()?
+            .into_iter()
+            .filter_map(|mount| mount.upper_dir());
+        let mut of_images = IMAGE_FOLDERS.map(PathBuf::from).into_iter().chain(layers);
+        let is_on_disk_of = |storage| self.storage == storage && !self.in_memory;
+        let percent = if is_on_disk_of(Storage::Container) || of_images.any(is_on_device) {
+            IMAGES_PERCENT
+        } else if is_on_disk_of(Storage::Pod)
+            || is_on_device("/".into())
+            || kubelet::folders()?.into_iter().any(is_on_device)
+        {
+            KUBELET_PERCENT
+        } else {
+            return Ok(Floor::default());
         };
-        let percent = percent.or((self.storage == Storage::Pod && !self.in_memory).then_some(10));
-        percent.map_or(Ok(Floor::default()), |percent| {
-            Ok(self.space()?.eviction_floor(percent))
-        })
+        Ok(self.space()?.eviction_floor(percent))
     }
 
     /// The `major:minor` of its disk. Limits apply to whole disks, not to partitions.

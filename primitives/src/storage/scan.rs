@@ -11,12 +11,10 @@ use super::{Visit, files, walk};
 use crate::Result;
 use crate::error::{Doing, unless_gone};
 use crate::fault::{Context, Scan};
-use crate::linux::{host, mounts};
+use crate::linux::{host, kubelet, mounts};
 
 /// In the scratch folder: a link to each folder that holds a named fill.
 const PLACES_DIR: &str = "fills";
-
-const PODS_DIR: &str = "/var/lib/kubelet/pods";
 
 fn place_link(context: &Context) -> PathBuf {
     context
@@ -64,9 +62,11 @@ fn roots(scan: &mut Scan) -> Result<BTreeMap<PathBuf, bool>> {
     for mount in mounts::of_node()? {
         roots.extend(mount.upper_dir().map(|layer| (layer, true)));
     }
-    for pod in entries_of(scan, Path::new(PODS_DIR)) {
-        for volume in entries_of(scan, &pod.join("volumes/kubernetes.io~empty-dir")) {
-            roots.insert(volume, true);
+    for folder in kubelet::folders()? {
+        for pod in entries_of(scan, &folder.join("pods")) {
+            for volume in entries_of(scan, &pod.join("volumes/kubernetes.io~empty-dir")) {
+                roots.insert(volume, true);
+            }
         }
     }
     Ok(roots)
