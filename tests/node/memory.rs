@@ -1,7 +1,7 @@
 //! Memory pressure, as the cgroup's own counters show it.
 
 use faultd_tests::agent::Agent;
-use faultd_tests::command::keyed;
+use faultd_tests::command::{Running, is_alive, keyed, processes, words, write};
 use faultd_tests::pod::{Pod, Spec, WEB, is_cgroup_v2};
 use faultd_tests::{assert_near, eventually, number, pause};
 
@@ -218,4 +218,24 @@ mod slow {
         assert_eq!(started, [true, true]);
         assert!(left > 200.0, "{left} MiB are left");
     }
+}
+
+#[test]
+fn a_worker_does_not_make_its_container_the_nodes_first_oom_victim() {
+    let agent = Agent::start();
+    let bystander = Running::start(&mut words("workload"));
+    write(format!("/proc/{}/oom_score_adj", bystander.pid()), "900");
+    let uid = agent.inject(&format!("cpu --pod {} --cores 0.1", WEB.name));
+    let worker = processes("faultd worker")[0];
+    // Has the kernel pick a victim, as it would with the node out of memory.
+    write("/proc/sysrq-trigger", "f");
+    // On cgroup v1 a process dies alone, so there the worker is the one to lose.
+    let victim = if is_cgroup_v2() {
+        bystander.pid()
+    } else {
+        worker
+    };
+    eventually(10, "the kernel kills its victim", || !is_alive(victim));
+    assert_eq!(WEB.order("hello"), "ok");
+    assert_eq!(agent.get(&uid)["state"] == "STATE_ACTIVE", is_cgroup_v2());
 }

@@ -186,6 +186,11 @@ impl Process {
             .collect()
     }
 
+    pub(crate) fn oom_score_adj(&self) -> Option<i16> {
+        let score = std::fs::read_to_string(format!("/proc/{}/oom_score_adj", self.pid));
+        score.ok()?.trim().parse().ok()
+    }
+
     pub(crate) fn status_field(&self, name: &str) -> Option<String> {
         let status = std::fs::read(format!("/proc/{}/status", self.pid)).ok()?;
         let status = String::from_utf8_lossy(&status);

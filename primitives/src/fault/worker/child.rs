@@ -11,6 +11,7 @@ use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::process::{Resource, Rlimit};
 use serde::{Deserialize, Serialize};
 
+use super::job::Listen;
 use super::orders::Order;
 use super::{Job, Progress, Reporter};
 use crate::error::{Doing, error};
@@ -34,6 +35,7 @@ pub struct Assignment {
     pub(super) cgroup: Cgroup,
     /// See [`host::viewer`].
     pub(super) viewer: u32,
+    pub(super) oom_score_adj: i16,
     pub(super) job: serde_json::Value,
 }
 
@@ -106,7 +108,7 @@ fn work<J: Job>(
     let (go, told_to_go) = mpsc::channel();
     let listen = move || {
         // A worker that can no longer hear must not go on, so an error ends it as an order does.
-        let _ = listener.wait_for_the_end(&go);
+        let _ = listener.wait_for_the_end(&go, work.listen);
         if let Some(wind_down) = work.wind_down {
             (wind_down.run)();
         }
@@ -122,11 +124,11 @@ fn work<J: Job>(
     (work.run)(reporter)
 }
 
-fn detach() -> Result<()> {
+fn detach(oom_score_adj: i16) -> Result<()> {
     rustix::thread::set_name(c"faultd").doing("name the worker")?;
     rustix::process::setsid().doing("leave the agent's session")?;
-    // Where the kernel picks a victim, it should pick us.
-    std::fs::write("/proc/self/oom_score_adj", "1000").doing("set the OOM score")?;
+    std::fs::write("/proc/self/oom_score_adj", oom_score_adj.to_string())
+        .doing("set the OOM score")?;
     let files = std::fs::read_to_string("/proc/sys/fs/nr_open").doing("read fs.nr_open")?;
     for (resource, most) in [
         (Resource::Nofile, files.trim().parse().ok()),
@@ -152,13 +154,22 @@ struct Listener {
 }
 
 impl Listener {
-    fn wait_for_the_end(&mut self, go: &Sender<()>) -> Result<()> {
-        while let Some(Order::Go(deadline)) = self.next_order()? {
-            self.deadline = Some(deadline + OWN_DEADLINE_SLACK);
-            self.agent = None;
-            go.send(()).doing("start the work")?;
+    fn wait_for_the_end(&mut self, go: &Sender<()>, listen: Option<Listen>) -> Result<()> {
+        loop {
+            match self.next_order()? {
+                Some(Order::Go(deadline)) => {
+                    self.deadline = Some(deadline + OWN_DEADLINE_SLACK);
+                    self.agent = None;
+                    go.send(()).doing("start the work")?;
+                }
+                Some(Order::Job(message)) => {
+                    if let Some(listen) = &listen {
+                        listen(message)?;
+                    }
+                }
+                Some(Order::Stop) | None => return Ok(()),
+            }
         }
-        Ok(())
     }
 
     /// `None` at the deadline, or at the death of an agent that has not said go.

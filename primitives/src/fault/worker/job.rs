@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Reporter;
 use crate::Result;
+use crate::error::Doing;
 
 /// It only ever passes between two runs of one binary, so its form is free to change.
 pub trait Job: Serialize + DeserializeOwned {
@@ -24,11 +25,14 @@ pub trait Job: Serialize + DeserializeOwned {
 
 type Run<R> = Box<dyn FnOnce(&Reporter<R>) -> Result<()>>;
 
+pub(super) type Listen = Box<dyn Fn(serde_json::Value) -> Result<()> + Send>;
+
 /// The part of a job that runs without root.
 pub struct Work<R> {
     /// Starts when the agent says go. Once it returns, the worker idles.
     pub(super) run: Run<R>,
     pub(super) wind_down: Option<WindDown>,
+    pub(super) listen: Option<Listen>,
 }
 
 pub(super) struct WindDown {
@@ -41,6 +45,20 @@ impl<R> Work<R> {
         Self {
             run: Box::new(run),
             wind_down: None,
+            listen: None,
+        }
+    }
+
+    /// Adds a receiver for what the agent tells the worker, which runs beside the work.
+    pub fn listening<M: DeserializeOwned>(
+        self,
+        receive: impl Fn(M) -> Result<()> + Send + 'static,
+    ) -> Self {
+        let listen =
+            move |message| receive(serde_json::from_value(message).doing("decode an order")?);
+        Self {
+            listen: Some(Box::new(listen)),
+            ..self
         }
     }
 

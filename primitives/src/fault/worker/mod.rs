@@ -44,12 +44,19 @@ const LEVEL_TIMEOUT: Duration = Duration::from_secs(10);
 /// A dying container takes its workers along, up to this long before or after its first process.
 const DEATH_SPREAD: Duration = Duration::from_millis(200);
 
+/// The two ends of `oom_score_adj`. Where the kernel picks a victim, a worker is the one to lose.
+const PICKED_FIRST: i16 = 1000;
+const NEVER_PICKED: i16 = -1000;
+
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Worker {
     /// The cgroup that it joins.
     pub cgroup: Cgroup,
     /// Unknown until it has started.
     pub process: Option<Process>,
+    /// Set where it must not be the kernel's first victim.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    oom_score_adj: Option<i16>,
 }
 
 pub(crate) enum Status<R> {
@@ -89,8 +96,16 @@ impl Worker {
                 "the target is frozen, so a worker could not run in it; thaw it first"
             ));
         }
+        let cgroup = planning.target.home_cgroup()?;
+        let target = planning.target.process()?;
+        let dies_together = cgroup.is_killed_whole()?;
         Ok(Self {
-            cgroup: planning.target.home_cgroup()?,
+            // The kernel would kill the target along with the worker, so they rank alike. But it
+            // spares a process that can never be picked, even from a group's end.
+            oom_score_adj: target
+                .oom_score_adj()
+                .filter(|score| dies_together && *score != NEVER_PICKED),
+            cgroup,
             process: None,
         })
     }
@@ -100,7 +115,16 @@ impl Worker {
         Ok(Self {
             cgroup: Cgroup::outside_pods()?,
             process: None,
+            oom_score_adj: None,
         })
+    }
+
+    /// For one whose death would free next to nothing.
+    pub fn safe_from_oom_kills(self) -> Self {
+        Self {
+            oom_score_adj: Some(NEVER_PICKED),
+            ..self
+        }
     }
 
     /// Returns once the worker is ready, and waits for [`Self::go`].
@@ -257,6 +281,14 @@ impl Worker {
             return Ok(Status::Over(process_gone(target)));
         }
         Ok(status)
+    }
+
+    /// Passes a message to the job's [`Work::listening`].
+    pub fn tell(&self, message: &impl Serialize) -> Result<()> {
+        let message = serde_json::to_value(message).doing("encode an order")?;
+        self.process.map_or(Ok(()), |process| {
+            orders::send(process, &Order::Job(message))
+        })
     }
 
     pub fn stop(&self, context: &Context) -> Result<()> {

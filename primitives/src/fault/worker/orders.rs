@@ -23,6 +23,8 @@ pub enum Order {
     Go(Duration),
     /// Wind down and exit.
     Stop,
+    /// For the job itself.
+    Job(serde_json::Value),
 }
 
 pub fn line(value: &impl Serialize) -> Result<Vec<u8>> {

@@ -165,6 +165,16 @@ impl Cgroup {
             .collect())
     }
 
+    /// Whether an OOM kill of one of its processes takes the others along.
+    pub(crate) fn is_killed_whole(&self) -> Result<bool> {
+        for folder in self.lineage("memory").unwrap_or_default() {
+            if read_number(&folder.join("memory.oom.group"))? == Some(1) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
     pub(crate) fn is_root(&self) -> bool {
         self.place("cpu")
             .is_ok_and(|place| place.folder == place.mount)
