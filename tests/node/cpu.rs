@@ -150,3 +150,21 @@ fn a_worker_that_cannot_run_is_not_said_to_load() {
     assert_eq!(while_frozen, 0.0);
     faultd_tests::eventually(5, "it loads again", || cores() > 0.2);
 }
+
+#[test]
+fn a_throttle_ends_on_time_with_the_agent_and_its_watchdog_dead() {
+    let mut agent = Agent::start();
+    let _busy = Busy::at(40);
+    let uid = agent.inject(&format!(
+        "throttle --pod {} --cores 100m --for 3s",
+        WEB.name
+    ));
+    agent.kill_with_watchdog();
+    assert_near("throttled", WEB.app.cores(1.5), 0.1, TOLERANCE);
+    faultd_tests::eventually(5, "its worker exits", || {
+        processes("faultd worker").is_empty()
+    });
+    assert!(WEB.app.cores(1.5) > 0.25);
+    agent.launch();
+    agent.ends(&uid, "EXPIRED", 5);
+}

@@ -172,9 +172,10 @@ fn idle_connections_use_up_nothing_that_an_ending_needs() {
 fn a_worker_in_a_throttled_cgroup_ends_on_time() {
     let agent = Agent::start();
     let memory = agent.inject(&format!("memory --pod {} --size 200Mi --for 10m", WEB.name));
+    let worker = processes("faultd worker")[0];
     agent.inject(&format!("throttle --pod {} --cores 10m", WEB.name));
     agent.recover(&memory);
-    assert_eq!(processes("faultd worker"), Vec::<u32>::new());
+    assert!(!processes("faultd worker").contains(&worker));
     agent.ctl("recover --all").success();
 
     // A block that waits in a throttle cannot be called back, so none may be that large.

@@ -33,10 +33,21 @@ pub fn set<F: Fault>(cgroup: &Cgroup, plan: &F, context: &Context) -> Result<()>
     context.step("marked")
 }
 
+/// Updates a mark. One that an undo has removed stays removed.
+pub fn replace<F: Fault>(cgroup: &Cgroup, plan: &F, context: &Context) -> Result<()> {
+    cgroup.remark(&context.tag(), &encode(context.uid, plan)?)
+}
+
+/// The plan in this fault's mark.
+pub fn read<F: Fault>(cgroup: &Cgroup, context: &Context) -> Result<Option<F>> {
+    let value = cgroup.read_mark(&context.tag())?;
+    Ok(value.and_then(|value| decode(&value)).map(|(_, plan)| plan))
+}
+
 /// Where `cgroup` is now, if it still bears this fault's mark.
 pub fn find(cgroup: &Cgroup, context: &Context) -> Result<Option<Cgroup>> {
     match cgroup.follow()? {
-        Some(found) if found.is_marked(&context.tag())? => Ok(Some(found)),
+        Some(found) if found.read_mark(&context.tag())?.is_some() => Ok(Some(found)),
         _ => Ok(None),
     }
 }

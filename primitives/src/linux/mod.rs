@@ -13,4 +13,5 @@ pub(crate) mod netns;
 pub mod privileges;
 pub mod process;
 pub(crate) mod sockets;
+pub(crate) mod systemd;
 pub(crate) mod traffic;

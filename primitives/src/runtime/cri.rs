@@ -274,6 +274,13 @@ impl Cri {
             .map(|reply| read_details(&reply.info)))
     }
 
+    /// The CPU quota that the runtime has on record, in microseconds.
+    pub async fn cpu_quota(&self, id: &str) -> Result<Option<i64>> {
+        let reply = self.container_status(id, false).await?;
+        let limits = reply.and_then(|reply| reply.status?.resources?.linux);
+        Ok(limits.map(|limits| limits.cpu_quota))
+    }
+
     /// `None` while the container runs.
     pub async fn exit(&self, id: &str) -> Result<Option<Exit>> {
         let Some(status) = self

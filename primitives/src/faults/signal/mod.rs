@@ -321,7 +321,7 @@ impl Fault for ProcessStop {
     fn lift(&self, context: &Undoing) -> Result<()> {
         // The mark is set before the first SIGSTOP. Without it, a stop is someone else's.
         if let Some(cgroup) = self.cgroup.follow()?
-            && !cgroup.is_marked(&context.tag())?
+            && cgroup.read_mark(&context.tag())?.is_none()
         {
             return Ok(());
         }

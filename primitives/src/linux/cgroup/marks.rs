@@ -25,22 +25,31 @@ pub struct Mark {
 }
 
 impl Cgroup {
-    pub(crate) fn mark(&self, tag: &str, value: &[u8]) -> Result<()> {
+    fn set_mark(&self, tag: &str, value: &[u8], flags: XattrFlags) -> Result<()> {
         let folder = self.main_folder()?;
-        rustix::fs::setxattr(
-            host::reach(folder),
-            format!("{PREFIX}{tag}"),
-            value,
-            XattrFlags::empty(),
-        )
-        .doing(format_args!("mark {}", folder.display()))
+        rustix::fs::setxattr(host::reach(folder), format!("{PREFIX}{tag}"), value, flags)
+            .doing(format_args!("mark {}", folder.display()))
     }
 
-    pub(crate) fn is_marked(&self, tag: &str) -> Result<bool> {
+    pub(crate) fn mark(&self, tag: &str, value: &[u8]) -> Result<()> {
+        self.set_mark(tag, value, XattrFlags::empty())
+    }
+
+    /// Fails unless the mark is there.
+    pub(crate) fn remark(&self, tag: &str, value: &[u8]) -> Result<()> {
+        self.set_mark(tag, value, XattrFlags::REPLACE)
+    }
+
+    pub(crate) fn read_mark(&self, tag: &str) -> Result<Option<Vec<u8>>> {
         let folder = self.main_folder()?;
-        match rustix::fs::getxattr(host::reach(folder), format!("{PREFIX}{tag}"), &mut [0u8; 0]) {
-            Ok(_) => Ok(true),
-            Err(Errno::NODATA | Errno::NOENT | Errno::NODEV) => Ok(false),
+        let mut value = vec![0; MAX_BYTES];
+        match rustix::fs::getxattr(
+            host::reach(folder),
+            format!("{PREFIX}{tag}"),
+            &mut value[..],
+        ) {
+            Ok(length) => Ok(Some(value[..length].to_vec())),
+            Err(Errno::NODATA | Errno::NOENT | Errno::NODEV) => Ok(None),
             Err(reason) => {
                 Err(reason).doing(format_args!("read the marks of {}", folder.display()))
             }

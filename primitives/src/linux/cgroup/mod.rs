@@ -272,7 +272,7 @@ fn missing(controller: &str) -> crate::Error {
     )
 }
 
-fn folders_beneath(top: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+pub(super) fn folders_beneath(top: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     let walk = walkdir::WalkDir::new(host::reach(top))
         .into_iter()
         .filter_entry(|entry| entry.file_type().is_dir());
