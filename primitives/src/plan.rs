@@ -15,6 +15,7 @@ use crate::fault::{
 };
 use crate::faults::{self, Action, with_fault};
 use crate::linux::privileges;
+use crate::runtime::Containerd;
 use crate::target::{self, Scope};
 use crate::{Conduct, Error, Health, Node, Observation, Result, Supervision, Target, Undo};
 
@@ -110,6 +111,13 @@ impl Node {
             } else {
                 "the target is the node"
             })?;
+        }
+        if target
+            .containerd
+            .as_ref()
+            .is_some_and(Containerd::runs_the_node)
+        {
+            planning.reach_node("the container is a service of the node")?;
         }
         if let (Some(runtime), Reach::Kernel) = (&target.sandboxed_runtime, traits.reach) {
             return Err(error!(

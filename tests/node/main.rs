@@ -25,6 +25,7 @@ mod processes;
 mod reconciler;
 mod security;
 mod stacking;
+mod systemd;
 mod takeover;
 mod targets;
 mod upgrade;

@@ -21,7 +21,7 @@ pub const WORKER_ROLE: &str = "worker";
 const KERNEL_THREAD_FLAG: u32 = 0x0020_0000;
 
 /// What keeps a node alive, by name.
-const NODE_SERVICES: [&str; 10] = [
+const NODE_SERVICES: [&str; 12] = [
     "kubelet",
     "containerd",
     "crio",
@@ -32,6 +32,17 @@ const NODE_SERVICES: [&str; 10] = [
     "k3s-server",
     "k3s-agent",
     "rke2",
+    "k0s",
+    "kubelite",
+];
+
+/// The same, but only on the node itself: many images run these too. The systemd cgroup driver
+/// goes through D-Bus, and a service that logs waits for the journal.
+const SYSTEM_SERVICES: [&str; 4] = [
+    "dbus-daemon",
+    "dbus-broker",
+    "dbus-broker-launch",
+    "systemd-journald",
 ];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -255,5 +266,7 @@ impl Description {
             || self.is_named(OUR_NAME)
             || self.name.starts_with("containerd-shim")
             || NODE_SERVICES.iter().any(|service| self.is_named(service))
+            || (SYSTEM_SERVICES.iter().any(|service| self.is_named(service))
+                && self.process.inner_pids().len() == 1)
     }
 }

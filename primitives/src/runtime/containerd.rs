@@ -25,6 +25,9 @@ const SOCKETS: [&str; 2] = [
 /// Pods are reached through CRI alone, which knows their Kubernetes namespace.
 const KUBERNETES_NAMESPACE: &str = "k8s.io";
 
+/// Where Talos runs etcd and the kubelet.
+const SYSTEM_NAMESPACE: &str = "system";
+
 /// One namespace of one containerd.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Containerd {
@@ -76,6 +79,11 @@ impl Containerd {
             }
         }
         Ok(found)
+    }
+
+    /// Whether its containers are services of the node.
+    pub fn runs_the_node(&self) -> bool {
+        self.namespace == SYSTEM_NAMESPACE
     }
 
     fn request<T>(&self, message: T) -> Result<tonic::Request<T>> {
