@@ -44,10 +44,15 @@ fn pid_exhaust_leaves_no_room_for_a_thread() {
             ..Default::default()
         },
     );
+    // systemd gives each container a limit that grows with the node. This is a large node's.
+    write(
+        unlimited.app.cgroup("pids").join("pids.max"),
+        if has_systemd() { "38000" } else { "max" },
+    );
     agent.refuses(
         &format!("inject pid-exhaust --pod {}", unlimited.name),
         "FAILED_PRECONDITION",
-        "pids.max",
+        "podPidsLimit",
     );
 }
 

@@ -23,8 +23,26 @@ const MAX_THREADS: u64 = 16_000;
 
 const NODE_PIDS: &str = "pids of the node";
 
-/// A thread's kernel stack, task and touched pages, rounded up.
-const BYTES_PER_THREAD: u64 = 48 << 10;
+/// A thread's task and its other kernel objects, rounded up.
+const TASK_BYTES: u64 = 20 << 10;
+const KERNEL_STACK_BYTES: u64 = 16 << 10;
+const TOUCHED_PAGES: u64 = 3;
+
+/// A kernel stack takes at least a page, and some arm64 kernels have pages of 64 KiB.
+fn bytes_per_thread(page: u64) -> u64 {
+    TASK_BYTES + KERNEL_STACK_BYTES.max(page) + TOUCHED_PAGES * page
+}
+
+/// systemd gives every container a `pids.max` of some thousands, which no pod can change.
+fn how_to_lower_the_limit(target: &Target) -> &'static str {
+    if !target.identity.sandbox_id.is_empty() {
+        "set a lower podPidsLimit for the kubelet, or give a small count"
+    } else if target.containerd.is_some() {
+        "run the container with a lower --pids-limit, or give a small count"
+    } else {
+        "lower its pids.max (for a systemd unit, TasksMax), or give a small count"
+    }
+}
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct PidExhaust {
@@ -147,21 +165,23 @@ impl Fault for PidExhaust {
             planning.claim(worker::last_pids_claim(folder), "the target's last PIDs")?;
         }
 
+        let remedy = how_to_lower_the_limit(planning.target);
         let most = MAX_THREADS.min(node_room()?.saturating_sub(planning.reserved(NODE_PIDS)));
         planning.reserve(NODE_PIDS.into(), room);
         if room > most {
             return Err(error!(
                 Refused,
                 "the target has room for {room} more PIDs, \
-                 and at most {most} can be taken safely; lower its pids.max"
+                 and at most {most} can be taken safely; {remedy}"
             ));
         }
         let memory = planning.memory_room(&Gauge::new(planning.target, false, false)?)?;
-        planning.reserve_memory(room * BYTES_PER_THREAD)?;
-        if room * BYTES_PER_THREAD > memory {
+        let needed = room * bytes_per_thread(rustix::param::page_size() as u64);
+        planning.reserve_memory(needed)?;
+        if needed > memory {
             return Err(error!(
                 Refused,
-                "{room} threads would not fit in the target's free {}; lower its pids.max",
+                "{room} threads would not fit in the target's free {}; {remedy}",
                 about_bytes(memory)
             ));
         }
@@ -239,5 +259,16 @@ impl Fault for PidExhaust {
     fn scan(scan: &mut Scan) -> Result<()> {
         worker::scan(scan);
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_thread_costs_more_with_larger_pages() {
+        assert_eq!(bytes_per_thread(4 << 10), 48 << 10);
+        assert_eq!(bytes_per_thread(64 << 10), 276 << 10);
     }
 }
