@@ -23,6 +23,7 @@ mod network_safety;
 mod on_time;
 mod processes;
 mod reconciler;
+mod runtimes;
 mod security;
 mod stacking;
 mod systemd;

@@ -6,6 +6,7 @@ pub mod certificates;
 pub mod command;
 pub mod faults;
 pub mod pod;
+pub mod runtime_stand_in;
 pub mod snapshot;
 pub mod traffic;
 

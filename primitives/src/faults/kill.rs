@@ -4,6 +4,7 @@ use std::time::{Duration, SystemTime};
 
 use faultd_proto::v1::{ContainerKillFault, KillEvidence, PodKillFault, evidence, kill_evidence};
 use faultd_proto::{quantity, time};
+use rustix::process::Signal;
 use serde::{Deserialize, Serialize};
 
 use crate::error::error;
@@ -13,7 +14,7 @@ use crate::fault::{Applying, Context, Fault, Observing, Planning, Reach, Scan, S
 use crate::linux::cgroup::Cgroup;
 use crate::linux::process::Process;
 use crate::runtime::{Containerd, Exit, KILLED};
-use crate::{Error, Health, Observation, Result, Target, Undo};
+use crate::{Error, Health, Node, Observation, Result, Target, Undo};
 
 /// How soon after the grace an exit by SIGKILL must come to count as ours, when the agent died in
 /// between.
@@ -59,9 +60,26 @@ impl Stop {
         APPLY_TIMEOUT + Duration::from_secs(self.grace_seconds.into())
     }
 
+    /// Sends SIGKILL where the runtime would let a signal handler run first. Returns whether any
+    /// container got it.
+    fn kill_ahead_of_runtime(&self, node: &Node) -> Result<bool> {
+        if self.grace_seconds > 0 || node.executor.block_on(node.cri.kills_outright())? {
+            return Ok(false);
+        }
+        let mut processes = Vec::new();
+        for victim in &self.victims {
+            processes.extend(first_process(node, &victim.id).map_err(Error::before_acting)?);
+        }
+        for process in &processes {
+            process.signal(Signal::KILL)?;
+        }
+        Ok(!processes.is_empty())
+    }
+
     /// All at once, so that each gets the whole grace.
     fn through_cri(&mut self, context: &Context) -> Result<()> {
         let node = context.node;
+        let has_killed = self.kill_ahead_of_runtime(node)?;
         let grace = self.grace_seconds;
         let stop = async |victim: &mut Victim| {
             node.cri.stop_container(&victim.id, grace).await?;
@@ -78,9 +96,10 @@ impl Stop {
         let results = node.executor.block_on(futures_util::future::join_all(
             self.victims.iter_mut().map(stop),
         ));
-        let nothing_done = results
-            .iter()
-            .all(|result| result.as_ref().is_err_and(|error| error.nothing_done));
+        let nothing_done = !has_killed
+            && results
+                .iter()
+                .all(|result| result.as_ref().is_err_and(|error| error.nothing_done));
         results
             .into_iter()
             .collect::<Result<()>>()
@@ -150,6 +169,12 @@ impl Stop {
             }),
         ))
     }
+}
+
+/// `None` for a container that has exited, or that runs under another kernel.
+fn first_process(node: &Node, id: &str) -> Result<Option<Process>> {
+    let details = node.executor.block_on(node.cri.container_details(id))?;
+    crate::target::member(details.and_then(|details| details.pid), id)
 }
 
 fn spare_vital(planning: &Planning, process: Option<Process>, id: &str) -> Result<()> {
@@ -287,11 +312,7 @@ impl Fault for PodKill {
         }
         for (id, _) in &target.pod_containers {
             planning.claim(format!("kill {id}"), "a container's end")?;
-            let pid = node
-                .executor
-                .block_on(node.cri.container_details(id))?
-                .and_then(|details| details.pid);
-            spare_vital(planning, crate::target::member(pid, id)?, id)?;
+            spare_vital(planning, first_process(node, id)?, id)?;
         }
         let stop = Stop::plan(&target.pod_containers, time::duration(fault.grace));
         Ok(Self {

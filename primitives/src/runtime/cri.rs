@@ -24,6 +24,9 @@ const USUAL_SOCKETS: [&str; 6] = [
     "/run/containerd/containerd.sock",
 ];
 
+/// CRI-O gives a sandbox's handler nowhere else.
+const CRIO_HANDLER: &str = "io.kubernetes.cri-o.RuntimeHandler";
+
 const NO_EXTRA_TIME: Duration = Duration::ZERO;
 
 pub struct Cri {
@@ -61,6 +64,7 @@ pub struct Container {
 pub struct Details {
     pub pid: Option<u32>,
     pub netns_path: Option<PathBuf>,
+    /// The runtime's type, or else the name of its handler.
     pub runtime_type: String,
 }
 
@@ -83,6 +87,8 @@ fn read_details(info: &HashMap<String, String>) -> Details {
     let network = namespaces
         .iter()
         .find(|namespace| namespace["type"] == "network");
+    let handler = &info["runtimeSpec"]["annotations"][CRIO_HANDLER];
+    let runtime_type = info["runtimeType"].as_str().or(handler.as_str());
     Details {
         pid: info["pid"]
             .as_u64()
@@ -91,7 +97,7 @@ fn read_details(info: &HashMap<String, String>) -> Details {
         netns_path: network
             .and_then(|namespace| namespace["path"].as_str())
             .map(PathBuf::from),
-        runtime_type: info["runtimeType"].as_str().unwrap_or_default().to_owned(),
+        runtime_type: runtime_type.unwrap_or_default().to_owned(),
     }
 }
 
@@ -175,6 +181,12 @@ impl Cri {
         Ok(self.connected().await?.1)
     }
 
+    /// CRI-O and Docker send a container its stop signal first, even with no grace.
+    pub async fn kills_outright(&self) -> Result<bool> {
+        let (_, version) = self.connected().await.map_err(Error::before_acting)?;
+        Ok(version.starts_with("containerd "))
+    }
+
     /// Newest first.
     pub async fn sandboxes(&self) -> Result<Vec<Sandbox>> {
         let list = async |mut client: RuntimeServiceClient<_>| {
@@ -245,11 +257,21 @@ impl Cri {
         let status =
             async |mut client: RuntimeServiceClient<_>| client.pod_sandbox_status(request).await;
         let reply = self.ask("describe a pod", NO_EXTRA_TIME, status).await?;
-        let ready =
+        let reply = reply.unwrap_or_default();
+        let is_ready =
             |status: &api::PodSandboxStatus| status.state() == api::PodSandboxState::SandboxReady;
-        Ok(reply
-            .filter(|reply| reply.status.as_ref().is_some_and(ready))
-            .map(|reply| read_details(&reply.info)))
+        let Some(status) = reply.status.filter(is_ready) else {
+            return Ok(None);
+        };
+        if !reply.info.is_empty() {
+            return Ok(Some(read_details(&reply.info)));
+        }
+        // cri-dockerd says no more of a sandbox, but to Docker it is a container like any other.
+        let details = self.container_details(id).await?.unwrap_or_default();
+        Ok(Some(Details {
+            runtime_type: status.runtime_handler,
+            ..details
+        }))
     }
 
     async fn container_status(

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::mem::ManuallyDrop;
-use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::fd::AsRawFd;
 use std::os::unix::fs::{FileExt, fchown};
 use std::time::Duration;
 
@@ -11,12 +11,12 @@ use rustix::fs::{FallocateFlags, Mode, OFlags};
 use rustix::io::Errno;
 use serde::{Deserialize, Serialize};
 
+use super::pod_end::exit_with;
 use super::{BALLAST, Fill};
 use crate::Result;
 use crate::error::Doing;
 use crate::fault::worker::{Job, Progress, Reporter, Work};
 use crate::linux::privileges::NOBODY;
-use crate::linux::process;
 use crate::storage::Space;
 use crate::storage::files::{create, create_unlinked, noise};
 use crate::target::node_room;
@@ -80,7 +80,7 @@ impl Job for Fill {
 impl Fill {
     /// Only root may write in a volume, and a folder of ours would travel with it.
     fn set_up_held(self, parent: File, what: &str) -> Result<Work<Taken>> {
-        let owner = self.owner.map(|owner| owner.pidfd()).transpose()?.flatten();
+        let owner = self.pod_end()?;
         let make = |_: &str| create_unlinked(&parent, &self.name, OFlags::empty());
         if self.goal.is_of_inodes() {
             let taken =
@@ -176,19 +176,6 @@ impl Fill {
             progress(taken)?;
         }
     }
-}
-
-/// The pod's end frees a volume at once, whether or not an agent is there to see it.
-fn exit_with(owner: Option<OwnedFd>) -> Result<()> {
-    let Some(owner) = owner else { return Ok(()) };
-    let watch = move || {
-        while !process::has_exited(&owner, Duration::from_secs(3600)).unwrap_or(true) {}
-        std::process::exit(0)
-    };
-    std::thread::Builder::new()
-        .spawn(watch)
-        .doing("start a thread")?;
-    Ok(())
 }
 
 fn allocate(file: &File, offset: u64, length: u64) -> std::io::Result<()> {

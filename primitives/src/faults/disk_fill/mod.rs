@@ -5,6 +5,7 @@
 //! worker, so that it is freed before the volume can leave the node.
 
 mod filler;
+mod pod_end;
 mod whereabouts;
 
 use std::fs::File;
