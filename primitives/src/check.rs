@@ -5,7 +5,7 @@ use faultd_proto::v1::{CheckResponse, FaultSupport};
 
 use crate::error::Doing;
 use crate::fault::Reach;
-use crate::linux::{cgroup, privileges};
+use crate::linux::{cgroup, host, privileges};
 use crate::plan::kind_of;
 use crate::runtime::Containerd;
 use crate::{Node, Result, faults};
@@ -16,7 +16,8 @@ struct Runtimes {
     has_standalone: bool,
 }
 
-fn probe(kind: &FaultKind, runtimes: &Runtimes) -> Result<()> {
+/// Returns what this kind of fault cannot do here, though it runs.
+fn probe(kind: &FaultKind, runtimes: &Runtimes) -> Result<Vec<String>> {
     privileges::check()?;
     let traits = faults::traits(kind_of(&kind.blank())?);
     let needs_cri = match traits.reach {
@@ -27,15 +28,17 @@ fn probe(kind: &FaultKind, runtimes: &Runtimes) -> Result<()> {
     if needs_cri {
         runtimes.cri.clone()?;
     }
-    (traits.check_node)()
+    (traits.check_node)()?;
+    (traits.limits)()
 }
 
 fn support(kind: &FaultKind, runtimes: &Runtimes) -> FaultSupport {
-    let reason = probe(kind, runtimes).err().map(|error| error.message);
+    let probed = probe(kind, runtimes);
     FaultSupport {
         fault: kind.name.clone(),
-        available: reason.is_none(),
-        reason: reason.unwrap_or_default(),
+        available: probed.is_ok(),
+        limits: probed.clone().unwrap_or_default(),
+        reason: probed.err().map(|error| error.message).unwrap_or_default(),
     }
 }
 
@@ -53,10 +56,7 @@ impl Node {
                 .iter()
                 .map(|kind| support(kind, &runtimes))
                 .collect(),
-            kernel: rustix::system::uname()
-                .release()
-                .to_string_lossy()
-                .into_owned(),
+            kernel: host::kernel_release(),
             cgroup: cgroup::layout_name().unwrap_or_default().to_owned(),
             runtime: runtimes.cri.unwrap_or_default(),
             ..Default::default()

@@ -287,6 +287,9 @@ fn a_seed_repeats_a_run_where_the_kernel_has_seeds() {
     };
     let (first, seeded) = run();
     let (second, _) = run();
-    let has_seeds = !faultd_tests::command::read("/proc/sys/kernel/osrelease").starts_with("6.1.");
+    let release = faultd_tests::command::read("/proc/sys/kernel/osrelease");
+    let has_seeds = !release.starts_with("6.1.") && !release.starts_with("5.");
     assert_eq!((seeded, first == second), (has_seeds, has_seeds));
+    let limits = agent.ok("check")["faults"][0]["limits"].to_string();
+    assert_eq!(limits.contains("Linux 6.6"), !has_seeds, "{limits}");
 }

@@ -15,6 +15,7 @@ mod fixture;
 mod follow;
 mod image;
 mod impairments;
+mod kernels;
 mod kills;
 mod matching;
 mod memory;

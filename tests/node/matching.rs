@@ -19,7 +19,10 @@ fn passes(local: u16, peer: u16, family: usize) -> [bool; 2] {
 
 #[test]
 fn values_are_alternatives_and_flags_must_all_match() {
-    let agent = Agent::start();
+    each_flag_matches_what_it_names(&Agent::start());
+}
+
+pub fn each_flag_matches_what_it_names(agent: &Agent) {
     let networks = "--peer 10.244.0.0/24 --peer fd00:244::/64";
     // Local port, peer port, and whether the partition hits.
     let cases: [(String, &[_]); 6] = [

@@ -71,6 +71,7 @@ pub async fn probe(engine: Arc<NodeEngine>) -> Result<CheckResponse, Refusal> {
         {
             support.available = false;
             support.reason = disabled.0;
+            support.limits.clear();
         }
     }
     Ok(report)

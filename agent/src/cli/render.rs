@@ -270,7 +270,11 @@ pub fn check(reply: &CheckResponse) -> String {
         [
             support.fault.clone(),
             if support.available { "yes" } else { "no" }.into(),
-            support.reason.clone(),
+            if support.available {
+                support.limits.join("; ")
+            } else {
+                support.reason.clone()
+            },
         ]
     });
     format!(

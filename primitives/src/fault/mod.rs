@@ -45,6 +45,11 @@ pub(crate) trait Fault: Clone + Serialize + DeserializeOwned + 'static {
     /// Fails unless the kernel and the agent's privileges allow this kind of fault.
     fn check_node() -> Result<()>;
 
+    /// What it cannot do on this node, though it runs there.
+    fn limits() -> Result<Vec<String>> {
+        Ok(Vec::new())
+    }
+
     /// Plans under one name are made one at a time, so that each sees the one before.
     fn lock(target: &Target) -> Result<String>;
 

@@ -23,6 +23,7 @@ use crate::{Result, Target};
 pub struct Traits {
     pub reach: Reach,
     pub check_node: fn() -> Result<()>,
+    pub limits: fn() -> Result<Vec<String>>,
     pub lock: fn(&Target) -> Result<String>,
 }
 
@@ -61,6 +62,7 @@ macro_rules! register {
                 $(Kind::$kind(_) => Traits {
                     reach: <$fault>::REACH,
                     check_node: <$fault>::check_node,
+                    limits: <$fault>::limits,
                     lock: <$fault>::lock,
                 },)*
             }

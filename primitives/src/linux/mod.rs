@@ -6,6 +6,7 @@ pub(crate) mod host;
 pub mod join;
 pub(crate) mod kubelet;
 pub(crate) mod links;
+pub(crate) mod modules;
 pub(crate) mod mounts;
 pub(crate) mod netfilter;
 pub(crate) mod netlink;

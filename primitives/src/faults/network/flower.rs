@@ -6,47 +6,9 @@ use ipnet::IpNet;
 use netlink_packet_route::tc::TcFilterFlowerOption as Flower;
 
 use super::compile::{Key, Masked};
+use super::packet::{End, IPV4, IPV6, protocol_number};
 use super::selection::{Choice, Matcher, Protocol};
 use crate::linux::traffic::Side;
-
-pub const IPV4: u16 = 0x0800;
-pub const IPV6: u16 = 0x86dd;
-
-/// One end of a packet.
-#[derive(Clone, Copy, PartialEq)]
-enum End {
-    Source,
-    Destination,
-}
-
-impl End {
-    fn of_peer(side: Side) -> Self {
-        if side == Side::In {
-            Self::Source
-        } else {
-            Self::Destination
-        }
-    }
-
-    fn of_target(side: Side) -> Self {
-        if side == Side::In {
-            Self::Destination
-        } else {
-            Self::Source
-        }
-    }
-}
-
-fn protocol_number(protocol: Protocol, ipv6: bool) -> u8 {
-    match protocol {
-        Protocol::Tcp => 6,
-        Protocol::Udp => 17,
-        Protocol::Sctp => 132,
-        Protocol::Icmp if ipv6 => 58,
-        Protocol::Icmp => 1,
-        Protocol::Other => 255,
-    }
-}
 
 fn address_keys(peer: IpNet, end: End) -> [Flower; 2] {
     match (peer, end) {

@@ -1,9 +1,9 @@
 //! Whether someone else's filters would keep packets from ours, which come last.
 
 use super::compile::compile;
-use super::flower;
 use super::rules::{self, ENTRY_PRIORITY, Rules};
 use super::selection::{Matcher, Selection};
+use super::{flower, packet};
 use crate::linux::traffic::{ALL_PROTOCOLS, Classifier, Filter, Side, verdict};
 
 /// Describes the first filter that is in the way of `selection`.
@@ -46,8 +46,8 @@ fn overlaps(filter: &Filter, side: Side, selection: &Selection) -> bool {
         _ => Matcher::default(),
     };
     match filter.protocol {
-        flower::IPV4 => matcher.peers.except.push(ipnet::Ipv6Net::default().into()),
-        flower::IPV6 => matcher.peers.except.push(ipnet::Ipv4Net::default().into()),
+        packet::IPV4 => matcher.peers.except.push(ipnet::Ipv6Net::default().into()),
+        packet::IPV6 => matcher.peers.except.push(ipnet::Ipv4Net::default().into()),
         ALL_PROTOCOLS => {}
         _ => return false,
     }

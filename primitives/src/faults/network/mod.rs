@@ -1,12 +1,15 @@
 //! Impairs traffic. Filters on `clsact` send matching packets through ifb devices that carry netem,
 //! so the root qdisc is never touched and both directions work alike.
 
+mod classic;
 mod compile;
+mod dialect;
 mod evidence;
 mod flower;
 mod foreign;
 mod impairment;
 mod netem;
+mod packet;
 mod plan;
 mod queue;
 mod rules;
@@ -190,7 +193,12 @@ impl Fault for Network {
     const REACH: Reach = Reach::Kernel;
 
     fn check_node() -> Result<()> {
-        support::check_support()
+        support::known()?;
+        Ok(())
+    }
+
+    fn limits() -> Result<Vec<String>> {
+        Ok(support::current()?.limits())
     }
 
     fn lock(target: &Target) -> Result<String> {
@@ -210,6 +218,7 @@ impl Fault for Network {
             .netns
             .open()?
             .ok_or_else(|| error!(NotFound, "the target's network is gone").before_acting())?;
+        let dialect = support::known()?.dialect;
         opened.run(|| {
             let mut devices = Devices::unread()?;
             for (interface, hook) in self.hooks() {
@@ -229,7 +238,7 @@ impl Fault for Network {
                     Err(refusal) if refusal.errno == Errno::EXIST => {}
                     added => added.doing(format_args!("add clsact to {}", interface.name))?,
                 }
-                stack::connect(&mut devices.netlink, hook, own, &self.impairment)?;
+                stack::connect(&mut devices.netlink, dialect, hook, own, &self.impairment)?;
                 devices.refresh()?;
                 let rules = devices.rules(hook)?;
                 let stack =

@@ -7,8 +7,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::compile::{Members, Next, Tree};
-use super::flower;
+use super::dialect::Dialect;
 use super::queue::{Counts, Queue};
+use super::support;
 use crate::Result;
 use crate::error::Doing;
 use crate::linux::netlink::{Netlink, Request};
@@ -55,13 +56,13 @@ pub fn is_ours(filter: &Filter) -> bool {
     entry_rule_count(filter).is_some() || bank_of(filter.chain).is_some() || filter.chain >= LEAVES
 }
 
-pub fn add_leaf(hook: Hook, queue: u32, rechecksum: bool) -> Request {
+pub fn add_leaf(dialect: Dialect, hook: Hook, queue: u32, rechecksum: bool) -> Request {
     let steps: Vec<_> = rechecksum
         .then_some(Step::Rechecksum)
         .into_iter()
         .chain([Step::Redirect(queue)])
         .collect();
-    hook.put(LEAVES + queue, 1, 1, Vec::new(), &steps)
+    hook.put(LEAVES + queue, 1, 1, dialect.select_all(), &steps)
 }
 
 impl Rules {
@@ -76,6 +77,14 @@ impl Rules {
         self.filters
             .iter()
             .find(|filter| entry_rule_count(filter).is_some())
+    }
+
+    /// An entry can be replaced only by one of its own kind, whatever modules have come since.
+    pub fn dialect(&self) -> Result<Dialect> {
+        match self.entry() {
+            Some(entry) => Ok(Dialect::of(entry)),
+            None => Ok(support::known()?.dialect),
+        }
     }
 
     fn live_bank(&self) -> Option<u32> {
@@ -155,6 +164,7 @@ impl Rules {
         devices: &BTreeMap<Members, u32>,
         built: impl Fn() -> Result<()>,
     ) -> Result<()> {
+        let dialect = self.dialect()?;
         let old = self.live_bank();
         let bank = BANKS[usize::from(old == Some(BANKS[0]))];
         let chain = |number: usize| bank + u32::try_from(number).unwrap_or_default();
@@ -167,16 +177,12 @@ impl Rules {
                     Next::Chain(number) => verdict::GOTO + chain(number),
                     Next::Queue(members) => verdict::GOTO + LEAVES + devices[&members],
                 };
-                let keys = flower::encode(&rule.key, self.hook.side);
                 requests.push(self.hook.put(
                     chain(number),
                     rule.priority,
                     handle,
-                    keys,
-                    &[Step::Verdict {
-                        verdict,
-                        cookie: Vec::new(),
-                    }],
+                    dialect.select(&rule.key, self.hook.side),
+                    &[dialect.verdict(verdict, Vec::new())],
                 ));
             }
         }
@@ -220,8 +226,11 @@ impl Rules {
     /// On its own, because the kernel goes on with a batch after it has refused a part.
     fn set_entry(&self, netlink: &mut Netlink, verdict: u32, rule_count: usize) -> Result<()> {
         let cookie = [ENTRY_MARK, rule_count.to_string().as_bytes()].concat();
-        let step = Step::Verdict { verdict, cookie };
-        let entry = self.hook.put(0, ENTRY_PRIORITY, 1, Vec::new(), &[step]);
+        let dialect = self.dialect()?;
+        let step = dialect.verdict(verdict, cookie);
+        let entry = self
+            .hook
+            .put(0, ENTRY_PRIORITY, 1, dialect.select_all(), &[step]);
         netlink.change(&[entry]).doing("switch to the new filters")
     }
 

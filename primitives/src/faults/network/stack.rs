@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Network;
 use super::compile::{Members, Tree, compile, compile_new};
+use super::dialect::Dialect;
 use super::impairment::Impairment;
 use super::queue::Queue;
 use super::rules::{self, Rules};
@@ -195,7 +196,7 @@ impl<'a> Stack<'a> {
                 all.and(&layer.fault.impairment)
             });
         let index = Queue::create(netlink, rules.hook, &tags, false, &impairment)?;
-        connect(netlink, rules.hook, index, &impairment)?;
+        connect(netlink, rules.dialect()?, rules.hook, index, &impairment)?;
         Ok(index)
     }
 }
@@ -203,12 +204,13 @@ impl<'a> Stack<'a> {
 /// Gives a queue its leaf.
 pub fn connect(
     netlink: &mut Netlink,
+    dialect: Dialect,
     hook: Hook,
     queue: u32,
     impairment: &Impairment,
 ) -> Result<()> {
     let rechecksum = hook.side == Side::In && impairment.corrupt.is_some();
     netlink
-        .change(&[rules::add_leaf(hook, queue, rechecksum)])
+        .change(&[rules::add_leaf(dialect, hook, queue, rechecksum)])
         .doing("add a redirect")
 }

@@ -1,83 +1,132 @@
-//! Whether the kernel can shape traffic, found by trying in a namespace of our own.
+//! What the kernel can do to traffic, found by trying in a namespace of our own.
 
 use std::path::Path;
-use std::sync::Mutex;
+use std::sync::{Mutex, PoisonError};
 
+use super::dialect::Dialect;
 use super::impairment::Impairment;
 use super::{netem, rules};
 use crate::Result;
-use crate::error::error;
-use crate::linux::host;
-use crate::linux::netlink::{Netlink, Refusal};
+use crate::linux::netlink::{Netlink, Request};
 use crate::linux::netns::{self, OpenNetns};
-use crate::linux::traffic::{self, Hook, Side, Step, verdict};
+use crate::linux::traffic::{self, Hook, Side, VerdictKind, verdict};
+use crate::linux::{host, modules};
 
-pub fn check_support() -> Result<()> {
-    static PROVEN: Mutex<bool> = Mutex::new(false);
-    let mut proven = PROVEN
-        .lock()
-        .unwrap_or_else(std::sync::PoisonError::into_inner);
-    if !*proven {
-        let mut node = OpenNetns::of_node()?.run(Netlink::open)?;
-        let was_loaded = host::reach(Path::new("/sys/module/ifb")).exists();
-        let before = if was_loaded {
-            None
-        } else {
-            Some(node.links()?)
-        };
-        let probed = netns::run_in_scratch(probe);
-        // Loading ifb puts two devices of its own on the node.
-        if let Some(before) = before {
-            let is_new =
-                |name: &str| name.starts_with("ifb") && before.iter().all(|link| link.name != name);
-            for link in node
-                .links()?
-                .iter()
-                .filter(|link| link.kind == "ifb" && !link.up && is_new(&link.name))
-            {
-                node.delete_link(link)?;
-            }
-        }
-        probed?;
-        *proven = true;
-    }
-    Ok(())
+#[derive(Clone)]
+pub struct Support {
+    pub dialect: Dialect,
+    /// Corrupting inbound packets needs this.
+    pub rechecksum: Result<()>,
+    pub has_seed: bool,
 }
 
-fn probe() -> Result<()> {
-    let lacks = |module: &'static str| {
-        move |refusal: Refusal| {
-            error!(
-                Unsupported,
-                "this kernel cannot load {module}: {refusal}; install its extra modules (on \
-                 RHEL, kernel-modules-extra), then run `faultctl check`"
-            )
+pub const NO_SEED: &str = "a seed has no effect, because that takes Linux 6.6";
+
+impl Support {
+    pub fn limits(&self) -> Vec<String> {
+        let mut limits = Vec::new();
+        if !self.dialect.has_flower {
+            limits
+                .push("without cls_flower, each peer and port adds to every packet's cost".into());
         }
-    };
+        if let Err(reason) = &self.rechecksum {
+            limits.push(format!("inbound packets cannot be corrupted: {reason}"));
+        }
+        if !self.has_seed {
+            limits.push(NO_SEED.into());
+        }
+        limits
+    }
+}
+
+static KNOWN: Mutex<Option<Support>> = Mutex::new(None);
+
+/// As it was at the last try that succeeded.
+pub fn known() -> Result<Support> {
+    probe_unless(|_| true)
+}
+
+/// Tries again for a module that was missing, because someone may have installed it.
+pub fn current() -> Result<Support> {
+    probe_unless(|support| support.dialect.has_flower && support.rechecksum.is_ok())
+}
+
+fn probe_unless(is_enough: fn(&Support) -> bool) -> Result<Support> {
+    let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some(support) = known.clone().filter(is_enough) {
+        return Ok(support);
+    }
+    Ok(known.insert(probe_without_trace()?).clone())
+}
+
+/// Loading ifb puts two devices of its own on the node, which this removes.
+fn probe_without_trace() -> Result<Support> {
+    if host::reach(Path::new("/sys/module/ifb")).exists() {
+        return netns::run_in_scratch(probe);
+    }
+    let mut node = OpenNetns::of_node()?.run(Netlink::open)?;
+    let before = node.links()?;
+    let probed = netns::run_in_scratch(probe);
+    for link in node.links()? {
+        let is_new = before.iter().all(|old| old.name != link.name);
+        if is_new && link.kind == "ifb" && link.name.starts_with("ifb") && !link.up {
+            node.delete_link(&link)?;
+        }
+    }
+    probed
+}
+
+fn probe() -> Result<Support> {
     let mut netlink = Netlink::open()?;
-    let link = netlink.add_ifb("probe").map_err(lacks("ifb"))?;
+    let link = netlink
+        .add_ifb("probe")
+        .map_err(|refusal| modules::explain("ifb", refusal))?;
+    let mut attempt = |module: &str, request: Request| {
+        netlink
+            .change(&[request])
+            .map_err(|refusal| modules::explain(module, refusal))
+    };
+    let seeded = Impairment {
+        seed: Some(1),
+        ..Impairment::default()
+    };
+    attempt(
+        "sch_netem",
+        traffic::add_netem(link, &netem::encode(&seeded)),
+    )?;
+    attempt("sch_ingress", traffic::add_clsact(link))?;
+
     let hook = Hook {
         link,
         side: Side::In,
     };
-    let filter = |steps: &[Step]| hook.put(0, 1, 1, Vec::new(), steps);
-    let trials = [
-        (
-            "sch_netem",
-            traffic::add_netem(link, &netem::encode(&Impairment::default())),
-        ),
-        ("sch_ingress", traffic::add_clsact(link)),
-        ("cls_flower", filter(&[])),
-        (
-            "act_gact",
-            filter(&[Step::Verdict {
-                verdict: verdict::PASS,
-                cookie: Vec::new(),
-            }]),
-        ),
-        ("act_mirred", rules::add_leaf(hook, link, false)),
-    ];
-    trials
-        .into_iter()
-        .try_for_each(|(module, request)| netlink.change(&[request]).map_err(lacks(module)))
+    let mut dialect = Dialect {
+        has_flower: true,
+        verdicts: VerdictKind::Gact,
+    };
+    // Where the second choice is missing too, the first is the one to install.
+    let bare = |dialect: Dialect| hook.put(0, 1, 1, dialect.select_all(), &[]);
+    if let Err(reason) = attempt("cls_flower", bare(dialect)) {
+        dialect.has_flower = false;
+        attempt("cls_bpf", bare(dialect)).map_err(|_| reason)?;
+    }
+    let passing = |dialect: Dialect| {
+        let pass = dialect.verdict(verdict::PASS, Vec::new());
+        hook.put(0, 1, 1, dialect.select_all(), &[pass])
+    };
+    if let Err(reason) = attempt("act_gact", passing(dialect)) {
+        dialect.verdicts = VerdictKind::Bpf;
+        attempt("act_bpf", passing(dialect)).map_err(|_| reason)?;
+    }
+    attempt("act_mirred", rules::add_leaf(dialect, hook, link, false))?;
+    let rechecksum = attempt("act_csum", rules::add_leaf(dialect, hook, link, true));
+
+    // An older kernel ignores a seed, and so does not show it.
+    let qdiscs = netlink.qdiscs()?;
+    let mut netems = qdiscs.iter().filter(|qdisc| qdisc.kind == "netem");
+    Ok(Support {
+        dialect,
+        rechecksum,
+        has_seed: netems.any(|qdisc| netem::seed(&qdisc.options).is_some()),
+    })
 }

@@ -6,7 +6,7 @@ use netlink_packet_route::tc::{
     TcMirrorActionType,
 };
 
-use super::{Stats, read_stats};
+use super::{Program, Stats, read_stats};
 use crate::linux::netlink;
 
 /// What an action tells the kernel to do next.
@@ -23,6 +23,8 @@ pub mod verdict {
 const PARAMETERS_FIRST: u16 = 1;
 const PARAMETERS_SECOND: u16 = 2;
 const POLICE_RESULT: u16 = 5;
+const BPF_LENGTH: u16 = 3;
+const BPF_INSTRUCTIONS: u16 = 4;
 
 /// The verdict's position among the 32-bit fields of `tc_gen`, and of `tc_police`.
 const VERDICT_FIELD: usize = 2;
@@ -33,6 +35,7 @@ const CHECKSUMS_IP_ICMP_TCP_UDP: u32 = 0b1_1011;
 
 #[derive(Debug, Clone, Default)]
 pub struct Action {
+    pub kind: String,
     /// `None` where it depends on the packet, or the kind is one that we cannot read.
     pub verdict: Option<u32>,
     /// The index of the device that it sends packets to; 0 once that is gone.
@@ -54,6 +57,7 @@ pub(super) fn read(action: &TcAction) -> Action {
             _ => {}
         }
     }
+    read.kind = kind.to_owned();
     read.verdict = verdict_of(kind, &netlink::encode(&options));
     read.redirects_to = options.iter().find_map(|option| match option {
         TcActionOption::Mirror(TcActionMirrorOption::Parms(mirror)) => Some(mirror.ifindex),
@@ -70,6 +74,9 @@ fn verdict_of(kind: &str, options: &[u8]) -> Option<u32> {
             field(PARAMETERS_SECOND, VERDICT_FIELD)
         }
         "csum" | "connmark" => field(PARAMETERS_FIRST, VERDICT_FIELD),
+        "bpf" if netlink::find(options, BPF_INSTRUCTIONS)? == Program::default().finish().1 => {
+            field(PARAMETERS_SECOND, VERDICT_FIELD)
+        }
         // A policer that drops the excess decides only about what conforms.
         "police" if field(PARAMETERS_FIRST, POLICE_EXCESS_FIELD) == Some(verdict::DROP) => {
             Some(field(POLICE_RESULT, 0).unwrap_or(verdict::PASS))
@@ -78,9 +85,18 @@ fn verdict_of(kind: &str, options: &[u8]) -> Option<u32> {
     }
 }
 
+/// An action that does nothing but give its verdict.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum VerdictKind {
+    Gact,
+    /// With an empty program, for a kernel that lacks gact.
+    Bpf,
+}
+
 /// An action to install.
 pub enum Step {
     Verdict {
+        kind: VerdictKind,
         verdict: u32,
         cookie: Vec<u8>,
     },
@@ -95,11 +111,29 @@ fn untyped(attribute: u16, verdict: u32, more: &[u32]) -> TcActionOption {
     TcActionOption::Other(DefaultNla::new(attribute, netlink::words(&fields)))
 }
 
+fn empty_program() -> [TcActionOption; 2] {
+    let (count, instructions) = Program::default().finish();
+    [
+        TcActionOption::Other(DefaultNla::new(BPF_LENGTH, count.to_ne_bytes().into())),
+        TcActionOption::Other(DefaultNla::new(BPF_INSTRUCTIONS, instructions)),
+    ]
+}
+
 impl Step {
     /// `order` counts from 1.
     pub(super) fn encode(&self, order: u16) -> TcAction {
+        let mut options = Vec::new();
         let (kind, parameters) = match *self {
-            Self::Verdict { verdict, .. } => ("gact", untyped(PARAMETERS_SECOND, verdict, &[])),
+            Self::Verdict { kind, verdict, .. } => {
+                let name = match kind {
+                    VerdictKind::Gact => "gact",
+                    VerdictKind::Bpf => {
+                        options.extend(empty_program());
+                        "bpf"
+                    }
+                };
+                (name, untyped(PARAMETERS_SECOND, verdict, &[]))
+            }
             Self::Rechecksum => (
                 "csum",
                 untyped(
@@ -119,11 +153,12 @@ impl Step {
                 )
             }
         };
+        options.push(parameters);
         let mut action = TcAction::default();
         action.tab = order;
         action.attributes = vec![
             TcActionAttribute::Kind(kind.into()),
-            TcActionAttribute::Options(vec![parameters]),
+            TcActionAttribute::Options(options),
         ];
         if let Self::Verdict { cookie, .. } = self
             && !cookie.is_empty()

@@ -2,7 +2,7 @@
 
 use libc::{RTM_DELTFILTER, RTM_GETTFILTER, RTM_NEWTFILTER, TCA_CHAIN, TCA_KIND, TCA_OPTIONS};
 use netlink_packet_core::{
-    DecodeError, Emitable, NLM_F_CREATE, NLM_F_REPLACE, NlasIterator, Parseable,
+    DecodeError, DefaultNla, Emitable, NLM_F_CREATE, NLM_F_REPLACE, NlasIterator, Parseable,
 };
 use netlink_packet_route::tc::{
     TcAction, TcAttribute, TcFilterBpfOption, TcFilterFlowerOption, TcFilterMatchAllOption,
@@ -11,7 +11,7 @@ use netlink_packet_route::tc::{
 use rustix::io::Errno;
 
 use super::action::{self, Action};
-use super::{Hook, Side, Step, header, request};
+use super::{Hook, Program, Side, Step, header, request};
 use crate::Result;
 use crate::error::Doing;
 use crate::linux::netlink::{self, Netlink, Request};
@@ -20,8 +20,13 @@ pub const ALL_PROTOCOLS: u16 = 3;
 
 const SKIP_HARDWARE: u32 = 1;
 
+const BPF_ACTIONS: u16 = 1;
+const BPF_LENGTH: u16 = 4;
+const BPF_INSTRUCTIONS: u16 = 5;
+const BPF_GENERAL_FLAGS: u16 = 9;
+
 /// The attribute that holds the actions, for classifiers whose actions the crates have no type for.
-const UNTYPED_ACTIONS: [(&str, u16); 3] = [("bpf", 1), ("basic", 3), ("fw", 4)];
+const UNTYPED_ACTIONS: [(&str, u16); 3] = [("bpf", BPF_ACTIONS), ("basic", 3), ("fw", 4)];
 
 #[derive(Debug, Clone)]
 pub struct Filter {
@@ -46,6 +51,12 @@ pub enum Classifier {
     /// It may match any.
     #[default]
     Unknown,
+}
+
+/// Which packets a new filter is to match.
+pub enum Selector {
+    Flower(Vec<TcFilterFlowerOption>),
+    Bpf(Program),
 }
 
 fn parse_options(
@@ -140,13 +151,13 @@ impl Hook {
         }
     }
 
-    /// Adds a flower filter, or replaces the one with this handle in a single step.
+    /// Adds a filter, or replaces the one with this handle in a single step.
     pub fn put(
         self,
         chain: u32,
         priority: u16,
         handle: u32,
-        keys: Vec<TcFilterFlowerOption>,
+        selector: Selector,
         steps: &[Step],
     ) -> Request {
         let header = self.header(handle, priority, ALL_PROTOCOLS);
@@ -154,7 +165,7 @@ impl Hook {
             RTM_NEWTFILTER,
             NLM_F_CREATE | NLM_F_REPLACE,
             header,
-            flower(chain, keys, steps),
+            attributes(chain, selector, steps),
         )
     }
 
@@ -169,17 +180,33 @@ impl Hook {
     }
 }
 
-fn flower(chain: u32, mut options: Vec<TcFilterFlowerOption>, steps: &[Step]) -> Vec<TcAttribute> {
-    let actions = (1..)
+fn attributes(chain: u32, selector: Selector, steps: &[Step]) -> Vec<TcAttribute> {
+    let actions: Vec<_> = (1..)
         .zip(steps)
         .map(|(order, step)| step.encode(order))
         .collect();
-    options.push(TcFilterFlowerOption::Flags(SKIP_HARDWARE));
-    options.push(TcFilterFlowerOption::Actions(actions));
+    let (kind, options) = match selector {
+        Selector::Flower(mut keys) => {
+            keys.push(TcFilterFlowerOption::Flags(SKIP_HARDWARE));
+            keys.push(TcFilterFlowerOption::Actions(actions));
+            ("flower", keys.into_iter().map(TcOption::Flower).collect())
+        }
+        Selector::Bpf(program) => {
+            let (count, instructions) = program.finish();
+            let untyped = |attribute, value| TcOption::Other(DefaultNla::new(attribute, value));
+            let options = vec![
+                untyped(BPF_LENGTH, count.to_ne_bytes().into()),
+                untyped(BPF_INSTRUCTIONS, instructions),
+                untyped(BPF_GENERAL_FLAGS, SKIP_HARDWARE.to_ne_bytes().into()),
+                untyped(BPF_ACTIONS, netlink::encode(&actions.as_slice())),
+            ];
+            ("bpf", options)
+        }
+    };
     vec![
-        TcAttribute::Kind("flower".into()),
+        TcAttribute::Kind(kind.into()),
         TcAttribute::Chain(chain),
-        TcAttribute::Options(options.into_iter().map(TcOption::Flower).collect()),
+        TcAttribute::Options(options),
     ]
 }
 
@@ -200,28 +227,32 @@ impl Netlink {
 
 #[cfg(test)]
 mod tests {
-    use netlink_packet_core::DefaultNla;
-
     use super::*;
-    use crate::linux::traffic::verdict;
+    use crate::linux::traffic::{VerdictKind, verdict};
 
-    fn read_back(keys: Vec<TcFilterFlowerOption>, steps: &[Step]) -> Filter {
+    fn read_back(selector: Selector, steps: &[Step]) -> Filter {
         let header = Hook {
             link: 2,
             side: Side::Out,
         }
         .header(1, 50, ALL_PROTOCOLS);
-        let message = TcMessage::from_parts(header, flower(9, keys, steps));
+        let message = TcMessage::from_parts(header, attributes(9, selector, steps));
         read_filter(&netlink::encode(&message)).unwrap().unwrap()
     }
 
     #[test]
     fn a_filter_reads_as_it_was_written() {
+        reads_as_written(Selector::Flower(Vec::new()), VerdictKind::Gact);
+        reads_as_written(Selector::Bpf(Program::default()), VerdictKind::Bpf);
+    }
+
+    fn reads_as_written(selector: Selector, kind: VerdictKind) {
         let drop = Step::Verdict {
+            kind,
             verdict: verdict::DROP,
             cookie: b"mine".to_vec(),
         };
-        let filter = read_back(Vec::new(), &[Step::Rechecksum, Step::Redirect(7), drop]);
+        let filter = read_back(selector, &[Step::Rechecksum, Step::Redirect(7), drop]);
         assert_eq!(
             (filter.chain, filter.priority, filter.protocol),
             (9, 50, ALL_PROTOCOLS)
@@ -242,10 +273,11 @@ mod tests {
         const ETHER_TYPE: u16 = 8;
         let too_short = TcFilterFlowerOption::Other(DefaultNla::new(ETHER_TYPE, vec![8]));
         let drop = Step::Verdict {
+            kind: VerdictKind::Gact,
             verdict: verdict::DROP,
             cookie: Vec::new(),
         };
-        let filter = read_back(vec![too_short], &[drop]);
+        let filter = read_back(Selector::Flower(vec![too_short]), &[drop]);
         assert_eq!((filter.chain, filter.priority), (9, 50));
         assert_eq!(filter.classifier, Classifier::Unknown);
         assert!(filter.actions.is_empty());

@@ -1,6 +1,7 @@
 //! Traffic control over netlink: qdiscs, and the filters on a device's two hooks.
 
 mod action;
+mod classic;
 mod filter;
 mod qdisc;
 mod tcx;
@@ -10,8 +11,9 @@ use serde::{Deserialize, Serialize};
 
 #[cfg(test)]
 pub use self::action::Action;
-pub use self::action::{Step, verdict};
-pub use self::filter::{ALL_PROTOCOLS, Classifier, Filter};
+pub use self::action::{Step, VerdictKind, verdict};
+pub use self::classic::{Program, Width};
+pub use self::filter::{ALL_PROTOCOLS, Classifier, Filter, Selector};
 pub use self::qdisc::{Qdisc, add_clsact, add_netem, delete_clsact};
 use super::netlink::{self, Request};
 
