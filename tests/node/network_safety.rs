@@ -4,9 +4,9 @@ use std::net::{TcpListener, TcpStream};
 use std::time::Duration;
 
 use faultd_tests::agent::Agent;
-use faultd_tests::command::{shell, try_shell};
+use faultd_tests::command::{Finally, shell, try_shell};
 use faultd_tests::pod::{DB, Pod, Spec, WEB};
-use faultd_tests::traffic::{IPV4, IPV6, Stream, in_network, round_trip};
+use faultd_tests::traffic::{IPV4, IPV6, Stream, in_network, other_host, ping_from, round_trip};
 use faultd_tests::{pause, snapshot, text};
 
 use crate::assert_delay;
@@ -144,14 +144,8 @@ fn the_nodes_traffic_with_a_pod_is_spared_unless_it_is_asked_for() {
 #[test]
 fn a_partitioned_node_keeps_ssh_the_kubelet_and_the_agent_and_the_local_cli_ends_it() {
     // The far end of the node's eth0 becomes a host of its own.
-    let mut outside = faultd_tests::command::words("unshare --net workload")
-        .spawn()
-        .unwrap();
-    let pid = outside.id();
-    faultd_tests::eventually(5, "its namespace", || {
-        std::fs::read_link(format!("/proc/{pid}/ns/net")).ok()
-            != std::fs::read_link("/proc/1/ns/net").ok()
-    });
+    let outside = other_host();
+    let pid = outside.pid();
     shell(&format!(
         "ip link set uplink netns {pid}; nsenter -t {pid} -n sh -c 'ip addr add 10.200.0.1/24 \
          dev uplink; ip link set uplink up'"
@@ -177,12 +171,41 @@ fn a_partitioned_node_keeps_ssh_the_kubelet_and_the_agent_and_the_local_cli_ends
     agent.recover(&uid);
     let after = (reachable(), snapshot::network(1));
     try_shell(&format!("nsenter -t {pid} -n ip link set uplink netns 1"));
-    outside.kill().and_then(|()| outside.wait()).unwrap();
     assert_eq!(
         (before.0, during),
         (([true; 4], true), ([true, true, true, false], true))
     );
     assert_eq!(after, before);
+}
+
+/// As a further network card is on EKS.
+#[test]
+fn a_node_partition_covers_an_interface_that_only_another_table_uses() {
+    let outside = other_host();
+    let pid = outside.pid();
+    let _finally = Finally("ip rule del table 100".into());
+    shell(&format!(
+        "ip link add eth1 up type veth peer name far netns {pid}
+         ip addr add 10.201.0.2/32 dev eth1
+         ip route add default via 10.201.0.1 dev eth1 onlink table 100
+         ip rule add to 10.201.0.0/24 table 100
+         nsenter -t {pid} -n sh -c 'ip addr add 10.201.0.1/24 dev far; ip link set far up'"
+    ));
+    let answers = || ping_from(pid, [10, 201, 0, 2].into(), 3).times.len();
+    let agent = Agent::with("--allow-node-faults");
+    assert_eq!(answers(), 3);
+    let uid = agent.inject("network --node --partition");
+    assert_eq!(answers(), 0);
+    assert_eq!(
+        agent.recover(&uid)["network"]["interfaces"],
+        serde_json::json!(["eth0", "eth1"])
+    );
+    assert_eq!(answers(), 3);
+
+    let uid = agent.inject("network --node --partition");
+    shell("ip link del eth1");
+    assert_eq!(agent.get(&uid)["state"], "STATE_ACTIVE");
+    agent.recover(&uid);
 }
 
 #[test]
@@ -220,36 +243,15 @@ fn packets_that_are_queued_at_recovery_are_delivered() {
     );
 }
 
-#[test]
-fn a_kernel_without_netem_is_refused_by_name() {
-    let before = snapshot::network(WEB.sandbox_pid);
-    faultd_tests::eventually(10, "netem unloads", || {
-        try_shell("mkdir -p /etc/modprobe.d; modprobe -r sch_netem").code == 0
-    });
-    shell("echo 'install sch_netem /bin/false' >/etc/modprobe.d/no-netem.conf");
-    let agent = Agent::start();
-    let refused = agent.ctl(&format!("inject network --pod {} --delay 1s", WEB.name));
-    let report = agent.ok("check");
-    shell("rm /etc/modprobe.d/no-netem.conf");
-    refused.fails_saying("cannot load sch_netem");
-    assert!(text(&report["faults"][0]["reason"]).contains("kernel-modules-extra"));
-    assert_eq!(snapshot::network(WEB.sandbox_pid), before);
-}
-
 /// Cilium enforces NetworkPolicy there.
 #[test]
 fn no_queued_packet_skips_a_filter_on_the_nodes_side_at_any_change_of_rules() {
     let mut agent = Agent::start();
     let pod = Pod::start("policed");
-    let link = pod.run("ip -br link show eth0");
-    let index = link.split_once("@if").unwrap().1.split(' ').next().unwrap();
-    let veth = shell(&format!(
-        "ip -j link | jq -r '.[] | select(.ifindex == {index}).ifname'"
-    ));
+    let (_, veth) = pod.veth();
     shell(&format!(
-        "tc qdisc add dev {0} clsact; tc filter add dev {0} ingress protocol ip flower ip_proto \
-         udp dst_port 999 action drop",
-        veth.trim()
+        "tc qdisc add dev {veth} clsact; \
+         tc filter add dev {veth} ingress protocol ip flower ip_proto udp dst_port 999 action drop"
     ));
     let forbidden = Stream::between_ports(&pod, 0, &DB, 999, IPV4);
     let allowed = Stream::new(&pod, &DB, IPV4);

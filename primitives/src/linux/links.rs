@@ -32,6 +32,8 @@ pub struct Link {
     pub address: String,
     pub up: bool,
     pub loopback: bool,
+    /// The device beneath it, or a veth's peer, if that is in the same namespace.
+    pub lower: Option<u32>,
 }
 
 fn message(index: u32, attributes: Vec<LinkAttribute>) -> LinkMessage {
@@ -48,7 +50,7 @@ fn describe(index: u32, name: Option<&str>) -> Request {
     Request::new(RTM_GETLINK, 0, &message(index, attributes))
 }
 
-/// Only four attributes are read. A link has dozens, which each kernel changes, and a whole
+/// Only a few attributes are read. A link has dozens, which each kernel changes, and a whole
 /// `LinkMessage` fails on any one of them or on a name that is not UTF-8.
 fn read_link(message: &[u8]) -> Result<Link> {
     let header = LinkHeader::parse(message).doing("read an interface")?;
@@ -62,6 +64,8 @@ fn read_link(message: &[u8]) -> Result<Link> {
         alias: netlink::text(value(libc::IFLA_IFALIAS)),
         address: hex::encode(value(libc::IFLA_ADDRESS)),
         up: header.flags.contains(LinkFlags::Up),
+        lower: netlink::word(value(libc::IFLA_LINK), 0)
+            .filter(|_| value(libc::IFLA_LINK_NETNSID).is_empty()),
         loopback: header.flags.contains(LinkFlags::Loopback),
     })
 }
@@ -85,27 +89,36 @@ fn routable_address(message: &AddressMessage) -> Option<IpAddr> {
     })
 }
 
-/// The interfaces of a default route of the main table; none for any other route.
-fn default_route_links(message: &[u8]) -> Result<Vec<u32>> {
+/// The indexes of the interfaces that carry a default route.
+#[derive(Default)]
+pub struct DefaultRoutes {
+    pub of_main_table: BTreeSet<u32>,
+    pub of_other_tables: BTreeSet<u32>,
+}
+
+fn note_if_default(message: &[u8], found: &mut DefaultRoutes) -> Result<()> {
     let header = RouteHeader::parse(message).doing("read a route")?;
-    let is_default = header.destination_prefix_length == 0 && header.kind == RouteType::Unicast;
-    if !is_default || header.table != RouteHeader::RT_TABLE_MAIN {
-        return Ok(Vec::new());
+    if header.destination_prefix_length != 0 || header.kind != RouteType::Unicast {
+        return Ok(());
     }
-    let mut links = Vec::new();
+    let links = if header.table == RouteHeader::RT_TABLE_MAIN {
+        &mut found.of_main_table
+    } else {
+        &mut found.of_other_tables
+    };
     for attribute in RouteMessage::parse(message)
         .doing("read a default route")?
         .attributes
     {
         match attribute {
-            RouteAttribute::Oif(index) => links.push(index),
+            RouteAttribute::Oif(index) => links.extend([index]),
             RouteAttribute::MultiPath(hops) => {
                 links.extend(hops.iter().map(|hop| hop.interface_index))
             }
             _ => {}
         }
     }
-    Ok(links)
+    Ok(())
 }
 
 impl Netlink {
@@ -166,14 +179,13 @@ impl Netlink {
         Ok(found)
     }
 
-    /// The indexes of the interfaces that carry a default route of the main table.
-    pub fn default_route_links(&mut self) -> Result<BTreeSet<u32>> {
+    pub fn default_routes(&mut self) -> Result<DefaultRoutes> {
         let request = Request::new(RTM_GETROUTE, 0, &RouteMessage::default());
-        let mut indexes = BTreeSet::new();
+        let mut found = DefaultRoutes::default();
         for message in self.dump(request).doing("list the routes")? {
-            indexes.extend(default_route_links(&message)?);
+            note_if_default(&message, &mut found)?;
         }
-        Ok(indexes)
+        Ok(found)
     }
 }
 

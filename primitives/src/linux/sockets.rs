@@ -47,6 +47,12 @@ pub fn here() -> Vec<Socket> {
         .unwrap_or_default()
 }
 
+/// Whether a TCP port has a listener in the calling thread's network namespace.
+pub fn listens_here(port: u16) -> bool {
+    let is_it = |socket: &Socket| socket.tcp && socket.listening && socket.local.port() == port;
+    here().iter().any(is_it)
+}
+
 fn in_network_of(process: &Proc, is_wanted: impl Fn(u64) -> bool) -> Vec<Socket> {
     // The IPv6 tables are missing where IPv6 is off.
     let tcp = [process.tcp(), process.tcp6()]

@@ -6,24 +6,27 @@ use super::selection::{Matcher, Selection};
 use super::{flower, packet};
 use crate::linux::traffic::{ALL_PROTOCOLS, Classifier, Filter, Side, verdict};
 
-/// Describes the first filter that is in the way of `selection`.
-pub fn obstacle(rules: &Rules, selection: &Selection) -> Option<String> {
+/// The first filter that is in the way of `selection`.
+pub fn obstacle<'a>(rules: &'a Rules, selection: &Selection) -> Option<&'a Filter> {
     let mut foreign = rules
         .filters
         .iter()
         .filter(|filter| filter.chain == 0 && !rules::is_ours(filter));
-    let found = foreign.find(|filter| {
+    foreign.find(|filter| {
         filter.priority == ENTRY_PRIORITY
             || (ends_classification(filter) && overlaps(filter, rules.hook.side, selection))
-    })?;
-    let program = match &found.classifier {
+    })
+}
+
+pub fn describe(filter: &Filter) -> String {
+    let program = match &filter.classifier {
         Classifier::Bpf(name) => format!(" ({name})"),
         _ => String::new(),
     };
-    Some(format!(
+    format!(
         "the {} filter{program} at priority {}",
-        found.kind, found.priority
-    ))
+        filter.kind, filter.priority
+    )
 }
 
 /// Whether a packet that it matches may go on its way without meeting the filters after it.

@@ -19,6 +19,7 @@ mod stack;
 mod support;
 mod traces;
 mod undo;
+mod uplinks;
 
 use faultd_proto::v1::NetworkFault;
 use rustix::io::Errno;
@@ -39,7 +40,7 @@ use crate::linux::links::Link;
 use crate::linux::netfilter;
 use crate::linux::netlink::Netlink;
 use crate::linux::netns::Netns;
-use crate::linux::traffic::{self, Hook, Qdisc, Side};
+use crate::linux::traffic::{self, Classifier, Hook, Qdisc, Side};
 use crate::{Health, Observation, Result, Target, Undo};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -61,6 +62,15 @@ struct Interface {
     /// Tells it from a later interface with the same index. Release 0.1.0 did not store it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     address: Option<String>,
+    /// A further network card of the node. EKS detaches those as pods leave, and the fault goes on.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    is_secondary: bool,
+}
+
+/// Something of another's that is in a fault's way.
+struct Obstacle {
+    what: String,
+    remedy: &'static str,
 }
 
 fn side_name(side: Side) -> &'static str {
@@ -131,24 +141,40 @@ impl Network {
     }
 
     /// Must run inside the namespace.
-    fn obstacle(&self, interface: &Interface, rules: &Rules) -> Result<Option<String>> {
+    fn obstacle(&self, interface: &Interface, rules: &Rules) -> Result<Option<Obstacle>> {
         let side = rules.hook.side;
         let place = format!("the {} of {}", side_name(side), interface.name);
+        let sees_all = |what| Obstacle {
+            what,
+            remedy: "remove that, or choose another direction or interface",
+        };
         if rules.hook.tcx_programs() > 0 {
-            return Ok(Some(format!(
+            return Ok(Some(sees_all(format!(
                 "a tcx BPF program on {place} can keep packets from this fault"
-            )));
+            ))));
         }
         // That hook comes after the filters, and a packet that returns from an ifb skips both.
         if side == Side::In
             && let Some(chain) = netfilter::ingress_chain(&interface.name)?
         {
-            return Ok(Some(format!(
+            return Ok(Some(sees_all(format!(
                 "this fault's packets would skip the nftables chain {chain} on {place}"
-            )));
+            ))));
         }
-        let filter = foreign::obstacle(rules, &self.selection.on(side));
-        Ok(filter.map(|filter| format!("{filter} on {place} can keep packets from this fault")))
+        let Some(filter) = foreign::obstacle(rules, &self.selection.on(side)) else {
+            return Ok(None);
+        };
+        let what = format!(
+            "{} on {place} can keep packets from this fault",
+            foreign::describe(filter)
+        );
+        Ok(Some(match filter.classifier {
+            Classifier::Flower(_) => Obstacle {
+                what,
+                remedy: "remove that, or leave its traffic out with the except flags",
+            },
+            _ => sees_all(what),
+        }))
     }
 
     fn health(&self, devices: &Devices, hooks: &[Rules], tag: &str) -> Result<Health> {
@@ -158,6 +184,10 @@ impl Network {
                 .iter()
                 .all(|link| link.index != interface.index)
             {
+                if interface.is_secondary && self.interfaces.iter().any(|other| !other.is_secondary)
+                {
+                    continue;
+                }
                 return Ok(Health::TargetGone(format!(
                     "interface {} is gone",
                     interface.name
@@ -179,7 +209,7 @@ impl Network {
                 )));
             }
             if let Some(obstacle) = self.obstacle(interface, rules)? {
-                return Ok(Health::Disturbed(obstacle));
+                return Ok(Health::Disturbed(obstacle.what));
             }
         }
         Ok(Health::Working)

@@ -11,12 +11,16 @@ use super::compile::compile_new;
 use super::impairment::Impairment;
 use super::selection::{Matcher, Selection};
 use super::stack::{Stack, siblings};
-use super::{Devices, Interface, Network, queue, spared};
+use super::{Devices, Interface, Network, queue, spared, support, uplinks};
 use crate::Result;
 use crate::error::error;
 use crate::fault::Planning;
 use crate::linux::links::Link;
+use crate::linux::sockets;
 use crate::linux::traffic::Side;
+
+/// In a pod of Istio's ambient mode, all traffic with other such pods passes through this port.
+const AMBIENT_TUNNEL_PORT: u16 = 15008;
 
 impl Network {
     pub(super) fn draw_up(fault: &NetworkFault, planning: &mut Planning) -> Result<Self> {
@@ -57,10 +61,22 @@ impl Network {
             impairment: Impairment::from_api(fault),
             spared_words,
         };
+        plan.check_kernel(planning)?;
         opened.run(|| {
+            if !on_node {
+                plan.warn_of_tunnel(planning);
+            }
             let mut devices = Devices::here()?;
-            for link in choose_links(&mut devices, &fault.interfaces, on_node)? {
-                plan.add_interface(link, &devices, planning)?;
+            let mut secondary = BTreeSet::new();
+            let mut routed = None;
+            if on_node && fault.interfaces.is_empty() {
+                let routes = devices.netlink.default_routes()?;
+                secondary = uplinks::secondary(&devices.links, &routes);
+                routed = Some(&routes.of_main_table | &secondary);
+            }
+            for link in choose_links(&devices, &fault.interfaces, routed)? {
+                let is_secondary = secondary.contains(&link.index);
+                plan.add_interface(link, is_secondary, &devices, planning)?;
             }
             for own in own_peers(&mut devices, &plan)? {
                 planning.note(NoteCode::OwnAddress, format!("{own} {OWN_ADDRESS}"));
@@ -70,7 +86,43 @@ impl Network {
         Ok(plan)
     }
 
-    fn add_interface(&mut self, link: Link, devices: &Devices, planning: &Planning) -> Result<()> {
+    fn check_kernel(&self, planning: &mut Planning) -> Result<()> {
+        if self.impairment.corrupt.is_some() && self.sides.contains(&Side::In) {
+            support::current()?.rechecksum?;
+        }
+        if self.impairment.seed.is_some() && !support::known()?.has_seed {
+            planning.note(NoteCode::WeakerThanAsked, support::NO_SEED);
+        }
+        Ok(())
+    }
+
+    /// Must run inside the namespace.
+    fn warn_of_tunnel(&self, planning: &mut Planning) {
+        let names_ports = self.selection.matchers.iter().any(|matcher| {
+            let mut ports = matcher
+                .local_ports
+                .values()
+                .chain(matcher.peer_ports.values());
+            ports.next().is_some()
+        });
+        if names_ports && sockets::listens_here(AMBIENT_TUNNEL_PORT) {
+            planning.note(
+                NoteCode::WeakerThanAsked,
+                format!(
+                    "a mesh tunnels this pod's traffic through port {AMBIENT_TUNNEL_PORT}, where \
+                     no other port matches or is excepted; name peers instead"
+                ),
+            );
+        }
+    }
+
+    fn add_interface(
+        &mut self,
+        link: Link,
+        is_secondary: bool,
+        devices: &Devices,
+        planning: &Planning,
+    ) -> Result<()> {
         let hooks = devices
             .qdiscs
             .iter()
@@ -93,6 +145,7 @@ impl Network {
             name: link.name,
             owns_clsact,
             address: Some(link.address),
+            is_secondary,
         });
         Ok(())
     }
@@ -100,10 +153,7 @@ impl Network {
     fn check_hooks(&self, devices: &mut Devices, planning: &Planning) -> Result<()> {
         for (interface, hook) in self.hooks() {
             if let Some(obstacle) = self.obstacle(interface, &devices.rules(hook)?)? {
-                return Err(error!(
-                    Refused,
-                    "{obstacle}; remove that, or leave its traffic out with the except flags"
-                ));
+                return Err(error!(Refused, "{}; {}", obstacle.what, obstacle.remedy));
             }
             let stack = Stack::planned(planning.others, self.netns.inode, hook);
             stack.with(planning.uid, self).check(hook.side)?;
@@ -186,12 +236,12 @@ fn select(fault: &NetworkFault, spared: Vec<Matcher>) -> Result<Selection> {
     )
 }
 
-fn choose_links(devices: &mut Devices, names: &[String], on_node: bool) -> Result<Vec<Link>> {
-    let routed = if on_node && names.is_empty() {
-        Some(devices.netlink.default_route_links()?)
-    } else {
-        None
-    };
+/// `routed` narrows the choice where no interface is named.
+fn choose_links(
+    devices: &Devices,
+    names: &[String],
+    routed: Option<BTreeSet<u32>>,
+) -> Result<Vec<Link>> {
     let candidates: Vec<_> = devices
         .links
         .iter()

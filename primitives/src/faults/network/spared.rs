@@ -2,16 +2,28 @@
 //! asked.
 
 use std::collections::BTreeSet;
-use std::net::SocketAddr;
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 
 use super::selection::{Choice, Matcher, Protocol};
+use crate::linux::kubelet::{self, KUBELITE, Kubelet};
 use crate::linux::netlink::Netlink;
 use crate::linux::netns::OpenNetns;
-use crate::linux::process;
-use crate::linux::sockets;
+use crate::linux::{host, sockets};
 use crate::{Node, Result};
 
 const API_SERVER_PORT: u16 = 6443;
+const MICROK8S_API_SERVER_PORT: u16 = 16443;
+
+/// Talos has no SSH, and is run through this port alone.
+const TALOS_API_PORT: u16 = 50000;
+
+/// Istio's ambient mode rewrites the source of the kubelet's probes to these.
+const AMBIENT_PROBES: [IpAddr; 2] = [
+    IpAddr::V4(Ipv4Addr::new(169, 254, 7, 127)),
+    IpAddr::V6(Ipv6Addr::new(
+        0xfd16, 0x9254, 0x7127, 0x1337, 0xffff, 0xffff, 0xffff, 0xffff,
+    )),
+];
 
 /// Matchers, each with its description.
 pub type Spared = Vec<(Matcher, String)>;
@@ -27,13 +39,13 @@ pub fn for_pod() -> Result<Spared> {
         }
     }
     let listed: Vec<_> = addresses.iter().map(ToString::to_string).collect();
+    let words = format!("the node ({})", listed.join(", "));
+    addresses.extend(AMBIENT_PROBES);
     let matcher = Matcher {
         peers: Choice::only(addresses.into_iter().map(Into::into).collect()),
         ..Matcher::default()
     };
-    Ok(Vec::from_iter((!listed.is_empty()).then(|| {
-        (matcher, format!("the node ({})", listed.join(", ")))
-    })))
+    Ok(vec![(matcher, words)])
 }
 
 pub fn for_node(node: &Node) -> Result<Spared> {
@@ -42,18 +54,21 @@ pub fn for_node(node: &Node) -> Result<Spared> {
         ..Matcher::default()
     };
     let one = |port: u16| Choice::only(vec![port..=port]);
+    let kubelets = kubelet::running()?;
+    let is_microk8s = kubelets.iter().any(|kubelet| kubelet.program == KUBELITE);
+    let mut api_ports = vec![API_SERVER_PORT];
+    api_ports.extend(is_microk8s.then_some(MICROK8S_API_SERVER_PORT));
+    let is_talos = host::distribution().iter().any(|name| name == "talos");
     let agent = node
         .settings
         .agent_ports
         .iter()
         .map(|port| ("the agent", *port));
-    let served = [
-        ("SSH", 22),
-        ("the kubelet", 10250),
-        ("an API server here", API_SERVER_PORT),
-    ]
-    .into_iter()
-    .chain(agent);
+    let served = [("SSH", 22), ("the kubelet", 10250)]
+        .into_iter()
+        .chain(api_ports.iter().map(|port| ("an API server here", *port)))
+        .chain(is_talos.then_some(("Talos's API", TALOS_API_PORT)))
+        .chain(agent);
     let mut spared: Spared = served
         .map(|(who, port)| {
             (
@@ -65,14 +80,14 @@ pub fn for_node(node: &Node) -> Result<Spared> {
             )
         })
         .collect();
-    spared.push((
-        Matcher {
-            peer_ports: one(API_SERVER_PORT),
+    for port in api_ports {
+        let matcher = Matcher {
+            peer_ports: one(port),
             ..tcp.clone()
-        },
-        format!("the API server (peer TCP port {API_SERVER_PORT})"),
-    ));
-    for server in kubelet_servers()? {
+        };
+        spared.push((matcher, format!("the API server (peer TCP port {port})")));
+    }
+    for server in servers_of(&kubelets) {
         let matcher = Matcher {
             peers: Choice::only(vec![server.ip().into()]),
             peer_ports: one(server.port()),
@@ -84,18 +99,10 @@ pub fn for_node(node: &Node) -> Result<Spared> {
 }
 
 /// Managed clusters serve their API on port 443, so ask which servers the kubelet talks to there.
-fn kubelet_servers() -> Result<BTreeSet<SocketAddr>> {
-    let is_kubelet = |pid: &u32| {
-        process::arguments(*pid)
-            .first()
-            .is_some_and(|path| path.rsplit('/').next() == Some("kubelet"))
-    };
-    let open = process::all_pids()?
-        .into_iter()
-        .filter(is_kubelet)
-        .flat_map(sockets::of);
+fn servers_of(kubelets: &[Kubelet]) -> BTreeSet<SocketAddr> {
+    let open = kubelets.iter().flat_map(|kubelet| sockets::of(kubelet.pid));
     let servers = open.filter(|socket| socket.tcp && matches!(socket.peer.port(), 443 | 8443));
-    Ok(servers
+    servers
         .map(|socket| SocketAddr::new(socket.peer.ip().to_canonical(), socket.peer.port()))
-        .collect())
+        .collect()
 }
