@@ -5,6 +5,7 @@
 mod api;
 mod bad_disk;
 mod blade;
+mod bpf;
 mod cli;
 mod cpu;
 mod crash_matrix;

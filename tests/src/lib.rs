@@ -2,6 +2,7 @@
 //! pods through CRI, and measures with the kernel's own figures.
 
 pub mod agent;
+pub mod bpf;
 pub mod certificates;
 pub mod command;
 pub mod faults;
