@@ -36,3 +36,16 @@ pub fn quoted(text: &str) -> String {
     let ellipsis = if shown.len() < text.len() { "…" } else { "" };
     format!("\"{}{ellipsis}\"", printable(&shown))
 }
+
+/// An error and each of its causes, down to the root. Many libraries repeat a cause in their own
+/// message, and it is shown once.
+pub fn with_causes(error: &dyn std::error::Error) -> String {
+    let mut text = error.to_string();
+    for cause in std::iter::successors(error.source(), |cause| cause.source()) {
+        let cause = cause.to_string();
+        if !text.contains(&cause) {
+            text = format!("{text}: {cause}");
+        }
+    }
+    text
+}

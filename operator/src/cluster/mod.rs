@@ -1,9 +1,11 @@
 //! The Kubernetes API, with only the fields that faultd reads.
 
+pub mod connect;
 mod objects;
 
 use std::time::Duration;
 
+use faultd_proto::text::with_causes;
 use futures_util::Stream;
 use kube::api::{
     ApiResource, DeleteParams, DynamicObject, GetParams, ListParams, LogParams, Patch, PatchParams,
@@ -116,7 +118,9 @@ impl Cluster {
                 message: status.message,
             }
             .into()),
-            Ok(Err(error)) => anyhow::bail!("cannot reach the Kubernetes API: {error}"),
+            Ok(Err(error)) => {
+                anyhow::bail!("cannot reach the Kubernetes API: {}", with_causes(&error))
+            }
             Err(_) => anyhow::bail!("the Kubernetes API did not answer within {CALL_TIMEOUT:?}"),
         }
     }

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use anyhow::Context as _;
 use faultd_proto::reason::Cause;
+use faultd_proto::text::with_causes;
 use faultd_proto::v1::Reason;
 use faultd_proto::v1::agent_service_client::AgentServiceClient;
 use futures_util::StreamExt;
@@ -167,7 +168,10 @@ impl Agents {
                 Ok(Event::Delete(pod)) => self
                     .by_node()
                     .retain(|_, agent| Some(&agent.pod_uid) != pod.metadata.uid.as_ref()),
-                Err(error) => tracing::warn!(target: "faultd", %error, "cannot watch the agents"),
+                Err(error) => {
+                    let error = with_causes(&error);
+                    tracing::warn!(target: "faultd", error, "cannot watch the agents");
+                }
             }
         }
     }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use faultd_proto::text::printable;
+use faultd_proto::text::{printable, with_causes};
 use futures_util::StreamExt;
 use kube::runtime::watcher::Event;
 use tokio::sync::watch;
@@ -34,7 +34,7 @@ pub async fn each<Pass: Future<Output = Again> + Send + 'static>(
                 tracing::warn!(
                     target: "faultd",
                     kind = kind.name,
-                    error = printable(&error.to_string()),
+                    error = printable(&with_causes(&error)),
                     "cannot watch"
                 );
                 continue;

@@ -10,13 +10,12 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::Context as _;
 use clap::Parser;
 use faultd_proto::output::Format;
 use faultd_proto::quantity;
-use kube::config::{KubeConfigOptions, Kubeconfig};
+use faultd_proto::text::with_causes;
 
-use crate::cluster::Cluster;
+use crate::cluster::{Cluster, connect};
 
 /// Works faultd across a cluster
 #[derive(Parser)]
@@ -118,30 +117,17 @@ struct Session {
 
 impl Args {
     async fn connect(&self) -> anyhow::Result<Session> {
-        let options = KubeConfigOptions {
-            context: self.context.clone(),
-            ..KubeConfigOptions::default()
-        };
-        let config = async {
-            anyhow::Ok(match (&self.kubeconfig, &self.context) {
-                (Some(file), _) => {
-                    kube::Config::from_custom_kubeconfig(Kubeconfig::read_from(file)?, &options)
-                        .await?
-                }
-                (None, Some(_)) => kube::Config::from_kubeconfig(&options).await?,
-                (None, None) => kube::Config::infer().await?,
-            })
-        };
-        let config = config
-            .await
-            .context("cannot find a cluster; set KUBECONFIG, or give --kubeconfig")?;
+        let config = connect::find(self.kubeconfig.as_deref(), self.context.as_deref()).await?;
         let namespace = self
             .namespace
             .clone()
             .unwrap_or_else(|| config.default_namespace.clone());
         crate::resources::check_label("namespace", &namespace)?;
+        let client = kube::Client::try_from(config).map_err(|error| {
+            anyhow::anyhow!("cannot connect to the cluster: {}", with_causes(&error))
+        })?;
         Ok(Session {
-            cluster: Cluster(config.try_into()?),
+            cluster: Cluster(client),
             namespace,
             format: self.output,
             timeout: self.timeout,
@@ -158,6 +144,7 @@ pub fn main() -> ExitCode {
                 more,
                 default_duration,
             } => convert::run(&[&files[..], more].concat(), *default_duration, args.output),
+            Command::Check => args.connect().await?.check().await,
             Command::Preview { files } => args.connect().await?.preview(files).await,
             Command::Halt { reason } => args.connect().await?.halt(reason).await,
             Command::Resume => args.connect().await?.resume().await,

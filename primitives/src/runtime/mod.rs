@@ -8,6 +8,7 @@ use std::os::unix::fs::FileTypeExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use faultd_proto::text::with_causes;
 use tonic::transport::{Channel, Endpoint};
 
 pub use self::containerd::{Containerd, Standalone};
@@ -51,7 +52,7 @@ async fn connect(socket: &Path) -> Result<Channel> {
     let endpoint = Endpoint::from_shared(format!("unix://{}", found.display()))
         .map_err(|reason| unreachable(reason.to_string()))?;
     match tokio::time::timeout(CALL_TIMEOUT, endpoint.connect()).await {
-        Ok(connected) => connected.map_err(|_| unreachable("nothing listens there".into())),
+        Ok(connected) => connected.map_err(|reason| unreachable(with_causes(&reason))),
         Err(_) => Err(unreachable("it does not answer".into())),
     }
 }
