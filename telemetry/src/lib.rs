@@ -30,15 +30,27 @@ pub fn start_logs(level: tracing::Level, output: impl Write + Send + 'static) {
     tracing_subscriber::registry().with(lines).with(ours).init();
 }
 
-/// Serves `/metrics` and `/healthz` over plain HTTP, for ever.
+/// As [`serve`], for a program that is ready whenever it runs.
 pub async fn serve_metrics(
     listener: TcpListener,
     gather: impl Fn() -> Registry + Send + Sync + 'static,
 ) {
+    serve(listener, gather, || Ok(())).await;
+}
+
+/// Serves `/metrics`, `/healthz` and `/readyz` over plain HTTP, for ever. `readiness` fails with
+/// the reason why the program is not ready.
+pub async fn serve(
+    listener: TcpListener,
+    gather: impl Fn() -> Registry + Send + Sync + 'static,
+    readiness: impl Fn() -> Result<(), String> + Send + Sync + 'static,
+) {
     let gather = Arc::new(gather);
+    let readiness = Arc::new(readiness);
     let mut newcomers = Newcomers::new(listener, REQUEST_TIMEOUT);
     loop {
         let gather = gather.clone();
+        let readiness = readiness.clone();
         let answer = move |request: hyper::Request<_>| {
             let (status, kind, body) = match request.uri().path() {
                 "/metrics" => {
@@ -51,10 +63,14 @@ pub async fn serve_metrics(
                     )
                 }
                 "/healthz" => (StatusCode::OK, "text/plain", "ok\n".to_owned()),
+                "/readyz" => match readiness() {
+                    Ok(()) => (StatusCode::OK, "text/plain", "ok\n".to_owned()),
+                    Err(reason) => (StatusCode::SERVICE_UNAVAILABLE, "text/plain", reason + "\n"),
+                },
                 _ => (
                     StatusCode::NOT_FOUND,
                     "text/plain",
-                    "try /metrics or /healthz\n".to_owned(),
+                    "try /metrics, /healthz or /readyz\n".to_owned(),
                 ),
             };
             let mut response = Response::new(body);

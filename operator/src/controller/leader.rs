@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use serde_json::Value;
+use tokio::sync::watch;
 use tokio::time::{Instant, sleep};
 
 use super::lease::{holder, swap};
@@ -16,11 +17,29 @@ pub struct Leadership {
     pub cluster: Cluster,
     pub namespace: String,
     pub identity: String,
+    /// How the latest call went. Every replica makes one each second or two, so this is whether
+    /// it can do its work.
+    pub readiness: watch::Sender<Result<(), String>>,
 }
 
 impl Leadership {
     /// Hands the lease to `to`, if `may` says so of it as it is now.
     async fn hand(&self, to: &str, may: impl FnOnce(&Value) -> bool) -> anyhow::Result<bool> {
+        let handed = self.try_to_hand(to, may).await;
+        self.readiness.send_modify(|readiness| {
+            *readiness = match &handed {
+                Ok(_) => Ok(()),
+                Err(error) => Err(format!("{error:#}")),
+            };
+        });
+        handed
+    }
+
+    async fn try_to_hand(
+        &self,
+        to: &str,
+        may: impl FnOnce(&Value) -> bool,
+    ) -> anyhow::Result<bool> {
         let lease = self.cluster.get(LEASE, &self.namespace, NAME).await?;
         Ok(lease.as_ref().is_none_or(may)
             && swap(

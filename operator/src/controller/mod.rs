@@ -26,6 +26,7 @@ use faultd_proto::text::printable;
 use faultd_proto::{output, quantity};
 use serde_json::json;
 use tokio::signal::unix::{SignalKind, signal};
+use tokio::sync::watch;
 
 use self::agents::Agents;
 use self::leader::Leadership;
@@ -58,7 +59,7 @@ pub struct Settings {
         value_parser = lease
     )]
     lease: Duration,
-    /// Serve /metrics and /healthz on this address
+    /// Serve /metrics, /healthz and /readyz on this address
     #[arg(long, env = "FAULTD_METRICS_LISTEN", value_name = "ADDRESS")]
     metrics_listen: Option<SocketAddr>,
     /// error, warn, info or debug
@@ -175,19 +176,23 @@ async fn operate(settings: Settings) -> anyhow::Result<()> {
             .context("cannot find a cluster; run in a pod, or set KUBECONFIG")?,
     );
     let metrics = Metrics::default();
+    let (readiness, is_ready) = watch::channel(Err("the Kubernetes API has not answered".into()));
     if let Some(address) = settings.metrics_listen {
         let listener = tokio::net::TcpListener::bind(address)
             .await
             .with_context(|| format!("cannot listen on {address}"))?;
         let metrics = metrics.clone();
-        tokio::spawn(faultd_telemetry::serve_metrics(listener, move || {
-            metrics.registry()
-        }));
+        tokio::spawn(faultd_telemetry::serve(
+            listener,
+            move || metrics.registry(),
+            move || is_ready.borrow().clone(),
+        ));
     }
     let leadership = Leadership {
         cluster: cluster.clone(),
         namespace: namespace.clone(),
         identity: settings.identity,
+        readiness,
     };
     let context = Arc::new(Context {
         agents: Agents::new(settings.agents)?,
