@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::fields::{Fields, compact};
-use super::{Fallback, mesh};
-use crate::resources::{STEP_LABEL, WORKFLOW_LABEL};
+use super::{Fallback, mesh, mesh_cron};
+use crate::resources::{STEP_LABEL, WORKFLOW_LABEL, now};
 
 /// The labels that Chaos Mesh puts on a Task's pod, and ours that are the same within a run and
 /// differ between runs.
@@ -236,6 +236,15 @@ pub fn schedule(mut spec: Fields, is_paused: bool, fallback: Fallback) -> Value 
         .strip_prefix("CRON_TZ=")
         .or(cron.strip_prefix("TZ="))
         .and_then(|rest| rest.split_once(' '));
+    let zone = zoned.map(|(zone, _)| zone);
+    let cron = mesh_cron::translate(zoned.map_or(&cron, |(_, rest)| rest));
+    if mesh_cron::can_fall_in_a_gap(&cron, zone, now()) {
+        spec.warn(
+            "schedule",
+            "on a day when the clocks skip its time, Chaos Mesh does not run it, \
+             and faultd runs it just after the gap",
+        );
+    }
     let deadline = spec
         .number("startingDeadlineSeconds")
         .filter(|seconds| *seconds > 0);
@@ -246,8 +255,8 @@ pub fn schedule(mut spec: Fields, is_paused: bool, fallback: Fallback) -> Value 
         );
     }
     let mut made = json!({
-        "schedule": zoned.map_or(cron.as_str(), |(_, rest)| rest),
-        "timeZone": zoned.map(|(zone, _)| zone),
+        "schedule": cron,
+        "timeZone": zone,
         "concurrencyPolicy": spec.text("concurrencyPolicy"),
         "startingDeadlineSeconds": deadline,
         "historyLimit": spec.number("historyLimit"),
