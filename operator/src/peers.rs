@@ -4,11 +4,13 @@ use std::collections::BTreeSet;
 use std::net::IpAddr;
 
 use faultd_proto::text::quoted;
+use faultd_proto::v1::fault::Kind;
 use faultd_proto::{invalid, validate};
 
-use crate::cluster::{Cluster, POD, Pod, SERVICE, Service};
+use crate::cluster::{Cluster, ENDPOINT_SLICE, EndpointSlice, POD, Pod, SERVICE, Service};
 use crate::resources::experiment::{Experiment, Peer};
 use crate::resources::selector::Pods;
+use crate::resources::service::{Backends, hosts};
 use crate::selection::{self, NodesByName};
 
 /// Fails with an `Invalid` if any peer has no address, because a fault with no peers hits everyone.
@@ -101,17 +103,76 @@ async fn addresses_of(
             labels: service.spec.selector.clone(),
             ..Pods::default()
         };
+        addresses.extend(service.addresses());
         // Another namespace's pods are not for this one to list.
-        let pods = if behind.labels.is_empty() || namespace != own {
-            Vec::new()
-        } else {
-            selection::pods(cluster, &behind, namespace, nodes).await?
-        };
-        addresses.extend(
-            service
-                .addresses()
-                .chain(pods.iter().flat_map(|pod| pod.addresses())),
-        );
+        if !behind.labels.is_empty() && namespace == own {
+            let pods = selection::pods(cluster, &behind, namespace, nodes).await?;
+            addresses.extend(pods.iter().flat_map(|pod| pod.addresses()));
+        } else if addresses.is_empty() {
+            // A headless Service has nothing but its endpoints.
+            addresses.extend(backends_of(cluster, &service).await?.endpoints);
+        }
     }
     Ok(addresses)
+}
+
+/// The Services whose addresses are among the fault's peers or exceptions.
+pub async fn services(
+    cluster: &Cluster,
+    experiment: &Experiment,
+    peers: &[String],
+) -> anyhow::Result<Vec<Backends>> {
+    let mut named = BTreeSet::new();
+    if let Some(Kind::Network(network)) = experiment
+        .action
+        .on_agent(peers)
+        .and_then(|fault| fault.kind)
+    {
+        for matcher in &network.matchers {
+            named.extend(hosts(&matcher.peers).chain(hosts(&matcher.except_peers)));
+        }
+    }
+    let mut found = Vec::new();
+    if named.is_empty() {
+        return Ok(found);
+    }
+    for service in cluster.list::<Service>(SERVICE, "", "").await? {
+        if service.addresses().any(|address| named.contains(&address)) {
+            found.push(backends_of(cluster, &service).await?);
+        }
+    }
+    let fault = experiment.action.with_services(peers, &found);
+    fault.iter().try_for_each(validate::fault)?;
+    Ok(found)
+}
+
+/// Ready or not, because an endpoint can become ready while the fault lasts.
+async fn backends_of(cluster: &Cluster, service: &Service) -> anyhow::Result<Backends> {
+    let meta = &service.metadata;
+    let labels = format!("kubernetes.io/service-name={}", meta.name);
+    let slices: Vec<EndpointSlice> = cluster
+        .list(ENDPOINT_SLICE, &meta.namespace, &labels)
+        .await?;
+    let mut endpoints = BTreeSet::new();
+    let mut ports = BTreeSet::new();
+    for slice in slices {
+        for endpoint in slice.endpoints.unwrap_or_default() {
+            endpoints.extend(hosts(&endpoint.addresses));
+        }
+        for target in slice.ports.unwrap_or_default() {
+            let own = service
+                .spec
+                .ports
+                .iter()
+                .find(|own| own.name == target.name);
+            // A slice's port may have no number.
+            let numbered = own.filter(|_| target.port != 0);
+            ports.extend(numbered.map(|own| (own.port, target.port)));
+        }
+    }
+    Ok(Backends {
+        addresses: service.addresses().collect(),
+        endpoints: endpoints.into_iter().collect(),
+        ports: ports.into_iter().collect(),
+    })
 }

@@ -12,13 +12,14 @@ use crate::resources::selector::Pods;
 pub struct Candidate {
     pub victim: Victim,
     pub zone: Option<String>,
+    pub is_static: bool,
 }
 
 pub type NodesByName = HashMap<String, Node>;
 
 pub async fn nodes(cluster: &Cluster) -> anyhow::Result<NodesByName> {
     Ok(cluster
-        .list::<Node>(NODE, "", "")
+        .list_metadata::<Node>(NODE)
         .await?
         .into_iter()
         .map(|node| (node.metadata.name.clone(), node))
@@ -75,6 +76,7 @@ pub async fn candidates(
             ..Victim::default()
         },
         zone: nodes.get(node).and_then(Node::zone).cloned(),
+        is_static: false,
     };
     let Some(selector) = &spec.selector.pods else {
         let matching = nodes.values().filter(|node| {
@@ -93,20 +95,21 @@ pub async fn candidates(
         if pod.spec.host_network && matches!(experiment.action, Action::PodFailure) {
             continue;
         }
-        let must_choose = spec.container.is_empty()
-            && experiment.action.needs_container()
-            && pod.spec.containers.len() + pod.spec.init_containers.len() > 1;
-        let first = pod
-            .spec
-            .containers
-            .first()
-            .filter(|_| must_choose)
-            .map(|container| container.name.clone());
-        found.push(candidate(
-            &pod.metadata,
-            &pod.spec.node_name,
-            first.unwrap_or_default(),
-        ));
+        // Deleting a static pod's mirror does nothing to the pod.
+        if pod.is_static() && matches!(experiment.action, Action::PodDelete(_)) {
+            continue;
+        }
+        // Named even where it is the only one, because `kubectl debug` can add another.
+        let must_choose = spec.container.is_empty() && experiment.action.needs_container();
+        let container = pod.application().filter(|_| must_choose).cloned();
+        found.push(Candidate {
+            is_static: pod.is_static(),
+            ..candidate(
+                &pod.metadata,
+                &pod.spec.node_name,
+                container.unwrap_or_default(),
+            )
+        });
     }
     Ok(found)
 }

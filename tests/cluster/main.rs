@@ -12,4 +12,6 @@ mod operator;
 mod operator_crashes;
 mod scale;
 mod schedules;
+mod services;
+mod targets;
 mod uninstall;

@@ -201,7 +201,7 @@ spec:
                 description: "With mode all: pods that match later join until the deadline."
               container:
                 type: string
-                description: "For a fault on a container. Default: the pod's first."
+                description: "For a fault on a container. Default: the pod's default container, or its first that is no mesh's proxy."
               follow:
                 type: boolean
                 description: Apply the fault again to a container's successor.
@@ -1750,7 +1750,7 @@ spec:
                           description: "With mode all: pods that match later join until the deadline."
                           type: boolean
                         container:
-                          description: "For a fault on a container. Default: the pod's first."
+                          description: "For a fault on a container. Default: the pod's default container, or its first that is no mesh's proxy."
                           type: string
                         follow:
                           description: Apply the fault again to a container's successor.
@@ -3515,7 +3515,7 @@ spec:
                     description: "With mode all: pods that match later join until the deadline."
                   container:
                     type: string
-                    description: "For a fault on a container. Default: the pod's first."
+                    description: "For a fault on a container. Default: the pod's default container, or its first that is no mesh's proxy."
                   follow:
                     type: boolean
                     description: Apply the fault again to a container's successor.
@@ -4993,7 +4993,7 @@ spec:
                               description: "With mode all: pods that match later join until the deadline."
                               type: boolean
                             container:
-                              description: "For a fault on a container. Default: the pod's first."
+                              description: "For a fault on a container. Default: the pod's default container, or its first that is no mesh's proxy."
                               type: string
                             follow:
                               description: Apply the fault again to a container's successor.

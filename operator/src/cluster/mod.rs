@@ -17,7 +17,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-pub use self::objects::{Meta, Node, Pod, Service};
+pub use self::objects::{EndpointSlice, Meta, Node, Pod, Service};
 
 const CALL_TIMEOUT: Duration = Duration::from_secs(15);
 const PAGE: u32 = 250;
@@ -52,6 +52,12 @@ pub const POD: Kind = core("Pod", "pods");
 pub const NODE: Kind = core("Node", "nodes");
 pub const SERVICE: Kind = core("Service", "services");
 pub const EVENT: Kind = core("Event", "events");
+pub const ENDPOINT_SLICE: Kind = Kind {
+    name: "EndpointSlice",
+    group: "discovery.k8s.io",
+    version: "v1",
+    plural: "endpointslices",
+};
 pub const LEASE: Kind = Kind {
     name: "Lease",
     group: "coordination.k8s.io",
@@ -152,16 +158,32 @@ impl Cluster {
         namespace: &str,
         labels: &str,
     ) -> anyhow::Result<Vec<T>> {
+        let within = kind.within(namespace);
+        self.pages(labels, |params| within.list(params)).await
+    }
+
+    /// Only each object's metadata, which for a Node is a small part of it.
+    pub async fn list_metadata<T: DeserializeOwned>(&self, kind: Kind) -> anyhow::Result<Vec<T>> {
+        let within = kind.within("");
+        self.pages("", |params| within.list_metadata(params)).await
+    }
+
+    async fn pages<T: DeserializeOwned>(
+        &self,
+        labels: &str,
+        request: impl Fn(&ListParams) -> Result<http::Request<Vec<u8>>, kube::core::request::Error>,
+    ) -> anyhow::Result<Vec<T>> {
         #[derive(Deserialize)]
         struct Page<T> {
-            items: Vec<T>,
+            /// An empty list of metadata is null.
+            items: Option<Vec<T>>,
             metadata: Value,
         }
         let mut items = Vec::new();
         let mut params = ListParams::default().labels(labels).limit(PAGE);
         loop {
-            let page: Page<T> = self.send(kind.within(namespace).list(&params)?).await?;
-            items.extend(page.items);
+            let page: Page<T> = self.send(request(&params)?).await?;
+            items.extend(page.items.into_iter().flatten());
             match page.metadata["continue"]
                 .as_str()
                 .filter(|token| !token.is_empty())

@@ -10,6 +10,17 @@ use serde_json::{Value, json};
 use super::Kind;
 
 const ZONE_LABEL: &str = "topology.kubernetes.io/zone";
+const MIRROR: &str = "kubernetes.io/config.mirror";
+const DEFAULT_CONTAINER: &str = "kubectl.kubernetes.io/default-container";
+
+/// What Istio, Linkerd, Kuma and Consul name the container that they inject. Some put it first.
+const MESH_PROXIES: [&str; 5] = [
+    "istio-proxy",
+    "linkerd-proxy",
+    "kuma-sidecar",
+    "consul-dataplane",
+    "envoy-sidecar",
+];
 
 /// Declares structs whose every field may be missing from the JSON.
 macro_rules! lenient {
@@ -47,7 +58,6 @@ lenient! {
         pub node_name: String,
         pub host_network: bool,
         pub containers: Vec<Named>,
-        pub init_containers: Vec<Named>,
         pub scheduling_gates: Vec<Named>,
     }
 
@@ -87,6 +97,7 @@ lenient! {
     }
 
     pub struct Service {
+        pub metadata: Meta,
         pub spec: ServiceSpec,
     }
 
@@ -94,6 +105,23 @@ lenient! {
         pub selector: BTreeMap<String, String>,
         #[serde(rename = "clusterIPs")]
         pub cluster_ips: Vec<String>,
+        pub ports: Vec<Port>,
+    }
+
+    /// A Service's port and its endpoints' have the same name.
+    pub struct Port {
+        pub name: String,
+        pub port: u16,
+    }
+
+    /// Its lists are null when they are empty.
+    pub struct EndpointSlice {
+        pub endpoints: Option<Vec<Endpoint>>,
+        pub ports: Option<Vec<Port>>,
+    }
+
+    pub struct Endpoint {
+        pub addresses: Vec<String>,
     }
 }
 
@@ -127,6 +155,23 @@ impl Meta {
 }
 
 impl Pod {
+    /// Whether it only mirrors a pod that the kubelet runs from a file.
+    pub fn is_static(&self) -> bool {
+        self.metadata.annotations.contains_key(MIRROR)
+    }
+
+    /// The container that does the pod's own work.
+    pub fn application(&self) -> Option<&String> {
+        let names = || self.spec.containers.iter().map(|container| &container.name);
+        let own = || names().filter(|name| !MESH_PROXIES.contains(&name.as_str()));
+        let preferred = self.metadata.annotations.get(DEFAULT_CONTAINER);
+        // A mesh's gateway has nothing but the proxy.
+        own()
+            .find(|name| Some(*name) == preferred)
+            .or(own().next())
+            .or(names().next())
+    }
+
     pub fn is_running(&self) -> bool {
         self.status.phase == "Running" && self.metadata.deletion_timestamp.is_none()
     }
@@ -156,5 +201,30 @@ impl Service {
 
     pub fn fronts(&self, pod: &Pod) -> bool {
         !self.spec.selector.is_empty() && pod.metadata.has_labels(&self.spec.selector)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_default_container_is_the_application_and_never_a_proxy() {
+        for (names, annotation, expected) in [
+            ("app logs", "", "app"),
+            ("linkerd-proxy app", "", "app"),
+            ("istio-proxy logs app", "app", "app"),
+            ("istio-proxy app", "istio-proxy", "app"),
+            ("app logs", "gone", "app"),
+            ("istio-proxy", "", "istio-proxy"),
+        ] {
+            let containers: Vec<_> = names.split(' ').map(|name| json!({"name": name})).collect();
+            let pod: Pod = serde_json::from_value(json!({
+                "metadata": {"annotations": {DEFAULT_CONTAINER: annotation}},
+                "spec": {"containers": containers},
+            }))
+            .unwrap();
+            assert_eq!(pod.application().unwrap(), expected, "{names}");
+        }
     }
 }

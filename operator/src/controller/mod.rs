@@ -10,6 +10,7 @@ mod groups;
 mod leader;
 mod lease;
 mod metrics;
+mod node_cache;
 mod run;
 mod schedule;
 mod workflow;
@@ -31,6 +32,7 @@ use tokio::sync::watch;
 use self::agents::Agents;
 use self::leader::Leadership;
 use self::metrics::Metrics;
+use self::node_cache::NodeCache;
 use crate::cluster::{CONTROL, Cluster, EVENT, EXPERIMENT, Kind, Meta, SCHEDULE, WORKFLOW};
 use crate::resources::{clipped, now};
 use crate::tenancy::Tenancy;
@@ -87,6 +89,7 @@ struct Context {
     agents: Agents,
     tenancy: Tenancy,
     metrics: Metrics,
+    nodes: NodeCache,
     /// Where the agents and the operator's Leases are.
     namespace: String,
     lease: Duration,
@@ -199,6 +202,7 @@ async fn operate(settings: Settings) -> anyhow::Result<()> {
         cluster,
         tenancy: settings.tenancy,
         resumed: Default::default(),
+        nodes: NodeCache::default(),
         metrics,
         namespace,
         lease: settings.lease,

@@ -36,13 +36,17 @@ fn describe(preview: &Value) -> String {
             .iter()
             .map(|found| ["name", "node", "zone"].map(|key| text(&found[key]))),
     ));
-    let peers: Vec<_> = preview["peers"]
-        .as_array()
-        .into_iter()
-        .flatten()
-        .map(text)
-        .collect();
+    let list =
+        |value: &Value| -> Vec<_> { value.as_array().into_iter().flatten().map(text).collect() };
+    let peers = list(&preview["peers"]);
     lines.extend((!peers.is_empty()).then(|| format!("peers: {}", peers.join(", "))));
+    for service in preview["services"].as_array().into_iter().flatten() {
+        lines.push(format!(
+            "behind {}: {}",
+            list(&service["addresses"]).join(", "),
+            list(&service["endpoints"]).join(", ")
+        ));
+    }
     lines.join("\n")
 }
 
@@ -101,6 +105,10 @@ impl Session {
                 let peers = peers::resolve(&self.cluster, &experiment, namespace, &nodes)
                     .await
                     .with_context(|| format!("{name}{step}"))?;
+                let services = peers::services(&self.cluster, &experiment, &peers).await;
+                // A tenant may not list every namespace's Services, as the operator will.
+                let services = crate::cluster::unless(&[403], services)
+                    .with_context(|| format!("{name}{step}"))?;
                 previews.push(json!({
                     "resource": format!("{name}{step}"),
                     "fault": experiment.action.name(),
@@ -111,6 +119,7 @@ impl Session {
                         "zone": found.zone,
                     })).collect::<Vec<_>>(),
                     "peers": peers,
+                    "services": services,
                 }));
             }
         }

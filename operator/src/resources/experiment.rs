@@ -12,11 +12,13 @@ use serde_json::Value;
 use super::check::{self, Check};
 use super::schema::{self, LABEL};
 use super::selector::{Pods, Selector};
-use super::{Progress, Span, check_label, parse, spec, status};
+pub use super::service::Backends;
+use super::{Progress, Span, check_label, extended_status, parse, spec, status};
 
 pub const MAX_VICTIMS: usize = 5000;
 
 pub(crate) const POD_DELETE: &str = "pod-delete";
+pub(crate) const POD_FAILURE: &str = "pod-failure";
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -48,7 +50,8 @@ spec! {
         pub max_victims: Option<usize>,
         /// With mode all: pods that match later join until the deadline.
         pub include_new_pods: bool,
-        /// For a fault on a container. Default: the pod's first.
+        /// For a fault on a container. Default: the pod's default container, or its first that is no
+        /// mesh's proxy.
         pub container: String,
         /// Apply the fault again to a container's successor.
         pub follow: bool,
@@ -138,7 +141,7 @@ status! {
         /// Left out where there are too many victims to fit.
         pub name: String,
         pub node: String,
-        /// Set where the pod has several and the spec names none.
+        /// Set where the fault needs one and the spec names none.
         pub container: String,
         /// Set for one that came after the start.
         pub joined: Option<Timestamp>,
@@ -149,6 +152,16 @@ status! {
         pub may_have_acted: bool,
         pub no_packets: bool,
         pub evidence: String,
+    }
+}
+
+extended_status! {
+    pub struct Stored: Status {
+        /// The Services among the fault's peers and exceptions.
+        pub services: Vec<Backends>,
+        /// The name of each victim that is a static pod, by its UID. That is its mirror's, which
+        /// its node does not know.
+        pub static_pods: BTreeMap<String, String>,
     }
 }
 
@@ -182,7 +195,7 @@ impl Action {
         match self {
             Self::Agent(fault) => fault.name(),
             Self::PodDelete(_) => POD_DELETE,
-            Self::PodFailure => "pod-failure",
+            Self::PodFailure => POD_FAILURE,
         }
     }
 
@@ -209,6 +222,20 @@ impl Action {
                 .matchers
                 .iter_mut()
                 .for_each(|matcher| matcher.peers.extend_from_slice(peers));
+        }
+        Some(fault)
+    }
+
+    /// As [`Self::on_agent`], with what stands behind each Service.
+    pub(crate) fn with_services(
+        &self,
+        peers: &[String],
+        services: &[Backends],
+    ) -> Option<v1::Fault> {
+        let mut fault = self.on_agent(peers)?;
+        if let Some(fault::Kind::Network(network)) = &mut fault.kind {
+            let expand = |matcher| super::service::expand(matcher, services);
+            network.matchers = network.matchers.iter().flat_map(expand).collect();
         }
         Some(fault)
     }

@@ -8,6 +8,7 @@ pub mod experiment;
 pub mod schedule;
 pub(crate) mod schema;
 pub mod selector;
+pub(crate) mod service;
 pub mod workflow;
 
 use std::time::Duration;
@@ -70,6 +71,45 @@ macro_rules! status {
     };
 }
 pub(crate) use status;
+
+/// Declares a stored status that has all of a released one's fields, and more.
+///
+/// Programs build the released types field by field, so those cannot grow.
+macro_rules! extended_status {
+    (
+        $(#[$outer:meta])*
+        pub struct $name:ident: $released:ty { $($(#[$inner:meta])* pub $field:ident: $type:ty,)* }
+    ) => {
+        #[derive(Debug, Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+        #[serde(default, rename_all = "camelCase")]
+        #[non_exhaustive]
+        $(#[$outer])*
+        pub struct $name {
+            #[serde(flatten)]
+            pub released: $released,
+            $(
+                $(#[$inner])*
+                #[serde(skip_serializing_if = "crate::resources::is_default")]
+                pub $field: $type,
+            )*
+        }
+
+        impl std::ops::Deref for $name {
+            type Target = $released;
+
+            fn deref(&self) -> &$released {
+                &self.released
+            }
+        }
+
+        impl std::ops::DerefMut for $name {
+            fn deref_mut(&mut self) -> &mut $released {
+                &mut self.released
+            }
+        }
+    };
+}
+pub(crate) use extended_status;
 
 pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()

@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 
 use super::super::agents::CallError;
 use crate::cluster::Meta;
-use crate::resources::experiment::{Experiment, Status, Victim, VictimState};
+use crate::resources::experiment::{Experiment, Status, Stored, Victim, VictimState};
 use crate::resources::{Ending, Phase, after, clipped, set_condition};
 use crate::selection::Candidate;
 
@@ -49,7 +49,7 @@ pub fn agent_uid(resource: &Meta, victim: &Victim) -> String {
 }
 
 pub fn start(
-    status: &mut Status,
+    status: &mut Stored,
     experiment: &Experiment,
     chosen: Vec<Candidate>,
     peers: Vec<String>,
@@ -61,17 +61,26 @@ pub fn start(
     add_victims(status, chosen, None);
 }
 
-pub fn add_victims(status: &mut Status, chosen: Vec<Candidate>, joined: Option<Timestamp>) {
+pub fn add_victims(status: &mut Stored, chosen: Vec<Candidate>, joined: Option<Timestamp>) {
     let mut named: usize = status.victims.iter().map(|victim| victim.name.len()).sum();
-    for Candidate { mut victim, zone } in chosen {
+    for Candidate {
+        mut victim,
+        zone,
+        is_static,
+    } in chosen
+    {
+        if is_static {
+            status
+                .static_pods
+                .insert(victim.uid.clone(), victim.name.clone());
+        }
         named += victim.name.len();
         if named > NAME_BUDGET {
             victim.name.clear();
         }
         status.victims.push(Victim { joined, ..victim });
-        status
-            .zones
-            .extend(zone.filter(|zone| !status.zones.contains(zone)));
+        let new_zone = zone.filter(|zone| !status.zones.contains(zone));
+        status.zones.extend(new_zone);
     }
     status.zones.sort();
 }
@@ -103,7 +112,7 @@ pub fn start_by(status: &Status, experiment: &Experiment, victim: &Victim) -> Ti
 /// Depends only on what is stored, so that a repeat is the same request.
 pub fn request(
     resource: &Meta,
-    status: &Status,
+    status: &Stored,
     experiment: &Experiment,
     victim: &Victim,
     lease: Duration,
@@ -113,7 +122,9 @@ pub fn request(
     let kind = if spec.selector.nodes.is_some() {
         target::Kind::Node(true)
     } else {
-        target::Kind::Pod(victim.uid.clone())
+        // By its name, not by the UID in the mirror's annotation, which a tenant could write.
+        let name = status.static_pods.get(&victim.uid);
+        target::Kind::Pod(name.unwrap_or(&victim.uid).clone())
     };
     let container = if experiment.action.needs_container() {
         format!("{}{}", spec.container, victim.container)
@@ -135,7 +146,9 @@ pub fn request(
             container,
             confined,
         }),
-        fault: experiment.action.on_agent(&status.peers),
+        fault: experiment
+            .action
+            .with_services(&status.peers, &status.services),
         lease: duration.map(|_| time::proto_duration(lease)),
         duration,
         start_by: Some(prost_types::Timestamp {

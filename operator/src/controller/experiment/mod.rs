@@ -6,12 +6,13 @@ mod executor;
 use std::time::Duration;
 
 use faultd_proto::Invalid;
+use faultd_proto::text::printable;
 
 pub use self::decide::{MARGIN, START_WINDOW};
 use super::run::{Run, RunKind, Terms, WAITING_POLL};
 use crate::cluster::{self, EXPERIMENT};
 use crate::resources::contents;
-use crate::resources::experiment::{Experiment, Status};
+use crate::resources::experiment::{Experiment, Stored};
 use crate::resources::{Ending, Phase, Progress, now};
 use crate::{peers, selection};
 
@@ -30,9 +31,9 @@ fn terms(experiment: &Experiment) -> Terms<'_> {
 
 impl RunKind for Kind {
     const KIND: cluster::Kind = EXPERIMENT;
-    type Status = Status;
+    type Status = Stored;
 
-    fn progress(status: &mut Status) -> &mut Progress {
+    fn progress(status: &mut Stored) -> &mut Progress {
         &mut status.progress
     }
 
@@ -71,13 +72,19 @@ impl RunKind for Kind {
 
         let experiment = permitted.ok();
         executor::advance(run, experiment.as_ref()).await?;
+        let has_newcomers = match &experiment {
+            Some(experiment) => run.take_newcomers(experiment).await,
+            None => false,
+        };
         if let Some(ending) =
             experiment.and_then(|experiment| decide::natural_end(&run.status, &experiment, now()))
         {
             run.status.progress.ending.get_or_insert(ending);
         }
         decide::conclude(&mut run.status, now());
-        Ok(if run.status.progress.ending.is_some() {
+        Ok(if has_newcomers {
+            Duration::ZERO
+        } else if run.status.progress.ending.is_some() {
             POLL / 4
         } else {
             POLL
@@ -96,6 +103,7 @@ impl Run<Kind> {
             let candidates = selection::candidates(cluster, experiment, namespace, &nodes).await?;
             let chosen = selection::draw(&experiment.spec, candidates, &mut fastrand::Rng::new())?;
             let peers = peers::resolve(cluster, experiment, namespace, &nodes).await?;
+            self.status.services = peers::services(cluster, experiment, &peers).await?;
             decide::start(&mut self.status, experiment, chosen, peers, now());
         }
         Ok(())
@@ -111,22 +119,41 @@ impl Run<Kind> {
         if self.status.progress.ending.is_none() {
             self.status.progress.ending = self.breach(&terms(experiment)).await?;
         }
-        if decide::takes_newcomers(&self.status, experiment, now()) {
-            let cluster = &self.context.cluster;
-            let candidates = selection::candidates(
-                cluster,
-                experiment,
-                &self.meta.namespace,
-                &selection::nodes(cluster).await?,
-            )
-            .await?;
-            let newcomers =
-                selection::newcomers(&experiment.spec, &self.status.victims, candidates);
-            let joined = now();
-            if decide::takes_newcomers(&self.status, experiment, joined) {
-                decide::add_victims(&mut self.status, newcomers, Some(joined));
-            }
-        }
         Ok(())
+    }
+
+    /// Returns whether any joined. They are hit in the next pass, once the status has them.
+    ///
+    /// It comes after the leases are renewed and its time is bounded, so that a slow or failing
+    /// list cannot end the faults that are on.
+    async fn take_newcomers(&mut self, experiment: &Experiment) -> bool {
+        if !decide::takes_newcomers(&self.status, experiment, now()) {
+            return false;
+        }
+        let context = &self.context;
+        let list = async {
+            let nodes = context.recent_nodes().await?;
+            selection::candidates(&context.cluster, experiment, &self.meta.namespace, &nodes).await
+        };
+        let listed = tokio::time::timeout(context.lease / 4, list).await;
+        let candidates = match listed.unwrap_or_else(|elapsed| Err(elapsed.into())) {
+            Ok(candidates) => candidates,
+            Err(error) => {
+                tracing::warn!(
+                    target: "faultd",
+                    name = self.meta.full_name(),
+                    error = printable(&format!("{error:#}")),
+                    "cannot look for new pods"
+                );
+                return false;
+            }
+        };
+        let newcomers = selection::newcomers(&experiment.spec, &self.status.victims, candidates);
+        let joined = now();
+        if newcomers.is_empty() || !decide::takes_newcomers(&self.status, experiment, joined) {
+            return false;
+        }
+        decide::add_victims(&mut self.status, newcomers, Some(joined));
+        true
     }
 }

@@ -14,15 +14,21 @@ fn started(victims: usize) -> Status {
         container: "container".into(),
         ..Victim::default()
     };
-    let mut status = Status::default();
+    let mut status = Stored::default();
     start(
         &mut status,
         &experiment,
-        vec![Candidate { victim, zone: None }; victims],
+        vec![
+            Candidate {
+                victim,
+                ..Candidate::default()
+            };
+            victims
+        ],
         Vec::new(),
         Timestamp::UNIX_EPOCH,
     );
-    status
+    status.released
 }
 
 #[test]
@@ -121,7 +127,7 @@ fn a_fault_starts_by_its_deadline_unless_it_is_very_short() {
             &json!({"selector": {"pods": {}}, "duration": duration, "fault": {"pause": {}}}),
         )
         .unwrap();
-        let mut status = Status::default();
+        let mut status = Stored::default();
         start(
             &mut status,
             &experiment,
