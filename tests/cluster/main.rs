@@ -10,6 +10,7 @@ mod hooks;
 mod migration;
 mod operator;
 mod operator_crashes;
+mod plugin;
 mod scale;
 mod schedules;
 mod services;

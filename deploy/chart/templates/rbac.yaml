@@ -44,7 +44,7 @@ metadata: {name: faultd-user}
 rules:
   - {apiGroups: [faultd.io], resources: [experiments, workflows, schedules], verbs: [get, list, watch, create, update, patch, delete]}
 ---
-# Bind it cluster-wide, to those who may halt, resume and verify.
+# Bind it cluster-wide, to those who may check, halt, resume and verify.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata: {name: faultd-stop-button}

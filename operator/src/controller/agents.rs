@@ -142,6 +142,10 @@ impl Agents {
             .collect()
     }
 
+    pub fn runs_on(&self, node: &str) -> bool {
+        self.by_node().contains_key(node)
+    }
+
     pub async fn are_listed(&self) {
         let _ = self.listed.subscribe().wait_for(|listed| *listed).await;
     }

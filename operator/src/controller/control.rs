@@ -10,9 +10,9 @@ use futures_util::future::join_all;
 use serde::de::IgnoredAny;
 
 use super::agents::CallError;
-use super::{Again, Context};
+use super::{Again, Context, capabilities};
 use crate::cluster::{CONTROL, EXPERIMENT, Meta, WORKFLOW};
-use crate::resources::control::{NAME, Spec, Status, Verdict};
+use crate::resources::control::{CHECK, NAME, Spec, Stored, Verdict};
 use crate::resources::{GATE, Progress, Resource, clipped, parse};
 use crate::selection;
 
@@ -28,6 +28,16 @@ const BUSY_POLL: Duration = Duration::from_secs(1);
 const MAX_LISTED: usize = 100;
 
 impl Context {
+    async fn halt_comes(&self) {
+        while !self
+            .halt_reason()
+            .await
+            .is_ok_and(|reason| reason.is_some())
+        {
+            tokio::time::sleep(BUSY_POLL / 2).await;
+        }
+    }
+
     /// The reason, while the cluster is halted.
     pub async fn halt_reason(&self) -> anyhow::Result<Option<String>> {
         let found = self
@@ -53,7 +63,7 @@ pub async fn reconcile(context: Arc<Context>, named: Meta) -> Again {
         status: stored,
     }) = context
         .cluster
-        .get::<Resource<Status>>(CONTROL, "", &named.name)
+        .get::<Resource<Stored>>(CONTROL, "", &named.name)
         .await?
     else {
         return Ok(None);
@@ -87,13 +97,23 @@ pub async fn reconcile(context: Arc<Context>, named: Meta) -> Again {
     } else {
         Vec::new()
     };
-    let mut status = Status {
-        observed_generation: metadata.generation,
-        agents: agents.len(),
-        unconfirmed,
-        stopping,
-        ..stored.clone()
-    };
+    let mut status = stored.clone();
+    status.observed_generation = metadata.generation;
+    status.agents = agents.len();
+    status.unconfirmed = unconfirmed;
+    status.stopping = stopping;
+    // A check can take half a minute, and the stop button must not wait for it.
+    let is_new_halt = halted && stored.observed_generation != metadata.generation;
+    if let Some(token) = metadata.annotations.get(CHECK)
+        && *token != status.checked
+        && !is_new_halt
+    {
+        tokio::select! {
+            groups = capabilities::gather(&context) => status.capabilities = groups?,
+            () = context.halt_comes(), if !halted => return Ok(Some(Duration::ZERO)),
+        }
+        status.checked.clone_from(token);
+    }
     if status.verified != spec.verify {
         status.verified = spec.verify;
         status.nodes = verify(&context).await?;

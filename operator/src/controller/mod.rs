@@ -1,6 +1,7 @@
 //! `faultd-operator`.
 
 mod agents;
+mod capabilities;
 mod checks;
 mod control;
 mod dispatch;

@@ -8,17 +8,17 @@ use serde_json::{Value, json};
 
 use super::Session;
 use crate::cluster::{CONTROL, unless};
-use crate::resources::control::{NAME, Status, Verdict};
+use crate::resources::control::{NAME, Status, Stored, Verdict};
 use crate::resources::{Resource, clipped};
 use crate::selection;
 
 impl Session {
-    async fn control(&self) -> anyhow::Result<Option<Resource<Status>>> {
+    pub(super) async fn control(&self) -> anyhow::Result<Option<Resource<Stored>>> {
         self.cluster.get(CONTROL, "", NAME).await
     }
 
     /// Returns the generation that has the change.
-    async fn change(&self, patch: Value) -> anyhow::Result<i64> {
+    pub(super) async fn change(&self, patch: Value) -> anyhow::Result<i64> {
         if self.control().await?.is_none() {
             let made = self
                 .cluster
@@ -36,11 +36,11 @@ impl Session {
 
     /// The status once it is `done`, or as it is when time runs out; `None` if the operator never
     /// saw the change.
-    async fn wait(
+    pub(super) async fn wait(
         &self,
         generation: i64,
-        done: impl Fn(&Status) -> bool,
-    ) -> anyhow::Result<Option<Status>> {
+        done: impl Fn(&Stored) -> bool,
+    ) -> anyhow::Result<Option<Stored>> {
         let start = Instant::now();
         loop {
             let status = self
@@ -69,7 +69,7 @@ impl Session {
             "the halt stands, but the operator has not answered; without it, \
              its faults end as their leases lapse",
         )?;
-        self.format.show(&json!(status), || {
+        self.format.show(&json!(status.released), || {
             format!(
                 "halted: {} agents; nothing starts until `kubectl faultd resume`",
                 status.agents - status.unconfirmed.len()
@@ -114,7 +114,8 @@ impl Session {
             .wait(generation, |status| status.unconfirmed.is_empty())
             .await?
             .context("the halt is lifted, but the operator has not answered")?;
-        self.format.show(&json!(status), || "resumed".into())?;
+        self.format
+            .show(&json!(status.released), || "resumed".into())?;
         ensure!(
             status.unconfirmed.is_empty(),
             "these nodes resume when they can be reached: {}",
@@ -128,7 +129,7 @@ impl Session {
             .change(json!({"spec": {"verify": format!("{:016x}", fastrand::u64(..))}}))
             .await?;
         let verdicts = match self.wait(generation, |_| true).await? {
-            Some(status) => status.nodes,
+            Some(status) => status.released.nodes,
             None => {
                 let nodes = selection::nodes(&self.cluster)
                     .await

@@ -1,5 +1,6 @@
 //! `kubectl faultd`.
 
+mod check;
 mod control;
 pub mod convert;
 mod files;
@@ -21,6 +22,7 @@ use crate::cluster::{Cluster, connect};
 #[derive(Parser)]
 #[command(name = "kubectl-faultd", bin_name = "kubectl faultd", version)]
 #[command(after_help = "Examples:
+  kubectl faultd check
   kubectl faultd preview -f drill.yaml
   kubectl faultd halt --reason 'checkout is down'")]
 pub struct Args {
@@ -42,7 +44,7 @@ pub struct Args {
         value_name = "FORMAT"
     )]
     output: Format,
-    /// How long halt, resume and verify wait for the operator
+    /// How long check, halt, resume and verify wait for the operator
     #[arg(
         long,
         global = true,
@@ -57,6 +59,9 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Command {
+    /// Show which faults each node can run, and why not. Exits 0 only if every node answers
+    #[command(after_help = "Examples:\n  kubectl faultd check\n  kubectl faultd check -o json")]
+    Check,
     /// List the victims and peers that a manifest would get
     #[command(after_help = "Examples:\n  kubectl faultd preview -f drill.yaml")]
     Preview {

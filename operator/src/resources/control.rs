@@ -1,10 +1,13 @@
 //! The cluster's stop button: one object, named `cluster`.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
-use super::status;
+use super::{extended_status, status};
 
 pub const NAME: &str = "cluster";
+
+/// A new value of this annotation asks what every node can do.
+pub const CHECK: &str = "faultd.io/check";
 
 /// The cluster's stop button. `kubectl faultd` works it.
 #[derive(Debug, Clone, Default, Deserialize, schemars::JsonSchema)]
@@ -39,4 +42,47 @@ status! {
         pub state: String,
         pub detail: String,
     }
+}
+
+extended_status! {
+    pub struct Stored: Status {
+        /// The value of [`CHECK`] that `capabilities` answers.
+        pub checked: String,
+        pub capabilities: Vec<NodeGroup>,
+    }
+}
+
+status! {
+    /// Nodes that gave the same answer, so that thousands fit in one status.
+    #[non_exhaustive]
+    pub struct NodeGroup {
+        pub nodes: Vec<String>,
+        pub answer: Answer,
+    }
+
+    #[non_exhaustive]
+    pub struct Answer {
+        /// Why nothing else is known.
+        pub error: String,
+        pub version: String,
+        pub kernel: String,
+        pub cgroup: String,
+        pub runtime: String,
+        pub halted: bool,
+        pub faults: Vec<Capability>,
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Capability {
+    pub fault: String,
+    pub available: bool,
+    /// If not: why, and the remedy.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub reason: String,
+    /// If so: what it cannot do on this node.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub limits: Vec<String>,
 }
