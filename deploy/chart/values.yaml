@@ -3,15 +3,26 @@ image:
   repository: localhost/faultd
   # Default: the chart's appVersion.
   tag: ""
+  # Such as sha256:0123…. It takes the tag's place.
+  digest: ""
+  # Those that the image was built for. Pods stay off nodes of any other.
+  architectures: [amd64, arm64]
   pullPolicy: IfNotPresent
   pullSecrets: []
 
 # Both families. Use 0.0.0.0 on nodes whose kernel has IPv6 turned off.
 listenHost: "[::]"
 
+# Lets the agents use the privileged SCC, leaves the operator's user to OpenShift, and protects the
+# openshift-* namespaces. auto: if the cluster has SecurityContextConstraints.
+openshift: auto
+
+# GKE admits the two system priority classes only in a namespace that has a quota for them.
+priorityQuota: true
+
 # The agents and the operator both enforce this.
 policy:
-  # The release's own namespace is always protected too.
+  # The release's own namespace is always protected too. A name may end in *.
   protectedNamespaces: [kube-system]
   # If any are listed, only pods in these can be hit.
   allowedNamespaces: []
@@ -40,9 +51,16 @@ agent:
   maxUnavailable: 10%
   nodeSelector: {kubernetes.io/os: linux}
   tolerations: [{operator: Exists}]
-  # From the benchmark: the memory covers 250 network faults. There is no CPU limit, which could make an undo late.
+  # Default: nodes of the image's architectures, and no Fargate or virtual node.
+  affinity: {}
+  podLabels: {}
+  podAnnotations: {}
+  # Such as [{name: FAULTD_LOG_LEVEL, value: debug}].
+  extraEnv: []
+  # From the benchmark: the memory covers 250 network faults. The CPU request is the agent's share of a
+  # saturated node. There is no CPU limit, which could make an undo late.
   resources:
-    requests: {cpu: 5m, memory: 32Mi}
+    requests: {cpu: 100m, memory: 32Mi}
     limits: {memory: 512Mi}
 
 operator:
@@ -55,8 +73,16 @@ operator:
   checkHosts: []
   logLevel: info
   priorityClassName: system-cluster-critical
-  nodeSelector: {}
+  nodeSelector: {kubernetes.io/os: linux}
   tolerations: []
+  # Default: nodes of the image's architectures.
+  affinity: {}
+  podLabels: {}
+  podAnnotations: {}
+  # Such as [{name: FAULTD_LOG_LEVEL, value: debug}].
+  extraEnv: []
+  # Set runAsUser, runAsGroup and fsGroup to null where the platform assigns them.
+  podSecurityContext: {runAsNonRoot: true, runAsUser: 65532, runAsGroup: 65532, fsGroup: 65532, seccompProfile: {type: RuntimeDefault}}
   resources:
     requests: {cpu: 10m, memory: 64Mi}
     limits: {memory: 1Gi}

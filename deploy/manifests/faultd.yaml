@@ -27,6 +27,24 @@ spec:
       from: []
 
 ---
+# Source: faultd/templates/quota.yaml
+# It only has to exist, and limits nothing.
+apiVersion: v1
+kind: ResourceQuota
+metadata: {name: faultd-critical-pods, namespace: faultd}
+spec:
+  hard: {pods: 1M}
+  scopeSelector:
+    matchExpressions:
+      - {scopeName: PriorityClass, operator: In, values: ["system-node-critical","system-cluster-critical"]}
+
+---
+# Source: faultd/templates/agent.yaml
+apiVersion: v1
+kind: ServiceAccount
+metadata: {name: faultd-agent, namespace: faultd}
+automountServiceAccountToken: false
+---
 # Source: faultd/templates/rbac.yaml
 apiVersion: v1
 kind: ServiceAccount
@@ -45,6 +63,7 @@ rules:
   - {apiGroups: [""], resources: [pods/log], verbs: [get]}
   - {apiGroups: [""], resources: [nodes], verbs: [list]}
   - {apiGroups: [""], resources: [services], verbs: [get, list]}
+  - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list]}
   - {apiGroups: [""], resources: [events], verbs: [create]}
 ---
 # Source: faultd/templates/rbac.yaml
@@ -56,7 +75,7 @@ rules:
   - {apiGroups: [faultd.io], resources: [experiments, workflows, schedules], verbs: [get, list, watch, create, update, patch, delete]}
 ---
 # Source: faultd/templates/rbac.yaml
-# Bind it cluster-wide, to those who may halt, resume and verify.
+# Bind it cluster-wide, to those who may check, halt, resume and verify.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata: {name: faultd-stop-button}
@@ -100,8 +119,9 @@ spec:
   updateStrategy: {rollingUpdate: {maxUnavailable: 10%, maxSurge: 0}}
   template:
     metadata:
-      labels: {app.kubernetes.io/name: faultd, app.kubernetes.io/component: agent}
+      labels: {"app.kubernetes.io/component":"agent","app.kubernetes.io/name":"faultd"}
     spec:
+      serviceAccountName: faultd-agent
       # It reaches the node's network, files and runtime through PID 1, so a restarted runtime is found again.
       hostPID: true
       # The agent has no rights in the Kubernetes API.
@@ -112,6 +132,14 @@ spec:
       priorityClassName: "system-node-critical"
       nodeSelector: {"kubernetes.io/os":"linux"}
       tolerations: [{"operator":"Exists"}]
+      affinity:
+        nodeAffinity:
+          requiredDuringSchedulingIgnoredDuringExecution:
+            nodeSelectorTerms:
+              - matchExpressions:
+                  - {key: kubernetes.io/arch, operator: In, values: ["amd64","arm64"]}
+                  - {key: eks.amazonaws.com/compute-type, operator: NotIn, values: [fargate]}
+                  - {key: type, operator: NotIn, values: [virtual-kubelet]}
       containers:
         - name: agent
           image: "localhost/faultd:0.1.0"
@@ -142,7 +170,7 @@ spec:
           startupProbe: {httpGet: {path: /healthz, port: metrics}, periodSeconds: 2, timeoutSeconds: 5, failureThreshold: 60}
           readinessProbe: {httpGet: {path: /healthz, port: metrics}, periodSeconds: 10, timeoutSeconds: 5}
           livenessProbe: {httpGet: {path: /healthz, port: metrics}, periodSeconds: 20, timeoutSeconds: 10}
-          resources: {"limits":{"memory":"512Mi"},"requests":{"cpu":"5m","memory":"32Mi"}}
+          resources: {"limits":{"memory":"512Mi"},"requests":{"cpu":"100m","memory":"32Mi"}}
           securityContext: {privileged: true, readOnlyRootFilesystem: true}
           terminationMessagePolicy: FallbackToLogsOnError
           volumeMounts:
@@ -168,21 +196,27 @@ spec:
     matchLabels: {app.kubernetes.io/name: faultd, app.kubernetes.io/component: operator}
   template:
     metadata:
-      labels: {app.kubernetes.io/name: faultd, app.kubernetes.io/component: operator}
+      labels: {"app.kubernetes.io/component":"operator","app.kubernetes.io/name":"faultd"}
     spec:
       serviceAccountName: faultd-operator
       enableServiceLinks: false
       imagePullSecrets: []
       priorityClassName: "system-cluster-critical"
-      nodeSelector: {}
+      nodeSelector: {"kubernetes.io/os":"linux"}
       tolerations: []
+      affinity:
+        nodeAffinity:
+          requiredDuringSchedulingIgnoredDuringExecution:
+            nodeSelectorTerms:
+              - matchExpressions:
+                  - {key: kubernetes.io/arch, operator: In, values: ["amd64","arm64"]}
       # So that a drill on one zone leaves a replica to end it.
       topologySpreadConstraints:
         - maxSkew: 1
           topologyKey: topology.kubernetes.io/zone
           whenUnsatisfiable: ScheduleAnyway
           labelSelector: {matchLabels: {app.kubernetes.io/name: faultd, app.kubernetes.io/component: operator}}
-      securityContext: {runAsNonRoot: true, runAsUser: 65532, runAsGroup: 65532, fsGroup: 65532, seccompProfile: {type: RuntimeDefault}}
+      securityContext: {"fsGroup":65532,"runAsGroup":65532,"runAsNonRoot":true,"runAsUser":65532,"seccompProfile":{"type":"RuntimeDefault"}}
       containers:
         - name: operator
           image: "localhost/faultd:0.1.0"
@@ -204,7 +238,7 @@ spec:
           ports:
             - {name: metrics, containerPort: 9443}
           startupProbe: {httpGet: {path: /healthz, port: metrics}, periodSeconds: 2, timeoutSeconds: 5, failureThreshold: 60}
-          readinessProbe: {httpGet: {path: /healthz, port: metrics}, periodSeconds: 10, timeoutSeconds: 5}
+          readinessProbe: {httpGet: {path: /readyz, port: metrics}, periodSeconds: 10, timeoutSeconds: 5}
           livenessProbe: {httpGet: {path: /healthz, port: metrics}, periodSeconds: 20, timeoutSeconds: 10}
           resources: {"limits":{"memory":"1Gi"},"requests":{"cpu":"10m","memory":"64Mi"}}
           securityContext: {allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: {drop: [ALL]}}

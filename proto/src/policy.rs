@@ -27,7 +27,7 @@ pub struct Policy {
         value_parser = quantity::duration
     )]
     pub max_duration: Duration,
-    /// Namespaces whose pods are refused
+    /// Namespaces whose pods are refused. One that ends in * stands for all that start so
     #[arg(
         long,
         env = "FAULTD_PROTECTED_NAMESPACES",
@@ -115,7 +115,11 @@ impl Policy {
     pub fn refuse_protected(&self, namespace: &str) -> Result<(), Invalid> {
         if names(&self.protected_namespaces)
             .chain(names(self.own_namespace.as_slice()))
-            .any(|protected| protected == namespace)
+            .any(|protected| match protected.strip_suffix('*') {
+                // A container outside Kubernetes has no namespace to protect.
+                Some(start) => !namespace.is_empty() && namespace.starts_with(start),
+                None => protected == namespace,
+            })
         {
             return Err(invalid!(
                 "namespace {namespace} is protected; choose another"
@@ -143,6 +147,28 @@ impl Policy {
             Ok(())
         } else {
             self.permit_namespace(&target.namespace)
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_star_protects_every_namespace_that_starts_so() {
+        let policy = Policy {
+            protected_namespaces: vec!["kube-system".into(), " openshift-*".into()],
+            ..Policy::default()
+        };
+        for (namespace, is_protected) in [
+            ("openshift-etcd", true),
+            ("kube-system", true),
+            ("kube-system-2", false),
+            ("my-openshift-app", false),
+        ] {
+            let refused = policy.refuse_protected(namespace).is_err();
+            assert_eq!(refused, is_protected, "{namespace}");
         }
     }
 }

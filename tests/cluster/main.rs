@@ -1,9 +1,10 @@
-//! Black-box tests of the chart, the image and the operator, on a real control plane with the lab
-//! VM as its node. They run beside the VM, one at a time, in the order of their names.
+//! Black-box tests of the chart, the image and the operator, on a real control plane with lab
+//! VMs as its nodes. They run beside the VMs, one at a time, in the order of their names.
 
 #![cfg(test)]
 
 mod agent;
+mod chart;
 mod cluster;
 mod experiments;
 mod hooks;

@@ -4,14 +4,28 @@
 {{- end }}
 
 {{- define "faultd.image" -}}
-image: {{ printf "%s:%s" .Values.image.repository (.Values.image.tag | default .Chart.AppVersion) | quote }}
+{{- with .Values.image -}}
+{{- if .digest -}}
+image: {{ printf "%s@%s" .repository .digest | quote }}
+{{- else -}}
+image: {{ printf "%s:%s" .repository (.tag | default $.Chart.AppVersion) | quote }}
+{{- end }}
+{{- end }}
 imagePullPolicy: {{ .Values.image.pullPolicy }}
 {{- end }}
 
+{{/* Empty unless the chart is for OpenShift. */}}
+{{- define "faultd.openshift" -}}
+{{- $given := toString .Values.openshift }}
+{{- if or (eq $given "true") (and (ne $given "false") (.Capabilities.APIVersions.Has "security.openshift.io/v1")) }}true{{ end }}
+{{- end }}
+
 {{- define "faultd.policy" -}}
+{{- $protected := append .Values.policy.protectedNamespaces .Release.Namespace }}
+{{- if include "faultd.openshift" . }}{{ $protected = concat $protected (list "openshift" "openshift-*") }}{{ end }}
 {{- with .Values.policy -}}
 - {name: FAULTD_OWN_NAMESPACE, valueFrom: {fieldRef: {fieldPath: metadata.namespace}}}
-- {name: FAULTD_PROTECTED_NAMESPACES, value: {{ append .protectedNamespaces $.Release.Namespace | join "," | quote }}}
+- {name: FAULTD_PROTECTED_NAMESPACES, value: {{ join "," $protected | quote }}}
 - {name: FAULTD_ALLOWED_NAMESPACES, value: {{ join "," .allowedNamespaces | quote }}}
 - {name: FAULTD_DISABLED_FAULTS, value: {{ join "," .disabledFaults | quote }}}
 - {name: FAULTD_ALLOW_NODE_FAULTS, value: {{ quote .allowNodeFaults }}}
@@ -20,17 +34,40 @@ imagePullPolicy: {{ .Values.image.pullPolicy }}
 {{- end }}
 {{- end }}
 
+{{/* Takes the path that says whether it is ready. */}}
 {{- define "faultd.probes" -}}
 startupProbe: {httpGet: {path: /healthz, port: metrics}, periodSeconds: 2, timeoutSeconds: 5, failureThreshold: 60}
-readinessProbe: {httpGet: {path: /healthz, port: metrics}, periodSeconds: 10, timeoutSeconds: 5}
+readinessProbe: {httpGet: {path: {{ . }}, port: metrics}, periodSeconds: 10, timeoutSeconds: 5}
 livenessProbe: {httpGet: {path: /healthz, port: metrics}, periodSeconds: 20, timeoutSeconds: 10}
 {{- end }}
 
-{{/* Takes the values of the agent or the operator. */}}
+{{/* A pod's metadata. Takes the component and its values. The selector's labels cannot be overridden. */}}
+{{- define "faultd.podMetadata" -}}
+labels: {{ merge (include "faultd.labels" .component | fromYaml) (.values.podLabels | default dict) | toJson }}
+{{- with .values.podAnnotations }}
+annotations: {{ toJson . }}
+{{- end }}
+{{- end }}
+
+{{/* Takes the values of the agent or the operator, those of the image, and whether it needs a real node. */}}
 {{- define "faultd.placement" -}}
-priorityClassName: {{ quote .priorityClassName }}
-nodeSelector: {{ toJson .nodeSelector }}
-tolerations: {{ toJson .tolerations }}
+priorityClassName: {{ quote .values.priorityClassName }}
+nodeSelector: {{ toJson .values.nodeSelector }}
+tolerations: {{ toJson .values.tolerations }}
+{{- if .values.affinity }}
+affinity: {{ toJson .values.affinity }}
+{{- else }}
+affinity:
+  nodeAffinity:
+    requiredDuringSchedulingIgnoredDuringExecution:
+      nodeSelectorTerms:
+        - matchExpressions:
+            - {key: kubernetes.io/arch, operator: In, values: {{ .image.architectures | default (list "amd64" "arm64") | toJson }}}
+            {{- if .needsRealNode }}
+            - {key: eks.amazonaws.com/compute-type, operator: NotIn, values: [fargate]}
+            - {key: type, operator: NotIn, values: [virtual-kubelet]}
+            {{- end }}
+{{- end }}
 {{- end }}
 
 {{/* Each certificate's name, and the Secret that holds it. */}}

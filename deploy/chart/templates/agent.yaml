@@ -1,3 +1,22 @@
+apiVersion: v1
+kind: ServiceAccount
+metadata: {name: faultd-agent, namespace: {{ .Release.Namespace }}}
+automountServiceAccountToken: false
+{{- if include "faultd.openshift" . }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata: {name: faultd-agent, namespace: {{ .Release.Namespace }}}
+rules:
+  - {apiGroups: [security.openshift.io], resources: [securitycontextconstraints], resourceNames: [privileged], verbs: [use]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {name: faultd-agent, namespace: {{ .Release.Namespace }}}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: faultd-agent}
+subjects: [{kind: ServiceAccount, name: faultd-agent, namespace: {{ .Release.Namespace }}}]
+{{- end }}
+---
 apiVersion: apps/v1
 kind: DaemonSet
 metadata:
@@ -11,8 +30,9 @@ spec:
   updateStrategy: {rollingUpdate: {maxUnavailable: {{ .Values.agent.maxUnavailable }}, maxSurge: 0}}
   template:
     metadata:
-      labels: {{ include "faultd.labels" "agent" }}
+      {{- include "faultd.podMetadata" (dict "component" "agent" "values" .Values.agent) | nindent 6 }}
     spec:
+      serviceAccountName: faultd-agent
       # It reaches the node's network, files and runtime through PID 1, so a restarted runtime is found again.
       hostPID: true
       # The agent has no rights in the Kubernetes API.
@@ -20,7 +40,7 @@ spec:
       enableServiceLinks: false
       terminationGracePeriodSeconds: 15
       imagePullSecrets: {{ toJson .Values.image.pullSecrets }}
-      {{- include "faultd.placement" .Values.agent | nindent 6 }}
+      {{- include "faultd.placement" (dict "values" .Values.agent "image" .Values.image "needsRealNode" true) | nindent 6 }}
       containers:
         - name: agent
           {{- include "faultd.image" . | nindent 10 }}
@@ -43,10 +63,13 @@ spec:
             - {name: FAULTD_CRI_ENDPOINT, value: {{ quote . }}}
             {{- end }}
             {{- end }}
+            {{- range .Values.agent.extraEnv }}
+            - {{ toJson . }}
+            {{- end }}
           ports:
             - {name: api, containerPort: 7443}
             - {name: metrics, containerPort: 9443}
-          {{- include "faultd.probes" . | nindent 10 }}
+          {{- include "faultd.probes" "/healthz" | nindent 10 }}
           resources: {{ toJson .Values.agent.resources }}
           securityContext: {privileged: true, readOnlyRootFilesystem: true}
           terminationMessagePolicy: FallbackToLogsOnError

@@ -4,6 +4,9 @@
 {{- range $grant.namespaces }}{{ $targets = append $targets (printf "%s=%s" $from .) }}{{ end }}
 {{- if $grant.nodes }}{{ $targets = append $targets (printf "%s=@nodes" $from) }}{{ end }}
 {{- end }}
+{{- /* An upgrade with --reuse-values does not get the default from values.yaml. */}}
+{{- $security := .Values.operator.podSecurityContext | default (dict "runAsNonRoot" true "runAsUser" 65532 "runAsGroup" 65532 "fsGroup" 65532 "seccompProfile" (dict "type" "RuntimeDefault")) }}
+{{- if include "faultd.openshift" . }}{{ $security = omit $security "runAsUser" "runAsGroup" "fsGroup" }}{{ end }}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -16,19 +19,19 @@ spec:
     matchLabels: {{ include "faultd.labels" "operator" }}
   template:
     metadata:
-      labels: {{ include "faultd.labels" "operator" }}
+      {{- include "faultd.podMetadata" (dict "component" "operator" "values" .Values.operator) | nindent 6 }}
     spec:
       serviceAccountName: faultd-operator
       enableServiceLinks: false
       imagePullSecrets: {{ toJson .Values.image.pullSecrets }}
-      {{- include "faultd.placement" .Values.operator | nindent 6 }}
+      {{- include "faultd.placement" (dict "values" .Values.operator "image" .Values.image) | nindent 6 }}
       # So that a drill on one zone leaves a replica to end it.
       topologySpreadConstraints:
         - maxSkew: 1
           topologyKey: topology.kubernetes.io/zone
           whenUnsatisfiable: ScheduleAnyway
           labelSelector: {matchLabels: {{ include "faultd.labels" "operator" }}}
-      securityContext: {runAsNonRoot: true, runAsUser: 65532, runAsGroup: 65532, fsGroup: 65532, seccompProfile: {type: RuntimeDefault}}
+      securityContext: {{ toJson $security }}
       containers:
         - name: operator
           {{- include "faultd.image" . | nindent 10 }}
@@ -40,9 +43,12 @@ spec:
             - {name: FAULTD_DRILL_TARGETS, value: {{ join "," $targets | quote }}}
             - {name: FAULTD_CHECK_HOSTS, value: {{ join "," .Values.operator.checkHosts | quote }}}
             - {name: FAULTD_LOG_LEVEL, value: {{ .Values.operator.logLevel }}}
+            {{- range .Values.operator.extraEnv }}
+            - {{ toJson . }}
+            {{- end }}
           ports:
             - {name: metrics, containerPort: 9443}
-          {{- include "faultd.probes" . | nindent 10 }}
+          {{- include "faultd.probes" "/readyz" | nindent 10 }}
           resources: {{ toJson .Values.operator.resources }}
           securityContext: {allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: {drop: [ALL]}}
           terminationMessagePolicy: FallbackToLogsOnError
