@@ -17,3 +17,4 @@ mod schedules;
 mod services;
 mod targets;
 mod uninstall;
+mod zones;
