@@ -1,9 +1,7 @@
 //! The chart on the platforms that need more of it. The lab's API server admits pods as GKE's does,
 //! so every test here shows that the chart gets pods there.
 
-use std::time::Instant;
-
-use faultd_tests::command::run;
+use faultd_tests::command::{Finally, run};
 use faultd_tests::{eventually, pause, text};
 use serde_json::{Value, json};
 
@@ -101,6 +99,7 @@ fn agents_stay_off_nodes_that_cannot_run_them() {
             json!({"kubernetes.io/arch": "amd64", "type": "virtual-kubelet"}),
         ),
     ];
+    let finally = Finally("kubectl delete nodes -l stand-in=chart".into());
     // The one that gets an agent comes last, so that the controller has seen all by then.
     for (name, mut labels) in nodes.into_iter().rev() {
         labels["kubernetes.io/os"] = "linux".into();
@@ -109,17 +108,21 @@ fn agents_stay_off_nodes_that_cannot_run_them() {
             &json!({"apiVersion": "v1", "kind": "Node", "metadata": {"name": name, "labels": labels}}),
         );
     }
-    let placed = || {
-        kubectl("-n faultd get pods -l app.kubernetes.io/component=agent -o jsonpath={..nodeName}")
+    // These nodes have no room, so their agents stay unbound. The controller names a node in each.
+    let agents = "-n faultd get pods -l app.kubernetes.io/component=agent";
+    let meant_for = || {
+        kubectl(&format!(
+            "{agents} -o jsonpath={{..matchFields[0].values[0]}}"
+        ))
     };
     eventually(30, "the arm64 node gets an agent", || {
-        placed().contains("arm")
+        meant_for().contains("arm")
     });
-    let count = get("-n faultd daemonset/faultd-agent")["status"]["desiredNumberScheduled"].take();
-    kubectl("delete nodes -l stand-in=chart");
-    try_kubectl("-n faultd delete pods --field-selector spec.nodeName=arm --force");
-    eventually(30, "its agent is gone", || placed() == "node1");
-    assert_eq!(count, 2);
+    assert_eq!(meant_for().split(' ').count(), 2, "{}", meant_for());
+    drop(finally);
+    // The controller leaves an unbound pod to the garbage collector, which takes a minute.
+    try_kubectl("-n faultd delete pods --field-selector spec.nodeName= --force");
+    eventually(30, "its agent is gone", || meant_for() == "node1");
 }
 
 #[test]
@@ -148,11 +151,9 @@ fn the_agents_cpu_request_keeps_it_working_on_a_saturated_node() {
     let db = address("db");
     let injected =
         on_node("faultctl inject network --pod shop/db --delay 300ms --for 20s --uid saturated");
-    let start = Instant::now();
     injected.success();
     assert!(is_delayed(&db));
     eventually(25, "the fault ends", || !is_delayed(&db));
-    let lasted = start.elapsed();
     // Longer than the watchdog lets an agent be silent, and than its probes take to fail it.
     pause(45.0);
     let record = on_node("faultctl get saturated -o json").json();
@@ -164,5 +165,4 @@ fn the_agents_cpu_request_keeps_it_working_on_a_saturated_node() {
         after["ready"] == true && after["restartCount"] == before["restartCount"],
         "{after:#}"
     );
-    eprintln!("on a saturated node, a fault of 20 s ended after {lasted:.1?}");
 }

@@ -296,7 +296,7 @@ fn halt_stops_everything_durably_and_resume_replays_nothing() {
     plugin("halt --reason checkout-is-down").success();
     assert!(!is_delayed(&address("db")) && !is_delayed(&WEB_ADDRESSES[1]));
     finishes("experiment/halted", "Halted", 1);
-    assert!(plugin("verify").success().contains("lab   clean"));
+    assert!(plugin("verify").success().contains("node1  clean"));
     // An agent that has not heard of the halt, as a new one has not.
     faultctl("resume").success();
     eventually(20, "it is halted again", || {

@@ -35,6 +35,8 @@ fn a_named_namespace_is_cleaned_after_its_last_process_has_exited() {
          ip -n kept link set eth0 up",
     );
     let state = || shell("ip -n kept -br link; tc -n kept qdisc");
+    // Older kernels take up to a second to work out a new link's state.
+    eventually(5, "the link settles", || !state().contains("UNKNOWN"));
     let before = state();
     let child = start("nsenter --net=/run/netns/kept");
     let uid = agent.inject(&format!(
