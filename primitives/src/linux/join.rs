@@ -15,6 +15,8 @@ use crate::error::{Doing, unless_gone};
 /// Where OpenShift pins the mount namespace of CRI-O and the kubelet, if it hides their mounts.
 const KUBERNETES_MOUNTS: &str = "/run/kubens/mnt";
 
+const NODE_CGROUPS: &str = "/proc/1/ns/cgroup";
+
 /// Must be called before any thread is started, because only later ones inherit a namespace.
 pub fn node() -> Result<()> {
     // Such an agent refuses every fault, and says why.
@@ -28,7 +30,12 @@ pub fn node() -> Result<()> {
 /// On cgroup v2, Docker gives even a privileged container a cgroup namespace of its own.
 fn node_cgroups() -> Result<()> {
     let what = "enter the node's cgroup namespace";
-    let namespace = File::open("/proc/1/ns/cgroup").doing(what)?;
+    let name = |path| std::fs::read_link(path).doing(what);
+    // On a node that is a rootless container, the agent may not enter even the one that it is in.
+    if name(NODE_CGROUPS)? == name("/proc/self/ns/cgroup")? {
+        return Ok(());
+    }
+    let namespace = File::open(NODE_CGROUPS).doing(what)?;
     move_into_link_name_space(namespace.as_fd(), Some(LinkNameSpaceType::ControlGroup)).doing(what)
 }
 
