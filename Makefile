@@ -41,7 +41,7 @@ lint:
 	@scripts/install-packages shellcheck
 	cargo fmt --all --check
 	scripts/cargo-static clippy --locked --profile lab --workspace --all-targets --all-features -- --deny warnings
-	shellcheck $$(git grep -lE '^#!.*/(env )?bash$$')
+	shellcheck $$(git grep -lE '^#(!.*/(env )?bash$$| shellcheck shell=bash)')
 	cd proto && "$$(../scripts/tools)/buf" lint
 	"$$(scripts/tools)/helm" lint --quiet --strict deploy/chart
 	scripts/generate --check

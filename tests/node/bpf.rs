@@ -104,18 +104,14 @@ fn a_program_in_the_pod_is_never_bypassed(attach: Attach, words: &str) {
     }
 }
 
-mod slow {
-    use super::*;
+#[test]
+fn as_filters_on_the_nodes_side() {
+    programs_on_the_nodes_side_and_faults_both_act(as_filter);
+}
 
-    #[test]
-    fn as_filters_on_the_nodes_side() {
-        programs_on_the_nodes_side_and_faults_both_act(as_filter);
-    }
-
-    #[test]
-    fn as_filters_in_the_pod() {
-        a_program_in_the_pod_is_never_bypassed(as_filter, "the bpf filter");
-    }
+#[test]
+fn as_filters_in_the_pod() {
+    a_program_in_the_pod_is_never_bypassed(as_filter, "the bpf filter");
 }
 
 mod on_recent_linux {

@@ -86,70 +86,6 @@ fn it_gives_way_to_a_growing_workload_and_kills_only_when_allowed() {
 }
 
 #[test]
-fn a_siblings_oom_kill_is_not_taken_for_the_targets() {
-    let mut agent = Agent::start();
-    let pod = Pod::start("siblings");
-    let sibling = pod.add_container("sibling", 81);
-    let uid = agent.inject(&format!("memory --container-id {} --size 8Mi", pod.app.id));
-    pod.try_order(81, "grow 400", 0.1);
-    eventually(30, "the sibling is killed", || {
-        sibling.exit_code() == Some(137)
-    });
-    // So that the next reading finds only the pod's count.
-    agent.kill();
-    let folder = pod.app.cgroup("memory");
-    faultd_tests::command::signal(pod.app.pid, rustix::process::Signal::TERM);
-    eventually(20, "the target's cgroup is gone", || {
-        !folder.exists() && pod.app.exit_code().is_some()
-    });
-    agent.launch();
-    let record = agent.ends(&uid, "TARGET_GONE", 10);
-    assert!(
-        !faultd_tests::text(&record["cause"]).contains("OOM"),
-        "{record:#}"
-    );
-}
-
-#[test]
-fn a_target_with_no_limit_never_takes_the_nodes_last_memory() {
-    let agent = Agent::start();
-    let pod = Pod::with(
-        "boundless",
-        Spec {
-            unlimited: true,
-            systemd_names: true,
-            ..Spec::default()
-        },
-    );
-    agent.refuses(
-        &format!("inject memory --pod {} --size 64Gi", pod.name),
-        "FAILED_PRECONDITION",
-        "has room for",
-    );
-    agent.refuses(
-        &format!("inject memory --pod {} --size 1Mi --allow-oom", pod.name),
-        "FAILED_PRECONDITION",
-        "no memory limit",
-    );
-    // Most of the node is taken first, and quickly, so that the worker has little to touch.
-    let available = || keyed("/proc/meminfo", "MemAvailable") / 1024.0;
-    faultd_tests::command::shell(&format!(
-        "mkdir -p /mnt/hog; mount -t tmpfs -o size=99% hog /mnt/hog; \
-         fallocate -l {:.0}M /mnt/hog/file",
-        available() - 500.0
-    ));
-    let injected = agent.ctl(&format!("inject memory --pod {} --percent 100", pod.name));
-    let left = available();
-    let taken = pod.app.memory_mib();
-    agent.ctl("recover --all");
-    faultd_tests::command::shell("umount /mnt/hog");
-    assert!(
-        injected.code == 0 && taken > 100.0 && left > 200.0,
-        "{taken} MiB taken, {left} left: {injected:?}"
-    );
-}
-
-#[test]
 fn faults_that_start_together_never_kill_the_target() {
     let agent = Agent::start();
     let pod = Pod::start("crowded");
@@ -217,6 +153,70 @@ mod slow {
         faultd_tests::command::shell("umount /mnt/hog");
         assert_eq!(started, [true, true]);
         assert!(left > 200.0, "{left} MiB are left");
+    }
+
+    #[test]
+    fn a_target_with_no_limit_never_takes_the_nodes_last_memory() {
+        let agent = Agent::start();
+        let pod = Pod::with(
+            "boundless",
+            Spec {
+                unlimited: true,
+                systemd_names: true,
+                ..Spec::default()
+            },
+        );
+        agent.refuses(
+            &format!("inject memory --pod {} --size 64Gi", pod.name),
+            "FAILED_PRECONDITION",
+            "has room for",
+        );
+        agent.refuses(
+            &format!("inject memory --pod {} --size 1Mi --allow-oom", pod.name),
+            "FAILED_PRECONDITION",
+            "no memory limit",
+        );
+        // Most of the node is taken first, and quickly, so that the worker has little to touch.
+        let available = || keyed("/proc/meminfo", "MemAvailable") / 1024.0;
+        faultd_tests::command::shell(&format!(
+            "mkdir -p /mnt/hog; mount -t tmpfs -o size=99% hog /mnt/hog; \
+         fallocate -l {:.0}M /mnt/hog/file",
+            available() - 500.0
+        ));
+        let injected = agent.ctl(&format!("inject memory --pod {} --percent 100", pod.name));
+        let left = available();
+        let taken = pod.app.memory_mib();
+        agent.ctl("recover --all");
+        faultd_tests::command::shell("umount /mnt/hog");
+        assert!(
+            injected.code == 0 && taken > 100.0 && left > 200.0,
+            "{taken} MiB taken, {left} left: {injected:?}"
+        );
+    }
+
+    #[test]
+    fn a_siblings_oom_kill_is_not_taken_for_the_targets() {
+        let mut agent = Agent::start();
+        let pod = Pod::start("siblings");
+        let sibling = pod.add_container("sibling", 81);
+        let uid = agent.inject(&format!("memory --container-id {} --size 8Mi", pod.app.id));
+        pod.try_order(81, "grow 400", 0.1);
+        eventually(30, "the sibling is killed", || {
+            sibling.exit_code() == Some(137)
+        });
+        // So that the next reading finds only the pod's count.
+        agent.kill();
+        let folder = pod.app.cgroup("memory");
+        faultd_tests::command::signal(pod.app.pid, rustix::process::Signal::TERM);
+        eventually(20, "the target's cgroup is gone", || {
+            !folder.exists() && pod.app.exit_code().is_some()
+        });
+        agent.launch();
+        let record = agent.ends(&uid, "TARGET_GONE", 10);
+        assert!(
+            !faultd_tests::text(&record["cause"]).contains("OOM"),
+            "{record:#}"
+        );
     }
 }
 

@@ -24,33 +24,6 @@ fn request_time(pod: &Pod) -> Option<u128> {
 }
 
 #[test]
-fn faults_reach_traffic_that_a_sidecar_proxies() {
-    let agent = Agent::start();
-    let pod = Pod::start("meshed");
-    pod.add_container("istio-proxy", 8);
-    assert_eq!(pod.try_order(8, "proxy 15001", 5.0).as_deref(), Some("ok"));
-    pod.run(
-        "iptables -t nat -A OUTPUT -p tcp -m owner ! --uid-owner 1337 -j REDIRECT --to-ports 15001",
-    );
-    assert!(request_time(&pod).is_some());
-
-    let to_db = format!(
-        "network --pod {} --peer {} --peer-port {APP_PORT}",
-        pod.name, DB.addresses[IPV4]
-    );
-    let uid = agent.inject(&format!("{to_db} --delay 300ms"));
-    // The proxy's handshake and the request are each delayed once.
-    assert!((600..900).contains(&request_time(&pod).unwrap()));
-    assert!(request_time(&WEB).unwrap() < 300);
-    agent.recover(&uid);
-
-    let uid = agent.inject(&format!("{to_db} --partition"));
-    assert_eq!(request_time(&pod), None);
-    agent.recover(&uid);
-    assert!(request_time(&pod).unwrap() < 300);
-}
-
-#[test]
 fn in_ambient_mode_probes_are_spared_and_ports_get_a_warning() {
     let agent = Agent::start();
     let address = WEB.addresses[IPV4];
@@ -84,4 +57,35 @@ fn in_ambient_mode_probes_are_spared_and_ports_get_a_warning() {
             .to_string()
             .contains("through port 15008")
     );
+}
+
+mod slow {
+    use super::*;
+
+    #[test]
+    fn faults_reach_traffic_that_a_sidecar_proxies() {
+        let agent = Agent::start();
+        let pod = Pod::start("meshed");
+        pod.add_container("istio-proxy", 8);
+        assert_eq!(pod.try_order(8, "proxy 15001", 5.0).as_deref(), Some("ok"));
+        pod.run(
+        "iptables -t nat -A OUTPUT -p tcp -m owner ! --uid-owner 1337 -j REDIRECT --to-ports 15001",
+    );
+        assert!(request_time(&pod).is_some());
+
+        let to_db = format!(
+            "network --pod {} --peer {} --peer-port {APP_PORT}",
+            pod.name, DB.addresses[IPV4]
+        );
+        let uid = agent.inject(&format!("{to_db} --delay 300ms"));
+        // The proxy's handshake and the request are each delayed once.
+        assert!((600..900).contains(&request_time(&pod).unwrap()));
+        assert!(request_time(&WEB).unwrap() < 300);
+        agent.recover(&uid);
+
+        let uid = agent.inject(&format!("{to_db} --partition"));
+        assert_eq!(request_time(&pod), None);
+        agent.recover(&uid);
+        assert!(request_time(&pod).unwrap() < 300);
+    }
 }

@@ -68,32 +68,6 @@ fn a_request_that_is_too_much_work_is_refused_and_delays_nothing() {
 }
 
 #[test]
-fn a_plan_that_hangs_holds_up_no_ending_and_never_starts_late() {
-    let agent = Agent::start();
-    let uid = partition(&agent, "--for 3s");
-    failpoint("hang planned stuck");
-    let inject = format!(
-        "inject network --pod {} --delay 100ms --uid stuck",
-        WEB.name
-    );
-    let stuck = in_background(&agent, &inject);
-    agent.ends(&uid, "EXPIRED", 6);
-    assert!(web_reaches_db());
-
-    let refused = faultd_tests::command::Finished::from(stuck.wait_with_output().unwrap());
-    refused.fails_saying("could not be read within");
-    agent.recover(&partition(&agent, ""));
-    failpoint("");
-    faultd_tests::pause(1.0);
-    agent.refuses("get stuck", "NOT_FOUND", "no experiment");
-    assert_delay(
-        "after the plan has returned",
-        round_trip(&WEB, &DB, IPV4),
-        0.0,
-    );
-}
-
-#[test]
 fn an_apply_that_hangs_is_lifted_on_time_and_so_is_its_neighbour() {
     let agent = Agent::start();
     let before = snapshot::network(WEB.sandbox_pid);
@@ -142,30 +116,6 @@ fn the_watchdog_lifts_an_overdue_fault_while_heartbeats_go_on() {
     failpoint("");
     agent.ends("cut", "EXPIRED", 10);
     agent.ends("frozen", "EXPIRED", 10);
-}
-
-#[test]
-fn idle_connections_use_up_nothing_that_an_ending_needs() {
-    let agent = Agent::start();
-    let plenty = Rlimit {
-        current: Some(8192),
-        maximum: Some(8192),
-    };
-    let original = rustix::process::getrlimit(Resource::Nofile);
-    setrlimit(Resource::Nofile, plenty).unwrap();
-    let uid = agent.inject(&format!("pause --pod {} --for 10m", WEB.name));
-    // More than the agent has descriptors.
-    let idle: Vec<_> = (0..4200)
-        .map(|_| UnixStream::connect(&agent.socket).unwrap())
-        .collect();
-    let mut halt = in_background(&agent, "halt");
-    eventually(60, "the halt is answered", || {
-        halt.try_wait().unwrap().is_some()
-    });
-    assert!(web_answers());
-    agent.ends(&uid, "HALTED", 1);
-    drop(idle);
-    setrlimit(Resource::Nofile, original).unwrap();
 }
 
 #[test]
@@ -251,5 +201,55 @@ mod slow {
         failpoint("");
         recover.wait().unwrap();
         agent.ends(&uid, "RECOVERED", 120);
+    }
+
+    #[test]
+    fn a_plan_that_hangs_holds_up_no_ending_and_never_starts_late() {
+        let agent = Agent::start();
+        let uid = partition(&agent, "--for 3s");
+        failpoint("hang planned stuck");
+        let inject = format!(
+            "inject network --pod {} --delay 100ms --uid stuck",
+            WEB.name
+        );
+        let stuck = in_background(&agent, &inject);
+        agent.ends(&uid, "EXPIRED", 6);
+        assert!(web_reaches_db());
+
+        let refused = faultd_tests::command::Finished::from(stuck.wait_with_output().unwrap());
+        refused.fails_saying("could not be read within");
+        agent.recover(&partition(&agent, ""));
+        failpoint("");
+        faultd_tests::pause(1.0);
+        agent.refuses("get stuck", "NOT_FOUND", "no experiment");
+        assert_delay(
+            "after the plan has returned",
+            round_trip(&WEB, &DB, IPV4),
+            0.0,
+        );
+    }
+
+    #[test]
+    fn idle_connections_use_up_nothing_that_an_ending_needs() {
+        let agent = Agent::start();
+        let plenty = Rlimit {
+            current: Some(8192),
+            maximum: Some(8192),
+        };
+        let original = rustix::process::getrlimit(Resource::Nofile);
+        setrlimit(Resource::Nofile, plenty).unwrap();
+        let uid = agent.inject(&format!("pause --pod {} --for 10m", WEB.name));
+        // More than the agent has descriptors.
+        let idle: Vec<_> = (0..4200)
+            .map(|_| UnixStream::connect(&agent.socket).unwrap())
+            .collect();
+        let mut halt = in_background(&agent, "halt");
+        eventually(60, "the halt is answered", || {
+            halt.try_wait().unwrap().is_some()
+        });
+        assert!(web_answers());
+        agent.ends(&uid, "HALTED", 1);
+        drop(idle);
+        setrlimit(Resource::Nofile, original).unwrap();
     }
 }

@@ -110,7 +110,10 @@ impl Drop for Running {
 
 /// The node's containerd, however it was started.
 pub fn containerd() -> u32 {
-    run("pidof -s containerd").trim().parse().expect("a PID")
+    run("pgrep --exact --oldest containerd")
+        .trim()
+        .parse()
+        .expect("a PID")
 }
 
 #[track_caller]
