@@ -12,6 +12,7 @@ mod faults;
 mod inventory;
 mod leftovers;
 pub mod linux;
+mod matching;
 mod node;
 mod plan;
 mod runtime;

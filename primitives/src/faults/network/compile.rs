@@ -9,9 +9,9 @@ use std::ops::RangeInclusive;
 
 use ipnet::{IpNet, Ipv4Net, Ipv6Net};
 
-use super::selection::{Choice, Matcher, Protocol, Selection};
 use crate::Result;
 use crate::error::error;
+use crate::matching::{Choice, Matcher, Protocol, Selection};
 
 pub const MAX_FAULTS: usize = 16;
 const MAX_QUEUES: usize = 32;

@@ -7,8 +7,8 @@ use netlink_packet_route::tc::TcFilterFlowerOption as Flower;
 
 use super::compile::{Key, Masked};
 use super::packet::{End, IPV4, IPV6, protocol_number};
-use super::selection::{Choice, Matcher, Protocol};
 use crate::linux::traffic::Side;
+use crate::matching::{Choice, Matcher, Protocol};
 
 fn address_keys(peer: IpNet, end: End) -> [Flower; 2] {
     match (peer, end) {

@@ -2,9 +2,9 @@
 
 use super::compile::compile;
 use super::rules::{self, ENTRY_PRIORITY, Rules};
-use super::selection::{Matcher, Selection};
 use super::{flower, packet};
 use crate::linux::traffic::{ALL_PROTOCOLS, Classifier, Filter, Side, verdict};
+use crate::matching::{Matcher, Selection};
 
 /// The first filter that is in the way of `selection`.
 pub fn obstacle<'a>(rules: &'a Rules, selection: &Selection) -> Option<&'a Filter> {
@@ -65,9 +65,9 @@ fn overlaps(filter: &Filter, side: Side, selection: &Selection) -> bool {
 mod tests {
     use netlink_packet_route::tc::TcFilterFlowerOption as Flower;
 
-    use super::super::selection::Choice;
     use super::*;
     use crate::linux::traffic::{Action, Hook};
+    use crate::matching::Choice;
 
     /// Whether a filter is in the way of a fault that spares the peer's port 443.
     fn is_in_the_way(classifier: Classifier, verdict: Option<u32>) -> bool {

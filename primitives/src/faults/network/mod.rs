@@ -13,8 +13,6 @@ mod packet;
 mod plan;
 mod queue;
 mod rules;
-mod selection;
-mod spared;
 mod stack;
 mod support;
 mod traces;
@@ -28,8 +26,8 @@ use serde::{Deserialize, Serialize};
 use self::impairment::Impairment;
 use self::queue::Queue;
 use self::rules::Rules;
-use self::selection::Selection;
 use self::stack::Stack;
+use crate::matching::Selection;
 
 use crate::error::{Doing, error};
 use crate::fault::worker::NoWorker;

@@ -1,7 +1,7 @@
 //! The numbers and the two ends of an IP packet, as any classifier sees them.
 
-use super::selection::Protocol;
 use crate::linux::traffic::Side;
+use crate::matching::Protocol;
 
 pub const IPV4: u16 = 0x0800;
 pub const IPV6: u16 = 0x86dd;

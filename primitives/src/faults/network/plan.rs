@@ -9,15 +9,15 @@ use faultd_proto::v1::{Direction, NetworkFault, NoteCode};
 
 use super::compile::compile_new;
 use super::impairment::Impairment;
-use super::selection::{Matcher, Selection};
 use super::stack::{Stack, siblings};
-use super::{Devices, Interface, Network, queue, spared, support, uplinks};
+use super::{Devices, Interface, Network, queue, support, uplinks};
 use crate::Result;
 use crate::error::error;
 use crate::fault::Planning;
 use crate::linux::links::Link;
 use crate::linux::sockets;
 use crate::linux::traffic::Side;
+use crate::matching::{Matcher, Selection, spared};
 
 /// In a pod of Istio's ambient mode, all traffic with other such pods passes through this port.
 const AMBIENT_TUNNEL_PORT: u16 = 15008;
@@ -32,13 +32,8 @@ impl Network {
             Direction::Unspecified if fault.partition => vec![Side::In, Side::Out],
             Direction::Out | Direction::Unspecified => vec![Side::Out],
         };
-        let (spared, spared_words) = match (fault.include_node_traffic, on_node) {
-            (true, _) => Vec::new(),
-            (false, true) => spared::for_node(planning.node)?,
-            (false, false) => spared::for_pod()?,
-        }
-        .into_iter()
-        .unzip();
+        let spared = spared::unless(fault.include_node_traffic, planning.node, &netns)?;
+        let (spared, spared_words) = spared.into_iter().unzip();
         let selection = select(fault, spared)?;
         let mut matched = Vec::new();
         for side in sides {
@@ -203,14 +198,7 @@ fn own_peers(
 }
 
 fn select(fault: &NetworkFault, spared: Vec<Matcher>) -> Result<Selection> {
-    let mut matchers = fault
-        .matchers
-        .iter()
-        .map(Matcher::from_api)
-        .collect::<Result<Vec<_>>>()?;
-    if matchers.is_empty() {
-        matchers.push(Matcher::default());
-    }
+    let matchers = Matcher::list_from_api(&fault.matchers)?;
     let selection = Selection { matchers, spared };
     if !compile_new(&[&selection])?.queues.is_empty() {
         return Ok(selection);

@@ -8,8 +8,8 @@ use super::dialect::Dialect;
 use super::impairment::Impairment;
 use super::queue::Queue;
 use super::rules::{self, Rules};
-use super::selection::Selection;
 use crate::error::{Doing, error};
+use crate::matching::Selection;
 
 use crate::fault::{Context, Other, tag};
 use crate::linux::netlink::Netlink;

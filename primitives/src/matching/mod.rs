@@ -1,5 +1,7 @@
 //! Which packets a fault applies to.
 
+pub mod spared;
+
 use std::ops::RangeInclusive;
 
 use faultd_proto::{v1, values};
@@ -81,7 +83,15 @@ pub struct Matcher {
 }
 
 impl Matcher {
-    pub fn from_api(matcher: &v1::Matcher) -> Result<Self> {
+    /// An empty list stands for all packets.
+    pub fn list_from_api(matchers: &[v1::Matcher]) -> Result<Vec<Self>> {
+        if matchers.is_empty() {
+            return Ok(vec![Self::default()]);
+        }
+        matchers.iter().map(Self::from_api).collect()
+    }
+
+    fn from_api(matcher: &v1::Matcher) -> Result<Self> {
         let peers = |texts: &[String]| {
             texts
                 .iter()

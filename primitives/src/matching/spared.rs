@@ -4,10 +4,10 @@
 use std::collections::BTreeSet;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 
-use super::selection::{Choice, Matcher, Protocol};
+use super::{Choice, Matcher, Protocol};
 use crate::linux::kubelet::{self, KUBELITE, Kubelet};
 use crate::linux::netlink::Netlink;
-use crate::linux::netns::OpenNetns;
+use crate::linux::netns::{Netns, OpenNetns};
 use crate::linux::{host, sockets};
 use crate::{Node, Result};
 
@@ -28,8 +28,19 @@ const AMBIENT_PROBES: [IpAddr; 2] = [
 /// Matchers, each with its description.
 pub type Spared = Vec<(Matcher, String)>;
 
+/// What a fault on this network spares, unless it was asked to include that.
+pub fn unless(is_included: bool, node: &Node, netns: &Netns) -> Result<Spared> {
+    if is_included {
+        Ok(Vec::new())
+    } else if netns.is_the_nodes()? {
+        for_node(node)
+    } else {
+        for_pod()
+    }
+}
+
 /// Probes come from whichever of the node's addresses faces the pod, often its gateway.
-pub fn for_pod() -> Result<Spared> {
+fn for_pod() -> Result<Spared> {
     let mut netlink = OpenNetns::of_node()?.run(Netlink::open)?;
     let mut addresses = BTreeSet::new();
     for (index, address) in netlink.routable_addresses()? {
@@ -48,7 +59,7 @@ pub fn for_pod() -> Result<Spared> {
     Ok(vec![(matcher, words)])
 }
 
-pub fn for_node(node: &Node) -> Result<Spared> {
+fn for_node(node: &Node) -> Result<Spared> {
     let tcp = Matcher {
         protocols: Choice::only(vec![Protocol::Tcp]),
         ..Matcher::default()
