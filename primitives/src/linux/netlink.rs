@@ -8,8 +8,8 @@ use std::os::fd::AsFd;
 use std::time::Duration;
 
 use netlink_packet_core::{
-    DefaultNla, Emitable, NLM_F_ACK, NLM_F_DUMP, NLM_F_DUMP_INTR, NLM_F_REQUEST, NLMSG_DONE,
-    NLMSG_ERROR, NetlinkBuffer, Nla, NlasIterator,
+    DefaultNla, Emitable, NLA_F_NESTED, NLM_F_ACK, NLM_F_DUMP, NLM_F_DUMP_INTR, NLM_F_REQUEST,
+    NLMSG_DONE, NLMSG_ERROR, NetlinkBuffer, Nla, NlasIterator,
 };
 use netlink_sys::{Socket, protocols};
 use rustix::io::Errno;
@@ -67,6 +67,15 @@ pub fn encode(message: &impl Emitable) -> Vec<u8> {
     let mut bytes = vec![0; message.buffer_len()];
     message.emit(&mut bytes);
     bytes
+}
+
+pub fn attribute(kind: u16, value: &[u8]) -> Vec<u8> {
+    encode(&DefaultNla::new(kind, value.to_vec()))
+}
+
+/// An attribute that holds others.
+pub fn nest(kind: u16, attributes: &[Vec<u8>]) -> Vec<u8> {
+    attribute(kind | NLA_F_NESTED, &attributes.concat())
 }
 
 /// A C struct of 32-bit fields.
@@ -145,6 +154,22 @@ impl Netlink {
             self.exchange(batch, NLM_F_ACK)?;
         }
         Ok(())
+    }
+
+    /// Sends requests in one packet, as a transaction must be, and reports the first refusal.
+    pub fn send_together(&mut self, requests: &[Request]) -> Result<(), Refusal> {
+        let length = requests
+            .iter()
+            .map(|request| HEADER_BYTES + request.body.len());
+        sockopt::set_socket_send_buffer_size_force(&self.socket, length.sum())?;
+        self.send(requests, 0)?;
+        // The kernel has dealt with them by now, and has answered only those that it refused.
+        let mut answer = [0; 1024];
+        match rustix::net::recv(&self.socket, &mut answer, RecvFlags::DONTWAIT) {
+            Err(Errno::AGAIN) => Ok(()),
+            Err(errno) => Err(errno.into()),
+            Ok(_) => read_refusal(&answer[HEADER_BYTES..]).map_or(Ok(()), Err),
+        }
     }
 
     /// The body of the one reply to a request.

@@ -1,17 +1,14 @@
 //! nftables chains on a device's own ingress hook.
 
-use netlink_sys::protocols::NETLINK_NETFILTER;
 use rustix::io::Errno;
 
-use super::netlink::{self, Netlink, Request};
+use super::HEADER_BYTES;
 use crate::Result;
 use crate::error::Doing;
+use crate::linux::netlink::{self, Request};
 
 /// NFNL_SUBSYS_NFTABLES, and then NFT_MSG_GETCHAIN.
 const GET_CHAIN: u16 = 10 << 8 | 4;
-
-/// A message starts with a `struct nfgenmsg`, whose first byte is the family.
-const HEADER_BYTES: usize = 4;
 
 const CHAIN_NAME: u16 = 3;
 const CHAIN_HOOK: u16 = 4;
@@ -28,7 +25,7 @@ const INGRESS_HOOKS: [(u8, u32); 2] = [(1, 5), (5, 0)];
 pub fn ingress_chain(device: &str) -> Result<Option<String>> {
     let request = Request::of_bytes(GET_CHAIN, 0, vec![0; HEADER_BYTES]);
     // Either step fails on a kernel with no nftables, which has no such chain.
-    let Ok(mut netfilter) = Netlink::of_protocol(NETLINK_NETFILTER) else {
+    let Ok(mut netfilter) = super::open() else {
         return Ok(None);
     };
     match netfilter.dump(request) {
