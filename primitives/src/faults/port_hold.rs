@@ -85,10 +85,7 @@ impl Job for PortHold {
     const KEEPS: &[Capability] = &[Capability::CAP_NET_BIND_SERVICE];
 
     fn set_up(self) -> Result<Work<NoReport>> {
-        let opened = self.netns.open()?;
-        opened
-            .ok_or_else(|| error!(NotFound, "the target's network is gone"))?
-            .enter()?;
+        self.netns.enter()?;
         Ok(Work::new(move |reporter| {
             let sockets = self
                 .ports

@@ -179,6 +179,18 @@ impl Netlink {
         Ok(found)
     }
 
+    /// The routable addresses of the devices that are up. kube-proxy in IPVS mode puts every
+    /// Service's address on one that is down.
+    pub fn addresses_in_use(&mut self) -> Result<BTreeSet<IpAddr>> {
+        let mut addresses = BTreeSet::new();
+        for (index, address) in self.routable_addresses()? {
+            if self.link(index)?.is_some_and(|link| link.up) {
+                addresses.insert(address);
+            }
+        }
+        Ok(addresses)
+    }
+
     pub fn default_routes(&mut self) -> Result<DefaultRoutes> {
         let request = Request::new(RTM_GETROUTE, 0, &RouteMessage::default());
         let mut found = DefaultRoutes::default();

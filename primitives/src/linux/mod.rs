@@ -1,6 +1,7 @@
 //! The kernel's interfaces, with no knowledge of faults.
 
 pub mod cgroup;
+pub(crate) mod connections;
 pub mod heap;
 pub(crate) mod host;
 pub mod join;

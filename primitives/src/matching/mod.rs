@@ -1,5 +1,6 @@
 //! Which packets a fault applies to.
 
+pub mod mesh;
 pub mod spared;
 
 use std::ops::RangeInclusive;

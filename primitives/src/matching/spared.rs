@@ -41,14 +41,9 @@ pub fn unless(is_included: bool, node: &Node, netns: &Netns) -> Result<Spared> {
 
 /// Probes come from whichever of the node's addresses faces the pod, often its gateway.
 fn for_pod() -> Result<Spared> {
-    let mut netlink = OpenNetns::of_node()?.run(Netlink::open)?;
-    let mut addresses = BTreeSet::new();
-    for (index, address) in netlink.routable_addresses()? {
-        // kube-proxy in IPVS mode puts every Service's address on a device that is down.
-        if netlink.link(index)?.is_some_and(|link| link.up) {
-            addresses.insert(address);
-        }
-    }
+    let mut addresses = OpenNetns::of_node()?
+        .run(Netlink::open)?
+        .addresses_in_use()?;
     let listed: Vec<_> = addresses.iter().map(ToString::to_string).collect();
     let words = format!("the node ({})", listed.join(", "));
     addresses.extend(AMBIENT_PROBES);

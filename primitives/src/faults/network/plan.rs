@@ -17,10 +17,8 @@ use crate::fault::Planning;
 use crate::linux::links::Link;
 use crate::linux::sockets;
 use crate::linux::traffic::Side;
+use crate::matching::mesh::AMBIENT_TUNNEL_PORT;
 use crate::matching::{Matcher, Selection, spared};
-
-/// In a pod of Istio's ambient mode, all traffic with other such pods passes through this port.
-const AMBIENT_TUNNEL_PORT: u16 = 15008;
 
 impl Network {
     pub(super) fn draw_up(fault: &NetworkFault, planning: &mut Planning) -> Result<Self> {

@@ -73,6 +73,17 @@ impl Netns {
             .filter(|opened| opened.inode == self.inode))
     }
 
+    /// As [`Self::open`], where its absence is an error.
+    pub fn require(&self) -> Result<OpenNetns> {
+        self.open()?
+            .ok_or_else(|| error!(NotFound, "the target's network is gone"))
+    }
+
+    /// Moves the calling thread in, for good.
+    pub fn enter(&self) -> Result<()> {
+        self.require()?.enter()
+    }
+
     /// Where the runtime has mounted it on the node. That file goes when the pod stops.
     pub fn mount_point(&self) -> Option<&Path> {
         self.path.as_deref()
