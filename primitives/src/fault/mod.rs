@@ -4,6 +4,7 @@ mod claims;
 mod context;
 pub(crate) mod mark;
 mod planning;
+mod probe;
 mod scan;
 mod supervision;
 pub(crate) mod worker;
@@ -18,6 +19,7 @@ use sha2::{Digest, Sha256};
 pub(crate) use self::claims::Claims;
 pub(crate) use self::context::{Applying, Context, Observing, Other, Undoing};
 pub(crate) use self::planning::Planning;
+pub(crate) use self::probe::Probe;
 pub(crate) use self::scan::Scan;
 pub use self::supervision::{Checkpoint, Supervision};
 use crate::linux::process::Process;
@@ -195,6 +197,9 @@ impl From<Health> for Observation {
         }
     }
 }
+
+/// How many examples of what did not match a fault's evidence holds.
+pub(crate) const EXAMPLES: usize = 5;
 
 pub(crate) const TAG_LENGTH: usize = 12;
 

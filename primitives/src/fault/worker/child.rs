@@ -55,6 +55,7 @@ pub fn run<J: Job>(assignment: Assignment) -> Result<()> {
         .try_clone_to_owned()
         .doing("open the report")?;
     let mut reporter = Reporter {
+        deadline: Duration::ZERO,
         file: output.into(),
         winds_down_within: None,
         job: PhantomData,
@@ -118,7 +119,7 @@ fn work<J: Job>(
         .spawn(listen)
         .doing("start a thread in the target, which may be at its limit on processes")?;
     reporter.publish(Progress::Ready, J::Report::default())?;
-    told_to_go
+    reporter.deadline = told_to_go
         .recv()
         .map_err(|_| error!(System, "the worker was never told to go"))?;
     (work.run)(reporter)
@@ -154,13 +155,13 @@ struct Listener {
 }
 
 impl Listener {
-    fn wait_for_the_end(&mut self, go: &Sender<()>, listen: Option<Listen>) -> Result<()> {
+    fn wait_for_the_end(&mut self, go: &Sender<Duration>, listen: Option<Listen>) -> Result<()> {
         loop {
             match self.next_order()? {
                 Some(Order::Go(deadline)) => {
                     self.deadline = Some(deadline + OWN_DEADLINE_SLACK);
                     self.agent = None;
-                    go.send(()).doing("start the work")?;
+                    go.send(deadline).doing("start the work")?;
                 }
                 Some(Order::Job(message)) => {
                     if let Some(listen) = &listen {

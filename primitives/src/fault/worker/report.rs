@@ -59,6 +59,8 @@ pub enum Progress {
 }
 
 pub struct Reporter<R> {
+    /// When the fault ends, as time since boot.
+    pub deadline: Duration,
     pub(super) file: File,
     pub(super) winds_down_within: Option<Duration>,
     pub(super) job: PhantomData<R>,
@@ -131,6 +133,7 @@ mod tests {
             File::from(rustix::fs::memfd_create("", rustix::fs::MemfdFlags::empty()).unwrap());
         let path = host::path_of(&file).display().to_string();
         let reporter = Reporter {
+            deadline: Duration::ZERO,
             file,
             winds_down_within: None,
             job: PhantomData,
