@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::net::IpAddr;
 
 use faultd_proto::text::quoted;
-use faultd_proto::v1::fault::Kind;
+use faultd_proto::v1::Fault;
 use faultd_proto::{invalid, validate};
 
 use crate::api::experiment::{Experiment, Peer};
@@ -123,12 +123,9 @@ pub async fn services(
     peers: &[String],
 ) -> anyhow::Result<Vec<Backends>> {
     let mut named = BTreeSet::new();
-    if let Some(Kind::Network(network)) = experiment
-        .action
-        .on_agent(peers)
-        .and_then(|fault| fault.kind)
-    {
-        for matcher in &network.matchers {
+    let mut fault = experiment.action.on_agent(peers);
+    if let Some(matchers) = fault.as_mut().and_then(Fault::matchers_mut) {
+        for matcher in matchers {
             named.extend(hosts(&matcher.peers).chain(hosts(&matcher.except_peers)));
         }
     }

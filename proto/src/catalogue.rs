@@ -4,10 +4,13 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use prost::Message;
-use prost_reflect::{FieldDescriptor, MessageDescriptor};
+use prost_reflect::{FieldDescriptor, MessageDescriptor, Value};
 
-use crate::v1::Fault;
+use crate::v1::{Fault, Matcher, fault};
 use crate::{schema, time};
+
+/// The field that makes a lasting fault act once.
+pub const ONCE: &str = "once";
 
 #[derive(Debug)]
 pub struct FaultKind {
@@ -81,14 +84,30 @@ impl Fault {
 
     /// The time in its `grace` field, for which a one-shot fault may take to act.
     pub fn grace(&self) -> Duration {
-        let fault = schema::reflect(self);
-        let settings = fault.fields().find_map(|(_, value)| value.as_message());
-        let grace = settings.and_then(|settings| settings.get_field_by_name("grace"));
+        let grace = self.setting("grace");
         time::duration(grace.and_then(|grace| grace.as_message()?.transcode_to().ok()))
     }
 
     pub fn is_one_shot(&self) -> bool {
-        self.catalogued().is_some_and(|kind| kind.one_shot)
+        self.catalogued().is_some_and(|kind| {
+            let may_choose = kind.message.get_field_by_name(ONCE).is_some();
+            kind.one_shot || (may_choose && self.setting(ONCE) == Some(Value::Bool(true)))
+        })
+    }
+
+    fn setting(&self, name: &str) -> Option<Value> {
+        let fault = schema::reflect(self);
+        let settings = fault.fields().find_map(|(_, value)| value.as_message())?;
+        Some(settings.get_field_by_name(name)?.into_owned())
+    }
+
+    /// The matchers of a fault that chooses traffic by its addresses and ports.
+    pub fn matchers_mut(&mut self) -> Option<&mut Vec<Matcher>> {
+        match self.kind.as_mut()? {
+            fault::Kind::Network(network) => Some(&mut network.matchers),
+            fault::Kind::Reset(reset) => Some(&mut reset.matchers),
+            _ => None,
+        }
     }
 }
 

@@ -43,6 +43,7 @@ impl Evidence {
             Kind::Pause(pause) => pause.frozen_processes > 0,
             Kind::PidExhaust(pids) => pids.current > 0,
             Kind::Processes(signalled) => !signalled.processes.is_empty(),
+            Kind::Reset(reset) => reset.faulted > 0 || reset.rejected_packets > 0,
         }
     }
 }

@@ -115,6 +115,15 @@ fn check_relations(fault: &Fault) -> Result<(), Invalid> {
                 ));
             }
         }
+        Some(fault::Kind::Reset(reset)) => {
+            let mut protocols = reset
+                .matchers
+                .iter()
+                .flat_map(|matcher| matcher.protocols());
+            if protocols.any(|protocol| protocol != Protocol::Tcp) {
+                return Err(invalid!("only TCP has resets; leave the protocol out"));
+            }
+        }
         // Each is named, so that a new fault does not compile until it has been considered.
         Some(
             fault::Kind::Cpu(_)

@@ -12,6 +12,7 @@ macro_rules! for_every_fault {
     ($each:ident) => {
         $each! {
             network: "--delay 50ms --loss 1% --direction both --except-port 53",
+            reset: "--peer-port 5432",
             cpu: "--cores 0.1",
             memory: "--size 16Mi",
             disk_fill: "--path /scratch --size 8Mi",

@@ -160,10 +160,15 @@ fn subcommand(kind: &FaultKind, explained: bool) -> Command {
         )
         .after_help(format!("Examples:{examples}"));
     if kind.one_shot {
-        command
-    } else {
-        command.mut_arg("for", |duration| duration.default_value(DEFAULT_DURATION))
+        return command;
     }
+    command.mut_arg("for", |duration| {
+        let duration = duration.default_value(DEFAULT_DURATION);
+        match kind.message.get_field_by_name(catalogue::ONCE) {
+            Some(_) => duration.default_value_if(catalogue::ONCE, "true", None),
+            None => duration,
+        }
+    })
 }
 
 /// Every fault with its help; or, because those take time to make, only the one that is named,

@@ -73,7 +73,7 @@ spec! {
         /// What to do. Exactly one.
         #[schemars(schema_with = "schema::fault")]
         pub fault: Value,
-        /// For network: only traffic with these. Resolved once, and added to the fault's own peers.
+        /// For network and reset: only traffic with these. Resolved once, and added to the fault's own peers.
         #[schemars(length(min = 1, max = 64))]
         pub peers: Option<Vec<Peer>>,
         /// How long a lasting fault lasts, such as 5m.
@@ -260,14 +260,9 @@ impl Action {
                 })),
             },
         };
-        if let Some(fault::Kind::Network(network)) =
-            fault.kind.as_mut().filter(|_| !peers.is_empty())
-        {
-            network
-                .matchers
-                .resize_with(network.matchers.len().max(1), Default::default);
-            network
-                .matchers
+        if let Some(matchers) = fault.matchers_mut().filter(|_| !peers.is_empty()) {
+            matchers.resize_with(matchers.len().max(1), Default::default);
+            matchers
                 .iter_mut()
                 .for_each(|matcher| matcher.peers.extend_from_slice(peers));
         }
@@ -281,9 +276,9 @@ impl Action {
         services: &[Backends],
     ) -> Option<v1::Fault> {
         let mut fault = self.on_agent(peers)?;
-        if let Some(fault::Kind::Network(network)) = &mut fault.kind {
+        if let Some(matchers) = fault.matchers_mut() {
             let expand = |matcher| super::service::expand(matcher, services);
-            network.matchers = network.matchers.iter().flat_map(expand).collect();
+            *matchers = matchers.iter().flat_map(expand).collect();
         }
         Some(fault)
     }
@@ -331,12 +326,8 @@ impl Experiment {
         spec.selector
             .validate()
             .map_err(|error| error.at("selector"))?;
-        let is_network = matches!(
-            &self.action,
-            Action::Agent(v1::Fault {
-                kind: Some(fault::Kind::Network(_))
-            })
-        );
+        let takes_peers =
+            matches!(&self.action, Action::Agent(fault) if fault.clone().matchers_mut().is_some());
         let on_nodes = spec.selector.nodes.is_some();
         let mistakes = [
             (
@@ -365,7 +356,7 @@ impl Experiment {
                 "this needs pods, not nodes".into(),
             ),
             (
-                spec.peers.is_some() && !is_network,
+                spec.peers.is_some() && !takes_peers,
                 format!("{name} takes no peers"),
             ),
             (

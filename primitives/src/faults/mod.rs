@@ -9,6 +9,7 @@ mod network;
 mod pause;
 mod pid_exhaust;
 mod port_hold;
+mod reset;
 mod signal;
 mod throttle;
 
@@ -102,6 +103,7 @@ register! {
     PidExhaust => pid_exhaust::PidExhaust,
     ProcessKill => signal::ProcessKill,
     ProcessStop => signal::ProcessStop,
+    Reset => reset::Reset,
 }
 
 #[cfg(test)]
