@@ -53,7 +53,7 @@ pub(crate) fn has(capability: Capability) -> bool {
 }
 
 /// Becomes `nobody`, with only the `kept` capabilities and no way back.
-pub(crate) fn drop_to(kept: &[Capability]) -> Result<()> {
+pub(crate) fn drop_to(group: u32, kept: &[Capability]) -> Result<()> {
     // These calls change one thread, and the threads that it starts afterwards.
     let threads = std::fs::read_dir("/proc/self/task")
         .doing("list the threads")?
@@ -65,7 +65,7 @@ pub(crate) fn drop_to(kept: &[Capability]) -> Result<()> {
         ));
     }
     let user = Uid::from_raw(NOBODY);
-    let group = Gid::from_raw(NOBODY);
+    let group = Gid::from_raw(group);
     caps::clear(None, CapSet::Bounding).doing("clear the bounding capabilities")?;
     caps::clear(None, CapSet::Inheritable).doing("clear the inheritable capabilities")?;
     rustix::thread::set_no_new_privs(true).doing("forbid new privileges")?;
@@ -77,4 +77,15 @@ pub(crate) fn drop_to(kept: &[Capability]) -> Result<()> {
     let kept = kept.iter().copied().collect();
     caps::set(None, CapSet::Permitted, &kept).doing("drop capabilities")?;
     caps::set(None, CapSet::Effective, &kept).doing("drop capabilities")
+}
+
+/// For the calling thread, and for good.
+pub(crate) fn give_up(capability: Capability) -> Result<()> {
+    caps::drop(None, CapSet::Effective, capability).doing("drop a capability")?;
+    caps::drop(None, CapSet::Permitted, capability).doing("drop a capability")
+}
+
+/// As [`give_up`].
+pub(crate) fn give_up_all() -> Result<()> {
+    caps::clear(None, CapSet::Permitted).doing("drop capabilities")
 }

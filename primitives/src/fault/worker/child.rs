@@ -103,13 +103,16 @@ fn work<J: Job>(
     // rustix reads this from /proc/self/auxv on first use, which before Linux 6.4 takes the
     // privileges.
     rustix::param::clock_ticks_per_second();
-    privileges::drop_to(J::KEEPS)?;
+    privileges::drop_to(work.group, &[J::KEEPS, &work.also_keeps].concat())?;
 
     reporter.winds_down_within = work.wind_down.as_ref().map(|wind_down| wind_down.within);
     let (go, told_to_go) = mpsc::channel();
     let listen = move || {
-        // A worker that can no longer hear must not go on, so an error ends it as an order does.
-        let _ = listener.wait_for_the_end(&go, work.listen);
+        // Capabilities belong to a thread, and only the work has a use for them.
+        if privileges::give_up_all().is_ok() {
+            // A worker that can no longer hear must not go on, so an error ends it as an order does.
+            let _ = listener.wait_for_the_end(&go, work.listen);
+        }
         if let Some(wind_down) = work.wind_down {
             (wind_down.run)();
         }

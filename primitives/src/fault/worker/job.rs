@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::Reporter;
 use crate::Result;
 use crate::error::Doing;
+use crate::linux::privileges::NOBODY;
 
 /// It only ever passes between two runs of one binary, so its form is free to change.
 pub trait Job: Serialize + DeserializeOwned {
@@ -33,6 +34,8 @@ pub struct Work<R> {
     pub(super) run: Run<R>,
     pub(super) wind_down: Option<WindDown>,
     pub(super) listen: Option<Listen>,
+    pub(super) group: u32,
+    pub(super) also_keeps: Vec<Capability>,
 }
 
 pub(super) struct WindDown {
@@ -46,7 +49,20 @@ impl<R> Work<R> {
             run: Box::new(run),
             wind_down: None,
             listen: None,
+            group: NOBODY,
+            also_keeps: Vec::new(),
         }
+    }
+
+    /// Runs it in this group, and not in `nobody`'s.
+    pub fn in_group(self, group: u32) -> Self {
+        Self { group, ..self }
+    }
+
+    /// Adds to [`Job::KEEPS`] a capability that only some nodes need.
+    pub fn also_keeping(mut self, capability: Capability) -> Self {
+        self.also_keeps.push(capability);
+        self
     }
 
     /// Adds a receiver for what the agent tells the worker, which runs beside the work.
