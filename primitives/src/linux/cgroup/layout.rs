@@ -1,12 +1,17 @@
 //! Where the node has mounted its cgroup hierarchies.
 
 use std::collections::BTreeMap;
+use std::os::fd::OwnedFd;
 use std::path::Path;
 use std::sync::OnceLock;
 
+use rustix::fs::{Mode, OFlags};
+use rustix::mount::{FsMountFlags, FsOpenFlags, MountAttrFlags, fsconfig_create, fsmount, fsopen};
+
 use super::{Place, UNIFIED};
 use crate::Result;
-use crate::error::error;
+use crate::error::{Doing, error};
+use crate::linux::host;
 use crate::linux::mounts::{self, Mount};
 
 pub(super) fn mounts() -> Result<&'static [Mount]> {
@@ -37,6 +42,28 @@ pub fn layout_name() -> Result<&'static str> {
             "the node has no cgroups mounted under /sys/fs/cgroup"
         )),
     }
+}
+
+/// The top of the v2 hierarchy, where BPF programs attach. Every socket is beneath it, even on a
+/// node that has only v1 mounted. There it is mounted for the caller alone, at no path.
+pub(crate) fn open_unified_top() -> Result<OwnedFd> {
+    let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::CLOEXEC;
+    if let Some(mount) = mounts()?.iter().find(|mount| mount.filesystem == "cgroup2") {
+        return Ok(host::open(&mount.point, flags)
+            .doing("open the top cgroup")?
+            .into());
+    }
+    let mount = || {
+        let filesystem = fsopen("cgroup2", FsOpenFlags::FSOPEN_CLOEXEC)?;
+        fsconfig_create(&filesystem)?;
+        let top = fsmount(
+            &filesystem,
+            FsMountFlags::FSMOUNT_CLOEXEC,
+            MountAttrFlags::empty(),
+        )?;
+        rustix::fs::openat(top, ".", flags, Mode::empty())
+    };
+    mount().doing("mount cgroup2")
 }
 
 /// Turns the lines of `/proc/PID/cgroup` into folders.

@@ -15,6 +15,7 @@ use rustix::fs::OFlags;
 use serde::{Deserialize, Serialize};
 
 pub use self::layout::layout_name;
+pub(crate) use self::layout::open_unified_top;
 pub(crate) use self::usage::{MemoryLevel, NodeMemory};
 use super::host;
 use super::process::{Description, Process};

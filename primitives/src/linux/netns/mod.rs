@@ -4,7 +4,7 @@ mod holders;
 
 use std::collections::BTreeSet;
 use std::fs::File;
-use std::os::fd::AsFd;
+use std::os::fd::{AsFd, AsRawFd};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
@@ -174,6 +174,28 @@ impl OpenNetns {
     pub fn run<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         visit(|| self.enter(), work)
     }
+}
+
+/// The number by which BPF programs know the calling thread's namespace.
+#[allow(unsafe_code, reason = "this socket option has no safe wrapper")]
+pub fn cookie() -> std::io::Result<u64> {
+    let socket = std::os::unix::net::UnixDatagram::unbound()?;
+    let mut cookie = 0u64;
+    let mut length = u64::BITS / 8;
+    // SAFETY: the kernel writes at most `length` bytes, which is the size of `cookie`.
+    let status = unsafe {
+        libc::getsockopt(
+            socket.as_raw_fd(),
+            libc::SOL_SOCKET,
+            libc::SO_NETNS_COOKIE,
+            (&raw mut cookie).cast(),
+            &raw mut length,
+        )
+    };
+    if status != 0 {
+        return Err(std::io::Error::last_os_error());
+    }
+    Ok(cookie)
 }
 
 /// Runs `work` in an empty namespace, which goes when its last socket closes.
