@@ -9,6 +9,7 @@ mod error;
 pub mod failpoint;
 mod fault;
 mod faults;
+mod intercept;
 mod inventory;
 mod leftovers;
 pub mod linux;
@@ -29,4 +30,15 @@ pub use target::Target;
 pub mod worker {
     pub use crate::fault::worker::ROLE;
     pub use crate::faults::run_worker as main;
+}
+
+/// The settings of a property test that makes the same cases on every run.
+#[cfg(test)]
+fn seeded(cases: u32) -> proptest::test_runner::Config {
+    proptest::test_runner::Config {
+        cases,
+        rng_seed: proptest::test_runner::RngSeed::Fixed(4),
+        failure_persistence: None,
+        ..Default::default()
+    }
 }

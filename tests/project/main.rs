@@ -112,7 +112,15 @@ fn sources(folder: &str) -> Vec<(String, String)> {
 
 #[test]
 fn the_framework_imports_no_fault() {
-    for folder in ["fault", "linux", "matching", "runtime", "storage", "target"] {
+    for folder in [
+        "fault",
+        "intercept",
+        "linux",
+        "matching",
+        "runtime",
+        "storage",
+        "target",
+    ] {
         let files = sources(folder);
         assert!(!files.is_empty(), "{folder}");
         for (name, text) in files {

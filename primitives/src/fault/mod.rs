@@ -115,8 +115,8 @@ pub(crate) enum Reach {
 /// What a fault has in common with others on its target.
 pub(crate) enum Sharing {
     Nothing,
-    /// It takes memory, disk or PIDs. The next plan under its lock waits until it has, because
-    /// that plan judges by what is left.
+    /// It takes memory, disk, PIDs or a place in a chain of proxies. The next plan under its lock
+    /// waits until it has, because that plan judges by what is left.
     Room,
     /// Kernel state of this name. Apply, observe and undo run under a lock on it.
     State(String),

@@ -65,7 +65,6 @@ fn outside(mut ranges: Ranges, greatest: u128) -> Ranges {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -76,7 +75,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+        #![proptest_config(crate::seeded(500))]
 
         #[test]
         fn the_ranges_hold_what_the_matcher_accepts(only in port_ranges(), except in port_ranges()) {

@@ -1,0 +1,226 @@
+//! The worker's event loop, on one thread.
+
+use std::cell::Cell;
+use std::convert::Infallible;
+use std::io;
+use std::net::SocketAddr;
+use std::rc::Rc;
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
+
+use caps::Capability;
+use futures_util::future::try_join_all;
+use procfs::KernelVersion;
+use rustix::process::{Resource, Rlimit};
+use socket2::SockRef;
+use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::{Notify, watch};
+use tokio::task::{LocalSet, spawn_local};
+use tokio::time::{sleep, timeout};
+
+use super::diversion::{Diverter, reset_open_connections};
+use super::{Interceptor, Order, Session, Tally};
+use crate::Result;
+use crate::error::Doing;
+use crate::fault::worker::{Progress, Reporter, Work};
+use crate::linux::privileges;
+
+/// With this many, new connections go past the proxy.
+const MAX_CONNECTIONS: usize = 4096;
+
+/// The worker is in no pod's cgroup, so this is what keeps a workload from making it fill the node.
+const MAX_MEMORY_BYTES: u64 = 512 << 20;
+
+/// How long requests in flight have to finish once the fault has ended.
+const DRAIN_TIMEOUT: Duration = Duration::from_secs(2);
+
+/// A connection that was diverted just before the end may still be in its handshake.
+const LAST_ARRIVALS: Duration = Duration::from_millis(50);
+
+const ACCEPT_RETRY: Duration = Duration::from_millis(10);
+
+/// What the worker's other thread has heard from the agent.
+#[derive(Default)]
+struct Orders {
+    report: Notify,
+    stop: Notify,
+}
+
+/// The rest of a job's `set_up`, which has entered the target's network.
+pub fn work<I: Interceptor>(interceptor: I, diverter: Option<Diverter>) -> Result<Work<Tally>> {
+    let limit = Rlimit {
+        current: Some(MAX_MEMORY_BYTES),
+        maximum: Some(MAX_MEMORY_BYTES),
+    };
+    rustix::process::setrlimit(Resource::Data, limit).doing("limit the worker's memory")?;
+    let group = diverter.as_ref().map(|diverter| diverter.group);
+    let orders = Arc::new(Orders::default());
+    let (drained, is_drained) = mpsc::channel();
+
+    let run = {
+        let orders = orders.clone();
+        move |reporter: &Reporter<Tally>| {
+            let runtime = tokio::runtime::Builder::new_current_thread()
+                .enable_all()
+                .build();
+            let server = Rc::new(Server {
+                interceptor,
+                diverter,
+                session: Session::new(reporter.deadline),
+                connections: watch::Sender::new(0),
+            });
+            let serving = server.run(reporter, &orders, drained);
+            LocalSet::new().block_on(&runtime.doing("start the event loop")?, serving)
+        }
+    };
+    let report = {
+        let orders = orders.clone();
+        move |Order::Report| {
+            orders.report.notify_one();
+            Ok(())
+        }
+    };
+    let wind_down = move || {
+        orders.stop.notify_one();
+        let _ = is_drained.recv_timeout(DRAIN_TIMEOUT);
+    };
+    let mut work = Work::new(run)
+        .listening(report)
+        .winding_down(DRAIN_TIMEOUT, wind_down);
+    if let Some(group) = group {
+        work = work.in_group(group);
+        // Later kernels let any process use a map that it holds.
+        if KernelVersion::current().doing("read the kernel's version")?
+            < KernelVersion::new(5, 19, 0)
+        {
+            work = work.also_keeping(Capability::CAP_BPF);
+        }
+    }
+    Ok(work)
+}
+
+struct Server<I> {
+    interceptor: I,
+    diverter: Option<Diverter>,
+    session: Session,
+    connections: watch::Sender<usize>,
+}
+
+impl<I: Interceptor> Server<I> {
+    /// Returns only if it fails.
+    async fn run(
+        self: Rc<Self>,
+        reporter: &Reporter<Tally>,
+        orders: &Orders,
+        drained: mpsc::Sender<()>,
+    ) -> Result<()> {
+        let own_work = self.interceptor.begin(&self.session)?;
+        let mut listeners = Vec::new();
+        let mut resetting = None;
+        if let Some(diverter) = &self.diverter {
+            listeners = diverter.listeners()?;
+            diverter.arm(self.session.deadline())?;
+            resetting = Some(reset_open_connections(&diverter.diversion)?);
+        }
+        if !I::STAYS_NETWORK_ADMIN {
+            privileges::give_up(Capability::CAP_NET_ADMIN)?;
+        }
+
+        let progress = Cell::new(Progress::Working);
+        let settle = async {
+            if let Some(resetting) = resetting {
+                let count = resetting.await?;
+                self.session.note(|tally| tally.reset_at_start = count);
+            }
+            progress.set(Progress::Settled);
+            orders.report.notify_one();
+            Ok(())
+        };
+        let finish = async {
+            tokio::try_join!(own_work, self.end_and_drain(orders))?;
+            // Nobody waits for it unless the worker is told to stop.
+            let _ = drained.send(());
+            Ok(())
+        };
+        let accepting = try_join_all(listeners.iter().map(|listener| self.accept(listener)));
+        let reporting = self.keep_reporting(reporter, orders, &progress);
+        tokio::try_join!(reporting, settle, finish, accepting)?;
+        Ok(())
+    }
+
+    async fn keep_reporting(
+        &self,
+        reporter: &Reporter<Tally>,
+        orders: &Orders,
+        progress: &Cell<Progress>,
+    ) -> Result<Infallible> {
+        loop {
+            let mut tally = self.session.tally();
+            if let Some(diverter) = &self.diverter {
+                tally.from_node = diverter.spared_connections()?;
+            }
+            reporter.publish(progress.get(), tally)?;
+            orders.report.notified().await;
+        }
+    }
+
+    async fn end_and_drain(&self, orders: &Orders) -> Result<()> {
+        let _ = timeout(self.session.time_left(), orders.stop.notified()).await;
+        self.session.end();
+        if let Some(diverter) = &self.diverter {
+            diverter.disarm()?;
+            sleep(LAST_ARRIVALS).await;
+        }
+        let mut connections = self.connections.subscribe();
+        connections
+            .wait_for(|count| *count == 0)
+            .await
+            .doing("count the connections")?;
+        Ok(())
+    }
+
+    async fn accept(self: &Rc<Self>, listener: &TcpListener) -> Result<Infallible> {
+        loop {
+            let Ok((client, source)) = listener.accept().await else {
+                sleep(ACCEPT_RETRY).await;
+                continue;
+            };
+            self.session.note(|tally| tally.connections += 1);
+            self.connections.send_modify(|count| *count += 1);
+            if let (Some(diverter), MAX_CONNECTIONS) = (&self.diverter, *self.connections.borrow())
+            {
+                self.session.note(|tally| tally.was_full = true);
+                diverter.disarm()?;
+            }
+            let server = self.clone();
+            spawn_local(async move {
+                // Its ends have been reset, which is all that there is to do about a failure.
+                let _ = server.serve(client, source).await;
+                server.make_room()
+            });
+        }
+    }
+
+    fn make_room(&self) -> Result<()> {
+        let was_full = *self.connections.borrow() == MAX_CONNECTIONS;
+        self.connections.send_modify(|count| *count -= 1);
+        match &self.diverter {
+            Some(diverter) if was_full && !self.session.has_ended() => {
+                diverter.arm(self.session.deadline())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    async fn serve(&self, mut client: TcpStream, source: SocketAddr) -> io::Result<()> {
+        let Some(diverter) = &self.diverter else {
+            return Ok(());
+        };
+        let mut server = diverter.dial(&client, source).await?;
+        self.interceptor
+            .relay(&mut client, &mut server, &self.session)
+            .await?;
+        SockRef::from(&client).set_linger(None)?;
+        SockRef::from(&server).set_linger(None)
+    }
+}
