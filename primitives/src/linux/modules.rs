@@ -36,6 +36,13 @@ pub fn explain(module: &str, refusal: impl Display) -> Error {
     )
 }
 
+/// Of modules that a refused request needed, the one to blame.
+pub fn first_missing<'a>(modules: &[&'a str]) -> &'a str {
+    let is_missing = |module: &&&str| !host::reach(&Path::new("/sys/module").join(module)).exists();
+    let blamed = modules.iter().find(is_missing).or(modules.first());
+    blamed.copied().unwrap_or_default()
+}
+
 impl Facts {
     fn read() -> Self {
         let release = host::kernel_release();

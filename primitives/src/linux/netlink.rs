@@ -4,7 +4,7 @@
 //! skips a message that it cannot parse, and a foreign filter that goes unseen would make a report
 //! false.
 
-use std::os::fd::AsFd;
+use std::os::fd::{AsFd, BorrowedFd};
 use std::time::Duration;
 
 use netlink_packet_core::{
@@ -164,12 +164,10 @@ impl Netlink {
         sockopt::set_socket_send_buffer_size_force(&self.socket, length.sum())?;
         self.send(requests, 0)?;
         // The kernel has dealt with them by now, and has answered only those that it refused.
-        let mut answer = [0; 1024];
-        match rustix::net::recv(&self.socket, &mut answer, RecvFlags::DONTWAIT) {
-            Err(Errno::AGAIN) => Ok(()),
-            Err(errno) => Err(errno.into()),
-            Ok(_) => read_refusal(&answer[HEADER_BYTES..]).map_or(Ok(()), Err),
-        }
+        let answer = self.receive_waiting()?;
+        answer
+            .and_then(|(_, body)| read_refusal(body))
+            .map_or(Ok(()), Err)
     }
 
     /// The body of the one reply to a request.
@@ -191,10 +189,23 @@ impl Netlink {
         }
     }
 
-    fn send(&mut self, requests: &[Request], flags: u16) -> Result<(), Refusal> {
+    /// The kind and the body of a message that has come, in a packet of its own. Does not wait.
+    pub fn receive_waiting(&mut self) -> Result<Option<(u16, &[u8])>, Errno> {
+        self.buffer.clear();
+        let room = rustix::buffer::spare_capacity(&mut self.buffer);
+        match rustix::net::recv(&self.socket, room, RecvFlags::DONTWAIT) {
+            Err(Errno::AGAIN) => return Ok(None),
+            received => received?,
+        };
+        let message = NetlinkBuffer::new_checked(&self.buffer[..]).map_err(|_| Errno::MSGSIZE)?;
+        Ok(Some((message.message_type(), message.payload())))
+    }
+
+    /// Waits for no answer.
+    pub fn send(&mut self, requests: &[Request], flags: u16) -> Result<(), Refusal> {
         let mut packet = Vec::new();
         for request in requests {
-            self.sequence += 1;
+            self.sequence = self.sequence.wrapping_add(1);
             let length = HEADER_BYTES + request.body.len();
             let mut header = NetlinkBuffer::new([0; HEADER_BYTES]);
             header.set_length(length.try_into().map_err(|_| Errno::MSGSIZE)?);
@@ -241,6 +252,12 @@ impl Netlink {
             }
         }
         refusal.map_or(Ok(replies), Err)
+    }
+}
+
+impl AsFd for Netlink {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.socket.as_fd()
     }
 }
 

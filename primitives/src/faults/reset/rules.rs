@@ -83,7 +83,7 @@ pub fn install(name: &str, scope: &Scope, time_left: Duration) -> Result<OwnedTa
     for matcher in &scope.selection.matchers {
         add_rules(&mut table, &both, &is_open, matcher, &reset);
     }
-    table.install("nft_reject_inet")
+    table.install(&["nft_reject_inet"])
 }
 
 fn add_rules(

@@ -16,6 +16,9 @@ const REGISTER: u32 = 1;
 
 const META_DESTINATION: u16 = 1;
 const META_KEY: u16 = 2;
+const META_SOURCE: u16 = 3;
+const KEY_MARK: u32 = 3;
+const KEY_SENDER: u32 = 10;
 const KEY_FAMILY: u32 = 15;
 const KEY_PROTOCOL: u32 = 16;
 
@@ -31,6 +34,7 @@ const COMPARE_SOURCE: u16 = 1;
 const COMPARE_OPERATOR: u16 = 2;
 const COMPARE_DATA: u16 = 3;
 const EQUAL: u32 = 0;
+const NOT_EQUAL: u32 = 1;
 
 const LOOKUP_SET: u16 = 1;
 const LOOKUP_SOURCE: u16 = 2;
@@ -43,6 +47,10 @@ const BITWISE_XOR: u16 = 5;
 
 const IMMEDIATE_DESTINATION: u16 = 1;
 const IMMEDIATE_DATA: u16 = 2;
+
+const QUEUE_NUMBER: u16 = 1;
+const QUEUE_FLAGS: u16 = 3;
+const BYPASS: u16 = 1;
 
 const REJECT_TYPE: u16 = 1;
 const WITH_TCP_RESET: u32 = 1;
@@ -98,9 +106,13 @@ impl Expression {
     }
 
     fn equals(self, expected: &[u8]) -> Self {
+        self.compare(EQUAL, expected)
+    }
+
+    fn compare(self, operator: u32, expected: &[u8]) -> Self {
         let attributes = [
             number(COMPARE_SOURCE, REGISTER),
-            number(COMPARE_OPERATOR, EQUAL),
+            number(COMPARE_OPERATOR, operator),
             value(COMPARE_DATA, expected),
         ];
         self.then(Self::new("cmp", &attributes))
@@ -121,6 +133,18 @@ impl Expression {
 
     pub(super) fn protocol_in(set: &str) -> Self {
         Self::meta(KEY_PROTOCOL).is_in(set)
+    }
+
+    pub fn port_is(end: End, port: u16) -> Self {
+        Self::port(end).equals(&port.to_be_bytes())
+    }
+
+    pub fn mark_is(mark: u32) -> Self {
+        Self::meta(KEY_MARK).equals(&mark.to_ne_bytes())
+    }
+
+    pub fn sender_is_not(user: u32) -> Self {
+        Self::meta(KEY_SENDER).compare(NOT_EQUAL, &user.to_ne_bytes())
     }
 
     pub fn port_in(end: End, set: &str) -> Self {
@@ -168,6 +192,26 @@ impl Expression {
             VERDICT_REGISTER,
             nest(DATA_VERDICT, &[number(VERDICT_CODE, ACCEPT)]),
         )
+    }
+
+    pub fn set_mark(mark: u32) -> Self {
+        let store = [number(META_KEY, KEY_MARK), number(META_SOURCE, REGISTER)];
+        Self::immediate(REGISTER, attribute(DATA_VALUE, &mark.to_ne_bytes()))
+            .then(Self::new("meta", &store))
+    }
+
+    /// Hides the packet from conntrack, and so from NAT.
+    pub fn untrack() -> Self {
+        Self::new("notrack", &[])
+    }
+
+    /// If nobody reads that queue, the packet goes on.
+    pub fn queue(number: u16) -> Self {
+        let attributes = [
+            attribute(QUEUE_NUMBER, &number.to_be_bytes()),
+            attribute(QUEUE_FLAGS, &BYPASS.to_be_bytes()),
+        ];
+        Self::new("queue", &attributes)
     }
 
     pub fn count() -> Self {

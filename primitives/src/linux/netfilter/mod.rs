@@ -3,6 +3,7 @@
 pub mod conntrack;
 mod expression;
 mod ingress;
+pub mod queue;
 mod table;
 
 use netlink_sys::protocols::NETLINK_NETFILTER;
@@ -20,6 +21,7 @@ const HEADER_BYTES: usize = 4;
 pub const IPV4: u8 = 2;
 pub const IPV6: u8 = 10;
 pub const TCP: u8 = 6;
+pub const UDP: u8 = 17;
 
 /// A socket in the calling thread's network namespace.
 fn open() -> Result<Netlink> {

@@ -23,6 +23,7 @@ const NEW_RULE: u16 = SUBSYSTEM << 8 | 6;
 const GET_RULE: u16 = SUBSYSTEM << 8 | 7;
 const NEW_SET: u16 = SUBSYSTEM << 8 | 9;
 const NEW_ELEMENTS: u16 = SUBSYSTEM << 8 | 12;
+const DELETE_ELEMENTS: u16 = SUBSYSTEM << 8 | 14;
 
 /// The family that takes IPv4 and IPv6 alike.
 const INET: u8 = 1;
@@ -101,7 +102,22 @@ pub struct Table {
 
 /// A table in the kernel, until this is dropped.
 pub struct OwnedTable {
-    _owner: Netlink,
+    name: String,
+    owner: Netlink,
+}
+
+impl OwnedTable {
+    /// Brings the deadline of [`Table::protocol_for`] forward to now.
+    pub fn expire(&mut self) -> Result<()> {
+        let set = [name(TABLE, &self.name), name(SET_NAME, LIVE)];
+        let flush = request(DELETE_ELEMENTS, 0, INET, 0, &set);
+        commit(&mut self.owner, vec![flush]).doing("empty an nftables set")
+    }
+}
+
+fn commit(owner: &mut Netlink, changes: Vec<Request>) -> Result<(), Refusal> {
+    let bracket = |kind| vec![request(kind, 0, 0, SUBSYSTEM, &[])];
+    owner.send_together(&[bracket(BATCH_BEGIN), changes, bracket(BATCH_END)].concat())
 }
 
 impl Table {
@@ -211,22 +227,21 @@ impl Table {
         set
     }
 
-    /// Puts all of it, or nothing, into the calling thread's network namespace. `module` is the
-    /// one that its rules need.
-    pub fn install(self, module: &str) -> Result<OwnedTable> {
+    /// Puts all of it, or nothing, into the calling thread's network namespace. `modules` are
+    /// those that its rules need.
+    pub fn install(self, modules: &[&str]) -> Result<OwnedTable> {
         let mut owner = super::open()?;
-        let bracket = |kind| vec![request(kind, 0, 0, SUBSYSTEM, &[])];
-        let batch = [bracket(BATCH_BEGIN), self.requests, bracket(BATCH_END)].concat();
-        owner
-            .send_together(&batch)
-            .map_err(|refusal| explain(module, refusal))?;
-        Ok(OwnedTable { _owner: owner })
+        commit(&mut owner, self.requests).map_err(|refusal| explain(modules, refusal))?;
+        Ok(OwnedTable {
+            name: self.name,
+            owner,
+        })
     }
 }
 
-fn explain(module: &str, refusal: Refusal) -> Error {
+fn explain(needed: &[&str], refusal: Refusal) -> Error {
     match refusal.errno {
-        Errno::NOENT => modules::explain(module, refusal),
+        Errno::NOENT => modules::explain(modules::first_missing(needed), refusal),
         Errno::OPNOTSUPP | Errno::INVAL => error!(
             Unsupported,
             "this kernel has no nftables tables that end with their owner: {refusal}; \
