@@ -12,12 +12,14 @@ pub mod human;
 pub mod json;
 #[cfg(feature = "cli")]
 pub mod output;
+pub mod patterns;
 pub mod phrases;
 #[cfg(feature = "cli")]
 pub mod policy;
 pub mod quantity;
 pub mod reason;
 mod record;
+mod relations;
 pub mod schema;
 pub mod text;
 pub mod time;

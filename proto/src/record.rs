@@ -44,6 +44,7 @@ impl Evidence {
             Kind::PidExhaust(pids) => pids.current > 0,
             Kind::Processes(signalled) => !signalled.processes.is_empty(),
             Kind::Reset(reset) => reset.faulted > 0 || reset.rejected_packets > 0,
+            Kind::Dns(dns) => dns.faulted > 0,
         }
     }
 }

@@ -8,12 +8,11 @@ use prost_reflect::{
 };
 
 use crate::schema::{self, human_name};
-use crate::v1::{ExperimentFilter, Fault, FieldRule, InjectRequest, Protocol, fault};
-use crate::{Invalid, catalogue, invalid, quantity, text, time, values};
+use crate::v1::{ExperimentFilter, Fault, FieldRule, InjectRequest, fault};
+use crate::{Invalid, catalogue, invalid, quantity, relations, text, time, values};
 
 const DEFAULT_MAX_ITEMS: u32 = 64;
 const DEFAULT_MAX_TEXT: f64 = 256.0;
-const MAX_HELD_PORTS: usize = 1000;
 
 /// Checks any request but Inject, which has [`inject`].
 pub fn message<M: Name>(message: &M) -> Result<(), Invalid> {
@@ -30,7 +29,7 @@ pub fn inject(request: &InjectRequest) -> Result<(), Invalid> {
     let Some(fault) = &request.fault else {
         return Ok(());
     };
-    check_relations(fault)?;
+    relations::check(fault)?;
     if fault.is_one_shot() {
         let given = [
             ("duration", request.duration.is_some()),
@@ -62,7 +61,7 @@ pub fn inject(request: &InjectRequest) -> Result<(), Invalid> {
 /// Checks a fault alone, without a target or a duration.
 pub fn fault(fault: &Fault) -> Result<(), Invalid> {
     message(fault)?;
-    check_relations(fault)
+    relations::check(fault)
 }
 
 pub fn filter(filter: &ExperimentFilter) -> Result<(), Invalid> {
@@ -79,68 +78,6 @@ pub fn filter(filter: &ExperimentFilter) -> Result<(), Invalid> {
         )),
         None => Ok(()),
     }
-}
-
-/// The few rules that compare the values of two fields, which options cannot say.
-fn check_relations(fault: &Fault) -> Result<(), Invalid> {
-    match &fault.kind {
-        Some(fault::Kind::Network(network)) => {
-            if time::duration(network.jitter) > time::duration(network.delay) {
-                return Err(invalid!(
-                    "jitter is greater than delay, and no packet can be early; lower it"
-                ));
-            }
-            let length = f64::from(network.burst_length);
-            if network.burst_loss_percent > 100.0 * length / (length + 1.0) {
-                return Err(invalid!(
-                    "bursts of {length} packets cannot lose that much; raise burst-length"
-                ));
-            }
-        }
-        Some(fault::Kind::PortHold(hold)) => {
-            if hold
-                .protocols()
-                .any(|protocol| !matches!(protocol, Protocol::Tcp | Protocol::Udp))
-            {
-                return Err(invalid!("port-hold takes only the protocols tcp and udp"));
-            }
-            if values::port_list(&hold.ports)?
-                .into_iter()
-                .map(Iterator::count)
-                .sum::<usize>()
-                > MAX_HELD_PORTS
-            {
-                return Err(invalid!(
-                    "port-hold takes {MAX_HELD_PORTS} ports at most; split the request"
-                ));
-            }
-        }
-        Some(fault::Kind::Reset(reset)) => {
-            let mut protocols = reset
-                .matchers
-                .iter()
-                .flat_map(|matcher| matcher.protocols());
-            if protocols.any(|protocol| protocol != Protocol::Tcp) {
-                return Err(invalid!("only TCP has resets; leave the protocol out"));
-            }
-        }
-        // Each is named, so that a new fault does not compile until it has been considered.
-        Some(
-            fault::Kind::Cpu(_)
-            | fault::Kind::Memory(_)
-            | fault::Kind::DiskFill(_)
-            | fault::Kind::DiskBurn(_)
-            | fault::Kind::Throttle(_)
-            | fault::Kind::Pause(_)
-            | fault::Kind::PidExhaust(_)
-            | fault::Kind::ProcessKill(_)
-            | fault::Kind::ProcessStop(_)
-            | fault::Kind::ContainerKill(_)
-            | fault::Kind::PodKill(_),
-        )
-        | None => {}
-    }
-    Ok(())
 }
 
 fn check_message(message: &DynamicMessage) -> Result<(), Invalid> {

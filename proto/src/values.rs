@@ -8,7 +8,7 @@ use ipnet::IpNet;
 
 use crate::text::quoted;
 use crate::v1::Unit;
-use crate::{Invalid, invalid};
+use crate::{Invalid, invalid, patterns};
 
 /// Linux's signals 1 to 31, as numbered on every architecture that Kubernetes runs on.
 const SIGNALS: [&str; 31] = [
@@ -33,6 +33,8 @@ pub(crate) fn check(unit: Unit, text: &str) -> Result<(), Invalid> {
     };
     match unit {
         Unit::Peer => peer(text).and(Ok(())),
+        Unit::Address => address(text).and(Ok(())),
+        Unit::DnsName => patterns::dns_name(text).and(Ok(())),
         Unit::Ports => ports(text).and(Ok(())),
         Unit::CpuList => cpu_list(text).and(Ok(())),
         Unit::Signal => signal(text).and(Ok(())),
@@ -54,6 +56,15 @@ fn is_word(text: &str, punctuation: &str) -> bool {
         && text
             .chars()
             .all(|c| c.is_ascii_alphanumeric() || punctuation.contains(c))
+}
+
+pub fn address(text: &str) -> Result<IpAddr, Invalid> {
+    text.parse().map_err(|_| {
+        invalid!(
+            "{} is not an IP address; write it as in 192.0.2.1 or 2001:db8::1",
+            quoted(text)
+        )
+    })
 }
 
 pub fn peer(text: &str) -> Result<IpNet, Invalid> {

@@ -13,6 +13,7 @@ macro_rules! for_every_fault {
         $each! {
             network: "--delay 50ms --loss 1% --direction both --except-port 53",
             reset: "--peer-port 5432",
+            dns: "--name *.example.com --error nxdomain",
             cpu: "--cores 0.1",
             memory: "--size 16Mi",
             disk_fill: "--path /scratch --size 8Mi",

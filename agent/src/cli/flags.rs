@@ -69,6 +69,8 @@ fn value_name(field: &FieldDescriptor) -> &'static str {
         (Unit::Cores, _) => "CORES",
         (Unit::BitsPerSecond | Unit::BytesPerSecond, _) => "RATE",
         (Unit::Peer, _) => "IP|CIDR",
+        (Unit::Address, _) => "IP",
+        (Unit::DnsName, _) => "GLOB",
         (Unit::Ports, _) => "PORTS",
         (Unit::CpuList, _) => "CPUS",
         (Unit::Path, _) => "DIR",

@@ -3,6 +3,7 @@
 mod cpu;
 mod disk_burn;
 mod disk_fill;
+mod dns;
 mod kill;
 mod memory;
 mod network;
@@ -104,6 +105,7 @@ register! {
     ProcessKill => signal::ProcessKill,
     ProcessStop => signal::ProcessStop,
     Reset => reset::Reset,
+    Dns => dns::Dns,
 }
 
 #[cfg(test)]

@@ -144,8 +144,10 @@ pub(super) fn read_field(
     if !field.is_list() {
         return read_value(field, json, bare);
     }
-    let splits = matches!(field_rule(field).unit(), Unit::Peer | Unit::Ports)
-        || field.kind().as_enum().is_some();
+    let splits = matches!(
+        field_rule(field).unit(),
+        Unit::Peer | Unit::Ports | Unit::Address | Unit::DnsName
+    ) || field.kind().as_enum().is_some();
     let mut values = Vec::new();
     for item in one_or_many(json) {
         match item {

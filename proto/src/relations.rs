@@ -1,0 +1,93 @@
+//! The rules that compare the values of two fields, which options cannot say.
+
+use crate::v1::{DnsFault, DnsType, Fault, Protocol, fault};
+use crate::{Invalid, invalid, time, values};
+
+const MAX_HELD_PORTS: usize = 1000;
+
+pub fn check(fault: &Fault) -> Result<(), Invalid> {
+    match &fault.kind {
+        Some(fault::Kind::Network(network)) => {
+            if time::duration(network.jitter) > time::duration(network.delay) {
+                return Err(invalid!(
+                    "jitter is greater than delay, and no packet can be early; lower it"
+                ));
+            }
+            let length = f64::from(network.burst_length);
+            if network.burst_loss_percent > 100.0 * length / (length + 1.0) {
+                return Err(invalid!(
+                    "bursts of {length} packets cannot lose that much; raise burst-length"
+                ));
+            }
+        }
+        Some(fault::Kind::PortHold(hold)) => {
+            if hold
+                .protocols()
+                .any(|protocol| !matches!(protocol, Protocol::Tcp | Protocol::Udp))
+            {
+                return Err(invalid!("port-hold takes only the protocols tcp and udp"));
+            }
+            if values::port_list(&hold.ports)?
+                .into_iter()
+                .map(Iterator::count)
+                .sum::<usize>()
+                > MAX_HELD_PORTS
+            {
+                return Err(invalid!(
+                    "port-hold takes {MAX_HELD_PORTS} ports at most; split the request"
+                ));
+            }
+        }
+        Some(fault::Kind::Reset(reset)) => {
+            let mut protocols = reset
+                .matchers
+                .iter()
+                .flat_map(|matcher| matcher.protocols());
+            if protocols.any(|protocol| protocol != Protocol::Tcp) {
+                return Err(invalid!("only TCP has resets; leave the protocol out"));
+            }
+        }
+        Some(fault::Kind::Dns(dns)) => check_answers(dns)?,
+        // Each is named, so that a new fault does not compile until it has been considered.
+        Some(
+            fault::Kind::Cpu(_)
+            | fault::Kind::Memory(_)
+            | fault::Kind::DiskFill(_)
+            | fault::Kind::DiskBurn(_)
+            | fault::Kind::Throttle(_)
+            | fault::Kind::Pause(_)
+            | fault::Kind::PidExhaust(_)
+            | fault::Kind::ProcessKill(_)
+            | fault::Kind::ProcessStop(_)
+            | fault::Kind::ContainerKill(_)
+            | fault::Kind::PodKill(_),
+        )
+        | None => {}
+    }
+    Ok(())
+}
+
+fn check_answers(dns: &DnsFault) -> Result<(), Invalid> {
+    let has_type = |kind| dns.types.is_empty() || dns.types().any(|named| named == kind);
+    for answer in &dns.answers {
+        if dns
+            .types()
+            .any(|kind| !matches!(kind, DnsType::A | DnsType::Aaaa))
+        {
+            return Err(invalid!(
+                "only the types a and aaaa can carry an address; leave the others out, or give an error"
+            ));
+        }
+        let (kind, word) = if values::address(answer)?.is_ipv4() {
+            (DnsType::A, "a")
+        } else {
+            (DnsType::Aaaa, "aaaa")
+        };
+        if !has_type(kind) {
+            return Err(invalid!(
+                "only the type {word} can carry {answer}; add that type"
+            ));
+        }
+    }
+    Ok(())
+}
