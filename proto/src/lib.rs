@@ -8,6 +8,7 @@ pub mod catalogue;
 pub mod chaosblade;
 mod codec;
 pub mod digest;
+pub mod http;
 pub mod human;
 pub mod json;
 #[cfg(feature = "cli")]

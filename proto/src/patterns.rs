@@ -5,6 +5,9 @@ use crate::{Invalid, invalid};
 
 const WILDCARDS: &str = "*?";
 
+/// What a URL's path may hold, besides letters and digits.
+pub(crate) const PATH_PUNCTUATION: &str = "/-._~%!$&'()*+,;=:@";
+
 fn refuse(pattern: &str, why: &str) -> Invalid {
     invalid!("{} {why}", quoted(pattern))
 }
@@ -37,4 +40,34 @@ pub fn dns_name(pattern: &str) -> Result<String, Invalid> {
         ));
     }
     Ok(name.to_ascii_lowercase())
+}
+
+/// In lower case, and without a final dot.
+pub fn host(pattern: &str) -> Result<String, Invalid> {
+    check_characters(pattern, "-_.:[]")?;
+    // Brackets belong around an IPv6 address, and are no class of characters.
+    if pattern.contains('[') && !(pattern.starts_with('[') && pattern.contains(':')) {
+        return Err(refuse(
+            pattern,
+            "cannot match; * and ? are the only wildcards",
+        ));
+    }
+    Ok(pattern.trim_end_matches('.').to_ascii_lowercase())
+}
+
+pub fn url_path(pattern: &str) -> Result<&str, Invalid> {
+    check_characters(pattern, PATH_PUNCTUATION)?;
+    if !pattern.starts_with(['/', '*']) {
+        return Err(refuse(pattern, "cannot match; start it with / or *"));
+    }
+    if pattern
+        .split_once('?')
+        .is_some_and(|(_, rest)| rest.contains('='))
+    {
+        return Err(refuse(
+            pattern,
+            "has a query, and a path is matched without that; leave it out",
+        ));
+    }
+    Ok(pattern)
 }

@@ -45,6 +45,7 @@ impl Evidence {
             Kind::Processes(signalled) => !signalled.processes.is_empty(),
             Kind::Reset(reset) => reset.faulted > 0 || reset.rejected_packets > 0,
             Kind::Dns(dns) => dns.faulted > 0,
+            Kind::Http(http) => http.faulted > 0,
         }
     }
 }

@@ -8,7 +8,7 @@ use ipnet::IpNet;
 
 use crate::text::quoted;
 use crate::v1::Unit;
-use crate::{Invalid, invalid, patterns};
+use crate::{Invalid, http, invalid, patterns};
 
 /// Linux's signals 1 to 31, as numbered on every architecture that Kubernetes runs on.
 const SIGNALS: [&str; 31] = [
@@ -35,6 +35,11 @@ pub(crate) fn check(unit: Unit, text: &str) -> Result<(), Invalid> {
         Unit::Peer => peer(text).and(Ok(())),
         Unit::Address => address(text).and(Ok(())),
         Unit::DnsName => patterns::dns_name(text).and(Ok(())),
+        Unit::Host => patterns::host(text).and(Ok(())),
+        Unit::UrlPath => patterns::url_path(text).and(Ok(())),
+        Unit::HttpMethod => http::method(text).and(Ok(())),
+        Unit::GrpcStatus => http::grpc_code(text).and(Ok(())),
+        Unit::Json => http::json(text).and(Ok(())),
         Unit::Ports => ports(text).and(Ok(())),
         Unit::CpuList => cpu_list(text).and(Ok(())),
         Unit::Signal => signal(text).and(Ok(())),

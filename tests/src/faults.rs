@@ -14,6 +14,7 @@ macro_rules! for_every_fault {
             network: "--delay 50ms --loss 1% --direction both --except-port 53",
             reset: "--peer-port 5432",
             dns: "--name *.example.com --error nxdomain",
+            http: "--port 7 --direction both --path /broken --status 503",
             cpu: "--cores 0.1",
             memory: "--size 16Mi",
             disk_fill: "--path /scratch --size 8Mi",

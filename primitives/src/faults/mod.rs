@@ -4,6 +4,7 @@ mod cpu;
 mod disk_burn;
 mod disk_fill;
 mod dns;
+mod http;
 mod kill;
 mod memory;
 mod network;
@@ -106,6 +107,7 @@ register! {
     ProcessStop => signal::ProcessStop,
     Reset => reset::Reset,
     Dns => dns::Dns,
+    Http => http::Http,
 }
 
 #[cfg(test)]

@@ -10,6 +10,7 @@ use super::netlink::{self, Netlink, Request};
 use super::{modules, netfilter, netns};
 use crate::Result;
 use crate::error::{Doing, error};
+use crate::fault::Probe;
 
 const LIST: u16 = 20;
 const DESTROY: u16 = 21;
@@ -136,6 +137,11 @@ fn request(kind: u16, family: u8, states: u32, id: [u8; ID_BYTES]) -> Request {
 
 /// Fails unless the kernel can reset a connection. It tries on a socket of its own.
 pub fn check_reset() -> Result<()> {
+    static RESET: Probe = Probe::new(try_reset);
+    RESET.check()
+}
+
+fn try_reset() -> Result<()> {
     netns::run_in_scratch(|| {
         let _listener = TcpListener::bind((Ipv4Addr::UNSPECIFIED, 0)).doing("open a socket")?;
         let mut connections = Connections::here()?;

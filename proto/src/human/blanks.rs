@@ -7,7 +7,7 @@ use prost::Name;
 use prost_reflect::{FieldDescriptor, Kind, MessageDescriptor, Value};
 use serde_json::Value as Json;
 
-use super::read::{find_leaf, one_or_many, read_field};
+use super::read::{LABELS, find_leaf, one_or_many, read_field};
 use crate::schema::{self, field_rule};
 use crate::v1::Unit;
 use crate::{Invalid, invalid, validate};
@@ -68,11 +68,15 @@ fn check(message: &MessageDescriptor, json: &Json) -> Result<(), Invalid> {
 
 fn check_field(field: &FieldDescriptor, json: &Json) -> Result<(), Invalid> {
     let rule = field_rule(field);
-    if rule.may_be_empty || field.is_map() || holds_one_printed_in_full(field, json) {
+    if rule.may_be_empty || field.name() == LABELS || holds_one_printed_in_full(field, json) {
         return Ok(());
     }
-    if json.as_array().is_some_and(Vec::is_empty) {
+    let is_empty_map = field.is_map() && json.as_object().is_some_and(|map| map.is_empty());
+    if is_empty_map || json.as_array().is_some_and(Vec::is_empty) {
         return Err(invalid!("the list is empty; give a value or leave it out"));
+    }
+    if field.is_map() {
+        return Ok(());
     }
     if let Kind::Message(inner) = field.kind() {
         return one_or_many(json)

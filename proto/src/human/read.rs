@@ -11,6 +11,9 @@ use crate::text::quoted;
 use crate::v1::Unit;
 use crate::{Invalid, invalid, quantity};
 
+/// The name of every field that holds labels.
+pub(super) const LABELS: &str = "labels";
+
 /// Reads a message. It does not validate ranges; see [`crate::validate`].
 pub fn parse<M: Name + Default>(json: &Json) -> Result<M, Invalid> {
     parse_dynamic(&schema::descriptor::<M>(), json)?
@@ -139,14 +142,14 @@ pub(super) fn read_field(
     bare: bool,
 ) -> Result<Value, Invalid> {
     if field.is_map() {
-        return read_labels(json);
+        return read_pairs(field, json);
     }
     if !field.is_list() {
         return read_value(field, json, bare);
     }
     let splits = matches!(
         field_rule(field).unit(),
-        Unit::Peer | Unit::Ports | Unit::Address | Unit::DnsName
+        Unit::Peer | Unit::Ports | Unit::Address | Unit::DnsName | Unit::Host | Unit::HttpMethod
     ) || field.kind().as_enum().is_some();
     let mut values = Vec::new();
     for item in one_or_many(json) {
@@ -174,9 +177,9 @@ fn no_value() -> Invalid {
     invalid!("it has no value; give one or remove the key")
 }
 
-fn read_labels(json: &Json) -> Result<Value, Invalid> {
+fn read_pairs(field: &FieldDescriptor, json: &Json) -> Result<Value, Invalid> {
     let pair = |key: &str, value: String| (MapKey::String(key.to_owned()), Value::String(value));
-    let labels: Result<HashMap<_, _>, Invalid> = match json {
+    let pairs: Result<Vec<_>, Invalid> = match json {
         Json::Object(entries) => entries
             .iter()
             .map(|(key, value)| Ok(pair(key, exact_text(value)?)))
@@ -192,7 +195,15 @@ fn read_labels(json: &Json) -> Result<Value, Invalid> {
             })
             .collect(),
     };
-    labels.map(Value::Map)
+    let mut map = HashMap::new();
+    for (key, value) in pairs? {
+        // A later label overrides an earlier one. To lose a header so would widen a fault.
+        if map.insert(key.clone(), value).is_some() && field.name() != LABELS {
+            let key = quoted(key.as_str().unwrap_or_default());
+            return Err(invalid!("{key} is given twice; keep one"));
+        }
+    }
+    Ok(Value::Map(map))
 }
 
 fn scalar(json: &Json) -> Result<String, Invalid> {
@@ -234,18 +245,16 @@ fn read_value(field: &FieldDescriptor, json: &Json, bare: bool) -> Result<Value,
             .parse::<i64>()
             .map_err(|_| invalid!("{} is not a whole number", quoted(&text)))
     };
+    let may_be_number = matches!(
+        unit,
+        Unit::Ports | Unit::CpuList | Unit::Signal | Unit::GrpcStatus
+    );
     match field.kind() {
         // A leading zero makes YAML read 010 as 10.0, and others as 8.
-        Kind::String
-            if matches!(unit, Unit::Ports | Unit::CpuList | Unit::Signal) && json.is_f64() =>
-        {
-            Err(invalid!(
-                "it reads as {json}; write a whole number with no leading zero"
-            ))
-        }
-        Kind::String if matches!(unit, Unit::Ports | Unit::CpuList | Unit::Signal) => {
-            scalar(json).map(Value::String)
-        }
+        Kind::String if may_be_number && json.is_f64() => Err(invalid!(
+            "it reads as {json}; write a whole number with no leading zero"
+        )),
+        Kind::String if may_be_number => scalar(json).map(Value::String),
         Kind::Int64 | Kind::Sint64 => signed().map(Value::I64),
         Kind::Int32 | Kind::Sint32 => signed()?
             .try_into()

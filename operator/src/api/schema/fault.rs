@@ -36,7 +36,7 @@ fn scalar(field: &FieldDescriptor) -> Value {
         }
         (_, Unit::Percent) => json!({"type": "string", "pattern": PERCENT}),
         (_, Unit::Cores) => any(),
-        (_, Unit::Ports | Unit::CpuList | Unit::Signal) => {
+        (_, Unit::Ports | Unit::CpuList | Unit::Signal | Unit::GrpcStatus) => {
             json!({"x-kubernetes-int-or-string": true})
         }
         (Kind::Uint32 | Kind::Uint64, Unit::Unspecified) => {

@@ -116,8 +116,7 @@ impl Fault for Reset {
     const PREPARES: bool = true;
 
     fn check_node() -> Result<()> {
-        static RESETS: Probe = Probe::new(connections::check_reset);
-        RESETS.check()
+        connections::check_reset()
     }
 
     fn limits() -> Result<Vec<String>> {

@@ -47,7 +47,7 @@ pub struct Diversion {
 }
 
 impl Diversion {
-    fn has_port(&self, port: u16) -> bool {
+    pub fn has_port(&self, port: u16) -> bool {
         self.ports.iter().any(|range| range.contains(&port))
     }
 
