@@ -4,10 +4,13 @@
 pub mod agent;
 pub mod bpf;
 pub mod certificates;
+pub mod clients;
 pub mod command;
 pub mod faults;
+pub mod names;
 pub mod pod;
 pub mod runtime_stand_in;
+pub mod servers;
 pub mod snapshot;
 pub mod throughput;
 pub mod traffic;

@@ -1,5 +1,6 @@
 //! Pods, made through CRI the way a kubelet makes them.
 
+use std::collections::HashMap;
 use std::net::{IpAddr, SocketAddr, UdpSocket};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
@@ -11,6 +12,7 @@ use serde_json::Value;
 use tonic::transport::{Channel, Endpoint};
 
 use crate::command::{self, keyed, read, shell};
+use crate::servers::SEARCH;
 use crate::{MIB, block_on, eventually, number, pause, text};
 
 pub const CONTAINERD: &str = "unix:///run/containerd/containerd.sock";
@@ -41,6 +43,10 @@ pub struct Spec {
     pub volume: bool,
     /// As with `hostUsers: false`.
     pub user_namespace: bool,
+    /// Its containers have a read-only root, and run as a user with no capability.
+    pub locked_down: bool,
+    /// With it, the pod also gets the suffixes of [`SEARCH`].
+    pub name_server: Option<IpAddr>,
 }
 
 pub struct Pod {
@@ -72,7 +78,7 @@ fn ask<T>(reply: impl Future<Output = Result<tonic::Response<T>, tonic::Status>>
     block_on(reply).expect("the runtime agrees").into_inner()
 }
 
-fn pid_in(info: &std::collections::HashMap<String, String>) -> u32 {
+fn pid_in(info: &HashMap<String, String>) -> u32 {
     let info: Value = serde_json::from_str(&info["info"]).expect("verbose status");
     info["pid"]
         .as_u64()
@@ -109,7 +115,17 @@ impl Pod {
                 namespace: namespace.into(),
                 attempt: 0,
             }),
+            dns_config: spec.name_server.map(|server| cri::DnsConfig {
+                servers: vec![server.to_string()],
+                searches: SEARCH.map(str::to_owned).into(),
+                options: vec!["ndots:5".into()],
+            }),
             linux: Some(cri::LinuxPodSandboxConfig {
+                // For the workload's own port.
+                sysctls: HashMap::from_iter(
+                    spec.locked_down
+                        .then(|| ("net.ipv4.ip_unprivileged_port_start".into(), "0".into())),
+                ),
                 cgroup_parent: if spec.systemd_names || has_systemd() {
                     format!("/kubepods.slice/{}", slice_of(&uid))
                 } else {
@@ -240,6 +256,11 @@ impl Pod {
                 resources: (!self.spec.unlimited).then_some(limits),
                 security_context: Some(cri::LinuxContainerSecurityContext {
                     namespace_options: namespaces(&self.spec),
+                    readonly_rootfs: self.spec.locked_down,
+                    run_as_user: self
+                        .spec
+                        .locked_down
+                        .then_some(cri::Int64Value { value: 65532 }),
                     ..Default::default()
                 }),
             }),

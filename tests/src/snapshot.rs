@@ -37,7 +37,7 @@ fn files(folder: &Path, found: &mut Vec<String>) {
     }
 }
 
-/// The pod's network, its container's cgroup, processes and files, and any worker on the node.
+/// The pod's network, its container's cgroup, processes and files, and any worker or BPF link on the node.
 pub fn of(pod: &Pod) -> Vec<String> {
     let mut lines: Vec<_> = network(pod.sandbox_pid)
         .lines()
@@ -57,6 +57,11 @@ pub fn of(pod: &Pod) -> Vec<String> {
     lines.push(format!(
         "attributes: {}",
         String::from_utf8_lossy(&marks[..length])
+    ));
+    lines.push(format!("tables: {}", pod.run("nft list tables")));
+    lines.push(format!(
+        "links: {}",
+        shell("bpftool link | grep -cE 'netns|connect|sock_?ops' || true")
     ));
     lines.push(format!("workers: {:?}", processes("faultd worker")));
     files(&pod.app.path("/"), &mut lines);

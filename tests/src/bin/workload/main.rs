@@ -8,6 +8,8 @@
 //!   workload spin               uses all the CPU that it gets
 //!   workload exit CODE TEXT...  prints the text and exits
 
+mod sidecar;
+
 use std::io::{Read, Result, Write};
 use std::net::{TcpListener, TcpStream, ToSocketAddrs, UdpSocket};
 use std::os::unix::process::CommandExt;
@@ -19,9 +21,6 @@ use tokio::signal::unix::{SignalKind, signal};
 
 /// What it exits with on SIGTERM.
 const GRACEFUL: i32 = 42;
-
-/// As in Istio.
-const PROXY_USER: u32 = 1337;
 
 static SPINNING: AtomicBool = AtomicBool::new(false);
 static STUBBORN: AtomicBool = AtomicBool::new(false);
@@ -35,15 +34,7 @@ fn main() -> Result<()> {
             let path = std::env::vars().fold(path.to_owned(), |path, (name, value)| {
                 path.replace(&format!("${name}"), value.trim())
             });
-            let mut stream = TcpStream::connect(address)?;
-            let mut answer = String::new();
-            stream.write_all(format!("GET {path} HTTP/1.0\r\n\r\n").as_bytes())?;
-            stream.read_to_string(&mut answer)?;
-            writeln!(
-                std::io::stdout(),
-                "{}",
-                answer.rsplit("\r\n").next().unwrap_or_default()
-            )
+            writeln!(std::io::stdout(), "{}", call(address, &path)?)
         }
         ["time", address] => {
             let start = Instant::now();
@@ -68,6 +59,15 @@ fn main() -> Result<()> {
             thread::park();
         },
     }
+}
+
+/// The body of the answer.
+fn call(address: &str, path: &str) -> Result<String> {
+    let mut stream = TcpStream::connect(address)?;
+    let mut answer = String::new();
+    stream.write_all(format!("GET {path} HTTP/1.0\r\n\r\n").as_bytes())?;
+    stream.read_to_string(&mut answer)?;
+    Ok(answer.rsplit("\r\n").next().unwrap_or_default().to_owned())
 }
 
 fn app(port: &str) -> Result<()> {
@@ -127,7 +127,20 @@ fn obey(order: &str) -> Result<String> {
         }
         ["proxy", port] => {
             let listener = TcpListener::bind(format!("0.0.0.0:{port}"))?;
-            thread::spawn(move || proxy(&listener));
+            thread::spawn(move || sidecar::proxy(&listener));
+        }
+        ["forward-queries", port, server] => {
+            let socket = UdpSocket::bind(format!("127.0.0.1:{port}"))?;
+            let server = server.to_owned();
+            thread::spawn(move || sidecar::forward_queries(&socket, &server));
+        }
+        ["call", address, path] => return call(address, path),
+        ["resolve", name] => {
+            let found: Vec<_> = (name, 0)
+                .to_socket_addrs()?
+                .map(|found| found.ip())
+                .collect();
+            return Ok(format!("{found:?}"));
         }
         ["spawn", name, port] => {
             let mut child = std::process::Command::new("/workload")
@@ -149,22 +162,6 @@ fn obey(order: &str) -> Result<String> {
         _ => {}
     }
     Ok("ok".into())
-}
-
-/// Passes redirected requests on to where they were going, as a mesh's sidecar does.
-fn proxy(listener: &TcpListener) -> Result<()> {
-    // The redirect leaves this user's connections alone.
-    rustix::thread::set_thread_uid(rustix::process::Uid::from_raw(PROXY_USER))?;
-    for client in listener.incoming().flatten() {
-        thread::spawn(move || {
-            let mut server = TcpStream::connect(rustix::net::sockopt::ip_original_dst(&client)?)?;
-            let mut request = [0; 1024];
-            let length = (&client).read(&mut request)?;
-            server.write_all(&request[..length])?;
-            std::io::copy(&mut server, &mut &client)
-        });
-    }
-    Ok(())
 }
 
 /// Uses `busy` of CPU time in every 20 ms.
