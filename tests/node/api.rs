@@ -192,11 +192,13 @@ fn check_finds_every_fault_available_and_disturbs_nothing() {
         .unwrap()
         .iter()
         .filter(|fault| fault["available"] != true)
+        .map(|fault| faultd_tests::text(&fault["fault"]))
         .collect();
-    assert!(
-        unavailable.len() == 1 && unavailable[0]["fault"] == "pause",
-        "{report:#}"
-    );
+    let expected: &[&str] = match faultd_tests::text(&report["kernel"]) {
+        old if old.starts_with("5.10.") => &["pause", "dns", "http"],
+        _ => &["pause"],
+    };
+    assert_eq!(unavailable, expected, "{report:#}");
     assert!(faultd_tests::text(&report["runtime"]).starts_with("containerd"));
     assert_eq!((snapshot::of(&WEB), snapshot::network(1)), before);
     assert!(!before.1.contains("ifb"), "{}", before.1);

@@ -1,12 +1,13 @@
 //! Kernels that lack a module.
 
-use std::net::TcpStream;
+use std::net::{TcpListener, TcpStream};
 use std::time::Duration;
 
 use faultd_tests::agent::Agent;
+use faultd_tests::clients::{connect, is_reset};
 use faultd_tests::command::{Finally, shell, try_shell, write};
 use faultd_tests::pod::{DB, WEB};
-use faultd_tests::traffic::{IPV4, IPV6, round_trip};
+use faultd_tests::traffic::{IPV4, IPV6, in_network, round_trip};
 use faultd_tests::{eventually, snapshot, text};
 
 use crate::assert_delay;
@@ -106,6 +107,23 @@ mod slow {
     }
 
     #[test]
+    fn a_missing_netfilter_module_is_named() {
+        let _finally = without("nft_queue nft_reject_inet");
+        let agent = Agent::start();
+        for (fault, module) in [
+            ("dns --name db --drop", "nft_queue"),
+            ("reset", "nft_reject_inet"),
+        ] {
+            let inject = format!("inject {fault} --pod {}", WEB.name);
+            agent.refuses(
+                &inject,
+                "FAILED_PRECONDITION",
+                &format!("cannot load {module}"),
+            );
+        }
+    }
+
+    #[test]
     fn a_fault_is_undone_in_its_own_dialect_after_flower_is_installed() {
         let before = snapshot::network(WEB.sandbox_pid);
         let lacking = without("cls_flower act_gact");
@@ -137,5 +155,35 @@ mod on_recent_linux {
         );
         shell("modprobe sch_netem");
         assert_eq!(network()["available"], true);
+    }
+}
+
+mod on_old_linux {
+    use super::*;
+
+    #[test]
+    fn the_faults_that_need_newer_hooks_name_the_version_that_has_them() {
+        let agent = Agent::start();
+        let before = snapshot::of(&WEB);
+        for (fault, remedy) in [
+            ("dns --name db --drop", "use Linux 5.12 or later"),
+            ("http --port 7 --abort", "use Linux 5.15 or later"),
+            ("reset", "use Linux 5.12 or later"),
+        ] {
+            let inject = format!("inject {fault} --pod {}", WEB.name);
+            agent.refuses(&inject, "FAILED_PRECONDITION", remedy);
+        }
+        assert_eq!(snapshot::of(&WEB), before);
+        assert!(
+            agent
+                .ok("check")
+                .to_string()
+                .contains("it works only with --once")
+        );
+
+        let _listener = in_network(WEB.sandbox_pid, || TcpListener::bind("0.0.0.0:9000")).unwrap();
+        let open = connect(DB.sandbox_pid, (WEB.addresses[IPV4], 9000).into()).unwrap();
+        agent.ok(&format!("inject reset --pod {} --once", WEB.name));
+        assert!(is_reset(&open));
     }
 }
