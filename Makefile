@@ -41,9 +41,12 @@ bench:
 	@tests/lab/bench $(T)
 
 lint:
-	@scripts/install-packages shellcheck lua-check
+	@scripts/install-packages shellcheck lua-check clang-format clang-tidy
 	cargo fmt --all --check
 	scripts/cargo-static clippy --locked --profile lab --workspace --all-targets --all-features -- --deny warnings
+	clang-format --dry-run --Werror $$(git ls-files '*.c')
+	clang-tidy --quiet $$(git ls-files '*.bpf.c') -- -target bpfel -Wall -Wextra -I/usr/include/$$(uname -m)-linux-gnu
+	clang-tidy --quiet tests/lab/resolve.c -- -Wall -Wextra
 	shellcheck $$(git grep -lE '^#(!.*/(env )?bash$$| shellcheck shell=bash)')
 	luacheck --quiet --std lua51 --read-globals obj -- $$(git ls-files '*.lua')
 	"$$(scripts/tools)/lua-language-server" --check . --configpath $(CURDIR)/tests/deploy/luarc.json \
