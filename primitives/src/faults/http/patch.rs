@@ -9,6 +9,7 @@ use serde_json::Value;
 use tokio::sync::Semaphore;
 
 use super::fields::Fields;
+use super::merge::merged;
 use super::rule::Request;
 use crate::Result;
 
@@ -89,9 +90,7 @@ impl Patch {
         }
         let merge = async {
             let _turn = MERGES.acquire().await.ok()?;
-            let mut document = serde_json::from_slice(&gather.await?).ok()?;
-            json_patch::merge(&mut document, changes);
-            serde_json::to_vec(&document).ok()
+            merged(&gather.await?, changes).ok()
         };
         tokio::time::timeout(MERGE_TIMEOUT, merge).await.ok()?
     }
