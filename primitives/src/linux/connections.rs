@@ -27,6 +27,7 @@ const PEER_ADDRESS_AT: usize = 20;
 
 /// `struct inet_diag_msg`, and the positions of some of its 32-bit fields.
 const MESSAGE_BYTES: usize = 72;
+const STATE_AT: usize = 1;
 const ID_AT: usize = 4;
 const USER: usize = 16;
 const INODE: usize = 17;
@@ -46,6 +47,7 @@ pub struct Connection {
     /// Since it last carried data, each way.
     pub since_sent: Duration,
     pub since_received: Duration,
+    is_established: bool,
     family: u8,
     /// It holds the socket's cookie, so a later connection between the same ports is never hit.
     id: [u8; ID_BYTES],
@@ -76,6 +78,7 @@ impl Connection {
             has_process: netlink::word(message, INODE)? != 0,
             since_sent: time(SINCE_SENT),
             since_received: time(SINCE_RECEIVED),
+            is_established: 1 << *message.get(STATE_AT)? == ESTABLISHED,
             family,
             id,
         })
@@ -91,7 +94,10 @@ impl Connections {
     }
 
     pub fn open(&mut self) -> Result<Vec<Connection>> {
-        self.list(ESTABLISHED | HALF_CLOSED)
+        let mut open = self.list(ESTABLISHED | HALF_CLOSED)?;
+        // One that its owner has closed only waits for the peer to do the same.
+        open.retain(|connection| connection.has_process || connection.is_established);
+        Ok(open)
     }
 
     pub fn listeners(&mut self) -> Result<Vec<Connection>> {
@@ -115,12 +121,15 @@ impl Connections {
         let destroy = request(DESTROY, connection.family, u32::MAX, connection.id);
         match self.0.change(&[destroy]) {
             Ok(()) => Ok(true),
-            Err(refusal) if matches!(refusal.errno, Errno::NOENT | Errno::STALE) => Ok(false),
-            Err(refusal) if refusal.errno == Errno::OPNOTSUPP => Err(error!(
-                Unsupported,
-                "this kernel cannot reset an open connection; \
-                 use one that is built with CONFIG_INET_DIAG_DESTROY"
-            )),
+            // The last is for one in TIME_WAIT, on an older kernel.
+            Err(refusal)
+                if matches!(
+                    refusal.errno,
+                    Errno::NOENT | Errno::STALE | Errno::OPNOTSUPP
+                ) =>
+            {
+                Ok(false)
+            }
             Err(refusal) => Err(refusal).doing("reset a connection"),
         }
     }
@@ -146,7 +155,13 @@ fn try_reset() -> Result<()> {
         let _listener = TcpListener::bind((Ipv4Addr::UNSPECIFIED, 0)).doing("open a socket")?;
         let mut connections = Connections::here()?;
         for listener in connections.listeners()? {
-            connections.reset(&listener)?;
+            if !connections.reset(&listener)? {
+                return Err(error!(
+                    Unsupported,
+                    "this kernel cannot reset an open connection; \
+                     use one that is built with CONFIG_INET_DIAG_DESTROY"
+                ));
+            }
         }
         Ok(())
     })

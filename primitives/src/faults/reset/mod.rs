@@ -22,7 +22,7 @@ use crate::linux::connections::{self, Connections};
 use crate::linux::netfilter::{self, conntrack::Conntrack};
 use crate::linux::netns::{self, Netns};
 use crate::matching::{Matcher, spared};
-use crate::{Health, Observation, Result, Target, Undo};
+use crate::{Error, Health, Observation, Result, Target, Undo, clock};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Reset {
@@ -48,10 +48,13 @@ struct Swept {
 
 impl Swept {
     /// Resets the matching connections that it has not seen yet. Must run inside the namespace.
-    fn sweep(&mut self, scope: &Scope) -> Result<()> {
+    fn sweep(&mut self, scope: &Scope, is_over: impl Fn() -> bool) -> Result<()> {
         let mut connections = Connections::here()?;
         let mut conntrack = Conntrack::open()?;
         for connection in connections.open()? {
+            if is_over() {
+                break;
+            }
             if !self.known.insert(connection.id().to_vec()) {
                 continue;
             }
@@ -165,15 +168,20 @@ impl Fault for Reset {
     }
 
     fn apply(&mut self, context: &Applying<Self>) -> Result<()> {
-        let opened = self.netns.require().map_err(crate::Error::before_acting)?;
+        let opened = self.netns.require().map_err(Error::before_acting)?;
         let mut swept = Swept::default();
+        let is_late = || self.worker.is_some() && clock::since_boot() >= context.deadline;
+        let is_over = || context.is_hurried() || is_late();
         // Before the rule, which resets only the end that sends and would leave the other open.
-        opened.run(|| swept.sweep(&self.scope))?;
+        opened.run(|| swept.sweep(&self.scope, is_over))?;
         context.step("connections-reset")?;
         if let Some(worker) = &self.worker {
-            worker.go(context)?;
+            worker.go(context).map_err(|error| Error {
+                nothing_done: error.nothing_done && swept.reset == 0,
+                ..error
+            })?;
             // For those that were opened meanwhile, and are idle.
-            opened.run(|| swept.sweep(&self.scope))?;
+            opened.run(|| swept.sweep(&self.scope, is_over))?;
         }
         self.swept = Some(swept);
         Ok(())

@@ -2,14 +2,16 @@
 
 use std::collections::BTreeSet;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::ops::RangeInclusive;
 
 use faultd_proto::v1::{Direction, ResetFault};
+use faultd_proto::values;
 use ipnet::{IpNet, Ipv4Net};
 use serde::{Deserialize, Serialize};
 
 use super::ranges;
 use crate::Result;
-use crate::error::error;
+use crate::error::{Doing, error};
 use crate::linux::connections::Connections;
 use crate::linux::netfilter::Family;
 use crate::linux::netlink::Netlink;
@@ -35,9 +37,15 @@ impl Scope {
             .iter()
             .map(|listener| listener.local.port())
             .collect();
+        let chosen_by_kernel = ephemeral_ports()?;
         let mut matchers = Vec::new();
         for matcher in Matcher::list_from_api(&fault.matchers)? {
-            matchers.extend(for_direction(matcher, fault.direction(), &served));
+            matchers.extend(for_direction(
+                matcher,
+                fault.direction(),
+                &served,
+                &chosen_by_kernel,
+            ));
         }
         matchers.retain(can_match);
         if matchers.is_empty() {
@@ -88,6 +96,7 @@ fn for_direction(
     mut matcher: Matcher,
     direction: Direction,
     served: &BTreeSet<u16>,
+    ephemeral: &RangeInclusive<u16>,
 ) -> Option<Matcher> {
     let side = match (direction, matcher.side.take()) {
         (Direction::In, Some(Side::Out)) | (Direction::Out, Some(Side::In)) => return None,
@@ -103,10 +112,23 @@ fn for_direction(
             ports.only.extend(served);
             return (!ports.only.is_empty()).then_some(matcher);
         }
-        Some(Side::Out) => ports.except.extend(served),
+        Some(Side::Out) => {
+            // So that a server that is restarting just now is not taken for a client.
+            if ports.only.is_empty() {
+                ports.only.push(ephemeral.clone());
+            }
+            ports.except.extend(served);
+        }
         Some(Side::In) | None => {}
     }
     Some(matcher)
+}
+
+/// Those that the calling thread's namespace gives its clients.
+fn ephemeral_ports() -> Result<RangeInclusive<u16>> {
+    let setting = std::fs::read_to_string("/proc/sys/net/ipv4/ip_local_port_range");
+    let setting = setting.doing("read the range of local ports")?;
+    Ok(values::ports(&setting.replace('\t', "-"))?)
 }
 
 fn can_match(matcher: &Matcher) -> bool {
