@@ -57,6 +57,19 @@ fn each_fault_acts_once_on_what_the_application_sends_and_gets() {
     assert_eq!(curl(1, &probe).status, 200);
     assert_eq!(number(&agent.recover(&http)["http"]["seen"]), 4.0);
 
+    // A Service may lead back to its caller. That call must still enter by the sidecar.
+    let http = agent.inject(&format!(
+        "http --pod {pod} --port {HTTP} --path /bad --abort"
+    ));
+    assert_eq!(
+        site.pod.run(&format!(
+            "setpriv --reuid 1337 curl --silent {}",
+            site.url(HTTP, "/")
+        )),
+        "127.0.0.6 GET / "
+    );
+    agent.recover(&http);
+
     let dns = agent.inject(&format!(
         "dns --pod {pod} --name other.test --error nxdomain"
     ));

@@ -11,7 +11,8 @@ pub const AMBIENT_TUNNEL_PORT: u16 = 15008;
 const OUTBOUND_PORTS: [u16; 2] = [15001, 4140];
 
 /// Where connections to the pod are redirected: by Istio and Kuma, and by Linkerd.
-const INBOUND_PORTS: [u16; 2] = [15006, 4143];
+const INBOUND_PORTS: [u16; 2] = [ISTIO_INBOUND_PORT, 4143];
+const ISTIO_INBOUND_PORT: u16 = 15006;
 
 const ROOT: u32 = 0;
 const ISTIO_USER: u32 = 1337;
@@ -35,4 +36,10 @@ pub fn sidecar_users(listeners: &[Connection]) -> BTreeSet<u32> {
 pub fn inbound_ports(listeners: &[Connection]) -> BTreeSet<u16> {
     let ports = listeners.iter().map(|listener| listener.local.port());
     ports.filter(|port| INBOUND_PORTS.contains(port)).collect()
+}
+
+/// Whether a call that the sidecar makes to its own pod is redirected into that sidecar again, as
+/// when a Service leads back to its caller. Such a call is not yet plain text.
+pub fn sidecar_reenters(listeners: &[Connection]) -> bool {
+    inbound_ports(listeners).contains(&ISTIO_INBOUND_PORT)
 }

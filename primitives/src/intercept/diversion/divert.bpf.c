@@ -53,6 +53,7 @@ volatile const __u64 network;
 volatile const __u8 ports[65536 / 8];
 volatile const __u8 to_others;
 volatile const __u8 to_self;
+volatile const __u8 sidecar_reenters;
 volatile const __u32 own_group;
 volatile const __u32 last_group;
 volatile const __u32 listener_priority;
@@ -215,18 +216,26 @@ INLINE void write_name(struct bpf_sock_addr *call, int domain, const struct endp
   words[3] = name->address.words[3];
 }
 
+INLINE bool has_source(const struct bpf_sock *socket) {
+  return socket->src_ip4 || socket->src_ip6[0] || socket->src_ip6[3];
+}
+
 // Chooses the address that the kernel would have sent from. Returns false for a
 // connection that is to be left alone.
 INLINE bool choose_source(struct bpf_sock_addr *call, const struct endpoint *to,
                           struct address *source) {
+  __u32 user = bpf_get_current_uid_gid();
+  bool is_spared = bpf_map_lookup_elem(&spared_users, &user);
   if (is_loopback(&to->address) || owner_of(&to->address) == TARGET) {
+    // It gives a source address only to a connection that is for the application.
+    if (sidecar_reenters && is_spared && !is_loopback(&to->address) && !has_source(call->sk))
+      return false;
     *source = to->address;
     // A closed port must still refuse, because clients then try their next
     // address. A proxy there means that an older fault has just diverted it.
     return to_self && listener_at(call, to) == A_SERVER;
   }
-  __u32 user = bpf_get_current_uid_gid();
-  if (!to_others || bpf_map_lookup_elem(&spared_users, &user))
+  if (!to_others || is_spared)
     return false;
   *source = is_ipv4(&to->address) ? of_ipv6(own_addresses[IPV4].words)
                                   : of_ipv6(own_addresses[IPV6].words);
@@ -250,10 +259,12 @@ INLINE int divert(struct bpf_sock_addr *call, int domain) {
     return PROCEED;
   }
 
-  // A later fault's proxy passes on what this one has seen already. A mark is
-  // how a mesh without a user of its own exempts its connections.
-  bool is_later_proxy = group > own_group && group <= last_group;
-  if (!is_diverted(to.port) || is_later_proxy || socket->mark || is_link_local(&to.address))
+  // A later fault's proxy passes on what this one has seen already.
+  if (!is_diverted(to.port) || (group > own_group && group <= last_group))
+    return PROCEED;
+  // A mark is how a mesh without a user of its own exempts its connections. And
+  // a socket that is tied to a device could not reach the proxy.
+  if (socket->mark || socket->bound_dev_if || is_link_local(&to.address))
     return PROCEED;
   struct address source;
   if (!choose_source(call, &to, &source))

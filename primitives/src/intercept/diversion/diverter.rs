@@ -121,9 +121,8 @@ impl Diverter {
         listeners.doing("take connections")
     }
 
-    /// Connects to where `client`, whose real address is `source`, wanted to go.
-    pub async fn dial(&self, client: &TcpStream, source: SocketAddr) -> io::Result<TcpStream> {
-        let destination = self.destination_of(client)?;
+    /// A server in the namespace sees the connection come from `source`.
+    pub async fn dial(&self, source: SocketAddr, destination: SocketAddr) -> io::Result<TcpStream> {
         let socket = Socket::new(
             Domain::for_address(destination),
             Type::STREAM.nonblocking(),
@@ -142,7 +141,8 @@ impl Diverter {
             .await
     }
 
-    fn destination_of(&self, client: &TcpStream) -> io::Result<SocketAddr> {
+    /// Where the client wanted to go.
+    pub fn destination_of(&self, client: &TcpStream) -> io::Result<SocketAddr> {
         if let Ok([_, _, _, _, _, address @ .., port, _]) = self.real_ends.borrow().get(client, 0) {
             let port = port.try_into().map_err(io::Error::other)?;
             return Ok(SocketAddr::new(address_of(address), port));

@@ -42,11 +42,44 @@ pub struct Diversion {
     pub node_addresses: BTreeSet<IpAddr>,
     /// Their connections to others are left alone.
     pub spared_users: BTreeSet<u32>,
+    /// See [`mesh::sidecar_reenters`].
+    pub sidecar_reenters: bool,
     /// Whether connections that are open already may stay outside it.
     pub keeps_connections: bool,
 }
 
 impl Diversion {
+    /// One that takes nothing yet, and spares these users and a sidecar's. Must run inside the
+    /// namespace.
+    pub fn sparing(users: &[u32]) -> Result<Self> {
+        let listeners = Connections::here()?.listeners()?;
+        let mut spared_users = mesh::sidecar_users(&listeners);
+        spared_users.extend(users);
+        Ok(Self {
+            spared_users,
+            sidecar_reenters: mesh::sidecar_reenters(&listeners),
+            ..Self::default()
+        })
+    }
+
+    /// What an older proxy passes on no longer shows whose it is, so this could not spare it.
+    pub fn check_behind(&self, older: &Self, older_uid: &str) -> Result<()> {
+        let spares_more_users =
+            self.to_others && older.to_others && !self.spared_users.is_subset(&older.spared_users);
+        let spares_only_node = self.from_others
+            && older.from_others
+            && older.node_addresses.is_empty()
+            && !self.node_addresses.is_empty();
+        if self.meets(older) && (spares_more_users || spares_only_node) {
+            return Err(error!(
+                Conflict,
+                "experiment {older_uid} takes traffic on these ports that this one is to spare; \
+                 give both the same except-user and include-node-traffic, or recover that one first"
+            ));
+        }
+        Ok(())
+    }
+
     pub fn has_port(&self, port: u16) -> bool {
         self.ports.iter().any(|range| range.contains(&port))
     }
@@ -56,13 +89,6 @@ impl Diversion {
         let mut ports = self.ports.iter().cloned().flatten();
         shares_way && ports.any(|port| other.has_port(port))
     }
-}
-
-/// Those that were named, and a sidecar's. Must run inside the namespace.
-pub fn users_to_spare(named: &[u32]) -> Result<BTreeSet<u32>> {
-    let mut users = mesh::sidecar_users(&Connections::here()?.listeners()?);
-    users.extend(named);
-    Ok(users)
 }
 
 /// Must run inside the namespace.

@@ -82,9 +82,11 @@ pub fn load(diversion: &Diversion, proxy: &Proxy) -> Result<Ebpf> {
     }
     let own = own_addresses()?;
     let first_like = |none: IpAddr| {
-        let found = own
+        // Istio puts ::6 on loopback, and no route sends from that.
+        let mut routable = own
             .iter()
-            .find(|address| address.is_ipv4() == none.is_ipv4());
+            .filter(|address| words_of(**address)[..3] != [0; 3]);
+        let found = routable.find(|address| address.is_ipv4() == none.is_ipv4());
         words_of(*found.unwrap_or(&none))
     };
     let sources = [
@@ -97,6 +99,11 @@ pub fn load(diversion: &Diversion, proxy: &Proxy) -> Result<Ebpf> {
         .override_global("ports", &ports, true)
         .override_global("to_others", &u8::from(diversion.to_others), true)
         .override_global("to_self", &u8::from(diversion.to_self), true)
+        .override_global(
+            "sidecar_reenters",
+            &u8::from(diversion.sidecar_reenters),
+            true,
+        )
         .override_global("own_group", &proxy.group, true)
         .override_global("last_group", GROUPS.end(), true)
         .override_global("listener_priority", &LISTENER_PRIORITY, true)
@@ -182,8 +189,13 @@ pub fn check() -> Result<()> {
 /// Whether the kernel shows all of the worker's programs on their hooks.
 pub fn is_attached(worker: Process, diversion: &Diversion) -> bool {
     let is_live_link = |descriptor: &u32| {
-        let path = format!("/proc/{}/fdinfo/{descriptor}", worker.pid);
-        let facts = std::fs::read_to_string(path).unwrap_or_default();
+        let path = |folder| format!("/proc/{}/{folder}/{descriptor}", worker.pid);
+        // The event loop's facts list every connection, so only a link's are read.
+        let kind = std::fs::read_link(path("fd")).unwrap_or_default();
+        if !kind.to_string_lossy().ends_with("link") {
+            return false;
+        }
+        let facts = std::fs::read_to_string(path("fdinfo")).unwrap_or_default();
         // A link that was detached stays open, and names no place.
         facts.lines().any(|line| {
             let place = line
