@@ -22,6 +22,11 @@ use crate::{Health, Result, clock};
 /// A worker that takes longer to answer holds up traffic that the fault is not meant for.
 const STALL_TIMEOUT: Duration = Duration::from_secs(3);
 
+/// Connects to the server that a client asked for.
+pub trait Dial: AsyncFn() -> io::Result<TcpStream> {}
+
+impl<F: AsyncFn() -> io::Result<TcpStream>> Dial for F {}
+
 pub trait Interceptor: 'static {
     /// Whether it needs CAP_NET_ADMIN once it has begun.
     const STAYS_NETWORK_ADMIN: bool;
@@ -29,11 +34,13 @@ pub trait Interceptor: 'static {
     /// Starts what it does besides taking connections. The future lasts until that has wound down.
     fn begin(&self, session: &Session) -> Result<impl Future<Output = Result<()>>>;
 
-    /// Serves one diverted connection. An error resets both of its ends.
+    /// Serves one diverted connection. An error resets both of its ends. `redial` makes another
+    /// connection to the server, which may close one on which a request is long in coming.
     fn relay(
         &self,
         client: &mut TcpStream,
         server: &mut TcpStream,
+        redial: impl Dial,
         session: &Session,
     ) -> impl Future<Output = io::Result<()>>;
 }

@@ -13,6 +13,7 @@ use futures_util::future::try_join_all;
 use procfs::KernelVersion;
 use rustix::process::{Resource, Rlimit};
 use socket2::SockRef;
+use tokio::io::AsyncWriteExt;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::{Notify, watch};
 use tokio::task::{LocalSet, spawn_local};
@@ -36,6 +37,13 @@ const DRAIN_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// A connection that was diverted just before the end may still be in its handshake.
 const LAST_ARRIVALS: Duration = Duration::from_millis(50);
+
+/// How long a client has to close its end too, and then how long once the fault has ended.
+const CLOSE_TIMEOUT: Duration = Duration::from_secs(30);
+const LAST_BYTES: Duration = Duration::from_millis(200);
+
+/// A port that the proxy has used is free again after a minute of TIME_WAIT.
+const OUT_OF_PORTS_PAUSE: Duration = Duration::from_secs(60);
 
 const ACCEPT_RETRY: Duration = Duration::from_millis(10);
 
@@ -138,6 +146,7 @@ impl<I: Interceptor> Server<I> {
         };
         let finish = async {
             tokio::try_join!(own_work, self.end_and_drain(orders))?;
+            self.publish(reporter, progress.get())?;
             // Nobody waits for it unless the worker is told to stop.
             let _ = drained.send(());
             Ok(())
@@ -148,6 +157,14 @@ impl<I: Interceptor> Server<I> {
         Ok(())
     }
 
+    fn publish(&self, reporter: &Reporter<Tally>, progress: Progress) -> Result<()> {
+        let mut tally = self.session.tally();
+        if let Some(diverter) = &self.diverter {
+            tally.from_node = diverter.spared_connections()?;
+        }
+        reporter.publish(progress, tally)
+    }
+
     async fn keep_reporting(
         &self,
         reporter: &Reporter<Tally>,
@@ -155,11 +172,7 @@ impl<I: Interceptor> Server<I> {
         progress: &Cell<Progress>,
     ) -> Result<Infallible> {
         loop {
-            let mut tally = self.session.tally();
-            if let Some(diverter) = &self.diverter {
-                tally.from_node = diverter.spared_connections()?;
-            }
-            reporter.publish(progress.get(), tally)?;
+            self.publish(reporter, progress.get())?;
             orders.report.notified().await;
         }
     }
@@ -167,6 +180,8 @@ impl<I: Interceptor> Server<I> {
     async fn end_and_drain(&self, orders: &Orders) -> Result<()> {
         let _ = timeout(self.session.time_left(), orders.stop.notified()).await;
         self.session.end();
+        // The drain may not finish in time to report.
+        orders.report.notify_one();
         if let Some(diverter) = &self.diverter {
             diverter.disarm()?;
             sleep(LAST_ARRIVALS).await;
@@ -187,40 +202,68 @@ impl<I: Interceptor> Server<I> {
             };
             self.session.note(|tally| tally.connections += 1);
             self.connections.send_modify(|count| *count += 1);
-            if let (Some(diverter), MAX_CONNECTIONS) = (&self.diverter, *self.connections.borrow())
-            {
-                self.session.note(|tally| tally.was_full = true);
-                diverter.disarm()?;
+            if *self.connections.borrow() == MAX_CONNECTIONS {
+                self.stand_aside()?;
             }
-            let server = self.clone();
-            spawn_local(async move {
-                // Its ends have been reset, which is all that there is to do about a failure.
-                let _ = server.serve(client, source).await;
-                server.make_room()
-            });
+            spawn_local(self.clone().serve(client, source));
         }
     }
 
-    fn make_room(&self) -> Result<()> {
-        let was_full = *self.connections.borrow() == MAX_CONNECTIONS;
-        self.connections.send_modify(|count| *count -= 1);
+    /// Lets new connections go past the proxy.
+    fn stand_aside(&self) -> Result<()> {
+        self.session.note(|tally| tally.was_full = true);
+        self.diverter.as_ref().map_or(Ok(()), Diverter::disarm)
+    }
+
+    fn step_in(&self) -> Result<()> {
+        let has_room = *self.connections.borrow() < MAX_CONNECTIONS;
         match &self.diverter {
-            Some(diverter) if was_full && !self.session.has_ended() => {
+            Some(diverter) if has_room && !self.session.has_ended() => {
                 diverter.arm(self.session.deadline())
             }
             _ => Ok(()),
         }
     }
 
-    async fn serve(&self, mut client: TcpStream, source: SocketAddr) -> io::Result<()> {
+    async fn serve(self: Rc<Self>, client: TcpStream, source: SocketAddr) -> Result<()> {
+        // After a failure both ends have been reset, which is all that there is to do about it.
+        let served = self.relay(client, source).await;
+        self.connections.send_modify(|count| *count -= 1);
+        if served.is_err_and(|error| error.kind() == io::ErrorKind::AddrNotAvailable) {
+            self.stand_aside()?;
+            sleep(OUT_OF_PORTS_PAUSE).await;
+        } else if *self.connections.borrow() + 1 != MAX_CONNECTIONS {
+            return Ok(());
+        }
+        self.step_in()
+    }
+
+    async fn relay(&self, mut client: TcpStream, source: SocketAddr) -> io::Result<()> {
         let Some(diverter) = &self.diverter else {
             return Ok(());
         };
-        let mut server = diverter.dial(&client, source).await?;
+        let destination = diverter.destination_of(&client)?;
+        let dial = async || diverter.dial(source, destination).await;
+        let mut server = dial().await?;
         self.interceptor
-            .relay(&mut client, &mut server, &self.session)
+            .relay(&mut client, &mut server, dial, &self.session)
             .await?;
+        SockRef::from(&server).set_linger(None)?;
+        drop(server);
+
+        // To close while the client still sends would reset it, and lose what it has yet to read.
         SockRef::from(&client).set_linger(None)?;
-        SockRef::from(&server).set_linger(None)
+        client.shutdown().await?;
+        let mut nowhere = tokio::io::sink();
+        let last_moment = async {
+            let _ = timeout(CLOSE_TIMEOUT, self.session.ended()).await;
+            sleep(LAST_BYTES).await;
+        };
+        tokio::select! {
+            biased;
+            _ = Box::pin(tokio::io::copy(&mut client, &mut nowhere)) => {}
+            () = last_moment => {}
+        }
+        Ok(())
     }
 }

@@ -224,6 +224,17 @@ mod slow {
     }
 
     #[test]
+    fn a_fault_that_could_not_spare_what_it_is_asked_to_is_refused() {
+        let agent = Agent::start();
+        let both = format!("--port {HTTP} --direction both --delay 1s");
+        inject(&agent, &format!("{both} --include-node-traffic"));
+        for flags in ["", "--include-node-traffic --except-user 7"] {
+            let later = format!("inject http --pod {} {both} {flags}", TARGET.pod.name);
+            agent.refuses(&later, "FAILED_PRECONDITION", "is to spare");
+        }
+    }
+
+    #[test]
     fn on_a_node_it_takes_the_nodes_own_requests_but_not_the_kubelets_port() {
         let agent = Agent::with("--allow-node-faults");
         let url = TARGET.url(HTTP, "/");

@@ -291,6 +291,26 @@ impl Worker {
         })
     }
 
+    /// As [`Self::stop`]. Returns its PID and its last report, if it was still running.
+    pub fn stop_and_read<R: DeserializeOwned + Default>(
+        &self,
+        context: &Context,
+    ) -> Result<Option<(u32, R)>> {
+        let mut kept = None;
+        if let Some(process) = self.process {
+            // While this is open, the report outlives its writer.
+            let report = File::open(report_path(process));
+            if process.is_alive()? {
+                kept = report.ok().map(|report| (process.pid, report));
+            }
+        }
+        self.stop(context)?;
+        Ok(kept.and_then(|(pid, file)| {
+            let report = report::read::<R>(&host::path_of(&file).to_string_lossy()).ok()?;
+            report.working.then_some((pid, report.job))
+        }))
+    }
+
     pub fn stop(&self, context: &Context) -> Result<()> {
         if let Some(process) = self.process {
             return end(process);
@@ -306,7 +326,11 @@ impl Worker {
 }
 
 fn read_report<R: DeserializeOwned + Default>(worker: Process) -> Result<Report<R>> {
-    report::read(&format!("/proc/{}/fd/1", worker.pid))
+    report::read(&report_path(worker))
+}
+
+fn report_path(worker: Process) -> String {
+    format!("/proc/{}/fd/1", worker.pid)
 }
 
 /// Asks a worker to wind down, if it has that to do, and then kills it.

@@ -1,6 +1,7 @@
 //! Delays, fails or changes HTTP and gRPC requests, in a proxy that the target knows nothing of.
 
 mod fields;
+mod merge;
 mod one;
 mod patch;
 mod proxy;
@@ -97,21 +98,45 @@ fn summary(tally: &Tally) -> String {
 }
 
 impl Http {
-    fn note_older_faults(&self, planning: &mut Planning) {
+    fn observation(&self, worker_pid: u32, tally: Tally) -> Observation {
+        let summary = summary(&tally);
+        let evidence = HttpEvidence {
+            worker_pid,
+            seen: tally.seen,
+            matched: tally.matched,
+            faulted: tally.faulted,
+            unmatched: tally.unmatched,
+            connections: tally.connections,
+            tls_connections: tally.tls,
+            upgraded_connections: tally.upgraded,
+            unknown_connections: tally.unknown,
+            reset_connections: tally.reset_at_start,
+            node_connections: tally.from_node,
+            probes: tally.probes,
+            spared_users: self.diversion.spared_users.iter().copied().collect(),
+            was_full: tally.was_full,
+        };
+        Observation::new(Health::Working, summary, evidence::Kind::Http(evidence))
+    }
+
+    fn check_older_faults(&self, planning: &mut Planning) -> Result<()> {
         for other in planning.others {
-            let is_in_front = |older: &Self| {
-                older.netns.inode == self.netns.inode
-                    && older.ends_requests
-                    && older.diversion.meets(&self.diversion)
+            let older = other.fault.downcast_ref::<Self>();
+            let Some(older) = older.filter(|older| older.netns.inode == self.netns.inode) else {
+                continue;
             };
-            if other.fault.downcast_ref().is_some_and(is_in_front) {
-                let older = other.uid;
+            let uid = other.uid;
+            self.diversion.check_behind(&older.diversion, uid)?;
+            if older.ends_requests && older.diversion.meets(&self.diversion) {
                 planning.note(
                     NoteCode::WeakerThanAsked,
-                    format!("a request that experiment {older} answers or aborts does not reach this one"),
+                    format!(
+                        "a request that experiment {uid} answers or aborts does not reach this one"
+                    ),
                 );
             }
         }
+        Ok(())
     }
 }
 
@@ -150,9 +175,8 @@ impl Fault for Http {
             to_others: matches!(fault.direction(), Direction::Out | Direction::Both),
             to_self: is_inbound,
             from_others: is_inbound,
-            spared_users: opened.run(|| diversion::users_to_spare(&fault.except_users))?,
             keeps_connections: fault.keep_connections,
-            ..Diversion::default()
+            ..opened.run(|| Diversion::sparing(&fault.except_users))?
         };
         spare_node(
             &mut diversion,
@@ -166,7 +190,7 @@ impl Fault for Http {
             ends_requests: !matches!(rule.action, Action::Forward),
             rule,
         };
-        plan.note_older_faults(planning);
+        plan.check_older_faults(planning)?;
         Ok(plan)
     }
 
@@ -188,33 +212,16 @@ impl Fault for Http {
     }
 
     fn observe(&self, _context: &Observing) -> Result<Observation> {
-        let (worker, tally) =
+        Ok(
             match intercept::read(&self.netns, &self.worker, Some(&self.diversion))? {
-                Status::Running(worker, report) => (worker, report.job),
-                Status::Over(health) => return Ok(health.into()),
-            };
-        let summary = summary(&tally);
-        let evidence = HttpEvidence {
-            worker_pid: worker.pid,
-            seen: tally.seen,
-            matched: tally.matched,
-            faulted: tally.faulted,
-            unmatched: tally.unmatched,
-            connections: tally.connections,
-            tls_connections: tally.tls,
-            upgraded_connections: tally.upgraded,
-            unknown_connections: tally.unknown,
-            reset_connections: tally.reset_at_start,
-            node_connections: tally.from_node,
-            probes: tally.probes,
-            spared_users: self.diversion.spared_users.iter().copied().collect(),
-            was_full: tally.was_full,
-        };
-        Ok(Observation::new(
-            Health::Working,
-            summary,
-            evidence::Kind::Http(evidence),
-        ))
+                Status::Running(worker, report) => self.observation(worker.pid, report.job),
+                Status::Over(health) => health.into(),
+            },
+        )
+    }
+
+    fn needs_last_reading(&self) -> bool {
+        false
     }
 
     fn lift(&self, context: &Undoing) -> Result<()> {
@@ -222,9 +229,12 @@ impl Fault for Http {
     }
 
     fn undo(&self, context: &Undoing) -> Result<Undo> {
-        // Its programs go with it.
-        self.worker.stop(context)?;
-        Ok(Undo::default())
+        // All that it has put into the kernel goes with it.
+        let last = self.worker.stop_and_read(context)?;
+        Ok(Undo {
+            evidence: last.and_then(|(pid, tally)| self.observation(pid, tally).evidence),
+            ..Undo::default()
+        })
     }
 
     fn undo_after_reboot(&self, _context: &Undoing) -> Result<()> {
