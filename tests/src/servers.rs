@@ -55,7 +55,7 @@ pub static COREDNS: LazyLock<Running> = LazyLock::new(|| {
 
 /// A pod with nginx in its network. A response tells what nginx saw of its request.
 pub struct Site {
-    _nginx: Running,
+    pub nginx: Running,
     pub pod: Pod,
     /// Its `files` are served under /files/, and can be PUT.
     pub folder: PathBuf,
@@ -93,11 +93,7 @@ impl Site {
                 std::net::UdpSocket::bind((pod.addresses[IPV6], 0)).is_ok()
             })
         });
-        Self {
-            _nginx: nginx,
-            pod,
-            folder,
-        }
+        Self { nginx, pod, folder }
     }
 
     pub fn address(&self, family: usize, port: u16) -> SocketAddr {

@@ -7,8 +7,9 @@ use faultd_tests::agent::Agent;
 use faultd_tests::clients::{
     connect, curl, curl_command, get, idle_connection, is_reset, statuses,
 };
-use faultd_tests::command::{finish, keyed, run, shell};
-use faultd_tests::servers::{BACKEND, H2C, HTTP, OTHER, TARGET, TLS};
+use faultd_tests::command::{finish, keyed, run, shell, write};
+use faultd_tests::pod::Pod;
+use faultd_tests::servers::{BACKEND, H2C, HTTP, OTHER, Site, TARGET, TLS};
 use faultd_tests::traffic::{IPV4, in_network};
 use faultd_tests::{eventually, number, pause};
 
@@ -182,6 +183,94 @@ mod slow {
             agent.recover(&uid);
             assert_eq!(held.map(|held| held.join().unwrap().status), [200, 200]);
         });
+    }
+
+    #[test]
+    fn a_delay_outlasts_the_servers_patience_with_an_idle_connection() {
+        let agent = Agent::start();
+        let uid = inject(&agent, &format!("--port {HTTP} --path /late --delay 2s"));
+        let stream = connect(client(), TARGET.address(IPV4, HTTP)).unwrap();
+        for path in ["/brief", "/late", "/quiet"] {
+            assert_eq!(get(&stream, path).unwrap(), 200, "{path}");
+        }
+        assert_eq!(TARGET.served("/late"), 1);
+        assert_eq!(number(&agent.recover(&uid)["http"]["seen"]), 3.0);
+    }
+
+    #[test]
+    fn a_held_request_is_dropped_once_its_client_has_given_up() {
+        let agent = Agent::start();
+        let uid = inject(&agent, &format!("--port {HTTP} --delay 1h"));
+        let given_up = curl(
+            client(),
+            &format!("--max-time 1 {}", TARGET.url(HTTP, "/abandoned")),
+        );
+        assert_eq!(given_up.code, 28);
+        let is_open = || {
+            !TARGET
+                .pod
+                .run(&format!("ss -Ht state established dport {HTTP}"))
+                .is_empty()
+        };
+        assert!(is_open());
+        eventually(20, "the proxy lets go", || !is_open());
+        agent.recover(&uid);
+        assert_eq!(TARGET.served("/abandoned"), 0);
+    }
+
+    #[test]
+    fn a_socket_that_is_tied_to_a_device_is_left_alone() {
+        let agent = Agent::start();
+        inject(
+            &agent,
+            &format!("--port {HTTP} --direction out --status 503"),
+        );
+        let url = BACKEND.url(HTTP, "/");
+        assert_eq!(
+            curl(target(), &format!("--interface eth0 {url}")).status,
+            200
+        );
+        assert_eq!(curl(target(), &url).status, 503);
+    }
+
+    #[test]
+    fn a_proxy_that_runs_out_of_ports_stands_aside() {
+        let agent = Agent::start();
+        let site = Site::new(Pod::start("few-ports"));
+        let flags = format!("--port {HTTP} --path /other --abort");
+        let uid = agent.inject(&format!("http --pod {} {flags}", site.pod.name));
+        in_network(site.pod.sandbox_pid, || {
+            write("/proc/sys/net/ipv4/ip_local_port_range", "20000 20009")
+        });
+        let connect_and_get = |_| {
+            let stream = connect(client(), site.address(IPV4, HTTP)).ok()?;
+            get(&stream, "/quiet").ok().map(|_| stream)
+        };
+        let served: Vec<_> = (0..30).filter_map(connect_and_get).collect();
+        assert_eq!(served.len(), 29);
+        assert_eq!(agent.recover(&uid)["http"]["wasFull"], true);
+    }
+
+    #[test]
+    fn when_an_http2_server_dies_its_client_loses_the_connection() {
+        let agent = Agent::start();
+        let site = Site::new(Pod::start("dying"));
+        run(&format!(
+            "truncate --size 1M {}/files/slow",
+            site.folder.display()
+        ));
+        let flags = format!("--port {H2C} --path /other --abort");
+        let uid = agent.inject(&format!("http --pod {} {flags}", site.pod.name));
+        let url = format!("{PRIOR_KNOWLEDGE} {}", site.url(H2C, "/files/slow?rate=1k"));
+        let fetching = std::thread::spawn(move || curl(client(), &url));
+        eventually(20, "it is under way", || {
+            agent.get(&uid)["evidence"]["http"]["seen"] == "1"
+        });
+        let Site {
+            nginx, pod: _pod, ..
+        } = site;
+        drop(nginx);
+        assert_eq!(fetching.join().unwrap().code, 56);
     }
 
     #[test]

@@ -12,7 +12,7 @@ use super::{one, two};
 use crate::Result;
 use crate::fault::worker::{Job, Work};
 use crate::intercept::diversion::{Diversion, Diverter};
-use crate::intercept::{self, Interceptor, Session, Tally};
+use crate::intercept::{self, Dial, Interceptor, Session, Tally};
 use crate::linux::netns::Netns;
 
 const HTTP2_PREFACE: &[u8] = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n";
@@ -63,10 +63,11 @@ impl Interceptor for Rule {
         &self,
         client: &mut TcpStream,
         server: &mut TcpStream,
+        redial: impl Dial,
         session: &Session,
     ) -> io::Result<()> {
         match protocol_of(client, server).await? {
-            Protocol::Http1 => return one::relay(client, server, self, session).await,
+            Protocol::Http1 => return one::relay(client, server, redial, self, session).await,
             // Boxed, so that every other connection does not carry its state.
             Protocol::Http2 => return Box::pin(two::relay(client, server, self, session)).await,
             Protocol::Tls => session.note(|tally| tally.tls += 1),

@@ -14,6 +14,8 @@ use crate::seeded;
 
 const OK: &str = "HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok";
 
+const SETTINGS: &[u8] = b"\0\0\0\x04\0\0\0\0\0";
+
 async fn pair() -> (TcpStream, TcpStream) {
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let near = TcpStream::connect(listener.local_addr().unwrap())
@@ -21,6 +23,10 @@ async fn pair() -> (TcpStream, TcpStream) {
         .unwrap();
     near.set_nodelay(true).unwrap();
     (near, listener.accept().await.unwrap().0)
+}
+
+async fn never_again() -> std::io::Result<TcpStream> {
+    panic!("the server has not closed")
 }
 
 struct Passed {
@@ -59,9 +65,10 @@ fn pass(fault: Value, requests: &[u8], responses: &[u8], piece: usize) -> Passed
             say(&mut server, responses, piece).await;
         };
         let relay = async {
-            rule.relay(&mut from_client, &mut onward, &session)
+            rule.relay(&mut from_client, &mut onward, never_again, &session)
                 .await
                 .unwrap();
+            drop((from_client, onward));
         };
         let all = async { tokio::join!(ask, answer, relay) };
         tokio::time::timeout(Duration::from_secs(20), all)
@@ -166,7 +173,7 @@ proptest! {
     fn no_http2_frames_hang_or_crash_the_proxy(
         frames in vec((0..10u8, any::<u8>(), 0..4u32, vec(any::<u8>(), 0..24)), 0..6),
     ) {
-        let mut sent = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n\0\0\0\x04\0\0\0\0\0".to_vec();
+        let mut sent = [b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n", SETTINGS].concat();
         for (kind, flags, stream, payload) in frames {
             sent.extend([0, 0, payload.len().try_into().unwrap(), kind, flags]);
             sent.extend(stream.to_be_bytes());
@@ -176,10 +183,11 @@ proptest! {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
         let has_returned = runtime.unwrap().block_on(async {
             let (mut client, mut from_client) = pair().await;
-            let (mut onward, _server) = pair().await;
+            let (mut onward, mut server) = pair().await;
+            server.write_all(SETTINGS).await.unwrap();
             say(&mut client, &sent, 64).await;
             let rule = Rule::default();
-            let relay = rule.relay(&mut from_client, &mut onward, &session);
+            let relay = rule.relay(&mut from_client, &mut onward, never_again, &session);
             tokio::time::timeout(Duration::from_secs(20), relay).await.is_ok()
         });
         prop_assert!(has_returned);
@@ -294,4 +302,32 @@ fn a_body_that_cannot_be_merged_passes_and_is_not_counted_as_faulted() {
         assert!(passed.to_client == response.as_bytes());
         assert_eq!((passed.tally.matched, passed.tally.faulted), (1, 0));
     }
+}
+
+#[test]
+fn a_body_in_place_of_one_that_may_never_end_closes_the_connection() {
+    let events = "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n1\r\na\r\n";
+    let [_, to_client] = pass_text(
+        json!({"response": {"body": "no"}}),
+        "GET / HTTP/1.1\r\n\r\n",
+        events,
+    );
+    assert_eq!(
+        to_client,
+        "HTTP/1.1 200 OK\r\nContent-Length: 2\r\nConnection: close\r\n\r\nno"
+    );
+}
+
+#[test]
+fn a_response_that_is_not_understood_is_counted() {
+    let passed = pass(
+        json!({"path": "/a", "abort": true}),
+        b"GET / HTTP/1.1\r\n\r\n",
+        b"ICY 200 OK\r\n",
+        100,
+    );
+    assert_eq!(
+        (&passed.to_client[..], passed.tally.unknown),
+        (&b"ICY 200 OK\r\n"[..], 1)
+    );
 }

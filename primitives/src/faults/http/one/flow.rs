@@ -34,10 +34,15 @@ pub enum Stop {
     /// The sender has closed its end. What is pending may be half a message.
     Closed,
     NotHttp,
-    /// The receiver is to get no more. It may still have something to say, in the other direction.
+    /// The receiver takes no more.
     Refused,
     /// The sender's end was reset, so the receiver's must be.
     Failed(io::Error),
+}
+
+/// Resets both ends on purpose.
+pub fn aborted() -> Stop {
+    Stop::Failed(io::ErrorKind::ConnectionAborted.into())
 }
 
 impl<'a> Flow<'a> {
@@ -52,6 +57,21 @@ impl<'a> Flow<'a> {
 
     pub fn pending(&self) -> &[u8] {
         &self.pending
+    }
+
+    pub fn swap_pending(&mut self, other: &mut BytesMut) {
+        std::mem::swap(&mut self.pending, other);
+    }
+
+    /// Returns once the sender has closed or failed, unless it sends much more before that.
+    /// Nothing is lost if this is dropped.
+    pub async fn wait_for_close(&mut self) -> Stop {
+        while self.pending.len() < BODY_READ_BYTES {
+            if let Err(stop) = self.read(HEAD_READ_BYTES).await {
+                return stop;
+            }
+        }
+        std::future::pending().await
     }
 
     /// Nothing is lost if this is dropped.
@@ -184,22 +204,21 @@ impl<'a> Flow<'a> {
         }
     }
 
-    /// Tells the receiver that nothing follows.
-    pub async fn close(&mut self) {
-        // It fails only if the receiver is gone, which the other direction finds too.
-        let _ = self.to.shutdown().await;
-    }
-
-    /// Passes on all that is still to come, and then the sender's close.
+    /// Passes on all that is still to come, and then the sender's close. A receiver that takes no
+    /// more gives `BrokenPipe`.
     pub async fn finish(&mut self, stop: Stop) -> io::Result<()> {
         let stop = match stop {
             Stop::Closed | Stop::NotHttp => self.pass(0, Body::UntilClose).await.err(),
             stop => Some(stop),
         };
-        if let Some(Stop::Failed(error)) = stop {
-            return Err(error);
+        match stop {
+            Some(Stop::Failed(error)) => Err(io::Error::other(error)),
+            Some(Stop::Refused) => Err(io::ErrorKind::BrokenPipe.into()),
+            _ => {
+                // It fails only if the receiver is gone, which the other direction finds too.
+                let _ = self.to.shutdown().await;
+                Ok(())
+            }
         }
-        self.close().await;
-        Ok(())
     }
 }

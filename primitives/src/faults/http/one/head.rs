@@ -2,7 +2,7 @@
 
 use bytes::Bytes;
 use http::StatusCode;
-use httparse::{EMPTY_HEADER, Header, Status};
+use httparse::{EMPTY_HEADER, Header, ParserConfig, Status};
 
 use crate::faults::http::fields::Fields;
 use crate::faults::http::rule::Request;
@@ -75,7 +75,12 @@ pub fn parse_request(bytes: &[u8]) -> Parsed<Request> {
 pub fn parse_response(bytes: &[u8]) -> Parsed<Response> {
     let mut headers = [EMPTY_HEADER; MAX_HEADERS];
     let mut parsed = httparse::Response::new(&mut headers);
-    outcome(bytes, parsed.parse(bytes), |length| {
+    // What clients put up with.
+    let status = ParserConfig::default()
+        .allow_obsolete_multiline_headers_in_responses(true)
+        .allow_spaces_after_header_name_in_responses(true)
+        .parse_response(&mut parsed, bytes);
+    outcome(bytes, status, |length| {
         let response = Response {
             status: parsed.code?,
             fields: fields_of(&bytes[..length], parsed.headers),

@@ -3,43 +3,50 @@
 use std::time::Duration;
 
 use tokio::sync::{mpsc, oneshot};
-use tokio::time::timeout;
+use tokio::time::{sleep, timeout};
 
 use super::body::Body;
-use super::flow::{Change, Flow, Stop};
+use super::flow::{Change, Flow, Stop, aborted};
 use super::head::{self, Head};
-use super::{Asked, Due};
+use super::{Asked, Connection, Due};
 use crate::faults::http::rule::{Action, Answer, Request, Rule};
-use crate::intercept::{Hit, Session};
+use crate::intercept::Hit;
 
 /// Another protocol may open with a word that could be a method, and then wait for an answer.
 const FIRST_LINE_TIMEOUT: Duration = Duration::from_millis(500);
 
-struct Requests<'a, 'f> {
-    flow: &'f mut Flow<'a>,
+/// A client that has closed its end may still be listening, but more likely it has given up. Its
+/// request is dropped if the delay lasts this much longer.
+const HALF_CLOSED_TIMEOUT: Duration = Duration::from_secs(10);
+
+struct Requests<'a, 'f, 's> {
+    flow: &'f mut Flow<'s>,
     due: mpsc::Sender<Box<Due<'a>>>,
+    /// For the next request, which has had its delay.
+    held: Option<Hit<'a>>,
+    connection: &'f Connection<'a>,
     rule: &'a Rule,
-    session: &'a Session,
 }
 
 /// Returns once no further request can be followed.
 pub async fn follow<'a>(
-    flow: &mut Flow<'a>,
+    flow: &mut Flow<'_>,
     due: mpsc::Sender<Box<Due<'a>>>,
-    rule: &'a Rule,
-    session: &'a Session,
+    held: Option<Hit<'a>>,
+    connection: &Connection<'a>,
 ) -> Stop {
     let mut requests = Requests {
         flow,
         due,
-        rule,
-        session,
+        held,
+        connection,
+        rule: connection.rule,
     };
     let mut next = requests.first_head().await;
     loop {
         let head = match next {
             Ok(head) => head,
-            Err(Stop::NotHttp) => return requests.give_up(),
+            Err(Stop::NotHttp) => return connection.give_up(),
             Err(stop) => return stop,
         };
         if let Err(stop) = requests.handle(head).await {
@@ -49,7 +56,7 @@ pub async fn follow<'a>(
     }
 }
 
-impl<'a> Requests<'a, '_> {
+impl<'a> Requests<'a, '_, '_> {
     async fn first_head(&mut self) -> Result<Head<Request>, Stop> {
         self.flow.wait().await?;
         match timeout(FIRST_LINE_TIMEOUT, self.flow.head(head::parse_request)).await {
@@ -59,11 +66,6 @@ impl<'a> Requests<'a, '_> {
             }
             Err(_) => Err(Stop::NotHttp),
         }
-    }
-
-    fn give_up(&self) -> Stop {
-        self.session.note(|tally| tally.unknown += 1);
-        Stop::NotHttp
     }
 
     /// It fails once the responses are no longer followed, and then neither are the requests.
@@ -77,20 +79,41 @@ impl<'a> Requests<'a, '_> {
     async fn handle(&mut self, head: Head<Request>) -> Result<(), Stop> {
         // It is the server's to refuse, and to guess would let a request be smuggled.
         let Some(body) = Body::announced(&head.message.fields, Body::NONE) else {
-            return Err(self.give_up());
+            return Err(self.connection.give_up());
         };
-        let Some(hit) = self.rule.judge(&head.message, self.session) else {
-            return self.forward(head, body, None).await;
+        let session = self.connection.session;
+        let hit = match self.held.take() {
+            Some(hit) => hit,
+            None => match self.rule.judge(&head.message, session) {
+                None => return self.forward(head, body, None).await,
+                Some(hit) if self.rule.delay.is_zero() => hit,
+                Some(hit) => Box::pin(self.hold(hit)).await?,
+            },
         };
-        hit.hold(self.rule.delay).await;
         match &self.rule.action {
-            _ if self.session.has_ended() => self.forward(head, body, None).await,
+            _ if session.has_ended() => self.forward(head, body, None).await,
             Action::Forward => self.forward(head, body, Some(hit)).await,
             Action::Answer(answer) => self.answer(&head, body, hit, answer).await,
             Action::Abort => {
                 self.announce(Due::Abort(hit)).await?;
-                std::future::pending().await
+                self.due.closed().await;
+                Err(aborted())
             }
+        }
+    }
+
+    /// The other direction keeps the time, because it sees whether the server has waited.
+    async fn hold(&mut self, hit: Hit<'a>) -> Result<Hit<'a>, Stop> {
+        let (release, released) = oneshot::channel();
+        self.announce(Due::Delay(hit, release)).await?;
+        let abandoned = async {
+            if let Stop::Closed = self.flow.wait_for_close().await {
+                sleep(HALF_CLOSED_TIMEOUT).await;
+            }
+        };
+        tokio::select! {
+            hit = released => hit.map_err(|_| aborted()),
+            () = abandoned => Err(aborted()),
         }
     }
 
@@ -121,8 +144,7 @@ impl<'a> Requests<'a, '_> {
         ]
         .concat();
         self.announce(Due::Reply { hit, bytes, closes }).await?;
-        let unwanted = if closes { Body::UntilClose } else { body };
-        self.flow.discard(head.length, unwanted).await
+        self.flow.discard(head.length, body).await
     }
 
     async fn forward(

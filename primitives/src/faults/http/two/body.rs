@@ -52,10 +52,9 @@ impl Body {
     }
 
     /// For a body that was not over when its headers were sent. A reset is passed on.
-    pub async fn pass(mut self, mut to: SendStream<Bytes>) {
-        if let Err(error) = self.copy(&mut to).await {
-            to.send_reset(reason_of(&error));
-        }
+    pub async fn pass(mut self, mut to: SendStream<Bytes>) -> Result<(), h2::Error> {
+        let copied = self.copy(&mut to).await;
+        copied.inspect_err(|error| to.send_reset(reason_of(error)))
     }
 
     async fn copy(&mut self, to: &mut SendStream<Bytes>) -> Result<(), h2::Error> {

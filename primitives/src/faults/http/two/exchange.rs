@@ -27,13 +27,14 @@ fn malformed(_: impl Into<http::Error>) -> h2::Error {
     Reason::INTERNAL_ERROR.into()
 }
 
+/// Fails only if a whole connection has, which its other end must then feel too.
 pub async fn run(
     request: http::Request<RecvStream>,
     respond: SendResponse<Bytes>,
     onward: SendRequest<Bytes>,
     rule: &Rule,
     session: &Session,
-) {
+) -> Result<(), h2::Error> {
     let (parts, stream) = request.into_parts();
     let request = Request {
         method: parts.method.to_string(),
@@ -46,12 +47,15 @@ pub async fn run(
         session,
         hit: rule.judge(&request, session),
     };
-    if let Err(error) = exchange
+    match exchange
         .handle(request, parts, Body::new(stream), onward)
         .await
     {
-        exchange.respond.send_reset(reason_of(&error));
+        Err(error) if error.is_io() => return Err(error),
+        Err(error) => exchange.respond.send_reset(reason_of(&error)),
+        Ok(()) => {}
     }
+    Ok(())
 }
 
 /// Fails as soon as the client cancels.
@@ -104,7 +108,8 @@ impl Exchange<'_> {
             onward.send_request(http::Request::from_parts(parts, ()), has_no_body)?;
         let upload = async {
             if !has_no_body {
-                body.pass(to_server).await;
+                // A server that has answered may reset the rest, and its answer still stands.
+                let _ = body.pass(to_server).await;
             }
             Ok(())
         };
@@ -152,6 +157,10 @@ impl Exchange<'_> {
                 body.replace(content);
                 hit.count();
             }
+            // A 304 may give the length of what it stands for, which under another status is owed.
+            if !is_head && body.is_over() && self.rule.response_status.is_some() {
+                fields.remove("content-length");
+            }
             if self.rule.edit_response(&mut status, &mut fields) {
                 hit.count();
             }
@@ -164,7 +173,7 @@ impl Exchange<'_> {
             .respond
             .send_response(Response::from_parts(parts, ()), has_no_body)?;
         if !has_no_body {
-            body.pass(to_client).await;
+            body.pass(to_client).await?;
         }
         Ok(())
     }
