@@ -158,6 +158,23 @@ mod slow {
         assert_near("three delays", reply.milliseconds, 1280.0, 90.0);
     }
 
+    /// CoreDNS closes a connection on which no query has come for two seconds.
+    #[test]
+    fn over_tcp_a_delay_or_a_drop_outlasts_the_servers_patience() {
+        let agent = Agent::start();
+        inject(&agent, "--name other.test --delay 4s");
+        inject(&agent, "--name silent.test --drop");
+        let late = dig(&TARGET.pod, IPV4, "+tcp +time=10 other.test");
+        assert!(
+            late.outcome.contains(TRUE_IPV4) && late.milliseconds >= 3990.0,
+            "{late:?}"
+        );
+        assert_eq!(
+            dig(&TARGET.pod, IPV4, "+tcp +time=4 silent.test").outcome,
+            "TIMEOUT"
+        );
+    }
+
     #[test]
     fn a_query_that_is_held_at_the_end_is_answered() {
         let agent = Agent::start();

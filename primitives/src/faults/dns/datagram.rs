@@ -1,4 +1,6 @@
-//! A query's packet, which can be turned into its own answer.
+//! A query's packet, and the packet that answers it.
+
+use std::net::IpAddr;
 
 use etherparse::{NetSlice, PacketBuilder, SlicedPacket, TransportSlice, UdpSlice};
 
@@ -22,20 +24,28 @@ impl<'a> Datagram<'a> {
         self.udp.payload()
     }
 
-    /// A packet that goes the other way.
-    pub fn answered_with(&self, payload: &[u8]) -> Option<Vec<u8>> {
-        let builder = match &self.ip {
+    /// A packet that goes the other way, and its destination.
+    pub fn answered_with(&self, payload: &[u8]) -> Option<(Vec<u8>, IpAddr)> {
+        let (builder, client) = match &self.ip {
             NetSlice::Ipv4(ip) => {
-                PacketBuilder::ipv4(ip.header().destination(), ip.header().source(), HOP_LIMIT)
+                let client = ip.header().source();
+                (
+                    PacketBuilder::ipv4(ip.header().destination(), client, HOP_LIMIT),
+                    client.into(),
+                )
             }
             NetSlice::Ipv6(ip) => {
-                PacketBuilder::ipv6(ip.header().destination(), ip.header().source(), HOP_LIMIT)
+                let client = ip.header().source();
+                (
+                    PacketBuilder::ipv6(ip.header().destination(), client, HOP_LIMIT),
+                    client.into(),
+                )
             }
             NetSlice::Arp(_) => return None,
         };
         let mut packet = Vec::new();
         let builder = builder.udp(self.udp.destination_port(), self.udp.source_port());
         builder.write(&mut packet, payload).ok()?;
-        Some(packet)
+        Some((packet, client))
     }
 }

@@ -1,5 +1,6 @@
 //! Fails, delays or falsifies the target's DNS queries, and changes nothing in the target.
 
+mod answerer;
 mod datagram;
 mod resolver;
 mod rule;
@@ -15,11 +16,13 @@ use std::time::Duration;
 use faultd_proto::v1::{DnsEvidence, DnsFault, NoteCode, evidence};
 use serde::{Deserialize, Serialize};
 
+use self::answerer::Answerer;
 use self::resolver::Resolver;
 use self::rule::{Action, Rule};
 use crate::fault::worker::{self, Status, Worker};
 use crate::fault::{Applying, Fault, Observing, Planning, Probe, Reach, Scan, Sharing, Undoing};
-use crate::intercept::{self, diversion, diversion::Diversion};
+use crate::intercept::{self, Tally, diversion, diversion::Diversion};
+use crate::linux::connections;
 use crate::linux::netfilter::queue::Queue;
 use crate::linux::netns::{self, Netns};
 use crate::{Error, Health, Observation, Result, Target, Undo};
@@ -49,6 +52,7 @@ fn try_queue() -> Result<()> {
         addresses: Vec::new(),
     };
     netns::run_in_scratch(|| {
+        Answerer::open()?;
         let queue = Queue::bind(udp::QUEUE_LENGTH)?;
         udp::install(
             "probe",
@@ -59,6 +63,25 @@ fn try_queue() -> Result<()> {
         )?;
         Ok(())
     })
+}
+
+impl Dns {
+    fn observation(&self, worker_pid: u32, tally: Tally) -> Observation {
+        let summary = tally.summary("queries");
+        let evidence = DnsEvidence {
+            worker_pid,
+            seen: tally.seen,
+            matched: tally.matched,
+            faulted: tally.faulted,
+            unmatched: tally.unmatched,
+            tcp_connections: tally.connections,
+            search_suffixes: self.search_suffixes.iter().cloned().collect(),
+            spared_users: self.spared_users.iter().copied().collect(),
+            reset_connections: tally.reset_at_start,
+            was_full: tally.was_full,
+        };
+        Observation::new(Health::Working, summary, evidence::Kind::Dns(evidence))
+    }
 }
 
 impl Fault for Dns {
@@ -87,21 +110,32 @@ impl Fault for Dns {
 
     fn plan(fault: &DnsFault, planning: &mut Planning) -> Result<Self> {
         let (netns, opened) = planning.network()?;
-        let spared_users = opened.run(|| diversion::users_to_spare(&fault.except_users))?;
+        let diversion = Diversion {
+            ports: vec![PORT..=PORT],
+            to_others: true,
+            to_self: true,
+            // Few resolvers keep a connection, so that is no reason to refuse.
+            keeps_connections: connections::check_reset().is_err(),
+            ..opened.run(|| Diversion::sparing(&fault.except_users))?
+        };
+        let spared_users = diversion.spared_users.clone();
         let search_suffixes = search::suffixes(&netns)?;
         let over_tcp = match diversion::check().and_then(|()| diversion::next_group()) {
-            Ok(_) => Some(Diversion {
-                ports: vec![PORT..=PORT],
-                to_others: true,
-                to_self: true,
-                spared_users: spared_users.clone(),
-                ..Diversion::default()
-            }),
+            Ok(_) => Some(diversion),
             Err(reason) => {
                 planning.note(NoteCode::WeakerThanAsked, tcp_passes(reason));
                 None
             }
         };
+        for other in planning.others {
+            let older = other.fault.downcast_ref::<Self>();
+            let older = older.filter(|older| older.netns.inode == netns.inode);
+            if let (Some(ours), Some(older)) =
+                (&over_tcp, older.and_then(|older| older.over_tcp.as_ref()))
+            {
+                ours.check_behind(older, other.uid)?;
+            }
+        }
         Ok(Self {
             netns,
             worker: Worker::outside_target()?,
@@ -121,7 +155,7 @@ impl Fault for Dns {
             netns: self.netns.clone(),
             table: format!("faultd_dns_{}", context.tag()),
             rule: self.rule.clone(),
-            spared_users: self.spared_users.clone(),
+            spared_users: self.netns.users_as_seen_inside(&self.spared_users)?,
             over_tcp: self.over_tcp.clone(),
         };
         self.worker.launch(context, &job)
@@ -132,28 +166,16 @@ impl Fault for Dns {
     }
 
     fn observe(&self, _context: &Observing) -> Result<Observation> {
-        let (worker, tally) =
+        Ok(
             match intercept::read(&self.netns, &self.worker, self.over_tcp.as_ref())? {
-                Status::Running(worker, report) => (worker, report.job),
-                Status::Over(health) => return Ok(health.into()),
-            };
-        let summary = tally.summary("queries");
-        let evidence = DnsEvidence {
-            worker_pid: worker.pid,
-            seen: tally.seen,
-            matched: tally.matched,
-            faulted: tally.faulted,
-            unmatched: tally.unmatched,
-            tcp_connections: tally.connections,
-            search_suffixes: self.search_suffixes.iter().cloned().collect(),
-            spared_users: self.spared_users.iter().copied().collect(),
-            was_full: tally.was_full,
-        };
-        Ok(Observation::new(
-            Health::Working,
-            summary,
-            evidence::Kind::Dns(evidence),
-        ))
+                Status::Running(worker, report) => self.observation(worker.pid, report.job),
+                Status::Over(health) => health.into(),
+            },
+        )
+    }
+
+    fn needs_last_reading(&self) -> bool {
+        false
     }
 
     fn lift(&self, context: &Undoing) -> Result<()> {
@@ -161,9 +183,12 @@ impl Fault for Dns {
     }
 
     fn undo(&self, context: &Undoing) -> Result<Undo> {
-        // Its table, queue and programs go with it.
-        self.worker.stop(context)?;
-        Ok(Undo::default())
+        // All that it has put into the kernel goes with it.
+        let last = self.worker.stop_and_read(context)?;
+        Ok(Undo {
+            evidence: last.and_then(|(pid, tally)| self.observation(pid, tally).evidence),
+            ..Undo::default()
+        })
     }
 
     fn undo_after_reboot(&self, _context: &Undoing) -> Result<()> {

@@ -1,5 +1,6 @@
 //! Queries over TCP, on a connection that has been diverted to the worker.
 
+use std::cell::Cell;
 use std::io;
 use std::pin::pin;
 use std::time::Duration;
@@ -11,7 +12,7 @@ use tokio::sync::Mutex;
 use tokio::time::sleep;
 
 use super::rule::{Rule, Treatment};
-use crate::intercept::Session;
+use crate::intercept::{Dial, Session};
 
 /// On one connection. No more is read from it until one has been passed on.
 const MAX_HELD: usize = 64;
@@ -44,6 +45,7 @@ async fn send(writer: &Mutex<impl AsyncWrite + Unpin>, message: &[u8]) -> io::Re
 pub async fn relay(
     client: &mut TcpStream,
     server: &mut TcpStream,
+    redial: impl Dial,
     rule: &Rule,
     session: &Session,
 ) -> io::Result<()> {
@@ -51,14 +53,29 @@ pub async fn relay(
     let (from_server, to_server) = server.split();
     let to_client = Mutex::new(to_client);
     let to_server = Mutex::new(to_server);
+    // A server soon closes a connection that is silent. A client whose query was withheld must not
+    // hear of that.
+    let has_withheld = Cell::new(false);
+    let has_server_closed = Cell::new(false);
 
+    let forward = async |query: &[u8]| {
+        if !has_server_closed.get() {
+            return send(&to_server, query).await;
+        }
+        let mut server = redial().await?;
+        send(&Mutex::new(&mut server), query).await?;
+        let answer = pin!(messages(&mut server)).try_next().await?;
+        send(&to_client, &answer.ok_or(io::ErrorKind::UnexpectedEof)?).await
+    };
     let treat = async |query: Vec<u8>| match rule.treat(&query, session) {
-        Treatment::Pass => send(&to_server, &query).await,
+        Treatment::Pass => forward(&query).await,
         Treatment::Hold(hit, delay) => {
+            has_withheld.set(true);
             hit.hold(delay).await;
-            send(&to_server, &query).await
+            forward(&query).await
         }
         Treatment::Drop(hit) => {
+            has_withheld.set(true);
             hit.count();
             Ok(())
         }
@@ -67,18 +84,27 @@ pub async fn relay(
             send(&to_client, &reply).await
         }
     };
+    let has_client_closed = Cell::new(false);
     let queries = async {
         // Side by side, so that a query that is held does not hold up the next.
         messages(from_client)
             .try_for_each_concurrent(MAX_HELD, treat)
             .await?;
-        to_server.lock().await.shutdown().await?;
-        std::future::pending().await
+        has_client_closed.set(true);
+        if !has_server_closed.get() {
+            to_server.lock().await.shutdown().await?;
+            std::future::pending::<()>().await;
+        }
+        Ok(())
     };
     let answers = async {
         let mut answers = pin!(messages(from_server));
         while let Some(answer) = answers.try_next().await? {
             send(&to_client, &answer).await?;
+        }
+        has_server_closed.set(true);
+        if has_withheld.get() && !has_client_closed.get() {
+            std::future::pending::<()>().await;
         }
         Ok(())
     };
@@ -87,7 +113,7 @@ pub async fn relay(
         sleep(LAST_ANSWERS).await;
     };
     tokio::select! {
-        failure = queries => failure,
+        result = queries => result,
         result = answers => result,
         () = end => Ok(()),
     }

@@ -97,7 +97,7 @@ proptest! {
         prop_assert!(reply.is_some() || !damage.is_empty() || missing > 0);
         if let (Some(datagram), Some(reply)) = (datagram, reply) {
             prop_assert!(reply.is_answer(&Message::from_octets(datagram.payload()).unwrap()));
-            let back = datagram.answered_with(reply.as_slice()).unwrap();
+            let (back, _) = datagram.answered_with(reply.as_slice()).unwrap();
             prop_assert_eq!(Datagram::parse(&back).unwrap().payload(), reply.as_slice());
         }
     }

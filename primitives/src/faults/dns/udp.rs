@@ -1,6 +1,6 @@
 //! Queries over UDP. The kernel shows the worker each one as it leaves, and one that is to be
-//! answered is rewritten and sent back. Unlike a redirect to a server of ours, that leaves no
-//! conntrack entry to outlive the fault.
+//! answered goes no further. Unlike a redirect to a server of ours, that leaves no conntrack entry
+//! to outlive the fault.
 
 use std::collections::BTreeSet;
 use std::time::Duration;
@@ -9,6 +9,7 @@ use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 
 use super::PORT;
+use super::answerer::{ANSWER_MARK, Answerer};
 use super::datagram::Datagram;
 use super::rule::{Action, Rule, Treatment};
 use crate::Result;
@@ -22,9 +23,6 @@ const MAX_HELD: usize = 4096;
 
 /// With room for queries that do not match, beside those that are held.
 pub const QUEUE_LENGTH: u32 = 8192;
-
-/// Tells the second chain that a packet has become an answer.
-const ANSWER_MARK: u32 = 0xfa17_0053;
 
 /// All come before conntrack, at -200. Of several faults, delays act first and answers last, in
 /// whichever order they were injected.
@@ -79,6 +77,7 @@ pub fn install(
 pub async fn serve(
     mut queue: Queue,
     mut table: OwnedTable,
+    answerer: &Answerer,
     rule: &Rule,
     session: &Session,
 ) -> Result<()> {
@@ -93,7 +92,7 @@ pub async fn serve(
                     ready.clear_ready();
                     continue;
                 };
-                match judge(&packet, rule, session) {
+                match judge(&packet, answerer, rule, session) {
                     Fate::Now(verdict) => queue.decide(packet.id, verdict)?,
                     Fate::Later(..) if held.len() >= MAX_HELD => {
                         session.note(|tally| tally.was_full = true);
@@ -126,7 +125,7 @@ enum Fate<'a> {
     Later(Hit<'a>, Duration),
 }
 
-fn judge<'a>(packet: &Packet, rule: &Rule, session: &'a Session) -> Fate<'a> {
+fn judge<'a>(packet: &Packet, answerer: &Answerer, rule: &Rule, session: &'a Session) -> Fate<'a> {
     let Some(datagram) = Datagram::parse(&packet.bytes) else {
         return Fate::Now(Verdict::Accept);
     };
@@ -138,14 +137,11 @@ fn judge<'a>(packet: &Packet, rule: &Rule, session: &'a Session) -> Fate<'a> {
             Verdict::Drop
         }
         Treatment::Reply(hit, reply) => match datagram.answered_with(&reply) {
-            Some(bytes) => {
+            Some((answer, client)) if answerer.send(&answer, client) => {
                 hit.count();
-                Verdict::Replace {
-                    bytes,
-                    mark: ANSWER_MARK,
-                }
+                Verdict::Drop
             }
-            None => Verdict::Accept,
+            _ => Verdict::Accept,
         },
     })
 }

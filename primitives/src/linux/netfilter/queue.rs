@@ -28,10 +28,7 @@ const FAIL_OPEN: u32 = 1;
 
 const PACKET_HEADER: u16 = 1;
 const VERDICT_HEADER: u16 = 2;
-const MARK: u16 = 3;
 const PAYLOAD: u16 = 10;
-const DROP: u32 = 0;
-const ACCEPT: u32 = 1;
 
 /// The rest of a longer packet is not shown.
 const COPIED_BYTES: u32 = 4096;
@@ -48,13 +45,8 @@ pub struct Packet {
 }
 
 pub enum Verdict {
-    Accept,
-    Drop,
-    /// Goes on with these bytes, and is routed anew.
-    Replace {
-        bytes: Vec<u8>,
-        mark: u32,
-    },
+    Drop = 0,
+    Accept = 1,
 }
 
 pub struct Queue {
@@ -129,24 +121,14 @@ impl Queue {
     }
 
     pub fn decide(&mut self, id: u32, verdict: Verdict) -> Result<()> {
-        let header = |code: u32| {
-            attribute(
-                VERDICT_HEADER,
-                &[code.to_be_bytes(), id.to_be_bytes()].concat(),
-            )
-        };
-        let attributes = match verdict {
-            Verdict::Accept => vec![header(ACCEPT)],
-            Verdict::Drop => vec![header(DROP)],
-            Verdict::Replace { bytes, mark } => {
-                vec![
-                    header(ACCEPT),
-                    number(MARK, mark),
-                    attribute(PAYLOAD, &bytes),
-                ]
-            }
-        };
-        let message = request(VERDICT, 0, 0, self.number, &attributes);
+        let header = [(verdict as u32).to_be_bytes(), id.to_be_bytes()].concat();
+        let message = request(
+            VERDICT,
+            0,
+            0,
+            self.number,
+            &[attribute(VERDICT_HEADER, &header)],
+        );
         self.netlink
             .send(&[message], 0)
             .doing("release a queued packet")

@@ -84,6 +84,27 @@ impl Netns {
         self.require()?.enter()
     }
 
+    /// The IDs that these users of the node have in a pod with a user namespace of its own.
+    pub fn users_as_seen_inside(&self, users: &BTreeSet<u32>) -> Result<BTreeSet<u32>> {
+        let Some(process) = self.process else {
+            return Ok(users.clone());
+        };
+        let map = std::fs::read_to_string(format!("/proc/{}/uid_map", process.pid));
+        let mut seen = BTreeSet::new();
+        for line in map.doing("read the target's user IDs")?.lines() {
+            let numbers: Vec<u32> = line.split_whitespace().flat_map(str::parse).collect();
+            if let [inside, outside, count] = numbers[..] {
+                let offsets = users.iter().filter_map(|user| user.checked_sub(outside));
+                seen.extend(
+                    offsets
+                        .filter(|offset| *offset < count)
+                        .map(|offset| inside + offset),
+                );
+            }
+        }
+        Ok(seen)
+    }
+
     /// Where the runtime has mounted it on the node. That file goes when the pod stops.
     pub fn mount_point(&self) -> Option<&Path> {
         self.path.as_deref()
