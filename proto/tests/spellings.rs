@@ -112,6 +112,83 @@ fn bad_input_is_refused_with_its_cause() {
         ("disk-fill: {path: data, size: 1Gi}", "not an absolute path"),
         ("disk-fill: {size: 1Gi}", "path is missing"),
         ("port-hold: {port: 1-1001}", "1000 ports at most"),
+        ("reset: {once: true}", "acts once and takes no duration"),
+        ("reset: {protocol: udp}", "only TCP has resets"),
+        ("dns: {name: db}", "this would do nothing"),
+        ("dns: {name: 'db[12]', drop: true}", "the only wildcards"),
+        ("dns: {name: .example.com, drop: true}", "an empty label"),
+        ("dns: {name: bücher.de, drop: true}", "in ASCII"),
+        ("dns: {name: db, drop: true, percent: 0%}", "out of range"),
+        (
+            "dns: {name: db, drop: true, error: refused}",
+            "error excludes drop",
+        ),
+        ("dns: {name: db, answer: db2}", "not an IP address"),
+        (
+            "dns: {name: db, answer: '::1', type: a}",
+            "only the type aaaa",
+        ),
+        (
+            "dns: {name: db, answer: 192.0.2.1, type: [a, mx]}",
+            "only the types a and aaaa",
+        ),
+        ("http: {status: 503}", "port is missing"),
+        ("http: {port: 80, request: {}}", "this would do nothing"),
+        (
+            "http: {port: 80, abort: true, path: api}",
+            "start it with /",
+        ),
+        (
+            "http: {port: 80, abort: true, path: '/a?b=c'}",
+            "has a query",
+        ),
+        (
+            "http: {port: 80, abort: true, path: '/{id}'}",
+            "the only wildcards",
+        ),
+        (
+            "http: {port: 80, abort: true, host: 'http://a'}",
+            "cannot match",
+        ),
+        (
+            "http: {port: 80, abort: true, header: [a=1, a=2]}",
+            "header",
+        ),
+        (
+            "http: {port: 80, abort: true, header: 'A: b=c'}",
+            "write NAME=VALUE",
+        ),
+        (
+            "http: {port: 80, abort: true, status: 503}",
+            "status excludes abort",
+        ),
+        ("http: {port: 80, status: 101}", "give 200 to 599"),
+        (
+            "http: {port: 80, status: 204, body: x}",
+            "cannot carry a body",
+        ),
+        ("http: {port: 80, grpcStatus: ok}", "not a gRPC error"),
+        (
+            "http: {port: 80, grpcStatus: 14, method: get}",
+            "always a POST",
+        ),
+        (
+            "http: {port: 80, response: {setHeader: \"a=b\\r\\nc: d\"}}",
+            "line break",
+        ),
+        (
+            "http: {port: 80, response: {setHeader: Content-Length=1}}",
+            "belongs to the connection",
+        ),
+        ("http: {port: 80, response: {mergeJson: '{a}'}}", "not JSON"),
+        (
+            "http: {port: 80, request: {path: '/a b'}}",
+            "percent-encode it",
+        ),
+        (
+            "http: {port: 80, request: {method: head}}",
+            "choose another method",
+        ),
         ("container-kill: {}", "acts once and takes no duration"),
         ("pause: {}, startBy: 2030-01-01T09:00:00", "with a zone"),
         ("pause: {}, container: 1.10", "put it in quotes"),
@@ -196,7 +273,7 @@ fn a_list_past_its_limit_is_refused() {
 
 #[test]
 fn the_catalogue_names_each_blank_fault() {
-    assert_eq!(catalogue::kinds().len(), 13);
+    assert_eq!(catalogue::kinds().len(), 16);
     for kind in catalogue::kinds() {
         assert_eq!(kind.blank().name(), kind.name);
         assert!(!kind.examples.is_empty(), "{} has no example", kind.name);
