@@ -11,12 +11,13 @@ pub mod report;
 
 use std::fs::File;
 use std::io::Write;
+use std::os::fd::OwnedFd;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use rustix::fs::MemfdFlags;
+use rustix::fs::{MemfdFlags, Mode, OFlags};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -26,7 +27,7 @@ pub use self::job::{Job, NoReport, NoWorker, Work};
 use self::orders::Order;
 pub use self::report::{Progress, Report, Reporter};
 use super::{Applying, Context, Fault, Planning, Scan, process_gone};
-use crate::error::{Doing, error};
+use crate::error::{Doing, error, unless_gone};
 use crate::linux::cgroup::Cgroup;
 use crate::linux::host;
 use crate::linux::process::{self, OUR_NAME, Process};
@@ -34,6 +35,10 @@ use crate::{Error, Health, Result, clock};
 
 /// The first argument of a worker.
 pub const ROLE: &str = process::WORKER_ROLE;
+
+/// A worker's descriptors.
+const ORDERS: u8 = 0;
+const REPORT: u8 = 1;
 
 const START_TIMEOUT: Duration = Duration::from_secs(20);
 const EXIT_TIMEOUT: Duration = Duration::from_secs(5);
@@ -296,17 +301,13 @@ impl Worker {
         &self,
         context: &Context,
     ) -> Result<Option<(u32, R)>> {
-        let mut kept = None;
-        if let Some(process) = self.process {
-            // While this is open, the report outlives its writer.
-            let report = File::open(report_path(process));
-            if process.is_alive()? {
-                kept = report.ok().map(|report| (process.pid, report));
-            }
-        }
+        // While this is held, the report outlives its writer.
+        let held = self
+            .process
+            .and_then(|process| Some((process.pid, hold_descriptor(process, REPORT).ok()??)));
         self.stop(context)?;
-        Ok(kept.and_then(|(pid, file)| {
-            let report = report::read::<R>(&host::path_of(&file).to_string_lossy()).ok()?;
+        Ok(held.and_then(|(pid, file)| {
+            let report = report::read::<R>(&host::path_of(&file)).ok()?;
             report.working.then_some((pid, report.job))
         }))
     }
@@ -325,12 +326,22 @@ impl Worker {
     }
 }
 
-fn read_report<R: DeserializeOwned + Default>(worker: Process) -> Result<Report<R>> {
-    report::read(&report_path(worker))
+/// One of a worker's files, found but not opened; `None` once the worker is gone. Its PID may be
+/// another's by now, whose pipe or terminal must be neither opened nor read.
+fn hold_descriptor(worker: Process, number: u8) -> Result<Option<OwnedFd>> {
+    let path = format!("/proc/{}/fd/{number}", worker.pid);
+    let found = rustix::fs::open(path, OFlags::PATH | OFlags::CLOEXEC, Mode::empty());
+    // Checked after the open, so that the descriptor cannot be a successor's.
+    if !worker.is_alive()? {
+        return Ok(None);
+    }
+    unless_gone(found).doing("reach the worker")
 }
 
-fn report_path(worker: Process) -> String {
-    format!("/proc/{}/fd/1", worker.pid)
+fn read_report<R: DeserializeOwned + Default>(worker: Process) -> Result<Report<R>> {
+    let held = hold_descriptor(worker, REPORT)?;
+    let held = held.ok_or_else(|| error!(System, "the worker's report is gone"))?;
+    report::read(&host::path_of(&held))
 }
 
 /// Asks a worker to wind down, if it has that to do, and then kills it.
@@ -368,4 +379,35 @@ pub fn scan(scan: &mut Scan) {
         }
         Ok(())
     });
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Read;
+
+    use super::*;
+
+    #[test]
+    fn the_output_of_a_stranger_with_a_workers_pid_is_not_read() {
+        let mut command = Command::new("sh");
+        command.args(["-c", "echo ready; echo ready >&2; read line"]);
+        let piped = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+        let mut stranger = piped.spawn().unwrap();
+        stranger
+            .stderr
+            .as_mut()
+            .unwrap()
+            .read_exact(&mut [0; 6])
+            .unwrap();
+        let dead_worker = Process {
+            pid: stranger.id(),
+            start_time: 1,
+        };
+
+        assert!(read_report::<NoReport>(dead_worker).is_err());
+        assert_eq!(stranger.wait_with_output().unwrap().stdout, b"ready\n");
+    }
 }

@@ -11,8 +11,10 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::{ORDERS, hold_descriptor};
 use crate::Result;
 use crate::error::{Doing, unless_gone};
+use crate::linux::host;
 use crate::linux::process::Process;
 
 /// An agent may send these to the worker of an older release, so they are only ever added to.
@@ -35,17 +37,16 @@ pub fn line(value: &impl Serialize) -> Result<Vec<u8>> {
 
 /// Does nothing if the worker is gone.
 pub fn send(worker: Process, order: &Order) -> Result<()> {
+    let Some(held) = hold_descriptor(worker, ORDERS)? else {
+        return Ok(());
+    };
     let mut options = File::options();
     // For reading too, so that the open cannot wait for a reader that has just exited.
     options
         .read(true)
         .write(true)
         .custom_flags(libc::O_NONBLOCK);
-    let opened = options.open(format!("/proc/{}/fd/0", worker.pid));
-    // Checked after the open, so that the descriptor cannot be a successor's.
-    if !worker.is_alive()? {
-        return Ok(());
-    }
+    let opened = options.open(host::path_of(&held));
     let Some(mut channel) = unless_gone(opened).doing("reach the worker")? else {
         return Ok(());
     };

@@ -4,6 +4,7 @@
 use std::fs::File;
 use std::marker::PhantomData;
 use std::os::unix::fs::FileExt;
+use std::path::Path;
 use std::time::Duration;
 
 use serde::de::DeserializeOwned;
@@ -100,7 +101,7 @@ pub(super) fn write<R: Serialize>(file: &File, report: &Report<R>) -> Result<()>
         .doing("write the worker's report")
 }
 
-pub(super) fn read<R: DeserializeOwned + Default>(path: &str) -> Result<Report<R>> {
+pub(super) fn read<R: DeserializeOwned + Default>(path: &Path) -> Result<Report<R>> {
     let read = || std::fs::read(path).doing("read the worker's report");
     let mut earlier = read()?;
     loop {
@@ -131,7 +132,7 @@ mod tests {
     fn a_report_of_any_length_is_read_whole() {
         let file =
             File::from(rustix::fs::memfd_create("", rustix::fs::MemfdFlags::empty()).unwrap());
-        let path = host::path_of(&file).display().to_string();
+        let path = host::path_of(&file);
         let reporter = Reporter {
             deadline: Duration::ZERO,
             file,
