@@ -45,6 +45,14 @@ fn inbound_requests_that_match_are_answered_and_the_server_sees_real_clients() {
         assert_eq!(passed.body, format!("{source} GET /home?secret yes"));
     }
     assert_eq!(TARGET.served("/api/cart"), 0);
+    let from_itself = curl(
+        target(),
+        &format!("--local-port 20000-20100 {}", TARGET.url(HTTP, "/")),
+    );
+    assert_eq!(
+        from_itself.body,
+        format!("{} GET / ", TARGET.pod.addresses[IPV4])
+    );
     let api = TARGET.url(HTTP, "/api/cart");
     for (from, arguments) in [
         (client(), api.clone()),
@@ -70,7 +78,7 @@ fn inbound_requests_that_match_are_answered_and_the_server_sees_real_clients() {
     let counts = ["seen", "matched", "faulted", "nodeConnections"];
     assert_eq!(
         counts.map(|count| number(&evidence[count])),
-        [8.0, 3.0, 3.0, 1.0]
+        [9.0, 3.0, 3.0, 1.0]
     );
     assert_eq!(
         evidence["unmatched"][0],
@@ -114,6 +122,12 @@ fn outbound_requests_are_delayed_and_aborted_and_the_client_sees_its_real_server
         ),
     );
     assert!(both.code == 92 && both.seconds >= 0.8, "{both:?}");
+
+    let from_fixed_port = curl(
+        target(),
+        &format!("--local-port 20000-20100 {}", BACKEND.url(HTTP, "/a")),
+    );
+    assert_eq!(from_fixed_port.body, slow.body);
 
     // The container's own program, with no privilege.
     let call = |path| {

@@ -154,8 +154,15 @@ INLINE enum owner owner_of(const struct address *address) {
   return owner ? *owner : NOBODY;
 }
 
+INLINE bool is_own(const struct address *address) {
+  return is_loopback(address) || owner_of(address) == TARGET;
+}
+
 INLINE bool is_diverted(__u16 port) {
-  if (!(ports[port / 8] >> (port % 8) & 1))
+  // An older verifier needs the bound spelled out, and the compiler would drop it.
+  __u64 byte = port / 8;
+  asm volatile("" : "+r"(byte));
+  if (!(ports[byte % sizeof(ports)] >> (port % 8) & 1))
     return false;
   __u32 first = 0;
   __u64 *end = bpf_map_lookup_elem(&deadline, &first);
@@ -226,7 +233,7 @@ INLINE bool choose_source(struct bpf_sock_addr *call, const struct endpoint *to,
                           struct address *source) {
   __u32 user = bpf_get_current_uid_gid();
   bool is_spared = bpf_map_lookup_elem(&spared_users, &user);
-  if (is_loopback(&to->address) || owner_of(&to->address) == TARGET) {
+  if (is_own(&to->address)) {
     // It gives a source address only to a connection that is for the application.
     if (sidecar_reenters && is_spared && !is_loopback(&to->address) && !has_source(call->sk))
       return false;
@@ -254,7 +261,7 @@ INLINE int divert(struct bpf_sock_addr *call, int domain) {
   __u32 group = bpf_get_current_uid_gid() >> 32;
   if (group == own_group) {
     struct real_ends *ends = bpf_sk_storage_get(&real_ends, socket, 0, 0);
-    if (ends && ends->source.port && is_loopback(&ends->source.address))
+    if (ends && ends->source.port && is_loopback(&ends->source.address) && is_own(&to.address))
       send_from(call, domain, &ends->source.address);
     return PROCEED;
   }
@@ -281,8 +288,14 @@ INLINE int divert(struct bpf_sock_addr *call, int domain) {
   if (!ends)
     return PROCEED;
   ends->destination = to;
-  if (!is_loopback(&source))
-    send_from(call, domain, &source);
+  if (!is_loopback(&source) && !has_source(socket)) {
+    // One that has bound a port alone takes no address any more, and will send
+    // from loopback. The server must not take it for a loopback client.
+    if (socket->src_port)
+      ends->source = (struct endpoint){source, socket->src_port};
+    else
+      send_from(call, domain, &source);
+  }
   write_name(call, domain, &proxy);
   return PROCEED;
 }
@@ -369,10 +382,9 @@ int faultd_arrive(struct bpf_sk_lookup *packet) {
   }
 
   // What the namespace sends itself was judged as it connected.
-  enum owner sender = owner_of(&from);
-  if (sender == TARGET || is_loopback(&from) || is_same(&from, &to) || is_link_local(&to))
+  if (is_own(&from) || is_same(&from, &to) || is_link_local(&to))
     return SK_PASS;
-  if (sender == NODE) {
+  if (owner_of(&from) == NODE) {
     __u32 first = 0;
     __u64 *spared = bpf_map_lookup_elem(&from_node, &first);
     if (spared)

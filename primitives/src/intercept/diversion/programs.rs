@@ -58,8 +58,12 @@ pub fn address_of(words: [u32; 4]) -> IpAddr {
 
 fn unsupported(reason: impl std::error::Error) -> Error {
     let reason = with_causes(&reason);
-    // The verifier's whole log may follow.
-    let reason = reason.lines().next().unwrap_or_default();
+    // Of the verifier's log, only the line before its statistics says why.
+    let mut lines = reason
+        .lines()
+        .take_while(|line| !line.starts_with("verification time"));
+    let first = lines.next().unwrap_or_default();
+    let reason = lines.last().unwrap_or(first);
     error!(
         Unsupported,
         "this kernel cannot divert connections: {reason}; use Linux 5.15 or later with \
