@@ -92,7 +92,8 @@ fn each_fault_acts_once_on_what_the_application_sends_and_gets() {
     let hit = open(HTTP);
     let spared = open(OTHER);
     let reset = agent.inject(&format!("reset --pod {pod} --except-port {OTHER}"));
-    assert!(hit.iter().all(is_reset) && !spared.iter().any(is_reset));
+    assert_eq!(hit.each_ref().map(is_reset), [true; 2]);
+    assert_eq!(spared.each_ref().map(is_reset), [false; 2]);
     for (from, server) in [(outside, &site), (inside, &*BACKEND)] {
         assert_eq!(curl(from, &server.url(HTTP, "/")).status, 0);
         assert_eq!(curl(from, &server.url(OTHER, "/")).status, 200);

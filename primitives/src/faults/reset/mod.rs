@@ -51,7 +51,10 @@ impl Swept {
     fn sweep(&mut self, scope: &Scope, is_over: impl Fn() -> bool) -> Result<()> {
         let mut connections = Connections::here()?;
         let mut conntrack = Conntrack::open()?;
-        for connection in connections.open()? {
+        let mut open = connections.open()?;
+        // A sidecar's come last, or it would close the application's in good order first.
+        open.sort_by_key(|connection| scope.sidecar_users.contains(&connection.user));
+        for connection in open {
             if is_over() {
                 break;
             }

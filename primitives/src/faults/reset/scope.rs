@@ -27,6 +27,8 @@ pub struct Scope {
     pub is_node: bool,
     /// See [`mesh::inbound_ports`].
     pub sidecar_ports: BTreeSet<u16>,
+    #[serde(default)]
+    pub sidecar_users: BTreeSet<u32>,
 }
 
 impl Scope {
@@ -71,6 +73,7 @@ impl Scope {
             selection: Selection { matchers, spared },
             is_node,
             sidecar_ports: mesh::inbound_ports(&listeners),
+            sidecar_users: mesh::sidecar_users(&listeners),
         })
     }
 
