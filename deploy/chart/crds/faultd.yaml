@@ -1303,6 +1303,626 @@ spec:
                         maximum: 1024.0
                         description: "Choose at most this many, oldest first, 1 to 1024. Default: all."
                     description: Stop chosen processes of the target, and continue them at the end.
+                  reset:
+                    type: object
+                    properties:
+                      matchers:
+                        type: array
+                        maxItems: 32
+                        items:
+                          type: object
+                          properties:
+                            peer:
+                              x-kubernetes-preserve-unknown-fields: true
+                              description: The same as peers.
+                            peers:
+                              type: array
+                              maxItems: 4096
+                              items:
+                                type: string
+                              description: "Addresses or CIDRs at the other end. Default: any."
+                            peer-port:
+                              x-kubernetes-preserve-unknown-fields: true
+                              description: The same as peerPorts.
+                            peerPorts:
+                              type: array
+                              maxItems: 64
+                              items:
+                                x-kubernetes-int-or-string: true
+                              description: "Ports or ranges (8000-8080) at the other end. Default: any."
+                            local-port:
+                              x-kubernetes-preserve-unknown-fields: true
+                              description: The same as localPorts.
+                            localPorts:
+                              type: array
+                              maxItems: 64
+                              items:
+                                x-kubernetes-int-or-string: true
+                              description: "Ports or ranges at the target's end. Default: any."
+                            protocol:
+                              x-kubernetes-preserve-unknown-fields: true
+                              description: The same as protocols.
+                            protocols:
+                              type: array
+                              maxItems: 64
+                              items:
+                                type: string
+                                enum:
+                                - tcp
+                                - udp
+                                - icmp
+                                - sctp
+                              description: "Protocols. Default: any."
+                            except-peer:
+                              x-kubernetes-preserve-unknown-fields: true
+                              description: The same as exceptPeers.
+                            exceptPeers:
+                              type: array
+                              maxItems: 4096
+                              items:
+                                type: string
+                              description: Addresses or CIDRs to spare.
+                            except-port:
+                              x-kubernetes-preserve-unknown-fields: true
+                              description: The same as exceptPorts.
+                            exceptPorts:
+                              type: array
+                              maxItems: 64
+                              items:
+                                x-kubernetes-int-or-string: true
+                              description: Ports or ranges to spare, at either end.
+                            except-peer-port:
+                              x-kubernetes-preserve-unknown-fields: true
+                              description: The same as exceptPeerPorts.
+                            exceptPeerPorts:
+                              type: array
+                              maxItems: 64
+                              items:
+                                x-kubernetes-int-or-string: true
+                              description: Ports or ranges to spare at the other end.
+                            except-local-port:
+                              x-kubernetes-preserve-unknown-fields: true
+                              description: The same as exceptLocalPorts.
+                            exceptLocalPorts:
+                              type: array
+                              maxItems: 64
+                              items:
+                                x-kubernetes-int-or-string: true
+                              description: Ports or ranges to spare at the target's end.
+                            except-protocol:
+                              x-kubernetes-preserve-unknown-fields: true
+                              description: The same as exceptProtocols.
+                            exceptProtocols:
+                              type: array
+                              maxItems: 64
+                              items:
+                                type: string
+                                enum:
+                                - tcp
+                                - udp
+                                - icmp
+                                - sctp
+                              description: Protocols to spare.
+                            only-direction:
+                              type: string
+                              enum:
+                              - out
+                              - in
+                              - both
+                              description: The same as onlyDirection.
+                            onlyDirection:
+                              type: string
+                              enum:
+                              - out
+                              - in
+                              - both
+                              description: "Match only packets that flow this way, of the fault's own directions. Default: either."
+                        description: "Which connections: those that any matcher matches, up to 32. Default: all."
+                      peer:
+                        x-kubernetes-preserve-unknown-fields: true
+                        description: The same as peers.
+                      peers:
+                        type: array
+                        maxItems: 4096
+                        items:
+                          type: string
+                        description: "Addresses or CIDRs at the other end. Default: any."
+                      peer-port:
+                        x-kubernetes-preserve-unknown-fields: true
+                        description: The same as peerPorts.
+                      peerPorts:
+                        type: array
+                        maxItems: 64
+                        items:
+                          x-kubernetes-int-or-string: true
+                        description: "Ports or ranges (8000-8080) at the other end. Default: any."
+                      local-port:
+                        x-kubernetes-preserve-unknown-fields: true
+                        description: The same as localPorts.
+                      localPorts:
+                        type: array
+                        maxItems: 64
+                        items:
+                          x-kubernetes-int-or-string: true
+                        description: "Ports or ranges at the target's end. Default: any."
+                      protocol:
+                        x-kubernetes-preserve-unknown-fields: true
+                        description: The same as protocols.
+                      protocols:
+                        type: array
+                        maxItems: 64
+                        items:
+                          type: string
+                          enum:
+                          - tcp
+                          - udp
+                          - icmp
+                          - sctp
+                        description: "Protocols. Default: any."
+                      except-peer:
+                        x-kubernetes-preserve-unknown-fields: true
+                        description: The same as exceptPeers.
+                      exceptPeers:
+                        type: array
+                        maxItems: 4096
+                        items:
+                          type: string
+                        description: Addresses or CIDRs to spare.
+                      except-port:
+                        x-kubernetes-preserve-unknown-fields: true
+                        description: The same as exceptPorts.
+                      exceptPorts:
+                        type: array
+                        maxItems: 64
+                        items:
+                          x-kubernetes-int-or-string: true
+                        description: Ports or ranges to spare, at either end.
+                      except-peer-port:
+                        x-kubernetes-preserve-unknown-fields: true
+                        description: The same as exceptPeerPorts.
+                      exceptPeerPorts:
+                        type: array
+                        maxItems: 64
+                        items:
+                          x-kubernetes-int-or-string: true
+                        description: Ports or ranges to spare at the other end.
+                      except-local-port:
+                        x-kubernetes-preserve-unknown-fields: true
+                        description: The same as exceptLocalPorts.
+                      exceptLocalPorts:
+                        type: array
+                        maxItems: 64
+                        items:
+                          x-kubernetes-int-or-string: true
+                        description: Ports or ranges to spare at the target's end.
+                      except-protocol:
+                        x-kubernetes-preserve-unknown-fields: true
+                        description: The same as exceptProtocols.
+                      exceptProtocols:
+                        type: array
+                        maxItems: 64
+                        items:
+                          type: string
+                          enum:
+                          - tcp
+                          - udp
+                          - icmp
+                          - sctp
+                        description: Protocols to spare.
+                      only-direction:
+                        type: string
+                        enum:
+                        - out
+                        - in
+                        - both
+                        description: The same as onlyDirection.
+                      onlyDirection:
+                        type: string
+                        enum:
+                        - out
+                        - in
+                        - both
+                        description: "Match only packets that flow this way, of the fault's own directions. Default: either."
+                      direction:
+                        type: string
+                        enum:
+                        - out
+                        - in
+                        - both
+                        description: "In is connections to the target's listening ports, and out is those that it opens. Default: both."
+                      once:
+                        type: boolean
+                        description: "Reset the connections that are open now, and take no duration. Default: false."
+                      include-node-traffic:
+                        type: boolean
+                        description: The same as includeNodeTraffic.
+                      includeNodeTraffic:
+                        type: boolean
+                        description: "Also reset a pod's connections with its node (the kubelet's probes), or a node's SSH, kubelet, API server and agent connections. Default: false."
+                    description: Reset TCP connections, idle ones too.
+                  dns:
+                    type: object
+                    properties:
+                      name:
+                        x-kubernetes-preserve-unknown-fields: true
+                        description: The same as names.
+                      names:
+                        type: array
+                        maxItems: 64
+                        items:
+                          type: string
+                        description: >-
+                          Names, with or without a search suffix. * is any text, dots too, and ? is one
+                          character.
+                      type:
+                        x-kubernetes-preserve-unknown-fields: true
+                        description: The same as types.
+                      types:
+                        type: array
+                        maxItems: 64
+                        items:
+                          type: string
+                          enum:
+                          - a
+                          - ns
+                          - cname
+                          - soa
+                          - ptr
+                          - mx
+                          - txt
+                          - aaaa
+                          - srv
+                          - naptr
+                          - svcb
+                          - https
+                          - caa
+                        description: "Types of record. Default: any, and for an answer A and AAAA."
+                      error:
+                        type: string
+                        enum:
+                        - servfail
+                        - nxdomain
+                        - refused
+                        description: Answer with this error.
+                      answer:
+                        x-kubernetes-preserve-unknown-fields: true
+                        description: The same as answers.
+                      answers:
+                        type: array
+                        maxItems: 8
+                        items:
+                          type: string
+                        description: >-
+                          Answer with these addresses, up to 8. A family that has none gets an empty
+                          answer.
+                      delay:
+                        type: string
+                        pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                        description: Hold each query for this long, up to 1m.
+                      drop:
+                        type: boolean
+                        description: "Give no answer. Default: false."
+                      percent:
+                        type: string
+                        pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
+                        description: "Share of the matching queries to act on, 0.001 to 100. Default: 100."
+                      except-user:
+                        x-kubernetes-preserve-unknown-fields: true
+                        description: The same as exceptUsers.
+                      exceptUsers:
+                        type: array
+                        maxItems: 64
+                        items:
+                          type: integer
+                          minimum: 0.0
+                          maximum: 4294967294.0
+                        description: >-
+                          User IDs, as the node sees them, whose queries are spared. A known sidecar's
+                          always are.
+                    description: Fail, delay or falsify the answers to DNS queries.
+                  http:
+                    type: object
+                    properties:
+                      port:
+                        x-kubernetes-preserve-unknown-fields: true
+                        description: The same as ports.
+                      ports:
+                        type: array
+                        maxItems: 64
+                        items:
+                          x-kubernetes-int-or-string: true
+                        description: "The server's ports or ranges: the target's own for in, and another's for out."
+                      direction:
+                        type: string
+                        enum:
+                        - out
+                        - in
+                        - both
+                        description: "In is requests to the target, and out is those that it makes. Default: in."
+                      host:
+                        x-kubernetes-preserve-unknown-fields: true
+                        description: The same as hosts.
+                      hosts:
+                        type: array
+                        maxItems: 64
+                        items:
+                          type: string
+                        description: "Hosts, with or without a port. * is any text, and ? is one character. Default: any."
+                      path:
+                        x-kubernetes-preserve-unknown-fields: true
+                        description: The same as paths.
+                      paths:
+                        type: array
+                        maxItems: 64
+                        items:
+                          type: string
+                        description: "Paths, without the query. * is any text, slashes too, and ? is one character. Default: any."
+                      method:
+                        x-kubernetes-preserve-unknown-fields: true
+                        description: The same as methods.
+                      methods:
+                        type: array
+                        maxItems: 64
+                        items:
+                          type: string
+                        description: "Methods. Default: any."
+                      header:
+                        type: object
+                        additionalProperties:
+                          type: string
+                        description: The same as headers.
+                      headers:
+                        type: object
+                        additionalProperties:
+                          type: string
+                        description: Headers that must all be there, each with exactly this value.
+                      status:
+                        type: integer
+                        minimum: 200.0
+                        maximum: 599.0
+                        description: Answer with this status, 200 to 599. The server never sees the request.
+                      body:
+                        type: string
+                        description: "The text of that answer, up to 64Ki. Default: none."
+                      grpc-status:
+                        x-kubernetes-int-or-string: true
+                        description: The same as grpcStatus.
+                      grpcStatus:
+                        x-kubernetes-int-or-string: true
+                        description: Answer with this gRPC code, by name or from 1 to 16. Only gRPC calls match then.
+                      grpc-message:
+                        type: string
+                        description: The same as grpcMessage.
+                      grpcMessage:
+                        type: string
+                        description: "The message that goes with that code. Default: injected by faultd."
+                      delay:
+                        type: string
+                        pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                        description: "Hold each request for this long before anything else is done to it, up to 1h. Default: none."
+                      abort:
+                        type: boolean
+                        description: "Give no answer: reset the connection, or in HTTP/2 the stream. Default: false."
+                      percent:
+                        type: string
+                        pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
+                        description: "Share of the matching requests to act on, 0.001 to 100. Default: 100."
+                      request:
+                        type: object
+                        properties:
+                          patch:
+                            type: object
+                            properties:
+                              set-header:
+                                type: object
+                                additionalProperties:
+                                  type: string
+                                description: The same as setHeaders.
+                              setHeaders:
+                                type: object
+                                additionalProperties:
+                                  type: string
+                                description: Headers to set, in place of any of that name.
+                              add-header:
+                                type: object
+                                additionalProperties:
+                                  type: string
+                                description: The same as addHeaders.
+                              addHeaders:
+                                type: object
+                                additionalProperties:
+                                  type: string
+                                description: Headers to add, beside any of that name.
+                              remove-header:
+                                x-kubernetes-preserve-unknown-fields: true
+                                description: The same as removeHeaders.
+                              removeHeaders:
+                                type: array
+                                maxItems: 64
+                                items:
+                                  type: string
+                                description: Names of headers to remove.
+                              body:
+                                type: string
+                                description: "Text in place of the body, up to 64Ki. Default: unchanged."
+                              merge-json:
+                                type: string
+                                description: The same as mergeJson.
+                              mergeJson:
+                                type: string
+                                description: "A JSON merge patch (RFC 7396) for a JSON body, up to 64Ki. Default: none."
+                            description: Its headers and body.
+                          set-header:
+                            type: object
+                            additionalProperties:
+                              type: string
+                            description: The same as setHeaders.
+                          setHeaders:
+                            type: object
+                            additionalProperties:
+                              type: string
+                            description: Headers to set, in place of any of that name.
+                          add-header:
+                            type: object
+                            additionalProperties:
+                              type: string
+                            description: The same as addHeaders.
+                          addHeaders:
+                            type: object
+                            additionalProperties:
+                              type: string
+                            description: Headers to add, beside any of that name.
+                          remove-header:
+                            x-kubernetes-preserve-unknown-fields: true
+                            description: The same as removeHeaders.
+                          removeHeaders:
+                            type: array
+                            maxItems: 64
+                            items:
+                              type: string
+                            description: Names of headers to remove.
+                          body:
+                            type: string
+                            description: "Text in place of the body, up to 64Ki. Default: unchanged."
+                          merge-json:
+                            type: string
+                            description: The same as mergeJson.
+                          mergeJson:
+                            type: string
+                            description: "A JSON merge patch (RFC 7396) for a JSON body, up to 64Ki. Default: none."
+                          method:
+                            type: string
+                            description: "Another method. Default: unchanged."
+                          path:
+                            type: string
+                            description: "Another path. The query stays. Default: unchanged."
+                          query:
+                            type: object
+                            additionalProperties:
+                              type: string
+                            description: Query parameters to set, in place of any of that name.
+                        description: Changes to the request.
+                      response:
+                        type: object
+                        properties:
+                          patch:
+                            type: object
+                            properties:
+                              set-header:
+                                type: object
+                                additionalProperties:
+                                  type: string
+                                description: The same as setHeaders.
+                              setHeaders:
+                                type: object
+                                additionalProperties:
+                                  type: string
+                                description: Headers to set, in place of any of that name.
+                              add-header:
+                                type: object
+                                additionalProperties:
+                                  type: string
+                                description: The same as addHeaders.
+                              addHeaders:
+                                type: object
+                                additionalProperties:
+                                  type: string
+                                description: Headers to add, beside any of that name.
+                              remove-header:
+                                x-kubernetes-preserve-unknown-fields: true
+                                description: The same as removeHeaders.
+                              removeHeaders:
+                                type: array
+                                maxItems: 64
+                                items:
+                                  type: string
+                                description: Names of headers to remove.
+                              body:
+                                type: string
+                                description: "Text in place of the body, up to 64Ki. Default: unchanged."
+                              merge-json:
+                                type: string
+                                description: The same as mergeJson.
+                              mergeJson:
+                                type: string
+                                description: "A JSON merge patch (RFC 7396) for a JSON body, up to 64Ki. Default: none."
+                            description: Its headers and body.
+                          set-header:
+                            type: object
+                            additionalProperties:
+                              type: string
+                            description: The same as setHeaders.
+                          setHeaders:
+                            type: object
+                            additionalProperties:
+                              type: string
+                            description: Headers to set, in place of any of that name.
+                          add-header:
+                            type: object
+                            additionalProperties:
+                              type: string
+                            description: The same as addHeaders.
+                          addHeaders:
+                            type: object
+                            additionalProperties:
+                              type: string
+                            description: Headers to add, beside any of that name.
+                          remove-header:
+                            x-kubernetes-preserve-unknown-fields: true
+                            description: The same as removeHeaders.
+                          removeHeaders:
+                            type: array
+                            maxItems: 64
+                            items:
+                              type: string
+                            description: Names of headers to remove.
+                          body:
+                            type: string
+                            description: "Text in place of the body, up to 64Ki. Default: unchanged."
+                          merge-json:
+                            type: string
+                            description: The same as mergeJson.
+                          mergeJson:
+                            type: string
+                            description: "A JSON merge patch (RFC 7396) for a JSON body, up to 64Ki. Default: none."
+                          status:
+                            type: integer
+                            minimum: 200.0
+                            maximum: 599.0
+                            description: "Another status, 200 to 599. Default: unchanged."
+                        description: Changes to the response. Its headers also go on an answer that this fault gives.
+                      keep-connections:
+                        type: boolean
+                        description: The same as keepConnections.
+                      keepConnections:
+                        type: boolean
+                        description: "Do not reset the connections that are open already, which then escape the fault. Default: false."
+                      include-node-traffic:
+                        type: boolean
+                        description: The same as includeNodeTraffic.
+                      includeNodeTraffic:
+                        type: boolean
+                        description: "Also take connections from the pod's node, as a NodePort's clients seem to be. Default: false."
+                      include-probes:
+                        type: boolean
+                        description: The same as includeProbes.
+                      includeProbes:
+                        type: boolean
+                        description: "Also act on requests whose user agent is the kubelet's. Default: false."
+                      except-user:
+                        x-kubernetes-preserve-unknown-fields: true
+                        description: The same as exceptUsers.
+                      exceptUsers:
+                        type: array
+                        maxItems: 64
+                        items:
+                          type: integer
+                          minimum: 0.0
+                          maximum: 4294967294.0
+                        description: >-
+                          User IDs, as the node sees them, whose outbound requests are spared. A known
+                          sidecar's always are.
+                    description: Delay, fail or change HTTP and gRPC requests.
                   podDelete:
                     type: object
                     properties:
@@ -1418,7 +2038,7 @@ spec:
                     host:
                       description: A host name.
                       type: string
-                description: "For network: only traffic with these. Resolved once, and added to the fault's own peers."
+                description: "For network and reset: only traffic with these. Resolved once, and added to the fault's own peers."
                 minItems: 1
                 maxItems: 64
               duration:
@@ -3028,6 +3648,626 @@ spec:
                                   type: integer
                                   minimum: 1.0
                                   maximum: 1024.0
+                            reset:
+                              description: Reset TCP connections, idle ones too.
+                              type: object
+                              properties:
+                                matchers:
+                                  description: "Which connections: those that any matcher matches, up to 32. Default: all."
+                                  type: array
+                                  maxItems: 32
+                                  items:
+                                    type: object
+                                    properties:
+                                      peer:
+                                        description: The same as peers.
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      peers:
+                                        description: "Addresses or CIDRs at the other end. Default: any."
+                                        type: array
+                                        maxItems: 4096
+                                        items:
+                                          type: string
+                                      peer-port:
+                                        description: The same as peerPorts.
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      peerPorts:
+                                        description: "Ports or ranges (8000-8080) at the other end. Default: any."
+                                        type: array
+                                        maxItems: 64
+                                        items:
+                                          x-kubernetes-int-or-string: true
+                                      local-port:
+                                        description: The same as localPorts.
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      localPorts:
+                                        description: "Ports or ranges at the target's end. Default: any."
+                                        type: array
+                                        maxItems: 64
+                                        items:
+                                          x-kubernetes-int-or-string: true
+                                      protocol:
+                                        description: The same as protocols.
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      protocols:
+                                        description: "Protocols. Default: any."
+                                        type: array
+                                        maxItems: 64
+                                        items:
+                                          type: string
+                                          enum:
+                                          - tcp
+                                          - udp
+                                          - icmp
+                                          - sctp
+                                      except-peer:
+                                        description: The same as exceptPeers.
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      exceptPeers:
+                                        description: Addresses or CIDRs to spare.
+                                        type: array
+                                        maxItems: 4096
+                                        items:
+                                          type: string
+                                      except-port:
+                                        description: The same as exceptPorts.
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      exceptPorts:
+                                        description: Ports or ranges to spare, at either end.
+                                        type: array
+                                        maxItems: 64
+                                        items:
+                                          x-kubernetes-int-or-string: true
+                                      except-peer-port:
+                                        description: The same as exceptPeerPorts.
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      exceptPeerPorts:
+                                        description: Ports or ranges to spare at the other end.
+                                        type: array
+                                        maxItems: 64
+                                        items:
+                                          x-kubernetes-int-or-string: true
+                                      except-local-port:
+                                        description: The same as exceptLocalPorts.
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      exceptLocalPorts:
+                                        description: Ports or ranges to spare at the target's end.
+                                        type: array
+                                        maxItems: 64
+                                        items:
+                                          x-kubernetes-int-or-string: true
+                                      except-protocol:
+                                        description: The same as exceptProtocols.
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      exceptProtocols:
+                                        description: Protocols to spare.
+                                        type: array
+                                        maxItems: 64
+                                        items:
+                                          type: string
+                                          enum:
+                                          - tcp
+                                          - udp
+                                          - icmp
+                                          - sctp
+                                      only-direction:
+                                        description: The same as onlyDirection.
+                                        type: string
+                                        enum:
+                                        - out
+                                        - in
+                                        - both
+                                      onlyDirection:
+                                        description: "Match only packets that flow this way, of the fault's own directions. Default: either."
+                                        type: string
+                                        enum:
+                                        - out
+                                        - in
+                                        - both
+                                peer:
+                                  description: The same as peers.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                peers:
+                                  description: "Addresses or CIDRs at the other end. Default: any."
+                                  type: array
+                                  maxItems: 4096
+                                  items:
+                                    type: string
+                                peer-port:
+                                  description: The same as peerPorts.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                peerPorts:
+                                  description: "Ports or ranges (8000-8080) at the other end. Default: any."
+                                  type: array
+                                  maxItems: 64
+                                  items:
+                                    x-kubernetes-int-or-string: true
+                                local-port:
+                                  description: The same as localPorts.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                localPorts:
+                                  description: "Ports or ranges at the target's end. Default: any."
+                                  type: array
+                                  maxItems: 64
+                                  items:
+                                    x-kubernetes-int-or-string: true
+                                protocol:
+                                  description: The same as protocols.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                protocols:
+                                  description: "Protocols. Default: any."
+                                  type: array
+                                  maxItems: 64
+                                  items:
+                                    type: string
+                                    enum:
+                                    - tcp
+                                    - udp
+                                    - icmp
+                                    - sctp
+                                except-peer:
+                                  description: The same as exceptPeers.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                exceptPeers:
+                                  description: Addresses or CIDRs to spare.
+                                  type: array
+                                  maxItems: 4096
+                                  items:
+                                    type: string
+                                except-port:
+                                  description: The same as exceptPorts.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                exceptPorts:
+                                  description: Ports or ranges to spare, at either end.
+                                  type: array
+                                  maxItems: 64
+                                  items:
+                                    x-kubernetes-int-or-string: true
+                                except-peer-port:
+                                  description: The same as exceptPeerPorts.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                exceptPeerPorts:
+                                  description: Ports or ranges to spare at the other end.
+                                  type: array
+                                  maxItems: 64
+                                  items:
+                                    x-kubernetes-int-or-string: true
+                                except-local-port:
+                                  description: The same as exceptLocalPorts.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                exceptLocalPorts:
+                                  description: Ports or ranges to spare at the target's end.
+                                  type: array
+                                  maxItems: 64
+                                  items:
+                                    x-kubernetes-int-or-string: true
+                                except-protocol:
+                                  description: The same as exceptProtocols.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                exceptProtocols:
+                                  description: Protocols to spare.
+                                  type: array
+                                  maxItems: 64
+                                  items:
+                                    type: string
+                                    enum:
+                                    - tcp
+                                    - udp
+                                    - icmp
+                                    - sctp
+                                only-direction:
+                                  description: The same as onlyDirection.
+                                  type: string
+                                  enum:
+                                  - out
+                                  - in
+                                  - both
+                                onlyDirection:
+                                  description: "Match only packets that flow this way, of the fault's own directions. Default: either."
+                                  type: string
+                                  enum:
+                                  - out
+                                  - in
+                                  - both
+                                direction:
+                                  description: "In is connections to the target's listening ports, and out is those that it opens. Default: both."
+                                  type: string
+                                  enum:
+                                  - out
+                                  - in
+                                  - both
+                                once:
+                                  description: "Reset the connections that are open now, and take no duration. Default: false."
+                                  type: boolean
+                                include-node-traffic:
+                                  description: The same as includeNodeTraffic.
+                                  type: boolean
+                                includeNodeTraffic:
+                                  description: "Also reset a pod's connections with its node (the kubelet's probes), or a node's SSH, kubelet, API server and agent connections. Default: false."
+                                  type: boolean
+                            dns:
+                              description: Fail, delay or falsify the answers to DNS queries.
+                              type: object
+                              properties:
+                                name:
+                                  description: The same as names.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                names:
+                                  description: >-
+                                    Names, with or without a search suffix. * is any text, dots too, and ? is one
+                                    character.
+                                  type: array
+                                  maxItems: 64
+                                  items:
+                                    type: string
+                                type:
+                                  description: The same as types.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                types:
+                                  description: "Types of record. Default: any, and for an answer A and AAAA."
+                                  type: array
+                                  maxItems: 64
+                                  items:
+                                    type: string
+                                    enum:
+                                    - a
+                                    - ns
+                                    - cname
+                                    - soa
+                                    - ptr
+                                    - mx
+                                    - txt
+                                    - aaaa
+                                    - srv
+                                    - naptr
+                                    - svcb
+                                    - https
+                                    - caa
+                                error:
+                                  description: Answer with this error.
+                                  type: string
+                                  enum:
+                                  - servfail
+                                  - nxdomain
+                                  - refused
+                                answer:
+                                  description: The same as answers.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                answers:
+                                  description: >-
+                                    Answer with these addresses, up to 8. A family that has none gets an empty
+                                    answer.
+                                  type: array
+                                  maxItems: 8
+                                  items:
+                                    type: string
+                                delay:
+                                  description: Hold each query for this long, up to 1m.
+                                  type: string
+                                  pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
+                                drop:
+                                  description: "Give no answer. Default: false."
+                                  type: boolean
+                                percent:
+                                  description: "Share of the matching queries to act on, 0.001 to 100. Default: 100."
+                                  type: string
+                                  pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
+                                except-user:
+                                  description: The same as exceptUsers.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                exceptUsers:
+                                  description: >-
+                                    User IDs, as the node sees them, whose queries are spared. A known sidecar's
+                                    always are.
+                                  type: array
+                                  maxItems: 64
+                                  items:
+                                    type: integer
+                                    minimum: 0.0
+                                    maximum: 4294967294.0
+                            http:
+                              description: Delay, fail or change HTTP and gRPC requests.
+                              type: object
+                              properties:
+                                port:
+                                  description: The same as ports.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                ports:
+                                  description: "The server's ports or ranges: the target's own for in, and another's for out."
+                                  type: array
+                                  maxItems: 64
+                                  items:
+                                    x-kubernetes-int-or-string: true
+                                direction:
+                                  description: "In is requests to the target, and out is those that it makes. Default: in."
+                                  type: string
+                                  enum:
+                                  - out
+                                  - in
+                                  - both
+                                host:
+                                  description: The same as hosts.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                hosts:
+                                  description: "Hosts, with or without a port. * is any text, and ? is one character. Default: any."
+                                  type: array
+                                  maxItems: 64
+                                  items:
+                                    type: string
+                                path:
+                                  description: The same as paths.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                paths:
+                                  description: "Paths, without the query. * is any text, slashes too, and ? is one character. Default: any."
+                                  type: array
+                                  maxItems: 64
+                                  items:
+                                    type: string
+                                method:
+                                  description: The same as methods.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                methods:
+                                  description: "Methods. Default: any."
+                                  type: array
+                                  maxItems: 64
+                                  items:
+                                    type: string
+                                header:
+                                  description: The same as headers.
+                                  type: object
+                                  additionalProperties:
+                                    type: string
+                                headers:
+                                  description: Headers that must all be there, each with exactly this value.
+                                  type: object
+                                  additionalProperties:
+                                    type: string
+                                status:
+                                  description: Answer with this status, 200 to 599. The server never sees the request.
+                                  type: integer
+                                  minimum: 200.0
+                                  maximum: 599.0
+                                body:
+                                  description: "The text of that answer, up to 64Ki. Default: none."
+                                  type: string
+                                grpc-status:
+                                  description: The same as grpcStatus.
+                                  x-kubernetes-int-or-string: true
+                                grpcStatus:
+                                  description: Answer with this gRPC code, by name or from 1 to 16. Only gRPC calls match then.
+                                  x-kubernetes-int-or-string: true
+                                grpc-message:
+                                  description: The same as grpcMessage.
+                                  type: string
+                                grpcMessage:
+                                  description: "The message that goes with that code. Default: injected by faultd."
+                                  type: string
+                                delay:
+                                  description: "Hold each request for this long before anything else is done to it, up to 1h. Default: none."
+                                  type: string
+                                  pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
+                                abort:
+                                  description: "Give no answer: reset the connection, or in HTTP/2 the stream. Default: false."
+                                  type: boolean
+                                percent:
+                                  description: "Share of the matching requests to act on, 0.001 to 100. Default: 100."
+                                  type: string
+                                  pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
+                                request:
+                                  description: Changes to the request.
+                                  type: object
+                                  properties:
+                                    patch:
+                                      description: Its headers and body.
+                                      type: object
+                                      properties:
+                                        set-header:
+                                          description: The same as setHeaders.
+                                          type: object
+                                          additionalProperties:
+                                            type: string
+                                        setHeaders:
+                                          description: Headers to set, in place of any of that name.
+                                          type: object
+                                          additionalProperties:
+                                            type: string
+                                        add-header:
+                                          description: The same as addHeaders.
+                                          type: object
+                                          additionalProperties:
+                                            type: string
+                                        addHeaders:
+                                          description: Headers to add, beside any of that name.
+                                          type: object
+                                          additionalProperties:
+                                            type: string
+                                        remove-header:
+                                          description: The same as removeHeaders.
+                                          x-kubernetes-preserve-unknown-fields: true
+                                        removeHeaders:
+                                          description: Names of headers to remove.
+                                          type: array
+                                          maxItems: 64
+                                          items:
+                                            type: string
+                                        body:
+                                          description: "Text in place of the body, up to 64Ki. Default: unchanged."
+                                          type: string
+                                        merge-json:
+                                          description: The same as mergeJson.
+                                          type: string
+                                        mergeJson:
+                                          description: "A JSON merge patch (RFC 7396) for a JSON body, up to 64Ki. Default: none."
+                                          type: string
+                                    set-header:
+                                      description: The same as setHeaders.
+                                      type: object
+                                      additionalProperties:
+                                        type: string
+                                    setHeaders:
+                                      description: Headers to set, in place of any of that name.
+                                      type: object
+                                      additionalProperties:
+                                        type: string
+                                    add-header:
+                                      description: The same as addHeaders.
+                                      type: object
+                                      additionalProperties:
+                                        type: string
+                                    addHeaders:
+                                      description: Headers to add, beside any of that name.
+                                      type: object
+                                      additionalProperties:
+                                        type: string
+                                    remove-header:
+                                      description: The same as removeHeaders.
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    removeHeaders:
+                                      description: Names of headers to remove.
+                                      type: array
+                                      maxItems: 64
+                                      items:
+                                        type: string
+                                    body:
+                                      description: "Text in place of the body, up to 64Ki. Default: unchanged."
+                                      type: string
+                                    merge-json:
+                                      description: The same as mergeJson.
+                                      type: string
+                                    mergeJson:
+                                      description: "A JSON merge patch (RFC 7396) for a JSON body, up to 64Ki. Default: none."
+                                      type: string
+                                    method:
+                                      description: "Another method. Default: unchanged."
+                                      type: string
+                                    path:
+                                      description: "Another path. The query stays. Default: unchanged."
+                                      type: string
+                                    query:
+                                      description: Query parameters to set, in place of any of that name.
+                                      type: object
+                                      additionalProperties:
+                                        type: string
+                                response:
+                                  description: Changes to the response. Its headers also go on an answer that this fault gives.
+                                  type: object
+                                  properties:
+                                    patch:
+                                      description: Its headers and body.
+                                      type: object
+                                      properties:
+                                        set-header:
+                                          description: The same as setHeaders.
+                                          type: object
+                                          additionalProperties:
+                                            type: string
+                                        setHeaders:
+                                          description: Headers to set, in place of any of that name.
+                                          type: object
+                                          additionalProperties:
+                                            type: string
+                                        add-header:
+                                          description: The same as addHeaders.
+                                          type: object
+                                          additionalProperties:
+                                            type: string
+                                        addHeaders:
+                                          description: Headers to add, beside any of that name.
+                                          type: object
+                                          additionalProperties:
+                                            type: string
+                                        remove-header:
+                                          description: The same as removeHeaders.
+                                          x-kubernetes-preserve-unknown-fields: true
+                                        removeHeaders:
+                                          description: Names of headers to remove.
+                                          type: array
+                                          maxItems: 64
+                                          items:
+                                            type: string
+                                        body:
+                                          description: "Text in place of the body, up to 64Ki. Default: unchanged."
+                                          type: string
+                                        merge-json:
+                                          description: The same as mergeJson.
+                                          type: string
+                                        mergeJson:
+                                          description: "A JSON merge patch (RFC 7396) for a JSON body, up to 64Ki. Default: none."
+                                          type: string
+                                    set-header:
+                                      description: The same as setHeaders.
+                                      type: object
+                                      additionalProperties:
+                                        type: string
+                                    setHeaders:
+                                      description: Headers to set, in place of any of that name.
+                                      type: object
+                                      additionalProperties:
+                                        type: string
+                                    add-header:
+                                      description: The same as addHeaders.
+                                      type: object
+                                      additionalProperties:
+                                        type: string
+                                    addHeaders:
+                                      description: Headers to add, beside any of that name.
+                                      type: object
+                                      additionalProperties:
+                                        type: string
+                                    remove-header:
+                                      description: The same as removeHeaders.
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    removeHeaders:
+                                      description: Names of headers to remove.
+                                      type: array
+                                      maxItems: 64
+                                      items:
+                                        type: string
+                                    body:
+                                      description: "Text in place of the body, up to 64Ki. Default: unchanged."
+                                      type: string
+                                    merge-json:
+                                      description: The same as mergeJson.
+                                      type: string
+                                    mergeJson:
+                                      description: "A JSON merge patch (RFC 7396) for a JSON body, up to 64Ki. Default: none."
+                                      type: string
+                                    status:
+                                      description: "Another status, 200 to 599. Default: unchanged."
+                                      type: integer
+                                      minimum: 200.0
+                                      maximum: 599.0
+                                keep-connections:
+                                  description: The same as keepConnections.
+                                  type: boolean
+                                keepConnections:
+                                  description: "Do not reset the connections that are open already, which then escape the fault. Default: false."
+                                  type: boolean
+                                include-node-traffic:
+                                  description: The same as includeNodeTraffic.
+                                  type: boolean
+                                includeNodeTraffic:
+                                  description: "Also take connections from the pod's node, as a NodePort's clients seem to be. Default: false."
+                                  type: boolean
+                                include-probes:
+                                  description: The same as includeProbes.
+                                  type: boolean
+                                includeProbes:
+                                  description: "Also act on requests whose user agent is the kubelet's. Default: false."
+                                  type: boolean
+                                except-user:
+                                  description: The same as exceptUsers.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                exceptUsers:
+                                  description: >-
+                                    User IDs, as the node sees them, whose outbound requests are spared. A known
+                                    sidecar's always are.
+                                  type: array
+                                  maxItems: 64
+                                  items:
+                                    type: integer
+                                    minimum: 0.0
+                                    maximum: 4294967294.0
                             podDelete:
                               description: Delete the pod through the Kubernetes API, once.
                               type: object
@@ -3053,7 +4293,7 @@ spec:
                           minProperties: 1
                           maxProperties: 1
                         peers:
-                          description: "For network: only traffic with these. Resolved once, and added to the fault's own peers."
+                          description: "For network and reset: only traffic with these. Resolved once, and added to the fault's own peers."
                           type: array
                           items:
                             description: One of pods, service and host.
@@ -5355,6 +6595,626 @@ spec:
                             maximum: 1024.0
                             description: "Choose at most this many, oldest first, 1 to 1024. Default: all."
                         description: Stop chosen processes of the target, and continue them at the end.
+                      reset:
+                        type: object
+                        properties:
+                          matchers:
+                            type: array
+                            maxItems: 32
+                            items:
+                              type: object
+                              properties:
+                                peer:
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  description: The same as peers.
+                                peers:
+                                  type: array
+                                  maxItems: 4096
+                                  items:
+                                    type: string
+                                  description: "Addresses or CIDRs at the other end. Default: any."
+                                peer-port:
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  description: The same as peerPorts.
+                                peerPorts:
+                                  type: array
+                                  maxItems: 64
+                                  items:
+                                    x-kubernetes-int-or-string: true
+                                  description: "Ports or ranges (8000-8080) at the other end. Default: any."
+                                local-port:
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  description: The same as localPorts.
+                                localPorts:
+                                  type: array
+                                  maxItems: 64
+                                  items:
+                                    x-kubernetes-int-or-string: true
+                                  description: "Ports or ranges at the target's end. Default: any."
+                                protocol:
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  description: The same as protocols.
+                                protocols:
+                                  type: array
+                                  maxItems: 64
+                                  items:
+                                    type: string
+                                    enum:
+                                    - tcp
+                                    - udp
+                                    - icmp
+                                    - sctp
+                                  description: "Protocols. Default: any."
+                                except-peer:
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  description: The same as exceptPeers.
+                                exceptPeers:
+                                  type: array
+                                  maxItems: 4096
+                                  items:
+                                    type: string
+                                  description: Addresses or CIDRs to spare.
+                                except-port:
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  description: The same as exceptPorts.
+                                exceptPorts:
+                                  type: array
+                                  maxItems: 64
+                                  items:
+                                    x-kubernetes-int-or-string: true
+                                  description: Ports or ranges to spare, at either end.
+                                except-peer-port:
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  description: The same as exceptPeerPorts.
+                                exceptPeerPorts:
+                                  type: array
+                                  maxItems: 64
+                                  items:
+                                    x-kubernetes-int-or-string: true
+                                  description: Ports or ranges to spare at the other end.
+                                except-local-port:
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  description: The same as exceptLocalPorts.
+                                exceptLocalPorts:
+                                  type: array
+                                  maxItems: 64
+                                  items:
+                                    x-kubernetes-int-or-string: true
+                                  description: Ports or ranges to spare at the target's end.
+                                except-protocol:
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  description: The same as exceptProtocols.
+                                exceptProtocols:
+                                  type: array
+                                  maxItems: 64
+                                  items:
+                                    type: string
+                                    enum:
+                                    - tcp
+                                    - udp
+                                    - icmp
+                                    - sctp
+                                  description: Protocols to spare.
+                                only-direction:
+                                  type: string
+                                  enum:
+                                  - out
+                                  - in
+                                  - both
+                                  description: The same as onlyDirection.
+                                onlyDirection:
+                                  type: string
+                                  enum:
+                                  - out
+                                  - in
+                                  - both
+                                  description: "Match only packets that flow this way, of the fault's own directions. Default: either."
+                            description: "Which connections: those that any matcher matches, up to 32. Default: all."
+                          peer:
+                            x-kubernetes-preserve-unknown-fields: true
+                            description: The same as peers.
+                          peers:
+                            type: array
+                            maxItems: 4096
+                            items:
+                              type: string
+                            description: "Addresses or CIDRs at the other end. Default: any."
+                          peer-port:
+                            x-kubernetes-preserve-unknown-fields: true
+                            description: The same as peerPorts.
+                          peerPorts:
+                            type: array
+                            maxItems: 64
+                            items:
+                              x-kubernetes-int-or-string: true
+                            description: "Ports or ranges (8000-8080) at the other end. Default: any."
+                          local-port:
+                            x-kubernetes-preserve-unknown-fields: true
+                            description: The same as localPorts.
+                          localPorts:
+                            type: array
+                            maxItems: 64
+                            items:
+                              x-kubernetes-int-or-string: true
+                            description: "Ports or ranges at the target's end. Default: any."
+                          protocol:
+                            x-kubernetes-preserve-unknown-fields: true
+                            description: The same as protocols.
+                          protocols:
+                            type: array
+                            maxItems: 64
+                            items:
+                              type: string
+                              enum:
+                              - tcp
+                              - udp
+                              - icmp
+                              - sctp
+                            description: "Protocols. Default: any."
+                          except-peer:
+                            x-kubernetes-preserve-unknown-fields: true
+                            description: The same as exceptPeers.
+                          exceptPeers:
+                            type: array
+                            maxItems: 4096
+                            items:
+                              type: string
+                            description: Addresses or CIDRs to spare.
+                          except-port:
+                            x-kubernetes-preserve-unknown-fields: true
+                            description: The same as exceptPorts.
+                          exceptPorts:
+                            type: array
+                            maxItems: 64
+                            items:
+                              x-kubernetes-int-or-string: true
+                            description: Ports or ranges to spare, at either end.
+                          except-peer-port:
+                            x-kubernetes-preserve-unknown-fields: true
+                            description: The same as exceptPeerPorts.
+                          exceptPeerPorts:
+                            type: array
+                            maxItems: 64
+                            items:
+                              x-kubernetes-int-or-string: true
+                            description: Ports or ranges to spare at the other end.
+                          except-local-port:
+                            x-kubernetes-preserve-unknown-fields: true
+                            description: The same as exceptLocalPorts.
+                          exceptLocalPorts:
+                            type: array
+                            maxItems: 64
+                            items:
+                              x-kubernetes-int-or-string: true
+                            description: Ports or ranges to spare at the target's end.
+                          except-protocol:
+                            x-kubernetes-preserve-unknown-fields: true
+                            description: The same as exceptProtocols.
+                          exceptProtocols:
+                            type: array
+                            maxItems: 64
+                            items:
+                              type: string
+                              enum:
+                              - tcp
+                              - udp
+                              - icmp
+                              - sctp
+                            description: Protocols to spare.
+                          only-direction:
+                            type: string
+                            enum:
+                            - out
+                            - in
+                            - both
+                            description: The same as onlyDirection.
+                          onlyDirection:
+                            type: string
+                            enum:
+                            - out
+                            - in
+                            - both
+                            description: "Match only packets that flow this way, of the fault's own directions. Default: either."
+                          direction:
+                            type: string
+                            enum:
+                            - out
+                            - in
+                            - both
+                            description: "In is connections to the target's listening ports, and out is those that it opens. Default: both."
+                          once:
+                            type: boolean
+                            description: "Reset the connections that are open now, and take no duration. Default: false."
+                          include-node-traffic:
+                            type: boolean
+                            description: The same as includeNodeTraffic.
+                          includeNodeTraffic:
+                            type: boolean
+                            description: "Also reset a pod's connections with its node (the kubelet's probes), or a node's SSH, kubelet, API server and agent connections. Default: false."
+                        description: Reset TCP connections, idle ones too.
+                      dns:
+                        type: object
+                        properties:
+                          name:
+                            x-kubernetes-preserve-unknown-fields: true
+                            description: The same as names.
+                          names:
+                            type: array
+                            maxItems: 64
+                            items:
+                              type: string
+                            description: >-
+                              Names, with or without a search suffix. * is any text, dots too, and ? is one
+                              character.
+                          type:
+                            x-kubernetes-preserve-unknown-fields: true
+                            description: The same as types.
+                          types:
+                            type: array
+                            maxItems: 64
+                            items:
+                              type: string
+                              enum:
+                              - a
+                              - ns
+                              - cname
+                              - soa
+                              - ptr
+                              - mx
+                              - txt
+                              - aaaa
+                              - srv
+                              - naptr
+                              - svcb
+                              - https
+                              - caa
+                            description: "Types of record. Default: any, and for an answer A and AAAA."
+                          error:
+                            type: string
+                            enum:
+                            - servfail
+                            - nxdomain
+                            - refused
+                            description: Answer with this error.
+                          answer:
+                            x-kubernetes-preserve-unknown-fields: true
+                            description: The same as answers.
+                          answers:
+                            type: array
+                            maxItems: 8
+                            items:
+                              type: string
+                            description: >-
+                              Answer with these addresses, up to 8. A family that has none gets an empty
+                              answer.
+                          delay:
+                            type: string
+                            pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                            description: Hold each query for this long, up to 1m.
+                          drop:
+                            type: boolean
+                            description: "Give no answer. Default: false."
+                          percent:
+                            type: string
+                            pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
+                            description: "Share of the matching queries to act on, 0.001 to 100. Default: 100."
+                          except-user:
+                            x-kubernetes-preserve-unknown-fields: true
+                            description: The same as exceptUsers.
+                          exceptUsers:
+                            type: array
+                            maxItems: 64
+                            items:
+                              type: integer
+                              minimum: 0.0
+                              maximum: 4294967294.0
+                            description: >-
+                              User IDs, as the node sees them, whose queries are spared. A known sidecar's
+                              always are.
+                        description: Fail, delay or falsify the answers to DNS queries.
+                      http:
+                        type: object
+                        properties:
+                          port:
+                            x-kubernetes-preserve-unknown-fields: true
+                            description: The same as ports.
+                          ports:
+                            type: array
+                            maxItems: 64
+                            items:
+                              x-kubernetes-int-or-string: true
+                            description: "The server's ports or ranges: the target's own for in, and another's for out."
+                          direction:
+                            type: string
+                            enum:
+                            - out
+                            - in
+                            - both
+                            description: "In is requests to the target, and out is those that it makes. Default: in."
+                          host:
+                            x-kubernetes-preserve-unknown-fields: true
+                            description: The same as hosts.
+                          hosts:
+                            type: array
+                            maxItems: 64
+                            items:
+                              type: string
+                            description: "Hosts, with or without a port. * is any text, and ? is one character. Default: any."
+                          path:
+                            x-kubernetes-preserve-unknown-fields: true
+                            description: The same as paths.
+                          paths:
+                            type: array
+                            maxItems: 64
+                            items:
+                              type: string
+                            description: "Paths, without the query. * is any text, slashes too, and ? is one character. Default: any."
+                          method:
+                            x-kubernetes-preserve-unknown-fields: true
+                            description: The same as methods.
+                          methods:
+                            type: array
+                            maxItems: 64
+                            items:
+                              type: string
+                            description: "Methods. Default: any."
+                          header:
+                            type: object
+                            additionalProperties:
+                              type: string
+                            description: The same as headers.
+                          headers:
+                            type: object
+                            additionalProperties:
+                              type: string
+                            description: Headers that must all be there, each with exactly this value.
+                          status:
+                            type: integer
+                            minimum: 200.0
+                            maximum: 599.0
+                            description: Answer with this status, 200 to 599. The server never sees the request.
+                          body:
+                            type: string
+                            description: "The text of that answer, up to 64Ki. Default: none."
+                          grpc-status:
+                            x-kubernetes-int-or-string: true
+                            description: The same as grpcStatus.
+                          grpcStatus:
+                            x-kubernetes-int-or-string: true
+                            description: Answer with this gRPC code, by name or from 1 to 16. Only gRPC calls match then.
+                          grpc-message:
+                            type: string
+                            description: The same as grpcMessage.
+                          grpcMessage:
+                            type: string
+                            description: "The message that goes with that code. Default: injected by faultd."
+                          delay:
+                            type: string
+                            pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                            description: "Hold each request for this long before anything else is done to it, up to 1h. Default: none."
+                          abort:
+                            type: boolean
+                            description: "Give no answer: reset the connection, or in HTTP/2 the stream. Default: false."
+                          percent:
+                            type: string
+                            pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
+                            description: "Share of the matching requests to act on, 0.001 to 100. Default: 100."
+                          request:
+                            type: object
+                            properties:
+                              patch:
+                                type: object
+                                properties:
+                                  set-header:
+                                    type: object
+                                    additionalProperties:
+                                      type: string
+                                    description: The same as setHeaders.
+                                  setHeaders:
+                                    type: object
+                                    additionalProperties:
+                                      type: string
+                                    description: Headers to set, in place of any of that name.
+                                  add-header:
+                                    type: object
+                                    additionalProperties:
+                                      type: string
+                                    description: The same as addHeaders.
+                                  addHeaders:
+                                    type: object
+                                    additionalProperties:
+                                      type: string
+                                    description: Headers to add, beside any of that name.
+                                  remove-header:
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: The same as removeHeaders.
+                                  removeHeaders:
+                                    type: array
+                                    maxItems: 64
+                                    items:
+                                      type: string
+                                    description: Names of headers to remove.
+                                  body:
+                                    type: string
+                                    description: "Text in place of the body, up to 64Ki. Default: unchanged."
+                                  merge-json:
+                                    type: string
+                                    description: The same as mergeJson.
+                                  mergeJson:
+                                    type: string
+                                    description: "A JSON merge patch (RFC 7396) for a JSON body, up to 64Ki. Default: none."
+                                description: Its headers and body.
+                              set-header:
+                                type: object
+                                additionalProperties:
+                                  type: string
+                                description: The same as setHeaders.
+                              setHeaders:
+                                type: object
+                                additionalProperties:
+                                  type: string
+                                description: Headers to set, in place of any of that name.
+                              add-header:
+                                type: object
+                                additionalProperties:
+                                  type: string
+                                description: The same as addHeaders.
+                              addHeaders:
+                                type: object
+                                additionalProperties:
+                                  type: string
+                                description: Headers to add, beside any of that name.
+                              remove-header:
+                                x-kubernetes-preserve-unknown-fields: true
+                                description: The same as removeHeaders.
+                              removeHeaders:
+                                type: array
+                                maxItems: 64
+                                items:
+                                  type: string
+                                description: Names of headers to remove.
+                              body:
+                                type: string
+                                description: "Text in place of the body, up to 64Ki. Default: unchanged."
+                              merge-json:
+                                type: string
+                                description: The same as mergeJson.
+                              mergeJson:
+                                type: string
+                                description: "A JSON merge patch (RFC 7396) for a JSON body, up to 64Ki. Default: none."
+                              method:
+                                type: string
+                                description: "Another method. Default: unchanged."
+                              path:
+                                type: string
+                                description: "Another path. The query stays. Default: unchanged."
+                              query:
+                                type: object
+                                additionalProperties:
+                                  type: string
+                                description: Query parameters to set, in place of any of that name.
+                            description: Changes to the request.
+                          response:
+                            type: object
+                            properties:
+                              patch:
+                                type: object
+                                properties:
+                                  set-header:
+                                    type: object
+                                    additionalProperties:
+                                      type: string
+                                    description: The same as setHeaders.
+                                  setHeaders:
+                                    type: object
+                                    additionalProperties:
+                                      type: string
+                                    description: Headers to set, in place of any of that name.
+                                  add-header:
+                                    type: object
+                                    additionalProperties:
+                                      type: string
+                                    description: The same as addHeaders.
+                                  addHeaders:
+                                    type: object
+                                    additionalProperties:
+                                      type: string
+                                    description: Headers to add, beside any of that name.
+                                  remove-header:
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    description: The same as removeHeaders.
+                                  removeHeaders:
+                                    type: array
+                                    maxItems: 64
+                                    items:
+                                      type: string
+                                    description: Names of headers to remove.
+                                  body:
+                                    type: string
+                                    description: "Text in place of the body, up to 64Ki. Default: unchanged."
+                                  merge-json:
+                                    type: string
+                                    description: The same as mergeJson.
+                                  mergeJson:
+                                    type: string
+                                    description: "A JSON merge patch (RFC 7396) for a JSON body, up to 64Ki. Default: none."
+                                description: Its headers and body.
+                              set-header:
+                                type: object
+                                additionalProperties:
+                                  type: string
+                                description: The same as setHeaders.
+                              setHeaders:
+                                type: object
+                                additionalProperties:
+                                  type: string
+                                description: Headers to set, in place of any of that name.
+                              add-header:
+                                type: object
+                                additionalProperties:
+                                  type: string
+                                description: The same as addHeaders.
+                              addHeaders:
+                                type: object
+                                additionalProperties:
+                                  type: string
+                                description: Headers to add, beside any of that name.
+                              remove-header:
+                                x-kubernetes-preserve-unknown-fields: true
+                                description: The same as removeHeaders.
+                              removeHeaders:
+                                type: array
+                                maxItems: 64
+                                items:
+                                  type: string
+                                description: Names of headers to remove.
+                              body:
+                                type: string
+                                description: "Text in place of the body, up to 64Ki. Default: unchanged."
+                              merge-json:
+                                type: string
+                                description: The same as mergeJson.
+                              mergeJson:
+                                type: string
+                                description: "A JSON merge patch (RFC 7396) for a JSON body, up to 64Ki. Default: none."
+                              status:
+                                type: integer
+                                minimum: 200.0
+                                maximum: 599.0
+                                description: "Another status, 200 to 599. Default: unchanged."
+                            description: Changes to the response. Its headers also go on an answer that this fault gives.
+                          keep-connections:
+                            type: boolean
+                            description: The same as keepConnections.
+                          keepConnections:
+                            type: boolean
+                            description: "Do not reset the connections that are open already, which then escape the fault. Default: false."
+                          include-node-traffic:
+                            type: boolean
+                            description: The same as includeNodeTraffic.
+                          includeNodeTraffic:
+                            type: boolean
+                            description: "Also take connections from the pod's node, as a NodePort's clients seem to be. Default: false."
+                          include-probes:
+                            type: boolean
+                            description: The same as includeProbes.
+                          includeProbes:
+                            type: boolean
+                            description: "Also act on requests whose user agent is the kubelet's. Default: false."
+                          except-user:
+                            x-kubernetes-preserve-unknown-fields: true
+                            description: The same as exceptUsers.
+                          exceptUsers:
+                            type: array
+                            maxItems: 64
+                            items:
+                              type: integer
+                              minimum: 0.0
+                              maximum: 4294967294.0
+                            description: >-
+                              User IDs, as the node sees them, whose outbound requests are spared. A known
+                              sidecar's always are.
+                        description: Delay, fail or change HTTP and gRPC requests.
                       podDelete:
                         type: object
                         properties:
@@ -5470,7 +7330,7 @@ spec:
                         host:
                           description: A host name.
                           type: string
-                    description: "For network: only traffic with these. Resolved once, and added to the fault's own peers."
+                    description: "For network and reset: only traffic with these. Resolved once, and added to the fault's own peers."
                     minItems: 1
                     maxItems: 64
                   duration:
@@ -7002,6 +8862,626 @@ spec:
                                       type: integer
                                       minimum: 1.0
                                       maximum: 1024.0
+                                reset:
+                                  description: Reset TCP connections, idle ones too.
+                                  type: object
+                                  properties:
+                                    matchers:
+                                      description: "Which connections: those that any matcher matches, up to 32. Default: all."
+                                      type: array
+                                      maxItems: 32
+                                      items:
+                                        type: object
+                                        properties:
+                                          peer:
+                                            description: The same as peers.
+                                            x-kubernetes-preserve-unknown-fields: true
+                                          peers:
+                                            description: "Addresses or CIDRs at the other end. Default: any."
+                                            type: array
+                                            maxItems: 4096
+                                            items:
+                                              type: string
+                                          peer-port:
+                                            description: The same as peerPorts.
+                                            x-kubernetes-preserve-unknown-fields: true
+                                          peerPorts:
+                                            description: "Ports or ranges (8000-8080) at the other end. Default: any."
+                                            type: array
+                                            maxItems: 64
+                                            items:
+                                              x-kubernetes-int-or-string: true
+                                          local-port:
+                                            description: The same as localPorts.
+                                            x-kubernetes-preserve-unknown-fields: true
+                                          localPorts:
+                                            description: "Ports or ranges at the target's end. Default: any."
+                                            type: array
+                                            maxItems: 64
+                                            items:
+                                              x-kubernetes-int-or-string: true
+                                          protocol:
+                                            description: The same as protocols.
+                                            x-kubernetes-preserve-unknown-fields: true
+                                          protocols:
+                                            description: "Protocols. Default: any."
+                                            type: array
+                                            maxItems: 64
+                                            items:
+                                              type: string
+                                              enum:
+                                              - tcp
+                                              - udp
+                                              - icmp
+                                              - sctp
+                                          except-peer:
+                                            description: The same as exceptPeers.
+                                            x-kubernetes-preserve-unknown-fields: true
+                                          exceptPeers:
+                                            description: Addresses or CIDRs to spare.
+                                            type: array
+                                            maxItems: 4096
+                                            items:
+                                              type: string
+                                          except-port:
+                                            description: The same as exceptPorts.
+                                            x-kubernetes-preserve-unknown-fields: true
+                                          exceptPorts:
+                                            description: Ports or ranges to spare, at either end.
+                                            type: array
+                                            maxItems: 64
+                                            items:
+                                              x-kubernetes-int-or-string: true
+                                          except-peer-port:
+                                            description: The same as exceptPeerPorts.
+                                            x-kubernetes-preserve-unknown-fields: true
+                                          exceptPeerPorts:
+                                            description: Ports or ranges to spare at the other end.
+                                            type: array
+                                            maxItems: 64
+                                            items:
+                                              x-kubernetes-int-or-string: true
+                                          except-local-port:
+                                            description: The same as exceptLocalPorts.
+                                            x-kubernetes-preserve-unknown-fields: true
+                                          exceptLocalPorts:
+                                            description: Ports or ranges to spare at the target's end.
+                                            type: array
+                                            maxItems: 64
+                                            items:
+                                              x-kubernetes-int-or-string: true
+                                          except-protocol:
+                                            description: The same as exceptProtocols.
+                                            x-kubernetes-preserve-unknown-fields: true
+                                          exceptProtocols:
+                                            description: Protocols to spare.
+                                            type: array
+                                            maxItems: 64
+                                            items:
+                                              type: string
+                                              enum:
+                                              - tcp
+                                              - udp
+                                              - icmp
+                                              - sctp
+                                          only-direction:
+                                            description: The same as onlyDirection.
+                                            type: string
+                                            enum:
+                                            - out
+                                            - in
+                                            - both
+                                          onlyDirection:
+                                            description: "Match only packets that flow this way, of the fault's own directions. Default: either."
+                                            type: string
+                                            enum:
+                                            - out
+                                            - in
+                                            - both
+                                    peer:
+                                      description: The same as peers.
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    peers:
+                                      description: "Addresses or CIDRs at the other end. Default: any."
+                                      type: array
+                                      maxItems: 4096
+                                      items:
+                                        type: string
+                                    peer-port:
+                                      description: The same as peerPorts.
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    peerPorts:
+                                      description: "Ports or ranges (8000-8080) at the other end. Default: any."
+                                      type: array
+                                      maxItems: 64
+                                      items:
+                                        x-kubernetes-int-or-string: true
+                                    local-port:
+                                      description: The same as localPorts.
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    localPorts:
+                                      description: "Ports or ranges at the target's end. Default: any."
+                                      type: array
+                                      maxItems: 64
+                                      items:
+                                        x-kubernetes-int-or-string: true
+                                    protocol:
+                                      description: The same as protocols.
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    protocols:
+                                      description: "Protocols. Default: any."
+                                      type: array
+                                      maxItems: 64
+                                      items:
+                                        type: string
+                                        enum:
+                                        - tcp
+                                        - udp
+                                        - icmp
+                                        - sctp
+                                    except-peer:
+                                      description: The same as exceptPeers.
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    exceptPeers:
+                                      description: Addresses or CIDRs to spare.
+                                      type: array
+                                      maxItems: 4096
+                                      items:
+                                        type: string
+                                    except-port:
+                                      description: The same as exceptPorts.
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    exceptPorts:
+                                      description: Ports or ranges to spare, at either end.
+                                      type: array
+                                      maxItems: 64
+                                      items:
+                                        x-kubernetes-int-or-string: true
+                                    except-peer-port:
+                                      description: The same as exceptPeerPorts.
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    exceptPeerPorts:
+                                      description: Ports or ranges to spare at the other end.
+                                      type: array
+                                      maxItems: 64
+                                      items:
+                                        x-kubernetes-int-or-string: true
+                                    except-local-port:
+                                      description: The same as exceptLocalPorts.
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    exceptLocalPorts:
+                                      description: Ports or ranges to spare at the target's end.
+                                      type: array
+                                      maxItems: 64
+                                      items:
+                                        x-kubernetes-int-or-string: true
+                                    except-protocol:
+                                      description: The same as exceptProtocols.
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    exceptProtocols:
+                                      description: Protocols to spare.
+                                      type: array
+                                      maxItems: 64
+                                      items:
+                                        type: string
+                                        enum:
+                                        - tcp
+                                        - udp
+                                        - icmp
+                                        - sctp
+                                    only-direction:
+                                      description: The same as onlyDirection.
+                                      type: string
+                                      enum:
+                                      - out
+                                      - in
+                                      - both
+                                    onlyDirection:
+                                      description: "Match only packets that flow this way, of the fault's own directions. Default: either."
+                                      type: string
+                                      enum:
+                                      - out
+                                      - in
+                                      - both
+                                    direction:
+                                      description: "In is connections to the target's listening ports, and out is those that it opens. Default: both."
+                                      type: string
+                                      enum:
+                                      - out
+                                      - in
+                                      - both
+                                    once:
+                                      description: "Reset the connections that are open now, and take no duration. Default: false."
+                                      type: boolean
+                                    include-node-traffic:
+                                      description: The same as includeNodeTraffic.
+                                      type: boolean
+                                    includeNodeTraffic:
+                                      description: "Also reset a pod's connections with its node (the kubelet's probes), or a node's SSH, kubelet, API server and agent connections. Default: false."
+                                      type: boolean
+                                dns:
+                                  description: Fail, delay or falsify the answers to DNS queries.
+                                  type: object
+                                  properties:
+                                    name:
+                                      description: The same as names.
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    names:
+                                      description: >-
+                                        Names, with or without a search suffix. * is any text, dots too, and ? is one
+                                        character.
+                                      type: array
+                                      maxItems: 64
+                                      items:
+                                        type: string
+                                    type:
+                                      description: The same as types.
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    types:
+                                      description: "Types of record. Default: any, and for an answer A and AAAA."
+                                      type: array
+                                      maxItems: 64
+                                      items:
+                                        type: string
+                                        enum:
+                                        - a
+                                        - ns
+                                        - cname
+                                        - soa
+                                        - ptr
+                                        - mx
+                                        - txt
+                                        - aaaa
+                                        - srv
+                                        - naptr
+                                        - svcb
+                                        - https
+                                        - caa
+                                    error:
+                                      description: Answer with this error.
+                                      type: string
+                                      enum:
+                                      - servfail
+                                      - nxdomain
+                                      - refused
+                                    answer:
+                                      description: The same as answers.
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    answers:
+                                      description: >-
+                                        Answer with these addresses, up to 8. A family that has none gets an empty
+                                        answer.
+                                      type: array
+                                      maxItems: 8
+                                      items:
+                                        type: string
+                                    delay:
+                                      description: Hold each query for this long, up to 1m.
+                                      type: string
+                                      pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
+                                    drop:
+                                      description: "Give no answer. Default: false."
+                                      type: boolean
+                                    percent:
+                                      description: "Share of the matching queries to act on, 0.001 to 100. Default: 100."
+                                      type: string
+                                      pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
+                                    except-user:
+                                      description: The same as exceptUsers.
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    exceptUsers:
+                                      description: >-
+                                        User IDs, as the node sees them, whose queries are spared. A known sidecar's
+                                        always are.
+                                      type: array
+                                      maxItems: 64
+                                      items:
+                                        type: integer
+                                        minimum: 0.0
+                                        maximum: 4294967294.0
+                                http:
+                                  description: Delay, fail or change HTTP and gRPC requests.
+                                  type: object
+                                  properties:
+                                    port:
+                                      description: The same as ports.
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    ports:
+                                      description: "The server's ports or ranges: the target's own for in, and another's for out."
+                                      type: array
+                                      maxItems: 64
+                                      items:
+                                        x-kubernetes-int-or-string: true
+                                    direction:
+                                      description: "In is requests to the target, and out is those that it makes. Default: in."
+                                      type: string
+                                      enum:
+                                      - out
+                                      - in
+                                      - both
+                                    host:
+                                      description: The same as hosts.
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    hosts:
+                                      description: "Hosts, with or without a port. * is any text, and ? is one character. Default: any."
+                                      type: array
+                                      maxItems: 64
+                                      items:
+                                        type: string
+                                    path:
+                                      description: The same as paths.
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    paths:
+                                      description: "Paths, without the query. * is any text, slashes too, and ? is one character. Default: any."
+                                      type: array
+                                      maxItems: 64
+                                      items:
+                                        type: string
+                                    method:
+                                      description: The same as methods.
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    methods:
+                                      description: "Methods. Default: any."
+                                      type: array
+                                      maxItems: 64
+                                      items:
+                                        type: string
+                                    header:
+                                      description: The same as headers.
+                                      type: object
+                                      additionalProperties:
+                                        type: string
+                                    headers:
+                                      description: Headers that must all be there, each with exactly this value.
+                                      type: object
+                                      additionalProperties:
+                                        type: string
+                                    status:
+                                      description: Answer with this status, 200 to 599. The server never sees the request.
+                                      type: integer
+                                      minimum: 200.0
+                                      maximum: 599.0
+                                    body:
+                                      description: "The text of that answer, up to 64Ki. Default: none."
+                                      type: string
+                                    grpc-status:
+                                      description: The same as grpcStatus.
+                                      x-kubernetes-int-or-string: true
+                                    grpcStatus:
+                                      description: Answer with this gRPC code, by name or from 1 to 16. Only gRPC calls match then.
+                                      x-kubernetes-int-or-string: true
+                                    grpc-message:
+                                      description: The same as grpcMessage.
+                                      type: string
+                                    grpcMessage:
+                                      description: "The message that goes with that code. Default: injected by faultd."
+                                      type: string
+                                    delay:
+                                      description: "Hold each request for this long before anything else is done to it, up to 1h. Default: none."
+                                      type: string
+                                      pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
+                                    abort:
+                                      description: "Give no answer: reset the connection, or in HTTP/2 the stream. Default: false."
+                                      type: boolean
+                                    percent:
+                                      description: "Share of the matching requests to act on, 0.001 to 100. Default: 100."
+                                      type: string
+                                      pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
+                                    request:
+                                      description: Changes to the request.
+                                      type: object
+                                      properties:
+                                        patch:
+                                          description: Its headers and body.
+                                          type: object
+                                          properties:
+                                            set-header:
+                                              description: The same as setHeaders.
+                                              type: object
+                                              additionalProperties:
+                                                type: string
+                                            setHeaders:
+                                              description: Headers to set, in place of any of that name.
+                                              type: object
+                                              additionalProperties:
+                                                type: string
+                                            add-header:
+                                              description: The same as addHeaders.
+                                              type: object
+                                              additionalProperties:
+                                                type: string
+                                            addHeaders:
+                                              description: Headers to add, beside any of that name.
+                                              type: object
+                                              additionalProperties:
+                                                type: string
+                                            remove-header:
+                                              description: The same as removeHeaders.
+                                              x-kubernetes-preserve-unknown-fields: true
+                                            removeHeaders:
+                                              description: Names of headers to remove.
+                                              type: array
+                                              maxItems: 64
+                                              items:
+                                                type: string
+                                            body:
+                                              description: "Text in place of the body, up to 64Ki. Default: unchanged."
+                                              type: string
+                                            merge-json:
+                                              description: The same as mergeJson.
+                                              type: string
+                                            mergeJson:
+                                              description: "A JSON merge patch (RFC 7396) for a JSON body, up to 64Ki. Default: none."
+                                              type: string
+                                        set-header:
+                                          description: The same as setHeaders.
+                                          type: object
+                                          additionalProperties:
+                                            type: string
+                                        setHeaders:
+                                          description: Headers to set, in place of any of that name.
+                                          type: object
+                                          additionalProperties:
+                                            type: string
+                                        add-header:
+                                          description: The same as addHeaders.
+                                          type: object
+                                          additionalProperties:
+                                            type: string
+                                        addHeaders:
+                                          description: Headers to add, beside any of that name.
+                                          type: object
+                                          additionalProperties:
+                                            type: string
+                                        remove-header:
+                                          description: The same as removeHeaders.
+                                          x-kubernetes-preserve-unknown-fields: true
+                                        removeHeaders:
+                                          description: Names of headers to remove.
+                                          type: array
+                                          maxItems: 64
+                                          items:
+                                            type: string
+                                        body:
+                                          description: "Text in place of the body, up to 64Ki. Default: unchanged."
+                                          type: string
+                                        merge-json:
+                                          description: The same as mergeJson.
+                                          type: string
+                                        mergeJson:
+                                          description: "A JSON merge patch (RFC 7396) for a JSON body, up to 64Ki. Default: none."
+                                          type: string
+                                        method:
+                                          description: "Another method. Default: unchanged."
+                                          type: string
+                                        path:
+                                          description: "Another path. The query stays. Default: unchanged."
+                                          type: string
+                                        query:
+                                          description: Query parameters to set, in place of any of that name.
+                                          type: object
+                                          additionalProperties:
+                                            type: string
+                                    response:
+                                      description: Changes to the response. Its headers also go on an answer that this fault gives.
+                                      type: object
+                                      properties:
+                                        patch:
+                                          description: Its headers and body.
+                                          type: object
+                                          properties:
+                                            set-header:
+                                              description: The same as setHeaders.
+                                              type: object
+                                              additionalProperties:
+                                                type: string
+                                            setHeaders:
+                                              description: Headers to set, in place of any of that name.
+                                              type: object
+                                              additionalProperties:
+                                                type: string
+                                            add-header:
+                                              description: The same as addHeaders.
+                                              type: object
+                                              additionalProperties:
+                                                type: string
+                                            addHeaders:
+                                              description: Headers to add, beside any of that name.
+                                              type: object
+                                              additionalProperties:
+                                                type: string
+                                            remove-header:
+                                              description: The same as removeHeaders.
+                                              x-kubernetes-preserve-unknown-fields: true
+                                            removeHeaders:
+                                              description: Names of headers to remove.
+                                              type: array
+                                              maxItems: 64
+                                              items:
+                                                type: string
+                                            body:
+                                              description: "Text in place of the body, up to 64Ki. Default: unchanged."
+                                              type: string
+                                            merge-json:
+                                              description: The same as mergeJson.
+                                              type: string
+                                            mergeJson:
+                                              description: "A JSON merge patch (RFC 7396) for a JSON body, up to 64Ki. Default: none."
+                                              type: string
+                                        set-header:
+                                          description: The same as setHeaders.
+                                          type: object
+                                          additionalProperties:
+                                            type: string
+                                        setHeaders:
+                                          description: Headers to set, in place of any of that name.
+                                          type: object
+                                          additionalProperties:
+                                            type: string
+                                        add-header:
+                                          description: The same as addHeaders.
+                                          type: object
+                                          additionalProperties:
+                                            type: string
+                                        addHeaders:
+                                          description: Headers to add, beside any of that name.
+                                          type: object
+                                          additionalProperties:
+                                            type: string
+                                        remove-header:
+                                          description: The same as removeHeaders.
+                                          x-kubernetes-preserve-unknown-fields: true
+                                        removeHeaders:
+                                          description: Names of headers to remove.
+                                          type: array
+                                          maxItems: 64
+                                          items:
+                                            type: string
+                                        body:
+                                          description: "Text in place of the body, up to 64Ki. Default: unchanged."
+                                          type: string
+                                        merge-json:
+                                          description: The same as mergeJson.
+                                          type: string
+                                        mergeJson:
+                                          description: "A JSON merge patch (RFC 7396) for a JSON body, up to 64Ki. Default: none."
+                                          type: string
+                                        status:
+                                          description: "Another status, 200 to 599. Default: unchanged."
+                                          type: integer
+                                          minimum: 200.0
+                                          maximum: 599.0
+                                    keep-connections:
+                                      description: The same as keepConnections.
+                                      type: boolean
+                                    keepConnections:
+                                      description: "Do not reset the connections that are open already, which then escape the fault. Default: false."
+                                      type: boolean
+                                    include-node-traffic:
+                                      description: The same as includeNodeTraffic.
+                                      type: boolean
+                                    includeNodeTraffic:
+                                      description: "Also take connections from the pod's node, as a NodePort's clients seem to be. Default: false."
+                                      type: boolean
+                                    include-probes:
+                                      description: The same as includeProbes.
+                                      type: boolean
+                                    includeProbes:
+                                      description: "Also act on requests whose user agent is the kubelet's. Default: false."
+                                      type: boolean
+                                    except-user:
+                                      description: The same as exceptUsers.
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    exceptUsers:
+                                      description: >-
+                                        User IDs, as the node sees them, whose outbound requests are spared. A known
+                                        sidecar's always are.
+                                      type: array
+                                      maxItems: 64
+                                      items:
+                                        type: integer
+                                        minimum: 0.0
+                                        maximum: 4294967294.0
                                 podDelete:
                                   description: Delete the pod through the Kubernetes API, once.
                                   type: object
@@ -7027,7 +9507,7 @@ spec:
                               minProperties: 1
                               maxProperties: 1
                             peers:
-                              description: "For network: only traffic with these. Resolved once, and added to the fault's own peers."
+                              description: "For network and reset: only traffic with these. Resolved once, and added to the fault's own peers."
                               type: array
                               items:
                                 description: One of pods, service and host.
