@@ -4,6 +4,7 @@ mod accuracy;
 mod fleet;
 mod latency;
 pub mod native;
+mod requests;
 
 use std::os::fd::OwnedFd;
 use std::sync::LazyLock;
@@ -23,11 +24,17 @@ type Part = (&'static str, fn(&mut Agent));
 
 /// Runs the parts whose names contain `filter`.
 pub fn in_lab(filter: &str) {
-    let parts: [Part; 4] = [
+    let parts: [Part; 5] = [
         ("latency", |agent| latency::one_pod(agent, &WEB)),
         ("accuracy", |agent| accuracy::levels(agent, &WEB, &DB)),
         ("throughput", |agent| {
             accuracy::unmatched_throughput(agent, &WEB, &DB)
+        }),
+        ("requests", |agent| {
+            requests::against_nginx(agent);
+            requests::proxy_memory(agent);
+            requests::other_traffic(agent);
+            requests::unmatched_query(agent);
         }),
         ("fleet", fleet::all),
     ];
