@@ -18,6 +18,7 @@ mod once;
 mod operator;
 mod operator_crashes;
 mod plugin;
+mod requests;
 mod scale;
 mod schedules;
 mod servers;
