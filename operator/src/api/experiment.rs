@@ -121,6 +121,10 @@ spec! {
 }
 
 #[derive(Debug, Clone)]
+#[allow(
+    clippy::large_enum_variant,
+    reason = "there is one for each experiment"
+)]
 pub enum Action {
     Agent(v1::Fault),
     /// With the pod's own grace period, unless one is given.

@@ -5,29 +5,30 @@
 //! and any worker can be found by its command line.
 
 mod child;
+mod descriptors;
 mod job;
 mod orders;
 pub mod report;
 
 use std::fs::File;
 use std::io::Write;
-use std::os::fd::OwnedFd;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use rustix::fs::{MemfdFlags, Mode, OFlags};
+use rustix::fs::MemfdFlags;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use self::child::Assignment;
 pub use self::child::{main, run};
+use self::descriptors::{REPORT, hold_descriptor, read_report};
 pub use self::job::{Job, NoReport, NoWorker, Work};
 use self::orders::Order;
 pub use self::report::{Progress, Report, Reporter};
 use super::{Applying, Context, Fault, Planning, Scan, process_gone};
-use crate::error::{Doing, error, unless_gone};
+use crate::error::{Doing, error};
 use crate::linux::cgroup::Cgroup;
 use crate::linux::host;
 use crate::linux::process::{self, OUR_NAME, Process};
@@ -35,10 +36,6 @@ use crate::{Error, Health, Result, clock};
 
 /// The first argument of a worker.
 pub const ROLE: &str = process::WORKER_ROLE;
-
-/// A worker's descriptors.
-const ORDERS: u8 = 0;
-const REPORT: u8 = 1;
 
 const START_TIMEOUT: Duration = Duration::from_secs(20);
 const EXIT_TIMEOUT: Duration = Duration::from_secs(5);
@@ -326,24 +323,6 @@ impl Worker {
     }
 }
 
-/// One of a worker's files, found but not opened; `None` once the worker is gone. Its PID may be
-/// another's by now, whose pipe or terminal must be neither opened nor read.
-fn hold_descriptor(worker: Process, number: u8) -> Result<Option<OwnedFd>> {
-    let path = format!("/proc/{}/fd/{number}", worker.pid);
-    let found = rustix::fs::open(path, OFlags::PATH | OFlags::CLOEXEC, Mode::empty());
-    // Checked after the open, so that the descriptor cannot be a successor's.
-    if !worker.is_alive()? {
-        return Ok(None);
-    }
-    unless_gone(found).doing("reach the worker")
-}
-
-fn read_report<R: DeserializeOwned + Default>(worker: Process) -> Result<Report<R>> {
-    let held = hold_descriptor(worker, REPORT)?;
-    let held = held.ok_or_else(|| error!(System, "the worker's report is gone"))?;
-    report::read(&host::path_of(&held))
-}
-
 /// Asks a worker to wind down, if it has that to do, and then kills it.
 fn end(worker: Process) -> Result<()> {
     // Whatever goes wrong with those, the kill must still be tried.
@@ -379,35 +358,4 @@ pub fn scan(scan: &mut Scan) {
         }
         Ok(())
     });
-}
-
-#[cfg(test)]
-mod tests {
-    use std::io::Read;
-
-    use super::*;
-
-    #[test]
-    fn the_output_of_a_stranger_with_a_workers_pid_is_not_read() {
-        let mut command = Command::new("sh");
-        command.args(["-c", "echo ready; echo ready >&2; read line"]);
-        let piped = command
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped());
-        let mut stranger = piped.spawn().unwrap();
-        stranger
-            .stderr
-            .as_mut()
-            .unwrap()
-            .read_exact(&mut [0; 6])
-            .unwrap();
-        let dead_worker = Process {
-            pid: stranger.id(),
-            start_time: 1,
-        };
-
-        assert!(read_report::<NoReport>(dead_worker).is_err());
-        assert_eq!(stranger.wait_with_output().unwrap().stdout, b"ready\n");
-    }
 }

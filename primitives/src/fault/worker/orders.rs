@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{ORDERS, hold_descriptor};
+use super::descriptors::{ORDERS, hold_descriptor};
 use crate::Result;
 use crate::error::{Doing, unless_gone};
 use crate::linux::host;

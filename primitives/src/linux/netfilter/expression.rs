@@ -118,7 +118,7 @@ impl Expression {
         self.then(Self::new("cmp", &attributes))
     }
 
-    fn is_in(self, set: &str) -> Self {
+    fn looked_up_in(self, set: &str) -> Self {
         let attributes = [name(LOOKUP_SET, set), number(LOOKUP_SOURCE, REGISTER)];
         self.then(Self::new("lookup", &attributes))
     }
@@ -132,7 +132,7 @@ impl Expression {
     }
 
     pub(super) fn protocol_in(set: &str) -> Self {
-        Self::meta(KEY_PROTOCOL).is_in(set)
+        Self::meta(KEY_PROTOCOL).looked_up_in(set)
     }
 
     pub fn port_is(end: End, port: u16) -> Self {
@@ -148,7 +148,7 @@ impl Expression {
     }
 
     pub fn port_in(end: End, set: &str) -> Self {
-        Self::port(end).is_in(set)
+        Self::port(end).looked_up_in(set)
     }
 
     pub fn address_in(family: Family, end: End, set: &str) -> Self {
@@ -161,7 +161,7 @@ impl Expression {
         let address = Self::payload(NETWORK_HEADER, offset, length);
         Self::meta(KEY_FAMILY)
             .equals(&[number])
-            .then(address.is_in(set))
+            .then(address.looked_up_in(set))
     }
 
     /// Of the flags in `mask`, exactly `set` are set.
