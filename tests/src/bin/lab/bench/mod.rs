@@ -24,7 +24,7 @@ type Part = (&'static str, fn(&mut Agent));
 
 /// Runs the parts whose names contain `filter`.
 pub fn in_lab(filter: &str) {
-    let parts: [Part; 5] = [
+    let parts: [Part; 6] = [
         ("latency", |agent| latency::one_pod(agent, &WEB)),
         ("accuracy", |agent| accuracy::levels(agent, &WEB, &DB)),
         ("throughput", |agent| {
@@ -34,8 +34,8 @@ pub fn in_lab(filter: &str) {
             requests::against_nginx(agent);
             requests::proxy_memory(agent);
             requests::other_traffic(agent);
-            requests::unmatched_query(agent);
         }),
+        ("queries", |agent| requests::unmatched_query(agent)),
         ("fleet", fleet::all),
     ];
     let chosen: Vec<_> = parts

@@ -236,15 +236,17 @@ pub fn other_traffic(agent: &Agent) {
 pub fn unmatched_query(agent: &Agent) {
     let resolver = Resolver::new(&TARGET.pod);
     let ask = |_| milliseconds(|| assert_eq!(resolver.ask("other.test"), Some(0)));
+    // The first ones share the CPU with what is left of an injection or an undo.
+    let settled = || (0..800).map(ask).collect::<Vec<_>>().split_off(400);
     let mut free = Vec::new();
     let mut beside = Vec::new();
     for _ in 0..5 {
-        free.extend((0..400).map(ask));
+        free.extend(settled());
         let uid = agent.inject(&format!(
             "dns --pod {} --name never.test --drop",
             TARGET.pod.name
         ));
-        beside.extend((0..400).map(ask));
+        beside.extend(settled());
         agent.recover(&uid);
     }
     compare("A DNS query that does not match", &beside, &free, 2.0);
