@@ -4,6 +4,7 @@
 # `make test-node T=watchdog::` runs the tests whose names contain T.
 T ?=
 KILLS ?= 1000
+WORKER_KILLS ?= 500
 
 demo:
 	@tests/lab/run 'lab demo'
@@ -36,17 +37,19 @@ test-zones:
 
 soak:
 	@LAB_NODE=$${LAB_NODE:-plain} LAB_TIMEOUT=14400 tests/lab/run 'lab soak $(KILLS)'
+	@LAB_NODE=$${LAB_NODE:-plain} LAB_TIMEOUT=14400 tests/lab/run 'lab soak-workers $(WORKER_KILLS)'
 
 bench:
 	@tests/lab/bench $(T)
 
 lint:
-	@scripts/install-packages shellcheck lua-check clang-format clang-tidy
+	@scripts/install-packages shellcheck lua-check clang-format clang-tidy g++
 	cargo fmt --all --check
 	scripts/cargo-static clippy --locked --profile lab --workspace --all-targets --all-features -- --deny warnings
-	clang-format --dry-run --Werror $$(git ls-files '*.c')
+	clang-format --dry-run --Werror $$(git ls-files '*.c' '*.cc' '*.h')
 	clang-tidy --quiet $$(git ls-files '*.bpf.c') -- -target bpfel -Wall -Wextra -I/usr/include/$$(uname -m)-linux-gnu
-	clang-tidy --quiet tests/lab/resolve.c -- -Wall -Wextra
+	clang-tidy --quiet tests/lab/resolve.c tests/lab/programs/*.c -- -Wall -Wextra
+	clang-tidy --quiet --header-filter=programs/ tests/lab/programs/*.cc -- -std=c++17 -Wall -Wextra
 	shellcheck $$(git grep -lE '^#(!.*/(env )?bash$$| shellcheck shell=bash)')
 	luacheck --quiet --std lua51 --read-globals obj -- $$(git ls-files '*.lua')
 	"$$(scripts/tools)/lua-language-server" --check . --configpath $(CURDIR)/tests/deploy/luarc.json \
