@@ -1,6 +1,7 @@
 //! Certificates for the tests of mutual TLS.
 
 use std::path::Path;
+use std::time::{Duration, SystemTime};
 
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
 
@@ -25,10 +26,16 @@ impl Authority {
 
     /// Writes `tls.crt`, `tls.key` and `ca.crt`, as a Kubernetes Secret has them.
     pub fn issue(&self, folder: &Path, name: &str, expired: bool) {
+        let long_ago = SystemTime::UNIX_EPOCH + Duration::from_hours(50 * 365 * 24);
+        self.issue_until(folder, name, expired.then_some(long_ago));
+    }
+
+    /// As [`Self::issue`], for one that expires then.
+    pub fn issue_until(&self, folder: &Path, name: &str, end: Option<SystemTime>) {
         let key = KeyPair::generate().expect("a key");
         let mut params = CertificateParams::new([name.to_owned()]).expect("a name");
-        if expired {
-            params.not_after = rcgen::date_time_ymd(2020, 1, 1);
+        if let Some(end) = end {
+            params.not_after = end.into();
         }
         std::fs::create_dir_all(folder).expect("a folder");
         write(

@@ -9,6 +9,7 @@ pub mod command;
 pub mod faults;
 pub mod names;
 pub mod pod;
+pub mod programs;
 pub mod runtime_stand_in;
 pub mod servers;
 pub mod snapshot;

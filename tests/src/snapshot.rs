@@ -1,9 +1,13 @@
 //! Everything that a fault could leave behind, read with tools that know nothing of faultd.
 
+use std::fs::File;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::os::unix::fs::FileExt;
 use std::path::Path;
 
-use crate::command::{processes, shell, state_of};
+use crate::command::{processes, read, shell, state_of};
 use crate::pod::Pod;
+use crate::programs::held_threads;
 
 const SETTINGS: [(&str, &str); 8] = [
     ("cpu", "cpu.max"),
@@ -37,6 +41,27 @@ fn files(folder: &Path, found: &mut Vec<String>) {
     }
 }
 
+/// A hash of a process's vDSO up to its table of sections, which holds all of its functions.
+pub fn vdso_code(pid: u32) -> u64 {
+    /// Where the ELF header says where that table is.
+    const TABLE_FIELD: u64 = 0x28;
+    let maps = read(format!("/proc/{pid}/maps"));
+    let line = maps
+        .lines()
+        .find(|line| line.ends_with("[vdso]"))
+        .expect("a vDSO");
+    let (start, _) = line.split_once('-').expect("a range");
+    let start = u64::from_str_radix(start, 16).expect("an address");
+    let memory = File::open(format!("/proc/{pid}/mem")).expect("its memory");
+    let mut length = [0; size_of::<usize>()];
+    memory
+        .read_exact_at(&mut length, start + TABLE_FIELD)
+        .expect("its header");
+    let mut code = vec![0; usize::from_ne_bytes(length)];
+    memory.read_exact_at(&mut code, start).expect("its code");
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(code)
+}
+
 /// The pod's network, its container's cgroup, processes and files, and any worker or BPF link on the node.
 pub fn of(pod: &Pod) -> Vec<String> {
     let mut lines: Vec<_> = network(pod.sandbox_pid)
@@ -61,9 +86,11 @@ pub fn of(pod: &Pod) -> Vec<String> {
     lines.push(format!("tables: {}", pod.run("nft list tables")));
     lines.push(format!(
         "links: {}",
-        shell("bpftool link | grep -cE 'netns|connect|sock_?ops' || true")
+        shell("bpftool link | grep -cE 'netns|connect|sock_?ops|modify_return|raw_tp' || true")
     ));
     lines.push(format!("workers: {:?}", processes("faultd worker")));
+    lines.push(format!("held: {:?}", held_threads(pod.app.pid)));
+    lines.push(format!("vdso: {:x}", vdso_code(pod.app.pid)));
     files(&pod.app.path("/"), &mut lines);
     lines.sort();
     lines

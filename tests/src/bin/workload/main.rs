@@ -110,6 +110,8 @@ fn app(port: &str) -> Result<()> {
     })
 }
 
+/// The `native` tests name it.
+#[inline(never)]
 fn obey(order: &str) -> Result<String> {
     let amount = |text: &str| text.parse::<usize>().map_err(std::io::Error::other);
     match order.split(' ').collect::<Vec<_>>()[..] {
@@ -149,6 +151,13 @@ fn obey(order: &str) -> Result<String> {
                 .spawn()?;
             thread::spawn(move || child.wait());
         }
+        ["run", program, ref arguments @ ..] => {
+            let mut child = std::process::Command::new(program)
+                .args(arguments)
+                .spawn()?;
+            thread::spawn(move || child.wait());
+        }
+        ["crash"] => crash(),
         ["write", path, mebibytes] => {
             let start = Instant::now();
             let mut file = std::fs::File::create(path)?;
@@ -162,6 +171,13 @@ fn obey(order: &str) -> Result<String> {
         _ => {}
     }
     Ok("ok".into())
+}
+
+/// Dies of a bad address. Rust's handler first puts the default action back.
+#[allow(unsafe_code, reason = "the crash is the point")]
+fn crash() {
+    // SAFETY: nothing is mapped there, so the write never happens.
+    unsafe { std::ptr::dangling_mut::<u8>().write_volatile(0) }
 }
 
 /// Uses `busy` of CPU time in every 20 ms.

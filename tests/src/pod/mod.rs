@@ -1,19 +1,22 @@
 //! Pods, made through CRI the way a kubelet makes them.
 
+mod container;
+
 use std::collections::HashMap;
 use std::net::{IpAddr, SocketAddr, UdpSocket};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use k8s_cri::v1 as cri;
 use k8s_cri::v1::runtime_service_client::RuntimeServiceClient;
 use serde_json::Value;
 use tonic::transport::{Channel, Endpoint};
 
-use crate::command::{self, keyed, read, shell};
+pub use self::container::Container;
+use crate::command::{self, shell};
 use crate::servers::SEARCH;
-use crate::{MIB, block_on, eventually, number, pause, text};
+use crate::{MIB, block_on, eventually, number};
 
 pub const CONTAINERD: &str = "unix:///run/containerd/containerd.sock";
 pub const IMAGE: &str = "lab.invalid/workload:1";
@@ -45,6 +48,8 @@ pub struct Spec {
     pub user_namespace: bool,
     /// Its containers have a read-only root, and run as a user with no capability.
     pub locked_down: bool,
+    /// Its containers see the node's programs and libraries, and the lab's.
+    pub programs: bool,
     /// With it, the pod also gets the suffixes of [`SEARCH`].
     pub name_server: Option<IpAddr>,
 }
@@ -59,12 +64,6 @@ pub struct Pod {
     pub app: Container,
     spec: Spec,
     config: cri::PodSandboxConfig,
-}
-
-#[derive(Debug, Clone, Default)]
-pub struct Container {
-    pub id: String,
-    pub pid: u32,
 }
 
 fn runtime() -> RuntimeServiceClient<Channel> {
@@ -247,10 +246,15 @@ impl Pod {
                 ..Default::default()
             }),
             args: vec!["app".into(), port.to_string()],
+            envs: Vec::from_iter(self.spec.programs.then(|| cri::KeyValue {
+                key: "PATH".into(),
+                value: "/usr/bin:/job/bin".into(),
+            })),
             mounts: ["/scratch", "/memory", "/host"]
                 .into_iter()
                 .chain(self.spec.volume.then_some("/data"))
                 .map(mount)
+                .chain(program_mounts(&self.spec))
                 .collect(),
             linux: Some(cri::LinuxContainerConfig {
                 resources: (!self.spec.unlimited).then_some(limits),
@@ -392,6 +396,17 @@ impl Drop for Pod {
     }
 }
 
+fn program_mounts(spec: &Spec) -> impl Iterator<Item = cri::Mount> {
+    let paths = ["/usr", "/lib", "/lib64", "/etc", "/job"].into_iter();
+    let wanted = paths.filter(|path| spec.programs && Path::new(path).exists());
+    wanted.map(|path| cri::Mount {
+        container_path: path.into(),
+        host_path: path.into(),
+        readonly: true,
+        ..Default::default()
+    })
+}
+
 fn id_mappings(spec: &Spec) -> Vec<cri::IdMapping> {
     Vec::from_iter(spec.user_namespace.then_some(cri::IdMapping {
         host_id: 1 << 20,
@@ -416,100 +431,4 @@ fn namespaces(spec: &Spec) -> Option<cri::NamespaceOption> {
         }),
         ..Default::default()
     })
-}
-
-impl Container {
-    pub fn stop(&self) {
-        ask(runtime().stop_container(cri::StopContainerRequest {
-            container_id: self.id.clone(),
-            timeout: 0,
-        }));
-    }
-
-    /// Changes its limits in place, as the kubelet does for a resize.
-    pub fn resize(&self, cpu_quota: i64, memory: u64) {
-        let request = cri::UpdateContainerResourcesRequest {
-            container_id: self.id.clone(),
-            linux: Some(cri::LinuxContainerResources {
-                cpu_period: 100_000,
-                cpu_quota,
-                memory_limit_in_bytes: memory.cast_signed(),
-                ..Default::default()
-            }),
-            ..Default::default()
-        };
-        ask(runtime().update_container_resources(request));
-    }
-
-    /// `None` while it runs.
-    pub fn exit_code(&self) -> Option<i32> {
-        let status = ask(runtime().container_status(cri::ContainerStatusRequest {
-            container_id: self.id.clone(),
-            verbose: false,
-        }))
-        .status?;
-        (status.state() == cri::ContainerState::ContainerExited).then_some(status.exit_code)
-    }
-
-    /// The top of its cgroup. With systemd, crun keeps the processes one level beneath that.
-    pub fn cgroup(&self, controller: &str) -> PathBuf {
-        let lines = read(format!("/proc/{}/cgroup", self.pid));
-        let path = |wanted: &str| {
-            let mut fields = lines
-                .lines()
-                .map(|line| line.splitn(3, ':').collect::<Vec<_>>());
-            fields
-                .find(|fields| fields[1].split(',').any(|name| name == wanted))
-                .expect("a cgroup")[2]
-                .trim_end_matches("/container")
-                .to_owned()
-        };
-        (if is_cgroup_v2() {
-            format!("/sys/fs/cgroup{}", path(""))
-        } else {
-            format!("/sys/fs/cgroup/{controller}{}", path(controller))
-        })
-        .into()
-    }
-
-    fn cpu_seconds(&self) -> f64 {
-        match is_cgroup_v2() {
-            true => keyed(self.cgroup("cpu").join("cpu.stat"), "usage_usec") / 1e6,
-            false => number(&read(self.cgroup("cpuacct").join("cpuacct.usage")).into()) / 1e9,
-        }
-    }
-
-    /// The cores that it uses over the next `seconds`.
-    pub fn cores(&self, seconds: f64) -> f64 {
-        let start = Instant::now();
-        let before = self.cpu_seconds();
-        pause(seconds);
-        (self.cpu_seconds() - before) / start.elapsed().as_secs_f64()
-    }
-
-    pub fn memory_mib(&self) -> f64 {
-        let file = if is_cgroup_v2() {
-            "memory.current"
-        } else {
-            "memory.usage_in_bytes"
-        };
-        number(&read(self.cgroup("memory").join(file)).into()) / MIB as f64
-    }
-
-    /// A path as the container sees it.
-    pub fn path(&self, inside: &str) -> PathBuf {
-        format!("/proc/{}/root{inside}", self.pid).into()
-    }
-
-    /// The container that a record names.
-    pub fn of(record: &Value) -> Self {
-        let target = &record["resolvedTarget"];
-        Self {
-            id: text(&target["containerId"]).into(),
-            pid: target["pid"]
-                .as_u64()
-                .and_then(|pid| pid.try_into().ok())
-                .expect("a PID"),
-        }
-    }
 }
