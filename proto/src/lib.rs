@@ -3,6 +3,7 @@
 //! The `.proto` files carry each field's unit and range as options. [`validate`], the [`human`]
 //! spellings and the [`catalogue`] read those, so none of them names a fault.
 
+pub mod calls;
 pub mod catalogue;
 #[cfg(feature = "cli")]
 pub mod chaosblade;

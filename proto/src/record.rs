@@ -46,6 +46,8 @@ impl Evidence {
             Kind::Reset(reset) => reset.faulted > 0 || reset.rejected_packets > 0,
             Kind::Dns(dns) => dns.faulted > 0,
             Kind::Http(http) => http.faulted > 0,
+            Kind::Calls(calls) => calls.faulted > 0,
+            Kind::Clock(clock) => clock.offset.is_some(),
         }
     }
 }

@@ -8,7 +8,7 @@ use ipnet::IpNet;
 
 use crate::text::quoted;
 use crate::v1::Unit;
-use crate::{Invalid, http, invalid, patterns};
+use crate::{Invalid, calls, http, invalid, patterns};
 
 /// Linux's signals 1 to 31, as numbered on every architecture that Kubernetes runs on.
 const SIGNALS: [&str; 31] = [
@@ -43,7 +43,15 @@ pub(crate) fn check(unit: Unit, text: &str) -> Result<(), Invalid> {
         Unit::Ports => ports(text).and(Ok(())),
         Unit::CpuList => cpu_list(text).and(Ok(())),
         Unit::Signal => signal(text).and(Ok(())),
-        Unit::Path => require(text.starts_with('/'), "an absolute path; start it with /"),
+        Unit::Errno => calls::errno(text).and(Ok(())),
+        Unit::Syscall => calls::syscall(text).and(Ok(())),
+        Unit::FileName => calls::file_name(text),
+        Unit::SourceLine => calls::source_line(text).and(Ok(())),
+        Unit::Value => calls::value(text).and(Ok(())),
+        Unit::Assignment => calls::assignment(text).and(Ok(())),
+        Unit::Path | Unit::File => {
+            require(text.starts_with('/'), "an absolute path; start it with /")
+        }
         Unit::Uid => require(
             text.len() <= 128 && is_word(text, "._:-"),
             "a UID; use 1 to 128 characters of A-Za-z0-9._:- and start with a letter or digit",

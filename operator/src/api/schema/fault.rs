@@ -35,8 +35,8 @@ fn scalar(field: &FieldDescriptor) -> Value {
             json!({"type": "string", "enum": words})
         }
         (_, Unit::Percent) => json!({"type": "string", "pattern": PERCENT}),
-        (_, Unit::Cores) => any(),
-        (_, Unit::Ports | Unit::CpuList | Unit::Signal | Unit::GrpcStatus) => {
+        (_, Unit::Cores | Unit::Value) => any(),
+        (_, Unit::Ports | Unit::CpuList | Unit::Signal | Unit::GrpcStatus | Unit::Errno) => {
             json!({"x-kubernetes-int-or-string": true})
         }
         (Kind::Uint32 | Kind::Uint64, Unit::Unspecified) => {
