@@ -1,12 +1,15 @@
 //! The kernel's interfaces, with no knowledge of faults.
 
+pub(crate) mod breakpoint;
 pub mod cgroup;
 pub(crate) mod connections;
+pub(crate) mod fanotify;
 pub mod heap;
 pub(crate) mod host;
 pub mod join;
 pub(crate) mod kubelet;
 pub(crate) mod links;
+pub(crate) mod mappings;
 pub(crate) mod modules;
 pub(crate) mod mounts;
 pub(crate) mod netfilter;
@@ -14,6 +17,9 @@ pub(crate) mod netlink;
 pub(crate) mod netns;
 pub mod privileges;
 pub mod process;
+pub(crate) mod ptrace;
+pub(crate) mod signals;
 pub(crate) mod sockets;
 pub(crate) mod systemd;
+pub(crate) mod threads;
 pub(crate) mod traffic;

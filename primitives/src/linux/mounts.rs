@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::fs::File;
+use std::os::fd::{AsFd, AsRawFd};
 use std::os::unix::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
 
@@ -9,7 +10,7 @@ use rustix::event::{PollFd, PollFlags, Timespec};
 
 use super::host;
 use crate::Result;
-use crate::error::Doing;
+use crate::error::{Doing, error};
 
 #[derive(Debug, Clone)]
 pub struct Mount {
@@ -64,6 +65,17 @@ impl Mount {
                 .collect(),
         )
     }
+}
+
+/// The ID of the mount that an open file is on.
+pub fn id_of(opened: impl AsFd) -> Result<u64> {
+    let descriptor = opened.as_fd().as_raw_fd();
+    let info = std::fs::read_to_string(format!("/proc/self/fdinfo/{descriptor}"))
+        .doing("find a file's mount")?;
+    let id = info
+        .lines()
+        .find_map(|line| line.strip_prefix("mnt_id:")?.trim().parse().ok());
+    id.ok_or_else(|| error!(System, "the kernel does not name a file's mount"))
 }
 
 pub fn of_node() -> Result<Vec<Mount>> {

@@ -89,3 +89,15 @@ pub(crate) fn give_up(capability: Capability) -> Result<()> {
 pub(crate) fn give_up_all() -> Result<()> {
     caps::clear(None, CapSet::Permitted).doing("drop capabilities")
 }
+
+/// Runs `act` with the calling thread's effective user ID at 0. Needs CAP_SETUID.
+pub(crate) fn as_root_user<T>(act: impl FnOnce() -> T) -> std::io::Result<T> {
+    let user = rustix::process::geteuid();
+    let held = rustix::thread::capabilities(None)?;
+    rustix::thread::set_thread_res_uid(None, Uid::ROOT, None)?;
+    let result = act();
+    rustix::thread::set_thread_res_uid(None, user, None)?;
+    // Leaving UID 0 has cleared the effective ones.
+    rustix::thread::set_capabilities(None, held)?;
+    Ok(result)
+}

@@ -327,15 +327,10 @@ impl Folder {
 }
 
 fn mount_of(opened: &File, process: Process) -> Result<Mount> {
-    let descriptor = std::os::fd::AsRawFd::as_raw_fd(opened);
-    let info = std::fs::read_to_string(format!("/proc/self/fdinfo/{descriptor}"))
-        .doing("find the folder's mount")?;
-    let id = info
-        .lines()
-        .find_map(|line| line.strip_prefix("mnt_id:")?.trim().parse().ok());
+    let id = mounts::id_of(opened)?;
     mounts::of(process.pid)?
         .into_iter()
-        .find(|mount| Some(mount.id) == id)
+        .find(|mount| mount.id == id)
         .ok_or_else(|| error!(NotFound, "the folder's mount is gone"))
 }
 

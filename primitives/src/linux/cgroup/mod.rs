@@ -242,26 +242,43 @@ impl Cgroup {
             .try_for_each(|place| write(&place.folder.join("cgroup.procs"), &pid.to_string()))
     }
 
-    /// The processes in it and beneath it.
-    pub(crate) fn processes(&self) -> Result<Vec<Description>> {
-        let mut found = Vec::new();
+    /// The PIDs of the processes in it and beneath it.
+    pub(crate) fn pids(&self) -> Result<Vec<u32>> {
+        let mut pids = Vec::new();
         for folder in folders_beneath(self.main_folder()?) {
             // A threaded cgroup cannot list processes; the one above it does.
             let listed = host::read(&folder.join("cgroup.procs")).unwrap_or_default();
-            for pid in listed
-                .lines()
-                .filter_map(|pid| pid.parse().ok())
-                .filter(|pid| *pid != 0)
-            {
-                found.extend(
-                    Process::find(pid)?
-                        .map(|process| process.describe())
-                        .transpose()?
-                        .flatten(),
-                );
+            let parsed = listed.lines().filter_map(|pid| pid.parse::<u32>().ok());
+            pids.extend(parsed.filter(|pid| *pid != 0));
+        }
+        Ok(pids)
+    }
+
+    pub(crate) fn processes(&self) -> Result<Vec<Description>> {
+        let mut found = Vec::new();
+        for pid in self.pids()? {
+            if let Some(process) = Process::find(pid)? {
+                found.extend(process.describe()?);
             }
         }
         Ok(found)
+    }
+
+    /// Whether a process or a thread is in it or beneath it.
+    pub(crate) fn holds(&self, id: u32) -> bool {
+        let is_beneath = || {
+            let theirs = Self {
+                places: layout::places(layout::mounts()?, &membership(id)?)?,
+                inode: 0,
+            };
+            Result::<bool>::Ok(theirs.main_folder()?.starts_with(self.main_folder()?))
+        };
+        is_beneath().unwrap_or(false)
+    }
+
+    /// The kernel's ID for [`Self::main_folder`], within its hierarchy.
+    pub(crate) fn id(&self) -> u64 {
+        self.inode
     }
 }
 
