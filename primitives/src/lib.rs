@@ -19,6 +19,7 @@ mod plan;
 mod runtime;
 mod storage;
 mod target;
+mod trace;
 
 pub use error::{Error, ErrorKind, Result};
 pub use fault::{Checkpoint, Conduct, Health, Observation, Supervision, Undo};

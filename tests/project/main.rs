@@ -120,6 +120,7 @@ fn the_framework_imports_no_fault() {
         "runtime",
         "storage",
         "target",
+        "trace",
     ] {
         let files = sources(folder);
         assert!(!files.is_empty(), "{folder}");

@@ -2,6 +2,7 @@
 
 mod claims;
 mod context;
+pub(crate) mod errand;
 pub(crate) mod mark;
 mod planning;
 mod probe;

@@ -9,6 +9,7 @@ use super::{Claims, Other};
 use crate::error::error;
 use crate::linux::cgroup::Cgroup;
 use crate::linux::netns::{Netns, OpenNetns};
+use crate::linux::process::Process;
 use crate::target::{Gauge, node_room};
 use crate::{Error, Node, Result, Target};
 
@@ -188,6 +189,21 @@ impl Planning<'_> {
                 vital.process.pid
             )),
             None => self.spare_caller(cgroup),
+        }
+    }
+
+    /// As [`Self::spare_vital`], for a fault on one process.
+    pub fn spare_process(&self, process: Process) -> Result<()> {
+        let is_caller = self.target.callers.contains(&process);
+        match process.describe()? {
+            Some(found) if is_caller || found.is_vital() => Err(error!(
+                Forbidden,
+                "{} (PID {}) keeps the node running or sent this request, and no fault may harm \
+                 it; choose another target",
+                found.name,
+                process.pid
+            )),
+            _ => Ok(()),
         }
     }
 

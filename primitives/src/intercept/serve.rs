@@ -10,7 +10,6 @@ use std::time::Duration;
 
 use caps::Capability;
 use futures_util::future::try_join_all;
-use procfs::KernelVersion;
 use rustix::process::{Resource, Rlimit};
 use socket2::SockRef;
 use tokio::io::AsyncWriteExt;
@@ -97,12 +96,7 @@ pub fn work<I: Interceptor>(interceptor: I, diverter: Option<Diverter>) -> Resul
         .winding_down(DRAIN_TIMEOUT, wind_down);
     if let Some(group) = group {
         work = work.in_group(group);
-        // Later kernels let any process use a map that it holds.
-        if KernelVersion::current().doing("read the kernel's version")?
-            < KernelVersion::new(5, 19, 0)
-        {
-            work = work.also_keeping(Capability::CAP_BPF);
-        }
+        work = work.using_bpf_maps()?;
     }
     Ok(work)
 }

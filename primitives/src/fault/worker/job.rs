@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use caps::Capability;
+use procfs::KernelVersion;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -63,6 +64,16 @@ impl<R> Work<R> {
     pub fn also_keeping(mut self, capability: Capability) -> Self {
         self.also_keeps.push(capability);
         self
+    }
+
+    /// Lets it use the BPF maps that it holds, which from Linux 5.19 any process may.
+    pub fn using_bpf_maps(self) -> Result<Self> {
+        let kernel = KernelVersion::current().doing("read the kernel's version")?;
+        Ok(if kernel < KernelVersion::new(5, 19, 0) {
+            self.also_keeping(Capability::CAP_BPF)
+        } else {
+            self
+        })
     }
 
     /// Adds a receiver for what the agent tells the worker, which runs beside the work.

@@ -67,6 +67,12 @@ pub(crate) enum Status<R> {
     Over(Health),
 }
 
+/// A job that a plan holds but does not store, because only the agent that made it starts it.
+pub(crate) fn planned<J>(job: &Option<J>) -> Result<&J> {
+    job.as_ref()
+        .ok_or_else(|| error!(System, "another agent made the plan"))
+}
+
 /// What a paused target and its workers would fight over.
 pub(crate) fn running_claim(cgroup: &Cgroup) -> Result<String> {
     Ok(format!("running {}", cgroup.main_folder()?.display()))
