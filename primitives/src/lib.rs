@@ -33,6 +33,12 @@ pub mod worker {
     pub use crate::faults::run_worker as main;
 }
 
+/// Errands: the agent's own binary, run again for one short task.
+pub mod errand {
+    pub use crate::fault::errand::ROLE;
+    pub use crate::faults::run_errand as main;
+}
+
 /// The settings of a property test that makes the same cases on every run.
 #[cfg(test)]
 fn seeded(cases: u32) -> proptest::test_runner::Config {

@@ -13,7 +13,7 @@ use std::time::Duration;
 
 use clap::Parser;
 use faultd_primitives::linux::{heap, join};
-use faultd_primitives::worker;
+use faultd_primitives::{errand, worker};
 use faultd_proto::text::printable;
 use rustix::process::Resource;
 
@@ -45,6 +45,7 @@ pub fn main() -> ExitCode {
     // Helpers start often and live long, so they skip the parser.
     let result = match std::env::args_os().nth(1).unwrap_or_default().to_str() {
         Some(worker::ROLE) => worker::main().map_err(Into::into),
+        Some(errand::ROLE) => errand::main().map_err(Into::into),
         Some(watchdog::ROLE) => watchdog::main(),
         _ => match Command::parse() {
             Command::Serve(settings) => run(serve::serve(*settings)),

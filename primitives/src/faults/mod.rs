@@ -13,12 +13,14 @@ mod pid_exhaust;
 mod port_hold;
 mod reset;
 mod signal;
+mod syscall;
 mod throttle;
 
 use faultd_proto::v1::fault::Kind;
 use serde::{Deserialize, Serialize};
 
 use crate::error::error;
+use crate::fault::errand::{self, Errand};
 use crate::fault::{Fault, Planning, Reach, Scan, worker};
 use crate::{Result, Target};
 
@@ -108,6 +110,14 @@ register! {
     Reset => reset::Reset,
     Dns => dns::Dns,
     Http => http::Http,
+    Syscall => syscall::Syscall,
+}
+
+/// Runs the errand that this process's arguments name.
+pub fn run_errand() -> Result<()> {
+    match std::env::args().nth(2).unwrap_or_default().as_str() {
+        name => Err(error!(Invalid, "there is no errand {name}")),
+    }
 }
 
 #[cfg(test)]

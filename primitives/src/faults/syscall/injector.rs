@@ -1,0 +1,121 @@
+//! The worker: it looks at each system call as it is entered.
+
+use std::collections::{BTreeSet, HashSet};
+use std::io;
+
+use caps::Capability;
+use serde::{Deserialize, Serialize};
+
+use super::seccomp;
+use crate::Result;
+use crate::fault::worker::{Job, Work};
+use crate::linux::ptrace::Thread;
+use crate::trace::{self, Arrival, Choice, Effect, Handler, Scope, Tally, Tracee, Verdict};
+
+/// The kernel runs nothing for this number, and leaves the result as it is.
+const NO_CALL: u64 = u64::MAX;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Injection {
+    pub scope: Scope,
+    pub numbers: BTreeSet<i32>,
+    pub effect: Effect,
+    pub choice: Choice,
+}
+
+impl Job for Injection {
+    type Report = Tally;
+    const KEEPS: &[Capability] = &[];
+
+    fn set_up(self) -> Result<Work<Tally>> {
+        trace::work(self.scope.clone(), |_deadline| {
+            Ok(Injector {
+                job: self,
+                watched: HashSet::new(),
+                failing: HashSet::new(),
+                tally: Tally::default(),
+            })
+        })
+    }
+}
+
+struct Injector {
+    job: Injection,
+    watched: HashSet<Thread>,
+    /// The threads that are in a call which has been skipped.
+    failing: HashSet<Thread>,
+    tally: Tally,
+}
+
+impl Injector {
+    /// Returns false where that would kill the thread.
+    fn skip_call(&mut self, thread: Thread, errno: i32) -> io::Result<bool> {
+        let mut registers = thread.registers()?;
+        registers.orig_rax = NO_CALL;
+        registers.fail_with(errno);
+        let filters = thread.seccomp_filters();
+        if !filters.is_ok_and(|filters| seccomp::all_survive(&filters, &registers)) {
+            return Ok(false);
+        }
+        thread.set_registers(registers)?;
+        self.failing.insert(thread);
+        Ok(true)
+    }
+}
+
+impl Handler for Injector {
+    fn adopt(&mut self, tracee: Tracee, _arrival: Arrival) -> io::Result<()> {
+        if tracee.is_wanted {
+            self.watched.insert(tracee.thread);
+        }
+        Ok(())
+    }
+
+    fn forget(&mut self, thread: Thread) {
+        self.watched.remove(&thread);
+        self.failing.remove(&thread);
+    }
+
+    fn watches_calls(&self, thread: Thread) -> bool {
+        // Once the count is reached, the target is spared the cost.
+        self.failing.contains(&thread)
+            || (self.watched.contains(&thread) && !self.job.choice.is_spent())
+    }
+
+    fn on_call(&mut self, thread: Thread) -> io::Result<Verdict> {
+        let mut verdict = Verdict::default();
+        if let Effect::Fail(errno) = self.job.effect
+            && self.failing.remove(&thread)
+        {
+            // A seccomp filter may have put an errno of its own in its place.
+            let mut registers = thread.registers()?;
+            registers.fail_with(errno);
+            thread.set_registers(registers)?;
+            return Ok(verdict);
+        }
+        let Some(call) = thread.entered_call()? else {
+            return Ok(verdict);
+        };
+        self.tally.seen += 1;
+        if !self.job.numbers.contains(&call.id()) {
+            return Ok(verdict);
+        }
+        self.tally.matched += 1;
+        if !self.job.choice.takes_next() {
+            return Ok(verdict);
+        }
+        let has_acted = match self.job.effect {
+            Effect::Fail(errno) => self.skip_call(thread, errno)?,
+            Effect::Delay(delay) => {
+                verdict.hold = delay;
+                true
+            }
+        };
+        self.tally.count(has_acted);
+        Ok(verdict)
+    }
+
+    fn tally(&self) -> io::Result<Tally> {
+        Ok(self.tally.clone())
+    }
+}
