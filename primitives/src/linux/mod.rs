@@ -1,6 +1,8 @@
 //! The kernel's interfaces, with no knowledge of faults.
 
+pub(crate) mod bpf;
 pub(crate) mod breakpoint;
+pub(crate) mod btf;
 pub mod cgroup;
 pub(crate) mod connections;
 pub(crate) mod fanotify;

@@ -12,7 +12,7 @@ use super::{Diversion, GROUPS, own_addresses};
 use crate::error::{Doing, error};
 use crate::fault::Probe;
 use crate::linux::process::Process;
-use crate::linux::{cgroup, netns};
+use crate::linux::{bpf, cgroup, netns};
 use crate::{Error, Result};
 
 /// Empty in a build that had no clang.
@@ -74,11 +74,7 @@ fn unsupported(reason: impl std::error::Error) -> Error {
 /// For the calling thread's network namespace. They do nothing until they are given a deadline.
 pub fn load(diversion: &Diversion, proxy: &Proxy) -> Result<Ebpf> {
     if OBJECT.is_empty() {
-        return Err(error!(
-            Unsupported,
-            "this faultd was built without its BPF programs; use a released binary, or install \
-             clang and libbpf-dev and build it again"
-        ));
+        return Err(bpf::not_built());
     }
     let mut ports = [0u8; 65536 / 8];
     for port in diversion.ports.iter().cloned().flatten() {
