@@ -1,25 +1,36 @@
 //! Compiles the BPF programs. Without clang the build goes on, and `faultctl check` names the
 //! faults that it lacks.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
-const SOURCE: &str = "src/intercept/diversion/divert.bpf.c";
+/// Each source, and the object that is made of it.
+const PROGRAMS: [(&str, &str); 2] = [
+    ("src/intercept/diversion/divert.bpf.c", "divert.o"),
+    ("src/faults/io/files.bpf.c", "files.o"),
+];
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    println!("cargo::rerun-if-changed={SOURCE}");
     println!("cargo::rerun-if-env-changed=FAULTD_CLANG");
-    let object = PathBuf::from(std::env::var("OUT_DIR")?).join("divert.o");
+    println!("cargo::rerun-if-changed=src/faults/io/kernel.h");
+    let out = PathBuf::from(std::env::var("OUT_DIR")?);
+    for (source, object) in PROGRAMS {
+        println!("cargo::rerun-if-changed={source}");
+        compile(source, &out.join(object))?;
+    }
+    Ok(())
+}
 
+fn compile(source: &str, object: &Path) -> Result<(), Box<dyn std::error::Error>> {
     // The project's own builds name their compiler, so that none can lack a fault unnoticed.
     let required = std::env::var_os("FAULTD_CLANG");
     let mut clang = Command::new(required.as_deref().unwrap_or("clang".as_ref()));
     clang.args([
-        "-target", "bpfel", "-O2", "-g", "-Wall", "-Wextra", "-c", SOURCE, "-o",
+        "-target", "bpfel", "-O2", "-g", "-Wall", "-Wextra", "-c", source, "-o",
     ]);
     // Debian keeps the kernel's `asm` headers there, which clang looks in for no BPF target.
     let asm_headers = format!("-I/usr/include/{}-linux-gnu", std::env::consts::ARCH);
-    clang.arg(&object).arg(asm_headers);
+    clang.arg(object).arg(asm_headers);
 
     if clang.status().is_ok_and(|status| status.success()) {
         return Ok(());
@@ -28,7 +39,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     if required.is_some() {
         return Err(problem.into());
     }
-    println!("cargo::warning={problem}; this build has no http fault, and no dns over TCP");
+    println!("cargo::warning={problem}; this build has no http or io fault, and no dns over TCP");
     std::fs::write(object, [])?;
     Ok(())
 }

@@ -49,6 +49,7 @@ pub fn check(fault: &Fault) -> Result<(), Invalid> {
         }
         Some(fault::Kind::Dns(dns)) => check_answers(dns)?,
         Some(fault::Kind::Http(http)) => crate::http::check(http)?,
+        Some(fault::Kind::Io(io)) => calls::check_io(io)?,
         Some(fault::Kind::Syscall(syscall)) => calls::check_syscall(syscall)?,
         // Each is named, so that a new fault does not compile until it has been considered.
         Some(

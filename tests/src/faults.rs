@@ -15,6 +15,7 @@ macro_rules! for_every_fault {
             reset: "--peer-port 5432",
             dns: "--name *.example.com --error nxdomain",
             http: "--port 7 --direction both --path /broken --status 503",
+            io: "--path /scratch --name *.log --operation write,fsync --error ENOSPC",
             syscall: "--process victim --call getsid --error EIO",
             cpu: "--cores 0.1",
             memory: "--size 16Mi",

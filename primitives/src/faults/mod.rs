@@ -5,6 +5,7 @@ mod disk_burn;
 mod disk_fill;
 mod dns;
 mod http;
+mod io;
 mod kill;
 mod memory;
 mod network;
@@ -110,6 +111,7 @@ register! {
     Reset => reset::Reset,
     Dns => dns::Dns,
     Http => http::Http,
+    Io => io::Io,
     Syscall => syscall::Syscall,
 }
 
