@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use faultd_primitives::{
-    Conduct, Error, ErrorKind, Health, Neighbour, Node, NodeSettings, Observation, Plan, Result,
-    Supervision, Target, Undo, clock,
+    Conduct, Error, ErrorKind, Health, Neighbour, Node, Observation, Plan, Result, Supervision,
+    Target, Undo, clock,
 };
 use faultd_proto::v1::{self, Evidence, VerifyResponse};
 use tokio::sync::watch;
@@ -26,7 +26,7 @@ const LAST_READING_TIMEOUT: Duration = Duration::from_millis(300);
 pub fn now() -> Now {
     Now {
         since_boot: clock::since_boot(),
-        wall: SystemTime::now(),
+        wall: clock::true_time(),
     }
 }
 
@@ -39,12 +39,12 @@ pub struct RealNode {
 }
 
 impl RealNode {
-    pub fn new(settings: NodeSettings, guarded: watch::Receiver<bool>) -> Result<Self> {
-        Ok(Self {
-            node: Arc::new(Node::new(settings)?),
+    pub fn new(node: Node, guarded: watch::Receiver<bool>) -> Self {
+        Self {
+            node: Arc::new(node),
             guarded,
             readings: Locks::default(),
-        })
+        }
     }
 
     async fn blocking<T: Send + 'static>(

@@ -31,6 +31,8 @@ policy:
   # Allows faults that reach a node itself.
   allowNodeFaults: false
   maxDuration: 24h
+  # The furthest that a clock fault may shift forward. A wait can outlast the fault by as much.
+  maxClockOffset: 24h
 
 # A resource reaches only its own namespace, unless that is listed here:
 #   drills: {namespaces: [shop, payments], nodes: false}

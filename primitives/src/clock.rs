@@ -7,6 +7,7 @@ use rustix::time::{ClockId, clock_gettime};
 
 use crate::Result;
 use crate::error::Doing;
+pub use crate::linux::wall_clock::true_time;
 
 /// Time since boot. It means something only together with the [`boot_id`].
 pub fn since_boot() -> Duration {

@@ -1,6 +1,7 @@
 //! This node: its settings, and its connection to the runtime.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use crate::linux::privileges;
 use crate::runtime::Cri;
@@ -20,6 +21,7 @@ pub struct NodeSettings {
 
 pub struct Node {
     pub(crate) settings: NodeSettings,
+    pub(crate) max_clock_offset: Duration,
     pub(crate) boot_id: String,
     pub(crate) cri: Cri,
     pub(crate) index: Index,
@@ -33,11 +35,20 @@ impl Node {
         let cri = Cri::new(settings.cri_socket.clone());
         Ok(Self {
             settings,
+            max_clock_offset: Duration::ZERO,
             boot_id: clock::boot_id()?,
             cri,
             index: Index::default(),
             executor: tokio::runtime::Handle::current(),
         })
+    }
+
+    /// Lets a `clock` fault shift forward by up to this much. Without it, none may.
+    pub fn with_max_clock_offset(self, max_clock_offset: Duration) -> Self {
+        Self {
+            max_clock_offset,
+            ..self
+        }
     }
 
     pub fn boot_id(&self) -> &str {

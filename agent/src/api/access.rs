@@ -1,9 +1,13 @@
 //! Who is calling, and what they may do.
 
+use std::time::UNIX_EPOCH;
+
+use faultd_primitives::clock::true_time;
 use faultd_proto::policy::names;
 use tonic::transport::server::UdsConnectInfo;
 use tonic::{Request, Status};
 use x509_parser::extensions::GeneralName;
+use x509_parser::time::ASN1Time;
 
 use crate::engine::Sender;
 use crate::refusal::refusal;
@@ -56,9 +60,11 @@ impl Caller {
 
 /// Empty for a certificate that has expired since its connection was made.
 fn names_in(certificate: &[u8]) -> Vec<String> {
+    let since_epoch = true_time().duration_since(UNIX_EPOCH).unwrap_or_default();
+    let now = ASN1Time::from_timestamp(since_epoch.as_secs().cast_signed()).ok();
     let Some((_, parsed)) = x509_parser::parse_x509_certificate(certificate)
         .ok()
-        .filter(|(_, parsed)| parsed.validity().is_valid())
+        .filter(|(_, parsed)| now.is_some_and(|now| parsed.validity().is_valid_at(now)))
     else {
         return Vec::new();
     };

@@ -3,15 +3,17 @@
 use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, UNIX_EPOCH};
 
 use anyhow::Context;
+use faultd_primitives::clock::true_time;
 use faultd_telemetry::Newcomers;
 use tokio::net::{TcpListener, TcpStream};
 use tokio_rustls::TlsAcceptor;
 use tokio_rustls::rustls::pki_types::pem::PemObject;
-use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
+use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer, UnixTime};
 use tokio_rustls::rustls::server::{NoServerSessionStorage, WebPkiClientVerifier};
+use tokio_rustls::rustls::time_provider::TimeProvider;
 use tokio_rustls::rustls::{RootCertStore, ServerConfig};
 use tokio_rustls::server::TlsStream;
 use tokio_stream::wrappers::ReceiverStream;
@@ -80,6 +82,17 @@ impl TlsSettings {
     }
 }
 
+/// Certificates are judged by the true time, even while a fault has stepped the node's clock.
+#[derive(Debug)]
+struct TrueTime;
+
+impl TimeProvider for TrueTime {
+    fn current_time(&self) -> Option<UnixTime> {
+        let since_epoch = true_time().duration_since(UNIX_EPOCH).ok()?;
+        Some(UnixTime::since_unix_epoch(since_epoch))
+    }
+}
+
 fn acceptor([chain, key, authorities]: &[Vec<u8>; 3]) -> anyhow::Result<TlsAcceptor> {
     let certificates =
         |pem: &[u8]| CertificateDer::pem_slice_iter(pem).collect::<Result<Vec<_>, _>>();
@@ -94,7 +107,7 @@ fn acceptor([chain, key, authorities]: &[Vec<u8>; 3]) -> anyhow::Result<TlsAccep
         .build()
         .context("--tls-ca holds no certificate")?;
     let key = PrivateKeyDer::from_pem_slice(key).context("--tls-key holds no private key")?;
-    let mut config = ServerConfig::builder_with_provider(provider)
+    let mut config = ServerConfig::builder_with_details(provider, Arc::new(TrueTime))
         .with_safe_default_protocol_versions()?
         .with_client_cert_verifier(verifier)
         .with_single_cert(certificates(chain).context("--tls-cert is not PEM")?, key)

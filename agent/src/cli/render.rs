@@ -1,7 +1,8 @@
 //! Replies as people read them.
 
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
+use faultd_primitives::clock::true_time;
 use faultd_proto::output::{headed, table};
 use faultd_proto::schema::short_name;
 use faultd_proto::text::printable;
@@ -41,7 +42,7 @@ fn target(record: &Experiment) -> String {
 
 pub fn status(record: &Experiment) -> String {
     let left = time::instant(record.deadline)
-        .and_then(|deadline| deadline.duration_since(SystemTime::now()).ok());
+        .and_then(|deadline| deadline.duration_since(true_time()).ok());
     match (record.state(), left) {
         (State::Unspecified, _) => "DRY RUN".into(),
         (State::Active, Some(left)) => format!(

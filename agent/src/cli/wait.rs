@@ -1,7 +1,8 @@
 //! `--wait`: progress with live evidence, and Ctrl-C.
 
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
+use faultd_primitives::clock::true_time;
 use faultd_proto::text::printable;
 use faultd_proto::time;
 use faultd_proto::v1::{Experiment, GetExperimentRequest, RenewLeaseRequest, State};
@@ -62,7 +63,7 @@ impl Session {
         }
         while !matches!(record.state(), State::Ended | State::Unspecified) {
             let age = time::instant(record.create_time)
-                .and_then(|created| SystemTime::now().duration_since(created).ok());
+                .and_then(|created| true_time().duration_since(created).ok());
             bar.set_position(
                 age.unwrap_or_default()
                     .as_millis()

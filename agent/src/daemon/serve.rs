@@ -6,8 +6,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Context;
-use faultd_primitives::NodeSettings;
 use faultd_primitives::linux::privileges;
+use faultd_primitives::{Node, NodeSettings};
 use faultd_proto::policy::Policy;
 use faultd_proto::quantity;
 use tokio::net::TcpListener;
@@ -53,6 +53,15 @@ pub struct Settings {
     log_level: tracing::Level,
     #[command(flatten)]
     policy: Policy,
+    /// The furthest that a clock fault may shift forward. A wait can outlast the fault by as much
+    #[arg(
+        long,
+        env = "FAULTD_MAX_CLOCK_OFFSET",
+        default_value = "24h",
+        value_name = "DURATION",
+        value_parser = quantity::duration
+    )]
+    max_clock_offset: Duration,
     #[command(flatten)]
     tls: TlsSettings,
     #[command(flatten)]
@@ -67,6 +76,7 @@ pub async fn serve(settings: Settings) -> anyhow::Result<()> {
         metrics_listen,
         log_level,
         policy,
+        max_clock_offset,
         tls,
         roles,
     } = settings;
@@ -106,7 +116,8 @@ pub async fn serve(settings: Settings) -> anyhow::Result<()> {
             .collect(),
         ..state.node_settings()
     };
-    let node = RealNode::new(node_settings, guard.readiness())?;
+    let node = Node::new(node_settings)?.with_max_clock_offset(max_clock_offset);
+    let node = RealNode::new(node, guard.readiness());
     let engine = state.start_engine(opened, node, policy, Keeper::Agent)?;
     let reporter = engine.clone();
     guard.report(move || reporter.overdue());

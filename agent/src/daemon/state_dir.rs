@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, bail};
-use faultd_primitives::{NodeSettings, Plan};
+use faultd_primitives::{Node, NodeSettings, Plan};
 use faultd_proto::policy::Policy;
 use tokio::sync::watch;
 
@@ -139,9 +139,7 @@ impl StateDir {
 
     /// A node on which nothing can be applied, since no watchdog stands by.
     pub fn unguarded_node(&self) -> anyhow::Result<RealNode> {
-        Ok(RealNode::new(
-            self.node_settings(),
-            watch::channel(false).1,
-        )?)
+        let node = Node::new(self.node_settings())?;
+        Ok(RealNode::new(node, watch::channel(false).1))
     }
 }

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use anyhow::{Context, bail, ensure};
+use faultd_primitives::clock::true_time;
 use faultd_proto::v1::{Experiment, State};
 use prost::Message;
 use rusqlite::config::DbConfig;
@@ -261,7 +262,7 @@ impl Database {
                     digest,
                     custody,
                 }) => {
-                    let ended_at = custody.is_none().then(|| milliseconds(SystemTime::now()));
+                    let ended_at = custody.is_none().then(|| milliseconds(true_time()));
                     // An ending is final, and a pruned UID never comes back.
                     let mut upsert = transaction.prepare_cached(
                         "INSERT INTO records
@@ -302,11 +303,7 @@ impl Database {
 
     /// Turns the oldest full records into fences. Returns whether there may be more to do.
     pub fn prune(&mut self, history: History) -> rusqlite::Result<bool> {
-        let cutoff = milliseconds(
-            SystemTime::now()
-                .checked_sub(history.age)
-                .unwrap_or(UNIX_EPOCH),
-        );
+        let cutoff = milliseconds(true_time().checked_sub(history.age).unwrap_or(UNIX_EPOCH));
         let too_old: i64 = self.connection.query_one(
             "SELECT count(*) FROM records WHERE ended_at < ?",
             [cutoff],

@@ -25,3 +25,4 @@ pub(crate) mod sockets;
 pub(crate) mod systemd;
 pub(crate) mod threads;
 pub(crate) mod traffic;
+pub(crate) mod wall_clock;
