@@ -51,6 +51,13 @@ pub fn check(fault: &Fault) -> Result<(), Invalid> {
         Some(fault::Kind::Http(http)) => crate::http::check(http)?,
         Some(fault::Kind::Io(io)) => calls::check_io(io)?,
         Some(fault::Kind::Syscall(syscall)) => calls::check_syscall(syscall)?,
+        Some(fault::Kind::Clock(clock)) => {
+            if time::signed_seconds(clock.offset.unwrap_or_default()).abs() < 1.0 {
+                return Err(invalid!(
+                    "the offset is too small; give 1s or more, either way"
+                ));
+            }
+        }
         // Each is named, so that a new fault does not compile until it has been considered.
         Some(
             fault::Kind::Cpu(_)

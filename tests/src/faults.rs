@@ -17,6 +17,7 @@ macro_rules! for_every_fault {
             http: "--port 7 --direction both --path /broken --status 503",
             io: "--path /scratch --name *.log --operation write,fsync --error ENOSPC",
             syscall: "--process victim --call getsid --error EIO",
+            clock: "--offset=-1h",
             cpu: "--cores 0.1",
             memory: "--size 16Mi",
             disk_fill: "--path /scratch --size 8Mi",

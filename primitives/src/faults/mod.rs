@@ -1,5 +1,6 @@
 //! The registry: the only file that names every fault. A fault imports no other.
 
+mod clock;
 mod cpu;
 mod disk_burn;
 mod disk_fill;
@@ -113,11 +114,13 @@ register! {
     Http => http::Http,
     Io => io::Io,
     Syscall => syscall::Syscall,
+    Clock => clock::Clock,
 }
 
 /// Runs the errand that this process's arguments name.
 pub fn run_errand() -> Result<()> {
     match std::env::args().nth(2).unwrap_or_default().as_str() {
+        clock::Restoration::NAME => errand::serve::<clock::Restoration>(),
         name => Err(error!(Invalid, "there is no errand {name}")),
     }
 }
