@@ -69,6 +69,7 @@ pub fn check(fault: &Fault) -> Result<(), Invalid> {
             | fault::Kind::PidExhaust(_)
             | fault::Kind::ProcessKill(_)
             | fault::Kind::ProcessStop(_)
+            | fault::Kind::Native(_)
             | fault::Kind::ContainerKill(_)
             | fault::Kind::PodKill(_),
         )

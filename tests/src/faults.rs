@@ -18,6 +18,7 @@ macro_rules! for_every_fault {
             io: "--path /scratch --name *.log --operation write,fsync --error ENOSPC",
             syscall: "--process victim --call getsid --error EIO",
             clock: "--offset=-1h",
+            native: "--function workload::obey --delay 1ms",
             cpu: "--cores 0.1",
             memory: "--size 16Mi",
             disk_fill: "--path /scratch --size 8Mi",

@@ -9,6 +9,7 @@ mod http;
 mod io;
 mod kill;
 mod memory;
+mod native;
 mod network;
 mod pause;
 mod pid_exhaust;
@@ -115,12 +116,14 @@ register! {
     Io => io::Io,
     Syscall => syscall::Syscall,
     Clock => clock::Clock,
+    Native => native::Native,
 }
 
 /// Runs the errand that this process's arguments name.
 pub fn run_errand() -> Result<()> {
     match std::env::args().nth(2).unwrap_or_default().as_str() {
         clock::Restoration::NAME => errand::serve::<clock::Restoration>(),
+        native::Search::NAME => errand::serve::<native::Search>(),
         name => Err(error!(Invalid, "there is no errand {name}")),
     }
 }

@@ -10,7 +10,10 @@ use faultd_tests::{eventually, pause};
 
 pub fn print() {
     let mut agent = Agent::with("--history-count 2");
-    let pods = ["busy", "frozen", "killed", "stopped", "full"].map(Pod::start);
+    let pods = [
+        "busy", "frozen", "killed", "stopped", "full", "called", "shifted", "broken",
+    ]
+    .map(Pod::start);
     for pod in &pods {
         pod.spawn(VICTIM.0, VICTIM.1);
     }
@@ -34,6 +37,10 @@ pub fn print() {
             "container-kill" => &pods[2],
             "pod-kill" => &pods[3],
             "pid-exhaust" => &pods[4],
+            // A process can have only one tracer.
+            "syscall" => &pods[5],
+            "clock" => &pods[6],
+            "native" => &pods[7],
             _ => &pods[0],
         };
         if is_one_shot(fault) {
