@@ -15,6 +15,7 @@ pub mod servers;
 pub mod snapshot;
 pub mod throughput;
 pub mod traffic;
+pub mod worker_kills;
 
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};

@@ -27,6 +27,9 @@ fn main() {
         ["before-power-cut"] => power_cut::before(),
         ["after-power-cut"] => power_cut::after(),
         ["soak", kills] => soak::run(kills.parse().expect("a number of kills")),
+        ["soak-workers", kills, ref faults @ ..] => {
+            soak::workers(kills.parse().expect("a number of kills"), faults);
+        }
         _ => panic!("unknown command {arguments:?}"),
     }
 }

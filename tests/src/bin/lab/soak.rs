@@ -1,4 +1,4 @@
-//! `make soak`: concurrent clients, and an agent that is killed at random.
+//! `make soak`: concurrent clients, and an agent that is killed at random; then workers that are.
 
 use std::collections::BTreeMap;
 use std::sync::Mutex;
@@ -9,6 +9,7 @@ use faultd_proto::v1::{Acted, Experiment, RecoverRequest};
 use faultd_tests::agent::{Agent, request};
 use faultd_tests::command::{keyed, signal};
 use faultd_tests::pod::Pod;
+use faultd_tests::worker_kills::{Busy, FAULTS, kill_workers};
 use faultd_tests::{block_on, eventually, pause, snapshot};
 use futures_util::future::join_all;
 use rustix::process::Signal;
@@ -235,4 +236,13 @@ pub fn run(kills: u32) {
         later.0 <= earlier.0 && later.1 <= earlier.1 + 256.0,
         "the agent grows"
     );
+}
+
+/// Kills the worker of each of these faults, or of all that act on calls, under a busy target.
+pub fn workers(kills: u32, faults: &[&str]) {
+    let agent = Agent::start();
+    let busy = Busy::start();
+    for fault in if faults.is_empty() { &FAULTS } else { faults } {
+        println!("{}", kill_workers(&agent, &busy, fault, kills));
+    }
 }
