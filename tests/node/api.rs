@@ -195,7 +195,8 @@ fn check_finds_every_fault_available_and_disturbs_nothing() {
         .map(|fault| faultd_tests::text(&fault["fault"]))
         .collect();
     let expected: &[&str] = match faultd_tests::text(&report["kernel"]) {
-        old if old.starts_with("5.10.") => &["pause", "dns", "http"],
+        old if old.starts_with("5.10.") => &["pause", "dns", "http", "io"],
+        _ if cfg!(target_arch = "aarch64") => &["pause", "syscall", "native"],
         _ => &["pause"],
     };
     assert_eq!(unavailable, expected, "{report:#}");

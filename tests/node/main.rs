@@ -6,6 +6,7 @@ mod api;
 mod bad_disk;
 mod blade;
 mod bpf;
+mod calls;
 mod cli;
 mod cpu;
 mod crash_matrix;
