@@ -60,7 +60,13 @@ impl Breakpoint {
                 u64::from(PERF_FLAG_FD_CLOEXEC),
             ))
         };
-        opened.map(Self)
+        // Its other errors must not be taken for the thread's being gone.
+        opened
+            .map(Self)
+            .map_err(|error| match error.raw_os_error() {
+                Some(libc::ESRCH) => error,
+                _ => io::Error::other(format!("cannot set a breakpoint: {error}")),
+            })
     }
 
     /// One that only counts, and costs nothing after `most` hits.

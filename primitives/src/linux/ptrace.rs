@@ -112,7 +112,7 @@ impl Stop {
 }
 
 fn wait(kind: libc::idtype_t, id: u32, flags: c_int) -> io::Result<Option<(Thread, Stop)>> {
-    let flags = flags | libc::WEXITED | libc::WNOHANG | libc::__WALL | libc::__WNOTHREAD;
+    let flags = flags | libc::WEXITED | libc::WNOHANG | libc::__WALL;
     // SAFETY: zeroes are a valid `siginfo_t`, which outlives the call. The fields that are read
     // are those that `waitid` sets.
     let (failed, thread, cause, status) = unsafe {
@@ -172,6 +172,20 @@ impl Thread {
     /// From now on it runs none of its own code until it has stopped and is resumed.
     pub fn interrupt(self) -> io::Result<()> {
         self.order(libc::PTRACE_INTERRUPT, 0, 0)
+    }
+
+    /// For one that may be ours already. A seizure would wait for any `exec` in its process.
+    pub fn seize_and_interrupt(self) -> io::Result<()> {
+        self.interrupt().or_else(|_| {
+            // It fails for a thread that has become ours meanwhile.
+            let _ = self.seize();
+            self.interrupt()
+        })
+    }
+
+    /// For one that has died. Any thread of the tracer's process may do this.
+    pub fn reap(self) -> bool {
+        matches!(wait(libc::P_PID, self.0, 0), Ok(Some((_, Stop::Exited))))
     }
 
     /// `signal` is 0 for none.
@@ -254,10 +268,7 @@ impl Thread {
             // SAFETY: no filter is longer than the buffer.
             match unsafe { self.request(GET_SECCOMP_FILTER, index, program.as_mut_ptr() as u64) } {
                 Ok(length) => program.truncate(length),
-                // Past the last, or there is none.
-                Err(error) if matches!(error.raw_os_error(), Some(libc::ENOENT | libc::EINVAL)) => {
-                    break;
-                }
+                Err(past_the_last) if past_the_last.raw_os_error() == Some(libc::ENOENT) => break,
                 Err(error) => return Err(error),
             }
             filters.push(program);

@@ -20,6 +20,7 @@ pub struct Status {
     pub caught: u64,
     /// Whether its process is the first of a PID namespace.
     pub is_init: bool,
+    pub has_seccomp: bool,
 }
 
 /// Where a thread is while it does not run.
@@ -34,12 +35,20 @@ pub fn signal_bit(signal: i32) -> u64 {
     1 << (signal - 1)
 }
 
-/// The threads that can still run code of the process's; none once it is gone.
-pub fn of(pid: u32) -> Vec<Thread> {
+/// A process's threads, dead ones too; none once it is gone.
+pub fn all_of(pid: u32) -> Vec<Thread> {
     let entries = std::fs::read_dir(format!("/proc/{pid}/task"));
-    let ids = entries.into_iter().flatten().flatten();
-    let threads = ids.filter_map(|entry| entry.file_name().to_str()?.parse().ok().map(Thread));
-    threads.filter(|thread| thread.runs_own_code()).collect()
+    let entries = entries.into_iter().flatten().flatten();
+    entries
+        .filter_map(|entry| entry.file_name().to_str()?.parse().ok().map(Thread))
+        .collect()
+}
+
+/// The threads that can still run code of the process's.
+pub fn of(pid: u32) -> Vec<Thread> {
+    let mut threads = all_of(pid);
+    threads.retain(|thread| thread.runs_own_code());
+    threads
 }
 
 /// One of those. A leader may exit while its other threads run on.
@@ -81,6 +90,7 @@ impl Thread {
             tracer: last_word("TracerPid:").parse().unwrap_or_default(),
             caught: u64::from_str_radix(last_word("SigCgt:"), 16).unwrap_or_default(),
             is_init: last_word("NStgid:") == "1",
+            has_seccomp: !matches!(last_word("Seccomp:"), "" | "0"),
         })
     }
 

@@ -7,6 +7,7 @@ mod choice;
 mod gate;
 mod knock;
 mod scope;
+mod seizure;
 mod tally;
 mod tracer;
 mod work;

@@ -5,11 +5,11 @@ use std::io;
 use std::time::Duration;
 
 use super::gate::Newcomer;
-use super::{Arrival, Handler, Scope, Tally, Tracee};
+use super::{Arrival, Handler, Scope, Tally, Tracee, seizure};
 use crate::error::{Doing, unless_gone};
 use crate::linux::process::Process;
 use crate::linux::ptrace::{self, Stop, Thread};
-use crate::linux::threads::{self, signal_bit};
+use crate::linux::threads::signal_bit;
 use crate::{Result, clock};
 
 /// What the processor raises for a bad instruction or address.
@@ -107,30 +107,28 @@ impl<H: Handler> Tracer<H> {
                 .flatten()
                 .is_some_and(|found| !found.is_worker())
             {
-                self.seize_process(pid);
+                self.seize_process(pid, is_first);
             }
         }
         Ok(())
     }
 
-    fn seize_process(&mut self, pid: u32) {
-        // A thread that is not seized yet may make another, so this goes on until none is new.
-        let mut tried = HashSet::new();
-        loop {
-            let mut new = threads::of(pid);
-            new.retain(|thread| tried.insert(*thread));
-            if new.is_empty() {
-                return;
-            }
-            for thread in new {
-                // It fails for a thread that a seized one has made, which is ours already.
-                let _ = thread.seize();
-                if thread.interrupt().is_ok() {
-                    self.track(thread, pid, Arrival::Found);
-                } else if thread.runs_own_code() {
-                    self.skip(pid);
-                }
-            }
+    fn seize_process(&mut self, pid: u32, is_first: bool) {
+        let seized = seizure::seize_process(pid);
+        for thread in seized.threads {
+            let is_late = !is_first && thread == Thread(pid);
+            self.track(
+                thread,
+                pid,
+                if is_late {
+                    Arrival::Late
+                } else {
+                    Arrival::Found
+                },
+            );
+        }
+        if seized.has_other_tracer {
+            self.skip(pid);
         }
     }
 
@@ -138,6 +136,10 @@ impl<H: Handler> Tracer<H> {
         let Ok(status) = newcomer.thread.status() else {
             return;
         };
+        // If the tracer has been slow, the ID may be another's by now.
+        if !self.scope.cgroup.holds(newcomer.thread.0) {
+            return;
+        }
         newcomer.is_about_to_be_seized();
         if newcomer.thread.seize().is_err() {
             return;
@@ -200,7 +202,17 @@ impl<H: Handler> Tracer<H> {
 
     fn attend(&mut self, thread: Thread, stop: Stop) -> Result<()> {
         let attended = unless_gone(self.try_to_attend(thread, stop));
-        attended.doing(format_args!("trace thread {}", thread.0))?;
+        if attended
+            .doing(format_args!("trace thread {}", thread.0))?
+            .is_none()
+        {
+            // What was gone may have been something else, and the thread must not stay stopped.
+            let _ = match stop {
+                Stop::Suspended => thread.listen(),
+                Stop::Signal(signal) => thread.resume(signal, false),
+                _ => thread.resume(0, false),
+            };
+        }
         Ok(())
     }
 

@@ -89,7 +89,8 @@ void fork_child() {
 
 void start_program() {
   char name[] = "busy";
-  char *arguments[] = {name, nullptr};
+  char order[] = "replace";
+  char *arguments[] = {name, order, nullptr};
   pid_t child = 0;
   require(posix_spawn(&child, "/proc/self/exe", nullptr, nullptr, arguments, nullptr) == 0);
   expect_success(child);
@@ -143,6 +144,15 @@ std::string progress(const std::string & /*order*/, std::istream & /*arguments*/
 } // namespace
 
 int main(int count, char **arguments) {
+  if (count == 2) {
+    // A thread that is not the first begins another program, while others run.
+    std::thread(pause).detach();
+    std::thread([] {
+      usleep(50000);
+      execl("/proc/self/exe", "busy", nullptr);
+    }).join();
+    return 1;
+  }
   if (count != 3) {
     read_clock();
     return 0;

@@ -53,9 +53,12 @@ impl Injector {
         let mut registers = thread.registers()?;
         registers.orig_rax = NO_CALL;
         registers.fail_with(errno);
-        let filters = thread.seccomp_filters();
-        if !filters.is_ok_and(|filters| seccomp::all_survive(&filters, &registers)) {
-            return Ok(false);
+        if thread.status()?.has_seccomp {
+            // None can be read in strict mode, or on some kernels.
+            let filters = thread.seccomp_filters().unwrap_or_default();
+            if filters.is_empty() || !seccomp::all_survive(&filters, &registers) {
+                return Ok(false);
+            }
         }
         thread.set_registers(registers)?;
         self.failing.insert(thread);
