@@ -26,6 +26,12 @@ pub const NANOS_IN_SECOND: i64 = 1_000_000_000;
 /// Two readings of the gap that are this near are of the same gap.
 const GAP_TOLERANCE: Duration = Duration::from_millis(100);
 
+/// A time daemon changes a clock's rate by at most one part in this many to mend its drift.
+const MOST_DRIFT: i64 = 2000;
+
+/// How long one process waits for another that is taking the step back.
+const LOCK_TIMEOUT: Duration = Duration::from_secs(1);
+
 /// Its numbers are nanoseconds. Later releases read the note, so fields are only ever added.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Step {
@@ -33,6 +39,9 @@ pub struct Step {
     pub offset: i64,
     /// The gap before it.
     true_gap: i64,
+    /// The monotonic clock before it, as a time daemon may slew that, and as the hardware runs.
+    slewed_clock: i64,
+    raw_clock: i64,
 }
 
 pub fn nanos(duration: Duration) -> i64 {
@@ -84,6 +93,8 @@ impl Step {
             // The kernel is given whole microseconds, which must cancel out.
             offset: offset / 1000 * 1000,
             true_gap: gap(),
+            slewed_clock: nanos(clock::read(ClockId::Monotonic)),
+            raw_clock: nanos(clock::read(ClockId::MonotonicRaw)),
         }
     }
 
@@ -116,15 +127,32 @@ impl Step {
     /// False before it is made, and once a time daemon has corrected it.
     pub fn stands(&self) -> bool {
         let measured = self.measured();
-        measured.abs_diff(self.offset) < measured.unsigned_abs()
+        // Taking it back leaves the gap changed by what was slewed away.
+        measured.abs_diff(self.offset) < measured.abs_diff(self.slewed_away())
+    }
+
+    /// How much of it a time daemon has taken back by running the clock slow or fast, which does
+    /// not show in the gap.
+    pub fn slewed_away(&self) -> i64 {
+        let elapsed = nanos(clock::read(ClockId::MonotonicRaw)) - self.raw_clock;
+        let gained = nanos(clock::read(ClockId::Monotonic)) - self.slewed_clock - elapsed;
+        let against = -gained * self.offset.signum();
+        if against < elapsed / MOST_DRIFT + nanos(GAP_TOLERANCE) {
+            return 0;
+        }
+        against.min(self.offset.abs()) * self.offset.signum()
     }
 
     /// Works twice, and in two processes at once.
     pub fn take_back(&self) -> Result<()> {
         let lock = std::fs::File::open(note_place()?).doing("open the top cgroup")?;
-        lock.lock().doing("lock the clock's step")?;
-        if self.stands() {
-            move_by(-self.offset)?;
+        // Anyone can hold this lock, so it is not waited for long.
+        clock::wait_until(LOCK_TIMEOUT, || Ok(lock.try_lock().is_ok()))?;
+        let Some(noted) = Self::noted()?.filter(|noted| noted.tag == self.tag) else {
+            return Ok(());
+        };
+        if noted.stands() {
+            move_by(noted.slewed_away() - noted.offset)?;
         }
         Ok(())
     }

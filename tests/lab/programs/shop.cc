@@ -3,6 +3,8 @@
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <semaphore.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
@@ -107,6 +109,16 @@ static std::string total_with_signals_blocked(int seconds) {
          (sigismember(&all, SIGWINCH) ? " blocked" : " unblocked");
 }
 
+// Sets a byte of its header's padding, which nothing reads.
+static std::string change_vdso() {
+  auto *header = reinterpret_cast<Elf64_Ehdr *>(getauxval(AT_SYSINFO_EHDR));
+  const std::size_t both_pages = 8192;
+  if (mprotect(header, both_pages, PROT_READ | PROT_WRITE | PROT_EXEC) != 0)
+    return "refused";
+  header->e_ident[EI_PAD] = 1;
+  return "changed";
+}
+
 static std::string answer(const std::string &order, std::istream &arguments) {
   int number = 0;
   arguments >> number;
@@ -120,6 +132,8 @@ static std::string answer(const std::string &order, std::istream &arguments) {
     return std::to_string(getpgrp());
   if (order == "times")
     return times();
+  if (order == "change-vdso")
+    return change_vdso();
   if (order == "wait")
     wait_for(number);
   if (order == "strict-calls")

@@ -124,7 +124,7 @@ fn the_true_time_returns_at_the_deadline_with_no_faultd_process_alive() {
 }
 
 mod slow {
-    use faultd_tests::command::{run, write};
+    use faultd_tests::command::write;
     use faultd_tests::programs::BIN;
 
     use super::*;
@@ -203,15 +203,9 @@ mod slow {
     #[test]
     fn a_vdso_that_something_else_has_changed_is_refused() {
         let agent = Agent::start();
-        let pod = Pod::start("foreign");
-        let pid = pod.app.pid;
-        let start = run(&format!("awk -F- /vdso/{{print($1)}} /proc/{pid}/maps"));
-        // A byte of the header's padding, which nothing reads.
-        let place = u64::from_str_radix(start.trim(), 16).unwrap() + 15;
-        let memory = std::fs::File::options()
-            .write(true)
-            .open(format!("/proc/{pid}/mem"));
-        std::os::unix::fs::FileExt::write_all_at(&memory.unwrap(), &[1], place).unwrap();
+        let pod = Pod::with_programs("foreign");
+        pod.open_shop("shop");
+        assert_eq!(pod.ask("change-vdso"), "changed");
         let inject = format!("inject clock --pod {} --offset 1h", pod.name);
         agent.refuses(&inject, "FAILED_PRECONDITION", "is not the kernel's own");
     }

@@ -76,7 +76,39 @@ fn it_is_stepped_and_faultd_keeps_the_true_time() {
 }
 
 mod slow {
+    use faultd_tests::command::{Finally, shell, signal};
+    use rustix::process::Signal;
+
     use super::*;
+
+    /// Sets the microseconds that a tick of 10 ms counts for, as chrony does to slew.
+    fn set_tick(microseconds: u32) -> String {
+        format!(
+            "python3 -ISc \"import ctypes, struct; ctypes.CDLL(None).adjtimex(ctypes.create_string_buffer(\
+             struct.pack('i84xq', 0x4000, {microseconds}), 208))\""
+        )
+    }
+
+    #[test]
+    fn what_a_daemon_has_slewed_away_is_not_taken_back_again() {
+        let raw = || {
+            let time = rustix::time::clock_gettime(rustix::time::ClockId::MonotonicRaw);
+            Duration::try_from(time).unwrap().as_secs_f64()
+        };
+        let error = || SystemTime::UNIX_EPOCH.elapsed().unwrap().as_secs_f64() - raw();
+        let agent = Agent::with("--allow-node-faults");
+        let before = error();
+        let uid = agent.inject("clock --node --offset 10s");
+        signal(agent.pid(), Signal::STOP);
+        {
+            let _restored = Finally(set_tick(10_000));
+            shell(&set_tick(9000));
+            pause(5.0);
+        }
+        signal(agent.pid(), Signal::CONT);
+        agent.ends(&uid, "DISTURBED", 10);
+        assert_near("the clock's error", error() - before, 0.0, 0.1);
+    }
 
     #[test]
     fn the_watchdog_ends_it_and_a_correction_is_left_alone() {

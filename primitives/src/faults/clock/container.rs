@@ -95,8 +95,11 @@ impl ContainerClock {
     pub fn lift(&self, context: &Undoing) -> Result<()> {
         self.worker.stop(context)?;
         let patch = Patch::for_this_kernel()?;
-        restore::disarm(&patch, &restore::with_tag(&patch, self.tag)?);
-        Ok(())
+        let pids = restore::with_tag(&patch, self.tag)?;
+        if restore::disarm(&patch, &pids) {
+            return Ok(());
+        }
+        restore::restore(&patch, self.tag, pids)
     }
 
     pub fn undo(&self, context: &Undoing) -> Result<Undo> {
@@ -108,7 +111,7 @@ impl ContainerClock {
 
         let mut evidence = match context.last_evidence {
             Some(evidence::Kind::Clock(last)) => Some(last.clone()),
-            _ => None,
+            _ => (!pids.is_empty()).then(ClockEvidence::default),
         };
         if let Some(evidence) = &mut evidence {
             if let Some((worker_pid, tally)) = &last_report {

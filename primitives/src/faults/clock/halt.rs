@@ -12,7 +12,7 @@ use crate::linux::ptrace::Thread;
 use crate::linux::threads::{self, Position};
 
 /// A thread that is starved of CPU time takes this long to get to its stop.
-const HALT_TIMEOUT: Duration = Duration::from_secs(2);
+const HALT_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// How much of a stack is searched for the frame of a signal's handler.
 const STACK_BYTES: usize = 32 * 1024;
@@ -24,9 +24,7 @@ fn halt_more(pid: u32, halted: &mut BTreeMap<Thread, Position>) -> io::Result<bo
     let mut new = threads::of(pid);
     new.retain(|thread| !halted.contains_key(thread));
     for thread in &new {
-        // It fails for one that is traced already. Only its own tracer can then interrupt it.
-        let _ = thread.seize();
-        if thread.interrupt().is_err() && thread.runs_own_code() {
+        if thread.seize_and_interrupt().is_err() && thread.runs_own_code() {
             return Err(io::ErrorKind::ResourceBusy.into());
         }
     }

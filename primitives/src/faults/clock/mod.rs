@@ -153,7 +153,7 @@ impl Fault for Clock {
     }
 
     fn undo_after_reboot(&self, _context: &Undoing) -> Result<()> {
-        // The hardware clock, which the node starts from, was never set.
+        // The node has taken its time from the hardware clock, which faultd never sets.
         Ok(())
     }
 

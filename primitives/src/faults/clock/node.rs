@@ -72,12 +72,16 @@ impl NodeClock {
     }
 
     pub fn observe(&self, context: &Context) -> Result<Observation> {
-        Ok(match own_step(context)?.filter(Step::stands) {
+        let is_untouched = |step: &Step| step.stands() && step.slewed_away() == 0;
+        Ok(match own_step(context)?.filter(is_untouched) {
             Some(step) => observation(ClockEvidence {
                 offset: Some(proto_offset(step.measured())),
                 ..ClockEvidence::default()
             }),
-            None => Health::Disturbed("the clock was set again, as by a time daemon".into()).into(),
+            None => Health::Disturbed(
+                "something, such as a time daemon, has corrected the clock".into(),
+            )
+            .into(),
         })
     }
 

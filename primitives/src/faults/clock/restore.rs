@@ -8,12 +8,12 @@ use super::halt::Halted;
 use super::patched::{Shift, State, Vdso};
 use super::vdso::Patch;
 use crate::Result;
-use crate::error::{Doing, error, unless_gone};
+use crate::error::error;
 use crate::fault::errand::{self, Errand};
 use crate::linux::{process, threads};
 
 /// A process may fork a patched child just before it is restored.
-const ROUNDS: usize = 10;
+const ROUNDS: usize = 5;
 
 /// `None` for a process that is gone, or has no 64-bit vDSO.
 pub fn read(patch: &Patch, pid: u32) -> Option<(Vdso<'_>, State)> {
@@ -42,11 +42,10 @@ pub fn with_tag(patch: &Patch, tag: u64) -> Result<Vec<u32>> {
         .collect())
 }
 
-/// Gives them the true time at once, where the kernel allows that.
-pub fn disarm(patch: &Patch, pids: &[u32]) {
-    for (vdso, _) in pids.iter().filter_map(|pid| read(patch, *pid)) {
-        let _ = vdso.disarm();
-    }
+/// Gives them the true time at once. Returns false where the kernel does not allow that.
+pub fn disarm(patch: &Patch, pids: &[u32]) -> bool {
+    let each = pids.iter().filter_map(|pid| read(patch, *pid));
+    each.filter(|(vdso, _)| vdso.disarm().is_err()).count() == 0
 }
 
 /// Returns once no process on the node has the patch. `pids` are those that were last seen with it.
@@ -56,6 +55,8 @@ pub fn restore(patch: &Patch, tag: u64, mut pids: Vec<u32>) -> Result<()> {
             return Ok(());
         }
         disarm(patch, &pids);
+        // One that cannot be stopped must not always use up the time of those after it.
+        fastrand::shuffle(&mut pids);
         errand::send(&Restoration { tag, pids })?;
         pids = with_tag(patch, tag)?;
     }
@@ -102,15 +103,11 @@ impl Errand for Restoration {
     fn run(self) -> Result<()> {
         let patch = Patch::for_this_kernel()?;
         for pid in &self.pids {
-            // A thread for each, whose exit lets that process go at once.
-            let restored = std::thread::scope(|threads| {
-                threads
-                    .spawn(|| unless_gone(self.restore_one(&patch, *pid)))
-                    .join()
+            // A thread for each, whose exit lets that process go at once. One that fails is found
+            // again by the next look.
+            let _ = std::thread::scope(|threads| {
+                threads.spawn(|| self.restore_one(&patch, *pid)).join()
             });
-            if let Ok(result) = restored {
-                result.doing(format_args!("restore the clock of PID {pid}"))?;
-            }
         }
         Ok(())
     }

@@ -40,7 +40,8 @@ impl Job for Shifting {
                 job: self,
                 patch,
                 deadline,
-                unpatched: HashSet::new(),
+                unpatched: HashMap::new(),
+                tried: HashSet::new(),
                 counters: HashMap::new(),
                 tally: Tally::default(),
             })
@@ -66,8 +67,10 @@ struct Shifter {
     job: Shifting,
     patch: Patch,
     deadline: Duration,
-    /// Threads whose process could not be patched just then.
-    unpatched: HashSet<Thread>,
+    /// Threads whose process could not be patched just then, each as it first arrived.
+    unpatched: HashMap<Thread, Arrival>,
+    /// The processes that have been tried in vain since the last recall.
+    tried: HashSet<u32>,
     counters: HashMap<Thread, Counters>,
     /// Without the counts of the live threads.
     tally: Tally,
@@ -108,17 +111,22 @@ impl Shifter {
 impl Handler for Shifter {
     fn adopt(&mut self, tracee: Tracee, arrival: Arrival) -> io::Result<()> {
         let thread = tracee.thread;
+        let arrival = match self.unpatched.get(&thread) {
+            Some(Arrival::Started) => Arrival::Late,
+            first => first.copied().unwrap_or(arrival),
+        };
         self.forget(thread);
         let Some(vdso) = Vdso::of(&self.patch, thread)? else {
             return Ok(());
         };
         let is_patched = match vdso.state()? {
-            State::Original => self.patch(tracee, &vdso)?,
+            State::Original => !self.tried.contains(&tracee.pid) && self.patch(tracee, &vdso)?,
             State::Patched { .. } => true,
             State::Unknown => return Ok(()),
         };
         if !is_patched {
-            self.unpatched.insert(thread);
+            self.tried.insert(tracee.pid);
+            self.unpatched.insert(thread, arrival);
             return Ok(());
         }
         let is_new = matches!(arrival, Arrival::Started | Arrival::Late);
@@ -147,7 +155,8 @@ impl Handler for Shifter {
     }
 
     fn recall(&mut self) -> io::Result<Vec<Thread>> {
-        Ok(self.unpatched.iter().copied().collect())
+        self.tried.clear();
+        Ok(self.unpatched.keys().copied().collect())
     }
 
     fn tally(&self) -> io::Result<Tally> {

@@ -18,13 +18,15 @@ fn wall_time_argument([call, arguments @ ..]: [u64; 7]) -> Option<u64> {
     let has =
         |argument: usize, flag: i32| arguments[argument] & u64::from(flag.cast_unsigned()) != 0;
     let futex = has(1, libc::FUTEX_CLOCK_REALTIME).then_some(arguments[3]);
-    let is_wall_clock = arguments[0] == u64::from(libc::CLOCK_REALTIME.cast_unsigned());
+    let is_wall_clock =
+        |argument: usize| arguments[argument] == u64::from(libc::CLOCK_REALTIME.cast_unsigned());
     match Sysno::new(call.try_into().ok()?)? {
         // A wait that a signal has interrupted goes on under another number, with its arguments.
         Sysno::futex | Sysno::restart_syscall => futex,
-        Sysno::clock_nanosleep if is_wall_clock && has(1, libc::TIMER_ABSTIME) => {
+        Sysno::clock_nanosleep if is_wall_clock(0) && has(1, libc::TIMER_ABSTIME) => {
             Some(arguments[2])
         }
+        Sysno::futex_waitv if is_wall_clock(4) => Some(arguments[3]),
         Sysno::mq_timedsend | Sysno::mq_timedreceive => Some(arguments[4]),
         _ => None,
     }
