@@ -105,7 +105,7 @@ mod slow {
     fn struck(pod: &Pod) -> Vec<String> {
         lay_out(pod);
         let mut script = "import os, time\nos.chdir('/scratch')\n".to_owned();
-        script += "try: f = os.open('kept', os.O_RDWR)\nexcept OSError: print('open'); exit()\n";
+        script += "try: f = os.open('kept', os.O_RDWR)\nexcept OSError: print('open'); raise SystemExit\n";
         for (name, code) in OPERATIONS {
             script += &format!(
                 "t = time.monotonic()\ntry: {code}\nexcept OSError as e: t -= e.errno == 5\n\
@@ -147,6 +147,21 @@ mod slow {
         agent.recover(&uid);
         assert_eq!(read(pod.on_node("/scratch").join("kept")), "kept");
         assert!(!pod.on_node("/scratch").join("new").exists());
+    }
+
+    #[test]
+    fn an_open_that_empties_a_file_does_not_fail_afterwards() {
+        let agent = Agent::start();
+        let pod = Pod::with_programs("layered");
+        pod.shell("echo kept >/file").success();
+        agent.inject(&format!(
+            "io --pod {} --path / --operation setattr --error EIO",
+            pod.name
+        ));
+        pod.shell("truncate --size 0 /file")
+            .fails_saying("Input/output error");
+        assert_eq!(read(pod.app.path("/file")), "kept");
+        pod.shell("echo new >/file").success();
     }
 
     #[test]

@@ -257,6 +257,18 @@ int path_0(void **arguments) {
     return judge(before > after ? before : after);                                                 \
   }
 
+// An open that truncates may have emptied the file by now, so it must not fail.
+#define ON_CHANGE(position)                                                                        \
+  SEC("fentry/change_" #position)                                                                  \
+  int change_##position(void **arguments) {                                                        \
+    struct iattr *change = arguments[(position) + 1];                                              \
+    if (!is_in_target() || (change->ia_valid & ATTR_OPEN))                                         \
+      return 0;                                                                                    \
+    return judge(match_of(arguments[position], true));                                             \
+  }
+
+ON_CHANGE(0)
+ON_CHANGE(1)
 ON_ENTRY(0)
 ON_ENTRY(1)
 ON_ENTRY(2)

@@ -44,6 +44,11 @@ const STAT: Function = Function {
     program: "path",
     reads: "path",
 };
+const CHANGE: Function = Function {
+    name: "security_inode_setattr",
+    program: "change",
+    reads: "dentry",
+};
 const CREATE: Function = on_entry("security_inode_create");
 
 pub fn functions_of(operation: IoOperation) -> Vec<Function> {
@@ -56,7 +61,7 @@ pub fn functions_of(operation: IoOperation) -> Vec<Function> {
         IoOperation::Rename => vec![on_entry("security_inode_rename")],
         IoOperation::Mkdir => vec![on_entry("security_inode_mkdir")],
         IoOperation::Rmdir => vec![on_entry("security_inode_rmdir")],
-        IoOperation::Setattr => vec![on_entry("security_inode_setattr")],
+        IoOperation::Setattr => vec![CHANGE],
         IoOperation::Link => vec![on_entry("security_inode_link")],
         IoOperation::Symlink => vec![on_entry("security_inode_symlink")],
         IoOperation::Readlink => vec![on_entry("security_inode_readlink")],

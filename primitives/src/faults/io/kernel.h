@@ -72,6 +72,10 @@ struct file {
   struct inode *f_inode;
 };
 
+struct iattr {
+  unsigned int ia_valid;
+};
+
 struct fdtable {
   unsigned int max_fds;
   struct file **fd;
@@ -99,6 +103,7 @@ enum cgroup_subsys_id { cpu_cgrp_id };
 
 #define MAY_WRITE 0x2
 #define MAY_READ 0x4
+#define ATTR_OPEN 0x8000
 #define FMODE_CREATED 0x100000
 
 #define S_IFMT 0170000

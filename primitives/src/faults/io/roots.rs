@@ -29,11 +29,21 @@ pub struct Root {
     pub inode: u64,
 }
 
-/// The device comes from the mount, because btrfs and overlays show another in `stat`.
+/// The device comes from the mount, because an overlay may show another in `stat`.
 fn root_at(place: &File, table: &[Mount]) -> Result<Option<Root>> {
     let id = mounts::id_of(place)?;
-    let device = table.iter().find(|mount| mount.id == id).and_then(|mount| {
-        let (major, minor) = mount.device.split_once(':')?;
+    let Some(mount) = table.iter().find(|mount| mount.id == id) else {
+        return Ok(None);
+    };
+    if mount.filesystem == "btrfs" {
+        return Err(error!(
+            Unsupported,
+            "{} is on btrfs, whose subvolumes have the same inode numbers, so other folders would \
+             be hit too; use syscall, or a folder on another filesystem",
+            quoted(&mount.point.to_string_lossy())
+        ));
+    }
+    let device = mount.device.split_once(':').and_then(|(major, minor)| {
         Some(major.parse::<u64>().ok()? << MINOR_BITS | minor.parse::<u64>().ok()?)
     });
     let inode = place.metadata().doing("examine a folder")?.ino();
