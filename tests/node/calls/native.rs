@@ -9,11 +9,15 @@ use super::counts;
 
 const TOTAL: &str = "--function shop::Cart::total";
 
+fn line_with(text: &str) -> String {
+    let mut lines = include_str!("../../lab/programs/shop.cc").lines();
+    let index = lines.position(|line| line.contains(text)).unwrap();
+    format!("--line shop.cc:{}", index + 1)
+}
+
 /// The line on which `total` has its sum, and takes the discount off.
 fn last_step() -> String {
-    let mut lines = include_str!("../../lab/programs/shop.cc").lines();
-    let index = lines.position(|line| line.contains("LAST_STEP")).unwrap();
-    format!("--line shop.cc:{}", index + 1)
+    line_with("LAST_STEP")
 }
 
 /// What the shop answers while the fault lasts.
@@ -104,6 +108,16 @@ mod slow {
             );
             assert_eq!(pod.ask("total 3"), "26", "it is not undone");
         }
+    }
+
+    #[test]
+    fn a_line_at_the_start_of_a_cold_part_cannot_return() {
+        let agent = Agent::start();
+        let pod = Pod::with_programs("cold");
+        pod.open_shop("shop-optimised");
+        let line = line_with("std::abort()");
+        let inject = format!("inject native --pod {} {line} --return void", pod.name);
+        agent.ctl(&inject).fails_saying("past its function's start");
     }
 
     #[test]

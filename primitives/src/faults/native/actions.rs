@@ -8,14 +8,14 @@ use super::dwarf::{Dwarf, Entry};
 use super::places::{Place, needs_debug_information};
 use super::scalar::Scalar;
 use super::site::{Action, Location};
-use super::{lines, variables};
+use super::{lines, names, variables};
 use crate::Result;
 use crate::error::error;
 
+/// Whether calls arrive there. They never do at a part that the compiler has split off.
 fn is_entry(binary: &Binary, address: u64) -> bool {
-    binary
-        .functions()
-        .any(|function| function.address == address)
+    let mut functions = binary.functions();
+    functions.any(|function| function.address == address && names::is_offered(function.symbol))
 }
 
 fn encode(scalar: Scalar, value: Value, whose: &str) -> Result<u64> {
@@ -57,7 +57,7 @@ fn result_type(binary: &Binary, place: &Place) -> Result<Option<Scalar>> {
 
 /// The action, and whether the function's type could be checked.
 pub fn returning(binary: &Binary, place: &Place, value: Value) -> Result<(Action, bool)> {
-    if !is_entry(binary, place.address) {
+    if place.is_inlined || !is_entry(binary, place.address) {
         return Err(error!(
             Refused,
             "{} is past its function's start, from where it cannot return safely; name the function",
@@ -70,8 +70,9 @@ pub fn returning(binary: &Binary, place: &Place, value: Value) -> Result<(Action
         _ => Scalar::Unsigned { bytes: 8 },
     };
     let whose = format!("the result of {}", quoted(&place.name));
+    let encoded = encode(known.unwrap_or(assumed), value, &whose)?;
     let action = Action::Return {
-        value: encode(known.unwrap_or(assumed), value, &whose)?,
+        value: (value != Value::Void).then_some(encoded),
         distance: binary
             .distance_to_return(place.address)
             .ok_or_else(|| error!(Refused, "{} has no code that returns", quoted(&binary.name)))?,

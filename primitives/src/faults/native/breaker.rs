@@ -1,6 +1,6 @@
 //! The worker: it keeps a hardware breakpoint on each site in each thread.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::io;
 
 use caps::Capability;
@@ -13,6 +13,9 @@ use crate::linux::breakpoint::{Breakpoint, MAX_PER_THREAD};
 use crate::linux::mappings;
 use crate::linux::ptrace::Thread;
 use crate::trace::{self, Arrival, Choice, Handler, Knocks, Scope, Tally, Tracee, Verdict};
+
+/// A process's table of mappings can be long, so one that has its breakpoints is read less often.
+const RECALLS_BETWEEN_LOOKS: u64 = 5;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Breaking {
@@ -32,6 +35,7 @@ impl Job for Breaking {
                 job: self,
                 knocks: Knocks::default(),
                 threads: HashMap::new(),
+                recalls: 0,
                 tally: Tally::default(),
             })
         })
@@ -57,10 +61,18 @@ struct Armed {
     traps: Vec<Trap>,
 }
 
+impl Armed {
+    fn is_at(&self, addresses: &[(u64, usize)]) -> bool {
+        let traps = self.traps.iter().map(|trap| (trap.address, trap.site));
+        traps.eq(addresses.iter().copied())
+    }
+}
+
 struct Breaker {
     job: Breaking,
     knocks: Knocks,
     threads: HashMap<Thread, Armed>,
+    recalls: u64,
     tally: Tally,
 }
 
@@ -125,8 +137,10 @@ impl Breaker {
 impl Handler for Breaker {
     fn adopt(&mut self, tracee: Tracee, arrival: Arrival) -> io::Result<()> {
         let thread = tracee.thread;
-        let has_traps = |armed: &Armed| !armed.traps.is_empty();
-        if self.threads.get(&thread).is_some_and(has_traps) && self.knocks.reaches(thread)? {
+        if let Some(armed) = self.threads.get(&thread)
+            && armed.is_at(&self.addresses(thread)?)
+            && self.knocks.reaches(thread)?
+        {
             // Its signal was only on its way.
             return Ok(());
         }
@@ -182,18 +196,19 @@ impl Handler for Breaker {
         Ok(verdict)
     }
 
-    /// A thread may have blocked its signal, or its process may have loaded the library since.
+    /// A thread may have blocked its signal, or its process may have loaded or moved a library.
     fn recall(&mut self) -> io::Result<Vec<Thread>> {
+        self.recalls += 1;
+        let looks_at_all = self.recalls.is_multiple_of(RECALLS_BETWEEN_LOOKS);
         let mut recalled = Vec::new();
-        let mut looked_at = HashSet::new();
-        let mut has_loaded = HashSet::new();
+        let mut by_process = HashMap::new();
         for (thread, armed) in &self.threads {
-            if armed.traps.is_empty() {
-                let has_sites = || self.addresses(*thread).is_ok_and(|found| !found.is_empty());
-                if looked_at.insert(armed.pid) && has_sites() {
-                    has_loaded.insert(armed.pid);
-                }
-                recalled.extend(has_loaded.contains(&armed.pid).then_some(*thread));
+            if looks_at_all || armed.traps.is_empty() {
+                let now = by_process
+                    .entry(armed.pid)
+                    .or_insert_with(|| self.addresses(*thread).ok());
+                let has_moved = now.as_ref().is_some_and(|now| !armed.is_at(now));
+                recalled.extend(has_moved.then_some(*thread));
             }
             for trap in &armed.traps {
                 recalled.extend((trap.new_hits()? > 0).then_some(*thread));

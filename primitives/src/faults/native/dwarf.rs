@@ -84,6 +84,24 @@ impl Dwarf {
         })
     }
 
+    /// The unit's variables that are outside every function.
+    pub fn globals<'a>(&'a self, unit: UnitRef<'a, Bytes>) -> impl Iterator<Item = Entry<'a>> {
+        const TAGS: [DwTag; 3] = [
+            gimli::DW_TAG_variable,
+            gimli::DW_TAG_subprogram,
+            gimli::DW_TAG_namespace,
+        ];
+        let mut function_depth = None;
+        self.entries(unit, &TAGS).filter(move |entry| {
+            let depth = entry.raw.depth();
+            if function_depth.is_some_and(|function| depth > function) {
+                return false;
+            }
+            function_depth = entry.is_function().then_some(depth);
+            entry.raw.tag() == gimli::DW_TAG_variable
+        })
+    }
+
     /// The functions and blocks that hold an address, innermost first.
     pub fn scopes_at(&self, address: u64) -> Vec<Entry<'_>> {
         const SCOPES: [DwTag; 3] = [FUNCTIONS[0], FUNCTIONS[1], gimli::DW_TAG_lexical_block];
@@ -106,6 +124,12 @@ impl Dwarf {
 
     /// Whether the compiler has copied the function's body into a caller.
     pub fn has_inlined(&self, wanted: &Wanted) -> bool {
+        let bare = wanted.bare();
+        let is_wanted = |copy: &Entry| match copy.linkage_name() {
+            Some(symbol) => wanted.matches(symbol).is_some(),
+            // gcc gives none to a function that only its own file can call.
+            None => copy.name() == Some(&bare),
+        };
         self.units().any(|unit| {
             let mut seen = HashSet::new();
             let mut copies = self.entries(unit, &FUNCTIONS[1..]);
@@ -114,10 +138,7 @@ impl Dwarf {
                     Some(AttributeValue::UnitRef(origin)) => seen.insert(origin),
                     _ => true,
                 };
-                is_new
-                    && copy
-                        .symbol()
-                        .is_some_and(|symbol| wanted.matches(symbol).is_some())
+                is_new && is_wanted(&copy)
             })
         })
     }
@@ -168,8 +189,8 @@ impl<'a> Entry<'a> {
         self.text(gimli::DW_AT_name)
     }
 
-    pub fn symbol(&self) -> Option<&'static str> {
-        self.text(gimli::DW_AT_linkage_name).or_else(|| self.name())
+    pub fn linkage_name(&self) -> Option<&'static str> {
+        self.text(gimli::DW_AT_linkage_name)
     }
 
     pub fn children(&self) -> Vec<Self> {

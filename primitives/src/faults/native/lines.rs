@@ -96,15 +96,30 @@ pub fn of_file(binary: &Binary, dwarf: &Dwarf, file: &str) -> Lines {
     lines
 }
 
-/// The first of a line's addresses in each function, and in each inlined copy of one.
-pub fn first_in_each_function(dwarf: &Dwarf, addresses: &BTreeSet<u64>) -> Vec<u64> {
-    let mut functions = BTreeSet::new();
-    let is_first = |address: &u64| {
+/// The first of a line's addresses in each function, in each part that was split off one, and in
+/// each inlined copy of one. With each, whether it is in such a copy.
+pub fn first_in_each_function(
+    binary: &Binary,
+    dwarf: &Dwarf,
+    addresses: &BTreeSet<u64>,
+) -> Vec<(u64, bool)> {
+    let starts: BTreeSet<_> = binary
+        .functions()
+        .map(|function| function.address)
+        .collect();
+    let mut seen = BTreeSet::new();
+    let mut firsts = Vec::new();
+    for address in addresses {
         let mut scopes = dwarf.scopes_at(*address).into_iter();
-        let function = scopes.find(|scope| scope.is_function());
-        function.is_some_and(|it| functions.insert((it.unit.header.offset(), it.raw.offset())))
-    };
-    addresses.iter().copied().filter(is_first).collect()
+        let copy = scopes.find(|scope| scope.raw.tag() == gimli::DW_TAG_inlined_subroutine);
+        if seen.insert((
+            starts.range(..=address).next_back(),
+            copy.as_ref().map(|it| it.raw.offset()),
+        )) {
+            firsts.push((*address, copy.is_some()));
+        }
+    }
+    firsts
 }
 
 /// Where a function has made its frame and stored its parameters there: at its second statement.

@@ -47,6 +47,10 @@ fn demangled(symbol: &str, options: DemangleOptions) -> String {
     shown.unwrap_or_else(|| symbol.to_owned())
 }
 
+pub fn is_mangled(symbol: &str) -> bool {
+    symbol.starts_with("_Z") || rustc_demangle::try_demangle(symbol).is_ok()
+}
+
 /// With its parameters.
 pub fn full(symbol: &str) -> String {
     demangled(symbol, DemangleOptions::new().no_return_type())
@@ -76,6 +80,13 @@ impl<'a> Wanted<'a> {
             compact: compact(text),
             words,
         }
+    }
+
+    /// Without its scope and its parameters.
+    pub fn bare(&self) -> String {
+        let name = short(self.text).replace("(anonymous namespace)", "");
+        let (path, _parameters) = name.split_once('(').unwrap_or((&name, ""));
+        path.rsplit("::").next().unwrap_or(path).to_owned()
     }
 
     pub fn matches(&self, symbol: &str) -> Option<Match> {

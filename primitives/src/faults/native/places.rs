@@ -22,6 +22,8 @@ pub struct Place {
     pub binary: usize,
     pub address: u64,
     pub name: String,
+    /// Whether it is a line of a function that has been inlined there.
+    pub is_inlined: bool,
 }
 
 fn inlined(wanted: &Wanted, binary: &Binary) -> Error {
@@ -64,6 +66,27 @@ fn not_found(wanted: &Wanted, binaries: &[Binary]) -> Error {
     )
 }
 
+/// Compilers and linkers give functions with the same code one address. In C, two names for one
+/// function are usual, and look no different.
+fn refuse_merged(binary: &Binary, function: &Function) -> Result<()> {
+    let own = names::short(function.symbol);
+    let here = binary
+        .functions()
+        .filter(|other| other.address == function.address);
+    let mut others = here
+        .filter(|other| names::is_mangled(other.symbol))
+        .map(|other| names::short(other.symbol));
+    match others.find(|other| *other != own) {
+        Some(other) => Err(error!(
+            Refused,
+            "the compiler has merged {} with {}, which would be hit too; name a function that calls it",
+            quoted(&own),
+            quoted(&other)
+        )),
+        None => Ok(()),
+    }
+}
+
 pub fn of_function(name: &str, binaries: &[Binary]) -> Result<Vec<Place>> {
     let wanted = Wanted::new(name);
     let mut places = Vec::new();
@@ -88,10 +111,14 @@ pub fn of_function(name: &str, binaries: &[Binary]) -> Result<Vec<Place>> {
         if !found.is_empty() && Dwarf::of(binary).is_some_and(|dwarf| dwarf.has_inlined(&wanted)) {
             return Err(inlined(&wanted, binary));
         }
+        found
+            .values()
+            .try_for_each(|function| refuse_merged(binary, function))?;
         places.extend(found.into_values().map(|function| Place {
             binary: index,
             address: function.address,
             name: names::full(function.symbol),
+            is_inlined: false,
         }));
     }
     if places.is_empty() {
@@ -130,11 +157,12 @@ pub fn of_line(file: &str, line: u64, binaries: &[Binary]) -> Result<Vec<Place>>
         for by_line in found.addresses.values() {
             other_lines.extend(by_line.keys().copied());
             let addresses = by_line.get(&line).cloned().unwrap_or_default();
-            let firsts = lines::first_in_each_function(&dwarf, &addresses);
-            places.extend(firsts.into_iter().map(|address| Place {
+            let firsts = lines::first_in_each_function(binary, &dwarf, &addresses);
+            places.extend(firsts.into_iter().map(|(address, is_inlined)| Place {
                 binary: index,
                 address,
                 name: format!("{file}:{line}"),
+                is_inlined,
             }));
         }
     }

@@ -26,7 +26,8 @@ pub enum Action {
     Delay(Duration),
     /// The thread is sent to a `ret` instruction, which also keeps a shadow stack right.
     Return {
-        value: u64,
+        /// `None` for void: a caller may keep something of its own in the register.
+        value: Option<u64>,
         distance: i64,
     },
     Set {
@@ -85,7 +86,7 @@ impl Site {
         match self.action {
             Action::Delay(_) => Ok(true),
             Action::Return { value, distance } => {
-                registers.rax = value;
+                registers.rax = value.unwrap_or(registers.rax);
                 registers.rip = registers.rip.wrapping_add_signed(distance);
                 if !holds(thread, registers.rip, &[RET])? {
                     return Ok(false);

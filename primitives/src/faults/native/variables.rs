@@ -111,23 +111,26 @@ fn locals<'a>(scopes: &[Entry<'a>]) -> Vec<Entry<'a>> {
 
 /// Those of the code's own unit hide the others.
 fn global<'a>(dwarf: &'a Dwarf, wanted: &Wanted, address: u64) -> Result<Option<Entry<'a>>> {
-    let is_named = |variable: &Entry| {
-        let matches = |symbol| wanted.matches(symbol).is_some();
-        variable.name() == Some(wanted.text) || variable.symbol().is_some_and(matches)
+    let has_path = |variable: &Entry| {
+        variable
+            .linkage_name()
+            .is_some_and(|symbol| wanted.matches(symbol).is_some())
     };
-    let named_in = |unit| {
-        let variables = dwarf.entries(unit, &VARIABLES[..1]);
-        variables.filter(|variable| {
-            fixed_address(variable).is_some_and(|at| at != 0) && is_named(variable)
-        })
-    };
-    let mut found: Vec<_> = dwarf
+    let has_name = |variable: &Entry| variable.name() == Some(wanted.text);
+    let is_defined = |variable: &Entry| fixed_address(variable).is_some_and(|at| at != 0);
+    let own = dwarf
         .unit_at(address)
         .into_iter()
-        .flat_map(named_in)
+        .flat_map(|unit| dwarf.globals(unit));
+    let mut found: Vec<_> = own
+        .filter(|it| is_defined(it) && (has_name(it) || has_path(it)))
         .collect();
     if found.is_empty() {
-        found = dwarf.units().flat_map(named_in).collect();
+        let is_shared = |variable: &Entry| variable.with(gimli::DW_AT_external).is_some();
+        let all = dwarf.units().flat_map(|unit| dwarf.globals(unit));
+        found.extend(
+            all.filter(|it| is_defined(it) && ((has_name(it) && is_shared(it)) || has_path(it))),
+        );
     }
     found.sort_by_key(fixed_address);
     found.dedup_by_key(|variable| fixed_address(variable));
@@ -152,7 +155,7 @@ pub fn find(binary: &Binary, dwarf: &Dwarf, name: &str, address: u64) -> Result<
     let shown = quoted(name);
     let Some(variable) = variable else {
         let unit = dwarf.unit_at(address).into_iter();
-        let all = unit.flat_map(|unit| dwarf.entries(unit, &VARIABLES[..1]));
+        let all = unit.flat_map(|unit| dwarf.globals(unit));
         let globals = all.filter(|variable| fixed_address(variable).is_some());
         let names = locals.into_iter().chain(globals).filter_map(|it| it.name());
         let near = near_names(name, names.map(str::to_owned));
