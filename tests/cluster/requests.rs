@@ -1,6 +1,8 @@
-//! The dns, http and reset faults as Experiments, on a pod that the kubelet probes.
+//! The faults on requests and on calls, as Experiments.
 
-use faultd_tests::{pause, text};
+use std::time::SystemTime;
+
+use faultd_tests::{assert_near, number, pause, text};
 use serde_json::{Value, json};
 
 use crate::cluster::*;
@@ -81,4 +83,39 @@ fn a_dns_fault_knows_the_kubelets_suffixes_and_a_reset_takes_a_service_as_its_pe
     spec.as_object_mut().unwrap().remove("duration");
     apply(&resource("Experiment", "cut-once", spec));
     is_judged("experiment/cut-once", "Inconclusive", "");
+}
+
+#[test]
+fn a_program_that_kubectl_starts_feels_the_faults_on_calls() {
+    let _operator = Operator::start();
+    let true_time = || SystemTime::UNIX_EPOCH.elapsed().unwrap().as_secs_f64();
+    start("late", "web-a", json!({"clock": {"offset": "-1h"}}));
+    let shifted = number(&in_web("date").trim().into());
+    assert_near("the shift", shifted - true_time(), -3600.0, 60.0);
+    delete("late");
+
+    for (fault, answer) in [
+        (
+            json!({"io": {"path": "/", "operations": ["write"], "error": "ENOSPC"}}),
+            "No space left",
+        ),
+        (
+            json!({"syscall": {"calls": ["fsync"], "error": 122, "count": 1}}),
+            "quota exceeded",
+        ),
+    ] {
+        start("bad-disk", "web-a", fault);
+        let said = in_web("obey write /dev/shm/file 1");
+        assert!(said.contains(answer), "{said}");
+        delete("bad-disk");
+    }
+
+    let fault = json!({"native": {"function": "workload::true_answer", "return": -1}});
+    let spec =
+        json!({"selector": {"pods": {"names": ["web-a"]}}, "duration": "30s", "fault": fault});
+    apply(&resource("Experiment", "wrong", spec));
+    is_injected("wrong");
+    assert_eq!(in_web("obey answer").trim(), "-1");
+    let status = is_judged("experiment/wrong", "Passed", "");
+    assert!(status.to_string().contains("1 faulted"), "{status:#}");
 }

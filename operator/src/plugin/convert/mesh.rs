@@ -20,7 +20,7 @@ pub fn experiments(
     if !["NetworkChaos", "StressChaos", "PodChaos"].contains(&kind) {
         spec.error(
             "",
-            format!("faultd has no fault that does what {kind} does"),
+            format!("{kind} cannot be converted; `kubectl faultd check` lists the faults to write one with"),
         );
         spec.discard();
         return Vec::new();

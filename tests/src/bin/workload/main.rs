@@ -5,6 +5,8 @@
 //!   workload call ADDRESS PATH  makes an HTTP request and prints the answer; $NAME in PATH is expanded
 //!   workload time ADDRESS       prints how many milliseconds a TCP connection takes
 //!   workload resolve HOST:PORT  prints the host's addresses
+//!   workload date               prints the seconds since 1970
+//!   workload obey ORDER...      carries out one of the app's orders
 //!   workload spin               uses all the CPU that it gets
 //!   workload exit CODE TEXT...  prints the text and exits
 
@@ -15,7 +17,7 @@ use std::net::{TcpListener, TcpStream, ToSocketAddrs, UdpSocket};
 use std::os::unix::process::CommandExt;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use tokio::signal::unix::{SignalKind, signal};
 
@@ -47,6 +49,16 @@ fn main() -> Result<()> {
         ["resolve", name] => {
             let mut found = name.to_socket_addrs()?;
             found.try_for_each(|address| writeln!(std::io::stdout(), "{}", address.ip()))
+        }
+        ["date"] => {
+            let since = SystemTime::UNIX_EPOCH
+                .elapsed()
+                .map_err(std::io::Error::other)?;
+            writeln!(std::io::stdout(), "{}", since.as_secs())
+        }
+        ["obey", ref order @ ..] => {
+            let answer = obey(&order.join(" ")).unwrap_or_else(|error| format!("error: {error}"));
+            writeln!(std::io::stdout(), "{answer}")
         }
         ["spin"] => loop {
             std::hint::spin_loop();
@@ -116,6 +128,7 @@ fn obey(order: &str) -> Result<String> {
     let amount = |text: &str| text.parse::<usize>().map_err(std::io::Error::other);
     match order.split(' ').collect::<Vec<_>>()[..] {
         ["signals"] => return Ok(SIGNALS.load(Relaxed).to_string()),
+        ["answer"] => return Ok(true_answer().to_string()),
         ["ignore-term"] => STUBBORN.store(true, Relaxed),
         ["spin", percent] => {
             let busy = Duration::from_micros(200 * amount(percent)? as u64);
@@ -171,6 +184,12 @@ fn obey(order: &str) -> Result<String> {
         _ => {}
     }
     Ok("ok".into())
+}
+
+/// The `native` tests make it return another.
+#[inline(never)]
+fn true_answer() -> i32 {
+    std::hint::black_box(42)
 }
 
 /// Dies of a bad address. Rust's handler first puts the default action back.
