@@ -1,6 +1,7 @@
 //! `make bench`. Each measure is one row: ours, the baseline from the same run, and the goal.
 
 mod accuracy;
+mod calls;
 mod fleet;
 mod latency;
 pub mod native;
@@ -24,7 +25,7 @@ type Part = (&'static str, fn(&mut Agent));
 
 /// Runs the parts whose names contain `filter`.
 pub fn in_lab(filter: &str) {
-    let parts: [Part; 6] = [
+    let parts: [Part; 7] = [
         ("latency", |agent| latency::one_pod(agent, &WEB)),
         ("accuracy", |agent| accuracy::levels(agent, &WEB, &DB)),
         ("throughput", |agent| {
@@ -36,6 +37,7 @@ pub fn in_lab(filter: &str) {
             requests::other_traffic(agent);
         }),
         ("queries", |agent| requests::unmatched_query(agent)),
+        ("calls", calls::all),
         ("fleet", fleet::all),
     ];
     let chosen: Vec<_> = parts
