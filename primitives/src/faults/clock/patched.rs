@@ -61,7 +61,11 @@ impl<'a> Vdso<'a> {
     pub fn state(&self) -> io::Result<State> {
         let patch = self.patch;
         let mut bytes = vec![0; patch.stub_at + WORDS * WORD_BYTES];
-        self.thread.read(self.start, &mut bytes)?;
+        let length = self.thread.read(self.start, &mut bytes)?;
+        // A process that has begun another program meanwhile has its vDSO somewhere else.
+        if length < bytes.len() || self.thread.vdso()? != Some(self.start) {
+            return Err(io::Error::from_raw_os_error(libc::ESRCH));
+        }
         if bytes.starts_with(&patch.image) {
             return Ok(State::Original);
         }

@@ -52,6 +52,10 @@ pub fn disarm(patch: &Patch, pids: &[u32]) -> bool {
 pub fn restore(patch: &Patch, tag: u64, mut pids: Vec<u32>) -> Result<()> {
     for _ in 0..ROUNDS {
         if pids.is_empty() {
+            // One may have forked after the processes were listed, and exited before it was read.
+            pids = with_tag(patch, tag)?;
+        }
+        if pids.is_empty() {
             return Ok(());
         }
         disarm(patch, &pids);
