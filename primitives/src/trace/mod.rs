@@ -20,7 +20,7 @@ use serde::{Deserialize, Serialize};
 pub use self::choice::Choice;
 pub use self::knock::Knocks;
 pub use self::scope::{Scope, check_node};
-pub use self::tally::{CallWorker, Tally};
+pub use self::tally::{CallWorker, Tally, read_worker};
 pub use self::work::{PUBLISH_EVERY, work};
 use crate::linux::ptrace::Thread;
 

@@ -1,5 +1,7 @@
 //! What a worker that acts on calls has counted, and the evidence that is made of that.
 
+use std::time::Duration;
+
 use faultd_proto::v1::{CallEvidence, evidence};
 use serde::{Deserialize, Serialize};
 
@@ -7,6 +9,9 @@ use crate::fault::Undoing;
 use crate::fault::worker::{Status, Worker};
 use crate::linux::process::Process;
 use crate::{Health, Observation, Result, Undo};
+
+/// A worker reports several times a second.
+const SILENT_AFTER: Duration = Duration::from_secs(8);
 
 /// The worker's report. Fields are only ever added.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -29,6 +34,17 @@ impl Tally {
         self.faulted += u64::from(has_acted);
         self.missed += u64::from(!has_acted);
     }
+}
+
+/// The worker's latest tally. One that has fallen silent may be holding the target's threads up.
+pub fn read_worker(worker: &Worker, target: Process) -> Result<Status<Tally>> {
+    Ok(match worker.check(target)? {
+        Status::Running(_, report) if report.age().is_some_and(|age| age > SILENT_AFTER) => {
+            let why = "the worker has stopped answering; it is frozen or starved";
+            Status::Over(Health::Disturbed(why.into()))
+        }
+        status => status,
+    })
 }
 
 /// The part of a plan that holds such a worker.
@@ -79,7 +95,7 @@ impl CallWorker {
     }
 
     pub fn observe(&self) -> Result<Observation> {
-        Ok(match self.worker.check(self.target)? {
+        Ok(match read_worker(&self.worker, self.target)? {
             Status::Running(worker, report) => self.observation(worker.pid, &report.job),
             Status::Over(health) => health.into(),
         })

@@ -105,8 +105,12 @@ mod slow {
         agent.inject(&inject);
         assert!((2.0..6.0).contains(&timed(|| pod.ask("calls 1")).1));
 
-        eventually(5, "it has ended", || processes("faultd worker").is_empty());
         agent.ctl("recover --all").success();
+        let uid = agent.inject(&inject.replace("4s", "5m"));
+        signal(processes("faultd worker")[0], Signal::STOP);
+        assert_eq!(pod.ask("calls 1"), "0");
+        agent.ends(&uid, "DISTURBED", 10);
+
         agent.inject(&inject);
         signal(processes("faultd worker")[0], Signal::STOP);
         agent.kill_with_watchdog();

@@ -71,7 +71,7 @@ impl ContainerClock {
     }
 
     pub fn observe(&self) -> Result<Observation> {
-        let (worker, report) = match self.worker.check::<Tally>(self.scope.first)? {
+        let (worker, report) = match trace::read_worker(&self.worker, self.scope.first)? {
             Status::Running(worker, report) => (worker, report),
             Status::Over(health) => return Ok(health.into()),
         };
