@@ -135,6 +135,9 @@ pub fn kill_workers(agent: &Agent, busy: &Busy, fault: &str, kills: u32) -> Stri
             );
         });
         busy.assert_unharmed(&format!("after the kill of {uid}"));
+        if round % 100 == 99 {
+            println!("{} kills of the worker of {fault}", round + 1);
+        }
         let recovery = RecoverRequest {
             uid,
             allow_missing: false,

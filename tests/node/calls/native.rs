@@ -4,6 +4,7 @@ use faultd_tests::agent::Agent;
 use faultd_tests::command::run;
 use faultd_tests::pod::Pod;
 use faultd_tests::programs::{BIN, PORT, timed};
+use faultd_tests::servers::serve;
 
 use super::counts;
 
@@ -42,6 +43,7 @@ fn a_threaded_server_gets_a_wrong_value_a_wrong_variable_or_a_delay() {
     let shop = pod.open_shop("shop");
     let neighbour = Pod::with_programs("other-shop");
     neighbour.open_shop("shop");
+    let _on_node = serve(&pod, PORT + 1, &format!("shop {}", PORT + 1));
 
     let uid = agent.inject(&format!("native --pod {} {TOTAL} --return -1", pod.name));
     std::thread::scope(|scope| {
@@ -50,6 +52,7 @@ fn a_threaded_server_gets_a_wrong_value_a_wrong_variable_or_a_delay() {
         }
     });
     assert_eq!(neighbour.ask("total 3"), "30");
+    assert_eq!(pod.ask_at(PORT + 1, "total 3"), "30");
     assert_eq!(written_code(shop), "0\n");
     let evidence = agent.recover(&uid);
     assert_eq!(counts(&evidence), [8.0; 3]);
@@ -85,6 +88,7 @@ fn a_threaded_server_gets_a_wrong_value_a_wrong_variable_or_a_delay() {
 mod slow {
     use faultd_tests::command::write;
     use faultd_tests::eventually;
+    use object::{Object, ObjectSection};
 
     use super::*;
 
@@ -158,6 +162,39 @@ mod slow {
             pod.ask_at(PORT + 2, "group") == "5"
         });
         agent.recover(&uid);
+    }
+
+    #[test]
+    fn damaged_debug_information_gives_a_plan_or_one_line_of_refusal() {
+        let agent = Agent::start();
+        let pod = Pod::with_programs("damaged");
+        pod.open_shop("shop-stripped");
+        let whole = std::fs::read(format!("{BIN}/shop")).unwrap();
+        let elf = object::File::parse(&whole[..]).unwrap();
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut refusals = 0;
+        for name in [".debug_info", ".debug_abbrev", ".debug_line"].repeat(6) {
+            let (start, length) = elf.section_by_name(name).unwrap().file_range().unwrap();
+            let mut damaged = whole.clone();
+            for _ in 0..40 {
+                let place = start + random.u64(..length);
+                damaged[usize::try_from(place).unwrap()] = random.u8(..);
+            }
+            write(pod.on_node("/scratch").join("symbols"), damaged);
+            let flags = format!(
+                "--debug-file /scratch/symbols {} --set sum=1 --dry-run",
+                last_step()
+            );
+            let finished = agent.ctl(&format!("inject native --pod {} {flags}", pod.name));
+            assert!(
+                finished.code == 0 || finished.stderr.lines().count() == 1,
+                "{finished:?}"
+            );
+            assert!(!finished.stderr.contains("INTERNAL"), "{finished:?}");
+            refusals += finished.code;
+        }
+        assert!(refusals > 0);
+        assert_eq!(pod.ask("total 3"), "30");
     }
 
     #[test]

@@ -1,6 +1,7 @@
 //! System calls that fail or are slow.
 
 use faultd_tests::agent::Agent;
+use faultd_tests::command::run;
 use faultd_tests::pod::{DB, Pod};
 use faultd_tests::programs::timed;
 
@@ -35,6 +36,7 @@ fn calls_fail_or_wait_by_count_step_and_name() {
             .contains("quota exceeded")
     );
     pod.shell("sync /etc/passwd").fails_saying("quota exceeded");
+    run("sync /etc/passwd");
     assert!(!DB.order("write /scratch/file 0").starts_with("error"));
     agent.recover(&uid);
 
