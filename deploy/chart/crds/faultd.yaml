@@ -1923,6 +1923,222 @@ spec:
                           User IDs, as the node sees them, whose outbound requests are spared. A known
                           sidecar's always are.
                     description: Delay, fail or change HTTP and gRPC requests.
+                  io:
+                    type: object
+                    properties:
+                      path:
+                        type: string
+                        description: >-
+                          A folder, as the target sees it. All that lies beneath it counts, other volumes
+                          too.
+                      name:
+                        x-kubernetes-preserve-unknown-fields: true
+                        description: The same as names.
+                      names:
+                        type: array
+                        maxItems: 16
+                        items:
+                          type: string
+                        description: "Names of files, without their folder. * is any text, and ? is one character. Default: any."
+                      operation:
+                        x-kubernetes-preserve-unknown-fields: true
+                        description: The same as operations.
+                      operations:
+                        type: array
+                        maxItems: 64
+                        items:
+                          type: string
+                          enum:
+                          - read
+                          - write
+                          - open
+                          - create
+                          - fsync
+                          - unlink
+                          - rename
+                          - mkdir
+                          - rmdir
+                          - stat
+                          - setattr
+                          - link
+                          - symlink
+                          - readlink
+                        description: "Default: all."
+                      error:
+                        x-kubernetes-int-or-string: true
+                        description: Fail each call with this errno, by name or number.
+                      delay:
+                        type: string
+                        pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                        description: Hold each call for this long, up to 1h.
+                      percent:
+                        type: string
+                        pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
+                        description: "Share of the matching calls to act on, 0.001 to 100. Default: 100."
+                    description: Fail or delay operations on the files in a folder.
+                  syscall:
+                    type: object
+                    properties:
+                      call:
+                        x-kubernetes-preserve-unknown-fields: true
+                        description: The same as calls.
+                      calls:
+                        type: array
+                        maxItems: 64
+                        items:
+                          type: string
+                        description: System calls, by the kernel's names for them.
+                      error:
+                        x-kubernetes-int-or-string: true
+                        description: Skip each call, and return this errno, by name or number.
+                      delay:
+                        type: string
+                        pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                        description: Hold each call for this long before it runs, up to 1h.
+                      choice:
+                        type: object
+                        properties:
+                          skip:
+                            type: integer
+                            minimum: 0.0
+                            maximum: 1000000000.0
+                            description: "Let this many calls pass first, up to 1e9. Default: 0."
+                          step:
+                            type: integer
+                            minimum: 1.0
+                            maximum: 1000000000.0
+                            description: "Then act on one call in this many, starting with the first, 1 to 1e9. Default: 1."
+                          percent:
+                            type: string
+                            pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
+                            description: "Or act on this share of them, 0.001 to 100. Default: 100."
+                          count:
+                            type: integer
+                            minimum: 1.0
+                            maximum: 1000000000.0
+                            description: "Act on at most this many, 1 to 1e9. Default: no limit."
+                        description: Which calls.
+                      skip:
+                        type: integer
+                        minimum: 0.0
+                        maximum: 1000000000.0
+                        description: "Let this many calls pass first, up to 1e9. Default: 0."
+                      step:
+                        type: integer
+                        minimum: 1.0
+                        maximum: 1000000000.0
+                        description: "Then act on one call in this many, starting with the first, 1 to 1e9. Default: 1."
+                      percent:
+                        type: string
+                        pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
+                        description: "Or act on this share of them, 0.001 to 100. Default: 100."
+                      count:
+                        type: integer
+                        minimum: 1.0
+                        maximum: 1000000000.0
+                        description: "Act on at most this many, 1 to 1e9. Default: no limit."
+                      process:
+                        x-kubernetes-preserve-unknown-fields: true
+                        description: The same as processes.
+                      processes:
+                        type: array
+                        maxItems: 64
+                        items:
+                          type: string
+                        description: "Only processes with one of these exact names, their own or their executable's. Default: all."
+                    description: Fail or delay system calls.
+                  clock:
+                    type: object
+                    properties:
+                      offset:
+                        type: string
+                        pattern: ^[-+]?(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                        description: >-
+                          How far to shift it, 1s to 36500d either way. The agent's policy limits a shift
+                          forward.
+                    description: Shift the wall clock of a container, or of the node.
+                  native:
+                    type: object
+                    properties:
+                      function:
+                        type: string
+                        description: "A function's name: plain, mangled, or demangled with or without its parameters."
+                      line:
+                        type: string
+                        description: A source line, such as cart.cc:33. The file's name may have folders before it.
+                      delay:
+                        type: string
+                        pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                        description: Hold the thread there for this long, up to 1h.
+                      return:
+                        x-kubernetes-preserve-unknown-fields: true
+                        description: "Return this without running the function: a whole number, true, false, null or void."
+                      set:
+                        type: string
+                        description: Set a variable there, such as retries=0. It keeps that value after the fault.
+                      choice:
+                        type: object
+                        properties:
+                          skip:
+                            type: integer
+                            minimum: 0.0
+                            maximum: 1000000000.0
+                            description: "Let this many calls pass first, up to 1e9. Default: 0."
+                          step:
+                            type: integer
+                            minimum: 1.0
+                            maximum: 1000000000.0
+                            description: "Then act on one call in this many, starting with the first, 1 to 1e9. Default: 1."
+                          percent:
+                            type: string
+                            pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
+                            description: "Or act on this share of them, 0.001 to 100. Default: 100."
+                          count:
+                            type: integer
+                            minimum: 1.0
+                            maximum: 1000000000.0
+                            description: "Act on at most this many, 1 to 1e9. Default: no limit."
+                        description: Which calls.
+                      skip:
+                        type: integer
+                        minimum: 0.0
+                        maximum: 1000000000.0
+                        description: "Let this many calls pass first, up to 1e9. Default: 0."
+                      step:
+                        type: integer
+                        minimum: 1.0
+                        maximum: 1000000000.0
+                        description: "Then act on one call in this many, starting with the first, 1 to 1e9. Default: 1."
+                      percent:
+                        type: string
+                        pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
+                        description: "Or act on this share of them, 0.001 to 100. Default: 100."
+                      count:
+                        type: integer
+                        minimum: 1.0
+                        maximum: 1000000000.0
+                        description: "Act on at most this many, 1 to 1e9. Default: no limit."
+                      process:
+                        x-kubernetes-preserve-unknown-fields: true
+                        description: The same as processes.
+                      processes:
+                        type: array
+                        maxItems: 64
+                        items:
+                          type: string
+                        description: "Only processes with one of these exact names, their own or their executable's. Default: all."
+                      binary:
+                        type: string
+                        description: "Look only in the program or library whose file's name starts with this. Default: in all."
+                      debug-file:
+                        type: string
+                        description: The same as debugFile.
+                      debugFile:
+                        type: string
+                        description: "A file in the target with the symbols of a stripped binary. Default: found by its build ID."
+                    description: >-
+                      Delay a function of a C, C++ or Rust program, make it return a value, or set a
+                      variable.
                   podDelete:
                     type: object
                     properties:
@@ -4268,6 +4484,222 @@ spec:
                                     type: integer
                                     minimum: 0.0
                                     maximum: 4294967294.0
+                            io:
+                              description: Fail or delay operations on the files in a folder.
+                              type: object
+                              properties:
+                                path:
+                                  description: >-
+                                    A folder, as the target sees it. All that lies beneath it counts, other volumes
+                                    too.
+                                  type: string
+                                name:
+                                  description: The same as names.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                names:
+                                  description: "Names of files, without their folder. * is any text, and ? is one character. Default: any."
+                                  type: array
+                                  maxItems: 16
+                                  items:
+                                    type: string
+                                operation:
+                                  description: The same as operations.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                operations:
+                                  description: "Default: all."
+                                  type: array
+                                  maxItems: 64
+                                  items:
+                                    type: string
+                                    enum:
+                                    - read
+                                    - write
+                                    - open
+                                    - create
+                                    - fsync
+                                    - unlink
+                                    - rename
+                                    - mkdir
+                                    - rmdir
+                                    - stat
+                                    - setattr
+                                    - link
+                                    - symlink
+                                    - readlink
+                                error:
+                                  description: Fail each call with this errno, by name or number.
+                                  x-kubernetes-int-or-string: true
+                                delay:
+                                  description: Hold each call for this long, up to 1h.
+                                  type: string
+                                  pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
+                                percent:
+                                  description: "Share of the matching calls to act on, 0.001 to 100. Default: 100."
+                                  type: string
+                                  pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
+                            syscall:
+                              description: Fail or delay system calls.
+                              type: object
+                              properties:
+                                call:
+                                  description: The same as calls.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                calls:
+                                  description: System calls, by the kernel's names for them.
+                                  type: array
+                                  maxItems: 64
+                                  items:
+                                    type: string
+                                error:
+                                  description: Skip each call, and return this errno, by name or number.
+                                  x-kubernetes-int-or-string: true
+                                delay:
+                                  description: Hold each call for this long before it runs, up to 1h.
+                                  type: string
+                                  pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
+                                choice:
+                                  description: Which calls.
+                                  type: object
+                                  properties:
+                                    skip:
+                                      description: "Let this many calls pass first, up to 1e9. Default: 0."
+                                      type: integer
+                                      minimum: 0.0
+                                      maximum: 1000000000.0
+                                    step:
+                                      description: "Then act on one call in this many, starting with the first, 1 to 1e9. Default: 1."
+                                      type: integer
+                                      minimum: 1.0
+                                      maximum: 1000000000.0
+                                    percent:
+                                      description: "Or act on this share of them, 0.001 to 100. Default: 100."
+                                      type: string
+                                      pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
+                                    count:
+                                      description: "Act on at most this many, 1 to 1e9. Default: no limit."
+                                      type: integer
+                                      minimum: 1.0
+                                      maximum: 1000000000.0
+                                skip:
+                                  description: "Let this many calls pass first, up to 1e9. Default: 0."
+                                  type: integer
+                                  minimum: 0.0
+                                  maximum: 1000000000.0
+                                step:
+                                  description: "Then act on one call in this many, starting with the first, 1 to 1e9. Default: 1."
+                                  type: integer
+                                  minimum: 1.0
+                                  maximum: 1000000000.0
+                                percent:
+                                  description: "Or act on this share of them, 0.001 to 100. Default: 100."
+                                  type: string
+                                  pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
+                                count:
+                                  description: "Act on at most this many, 1 to 1e9. Default: no limit."
+                                  type: integer
+                                  minimum: 1.0
+                                  maximum: 1000000000.0
+                                process:
+                                  description: The same as processes.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                processes:
+                                  description: "Only processes with one of these exact names, their own or their executable's. Default: all."
+                                  type: array
+                                  maxItems: 64
+                                  items:
+                                    type: string
+                            clock:
+                              description: Shift the wall clock of a container, or of the node.
+                              type: object
+                              properties:
+                                offset:
+                                  description: >-
+                                    How far to shift it, 1s to 36500d either way. The agent's policy limits a shift
+                                    forward.
+                                  type: string
+                                  pattern: ^[-+]?(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
+                            native:
+                              description: >-
+                                Delay a function of a C, C++ or Rust program, make it return a value, or set a
+                                variable.
+                              type: object
+                              properties:
+                                function:
+                                  description: "A function's name: plain, mangled, or demangled with or without its parameters."
+                                  type: string
+                                line:
+                                  description: A source line, such as cart.cc:33. The file's name may have folders before it.
+                                  type: string
+                                delay:
+                                  description: Hold the thread there for this long, up to 1h.
+                                  type: string
+                                  pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
+                                return:
+                                  description: "Return this without running the function: a whole number, true, false, null or void."
+                                  x-kubernetes-preserve-unknown-fields: true
+                                set:
+                                  description: Set a variable there, such as retries=0. It keeps that value after the fault.
+                                  type: string
+                                choice:
+                                  description: Which calls.
+                                  type: object
+                                  properties:
+                                    skip:
+                                      description: "Let this many calls pass first, up to 1e9. Default: 0."
+                                      type: integer
+                                      minimum: 0.0
+                                      maximum: 1000000000.0
+                                    step:
+                                      description: "Then act on one call in this many, starting with the first, 1 to 1e9. Default: 1."
+                                      type: integer
+                                      minimum: 1.0
+                                      maximum: 1000000000.0
+                                    percent:
+                                      description: "Or act on this share of them, 0.001 to 100. Default: 100."
+                                      type: string
+                                      pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
+                                    count:
+                                      description: "Act on at most this many, 1 to 1e9. Default: no limit."
+                                      type: integer
+                                      minimum: 1.0
+                                      maximum: 1000000000.0
+                                skip:
+                                  description: "Let this many calls pass first, up to 1e9. Default: 0."
+                                  type: integer
+                                  minimum: 0.0
+                                  maximum: 1000000000.0
+                                step:
+                                  description: "Then act on one call in this many, starting with the first, 1 to 1e9. Default: 1."
+                                  type: integer
+                                  minimum: 1.0
+                                  maximum: 1000000000.0
+                                percent:
+                                  description: "Or act on this share of them, 0.001 to 100. Default: 100."
+                                  type: string
+                                  pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
+                                count:
+                                  description: "Act on at most this many, 1 to 1e9. Default: no limit."
+                                  type: integer
+                                  minimum: 1.0
+                                  maximum: 1000000000.0
+                                process:
+                                  description: The same as processes.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                processes:
+                                  description: "Only processes with one of these exact names, their own or their executable's. Default: all."
+                                  type: array
+                                  maxItems: 64
+                                  items:
+                                    type: string
+                                binary:
+                                  description: "Look only in the program or library whose file's name starts with this. Default: in all."
+                                  type: string
+                                debug-file:
+                                  description: The same as debugFile.
+                                  type: string
+                                debugFile:
+                                  description: "A file in the target with the symbols of a stripped binary. Default: found by its build ID."
+                                  type: string
                             podDelete:
                               description: Delete the pod through the Kubernetes API, once.
                               type: object
@@ -7215,6 +7647,222 @@ spec:
                               User IDs, as the node sees them, whose outbound requests are spared. A known
                               sidecar's always are.
                         description: Delay, fail or change HTTP and gRPC requests.
+                      io:
+                        type: object
+                        properties:
+                          path:
+                            type: string
+                            description: >-
+                              A folder, as the target sees it. All that lies beneath it counts, other volumes
+                              too.
+                          name:
+                            x-kubernetes-preserve-unknown-fields: true
+                            description: The same as names.
+                          names:
+                            type: array
+                            maxItems: 16
+                            items:
+                              type: string
+                            description: "Names of files, without their folder. * is any text, and ? is one character. Default: any."
+                          operation:
+                            x-kubernetes-preserve-unknown-fields: true
+                            description: The same as operations.
+                          operations:
+                            type: array
+                            maxItems: 64
+                            items:
+                              type: string
+                              enum:
+                              - read
+                              - write
+                              - open
+                              - create
+                              - fsync
+                              - unlink
+                              - rename
+                              - mkdir
+                              - rmdir
+                              - stat
+                              - setattr
+                              - link
+                              - symlink
+                              - readlink
+                            description: "Default: all."
+                          error:
+                            x-kubernetes-int-or-string: true
+                            description: Fail each call with this errno, by name or number.
+                          delay:
+                            type: string
+                            pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                            description: Hold each call for this long, up to 1h.
+                          percent:
+                            type: string
+                            pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
+                            description: "Share of the matching calls to act on, 0.001 to 100. Default: 100."
+                        description: Fail or delay operations on the files in a folder.
+                      syscall:
+                        type: object
+                        properties:
+                          call:
+                            x-kubernetes-preserve-unknown-fields: true
+                            description: The same as calls.
+                          calls:
+                            type: array
+                            maxItems: 64
+                            items:
+                              type: string
+                            description: System calls, by the kernel's names for them.
+                          error:
+                            x-kubernetes-int-or-string: true
+                            description: Skip each call, and return this errno, by name or number.
+                          delay:
+                            type: string
+                            pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                            description: Hold each call for this long before it runs, up to 1h.
+                          choice:
+                            type: object
+                            properties:
+                              skip:
+                                type: integer
+                                minimum: 0.0
+                                maximum: 1000000000.0
+                                description: "Let this many calls pass first, up to 1e9. Default: 0."
+                              step:
+                                type: integer
+                                minimum: 1.0
+                                maximum: 1000000000.0
+                                description: "Then act on one call in this many, starting with the first, 1 to 1e9. Default: 1."
+                              percent:
+                                type: string
+                                pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
+                                description: "Or act on this share of them, 0.001 to 100. Default: 100."
+                              count:
+                                type: integer
+                                minimum: 1.0
+                                maximum: 1000000000.0
+                                description: "Act on at most this many, 1 to 1e9. Default: no limit."
+                            description: Which calls.
+                          skip:
+                            type: integer
+                            minimum: 0.0
+                            maximum: 1000000000.0
+                            description: "Let this many calls pass first, up to 1e9. Default: 0."
+                          step:
+                            type: integer
+                            minimum: 1.0
+                            maximum: 1000000000.0
+                            description: "Then act on one call in this many, starting with the first, 1 to 1e9. Default: 1."
+                          percent:
+                            type: string
+                            pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
+                            description: "Or act on this share of them, 0.001 to 100. Default: 100."
+                          count:
+                            type: integer
+                            minimum: 1.0
+                            maximum: 1000000000.0
+                            description: "Act on at most this many, 1 to 1e9. Default: no limit."
+                          process:
+                            x-kubernetes-preserve-unknown-fields: true
+                            description: The same as processes.
+                          processes:
+                            type: array
+                            maxItems: 64
+                            items:
+                              type: string
+                            description: "Only processes with one of these exact names, their own or their executable's. Default: all."
+                        description: Fail or delay system calls.
+                      clock:
+                        type: object
+                        properties:
+                          offset:
+                            type: string
+                            pattern: ^[-+]?(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                            description: >-
+                              How far to shift it, 1s to 36500d either way. The agent's policy limits a shift
+                              forward.
+                        description: Shift the wall clock of a container, or of the node.
+                      native:
+                        type: object
+                        properties:
+                          function:
+                            type: string
+                            description: "A function's name: plain, mangled, or demangled with or without its parameters."
+                          line:
+                            type: string
+                            description: A source line, such as cart.cc:33. The file's name may have folders before it.
+                          delay:
+                            type: string
+                            pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                            description: Hold the thread there for this long, up to 1h.
+                          return:
+                            x-kubernetes-preserve-unknown-fields: true
+                            description: "Return this without running the function: a whole number, true, false, null or void."
+                          set:
+                            type: string
+                            description: Set a variable there, such as retries=0. It keeps that value after the fault.
+                          choice:
+                            type: object
+                            properties:
+                              skip:
+                                type: integer
+                                minimum: 0.0
+                                maximum: 1000000000.0
+                                description: "Let this many calls pass first, up to 1e9. Default: 0."
+                              step:
+                                type: integer
+                                minimum: 1.0
+                                maximum: 1000000000.0
+                                description: "Then act on one call in this many, starting with the first, 1 to 1e9. Default: 1."
+                              percent:
+                                type: string
+                                pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
+                                description: "Or act on this share of them, 0.001 to 100. Default: 100."
+                              count:
+                                type: integer
+                                minimum: 1.0
+                                maximum: 1000000000.0
+                                description: "Act on at most this many, 1 to 1e9. Default: no limit."
+                            description: Which calls.
+                          skip:
+                            type: integer
+                            minimum: 0.0
+                            maximum: 1000000000.0
+                            description: "Let this many calls pass first, up to 1e9. Default: 0."
+                          step:
+                            type: integer
+                            minimum: 1.0
+                            maximum: 1000000000.0
+                            description: "Then act on one call in this many, starting with the first, 1 to 1e9. Default: 1."
+                          percent:
+                            type: string
+                            pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
+                            description: "Or act on this share of them, 0.001 to 100. Default: 100."
+                          count:
+                            type: integer
+                            minimum: 1.0
+                            maximum: 1000000000.0
+                            description: "Act on at most this many, 1 to 1e9. Default: no limit."
+                          process:
+                            x-kubernetes-preserve-unknown-fields: true
+                            description: The same as processes.
+                          processes:
+                            type: array
+                            maxItems: 64
+                            items:
+                              type: string
+                            description: "Only processes with one of these exact names, their own or their executable's. Default: all."
+                          binary:
+                            type: string
+                            description: "Look only in the program or library whose file's name starts with this. Default: in all."
+                          debug-file:
+                            type: string
+                            description: The same as debugFile.
+                          debugFile:
+                            type: string
+                            description: "A file in the target with the symbols of a stripped binary. Default: found by its build ID."
+                        description: >-
+                          Delay a function of a C, C++ or Rust program, make it return a value, or set a
+                          variable.
                       podDelete:
                         type: object
                         properties:
@@ -9482,6 +10130,222 @@ spec:
                                         type: integer
                                         minimum: 0.0
                                         maximum: 4294967294.0
+                                io:
+                                  description: Fail or delay operations on the files in a folder.
+                                  type: object
+                                  properties:
+                                    path:
+                                      description: >-
+                                        A folder, as the target sees it. All that lies beneath it counts, other volumes
+                                        too.
+                                      type: string
+                                    name:
+                                      description: The same as names.
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    names:
+                                      description: "Names of files, without their folder. * is any text, and ? is one character. Default: any."
+                                      type: array
+                                      maxItems: 16
+                                      items:
+                                        type: string
+                                    operation:
+                                      description: The same as operations.
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    operations:
+                                      description: "Default: all."
+                                      type: array
+                                      maxItems: 64
+                                      items:
+                                        type: string
+                                        enum:
+                                        - read
+                                        - write
+                                        - open
+                                        - create
+                                        - fsync
+                                        - unlink
+                                        - rename
+                                        - mkdir
+                                        - rmdir
+                                        - stat
+                                        - setattr
+                                        - link
+                                        - symlink
+                                        - readlink
+                                    error:
+                                      description: Fail each call with this errno, by name or number.
+                                      x-kubernetes-int-or-string: true
+                                    delay:
+                                      description: Hold each call for this long, up to 1h.
+                                      type: string
+                                      pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
+                                    percent:
+                                      description: "Share of the matching calls to act on, 0.001 to 100. Default: 100."
+                                      type: string
+                                      pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
+                                syscall:
+                                  description: Fail or delay system calls.
+                                  type: object
+                                  properties:
+                                    call:
+                                      description: The same as calls.
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    calls:
+                                      description: System calls, by the kernel's names for them.
+                                      type: array
+                                      maxItems: 64
+                                      items:
+                                        type: string
+                                    error:
+                                      description: Skip each call, and return this errno, by name or number.
+                                      x-kubernetes-int-or-string: true
+                                    delay:
+                                      description: Hold each call for this long before it runs, up to 1h.
+                                      type: string
+                                      pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
+                                    choice:
+                                      description: Which calls.
+                                      type: object
+                                      properties:
+                                        skip:
+                                          description: "Let this many calls pass first, up to 1e9. Default: 0."
+                                          type: integer
+                                          minimum: 0.0
+                                          maximum: 1000000000.0
+                                        step:
+                                          description: "Then act on one call in this many, starting with the first, 1 to 1e9. Default: 1."
+                                          type: integer
+                                          minimum: 1.0
+                                          maximum: 1000000000.0
+                                        percent:
+                                          description: "Or act on this share of them, 0.001 to 100. Default: 100."
+                                          type: string
+                                          pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
+                                        count:
+                                          description: "Act on at most this many, 1 to 1e9. Default: no limit."
+                                          type: integer
+                                          minimum: 1.0
+                                          maximum: 1000000000.0
+                                    skip:
+                                      description: "Let this many calls pass first, up to 1e9. Default: 0."
+                                      type: integer
+                                      minimum: 0.0
+                                      maximum: 1000000000.0
+                                    step:
+                                      description: "Then act on one call in this many, starting with the first, 1 to 1e9. Default: 1."
+                                      type: integer
+                                      minimum: 1.0
+                                      maximum: 1000000000.0
+                                    percent:
+                                      description: "Or act on this share of them, 0.001 to 100. Default: 100."
+                                      type: string
+                                      pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
+                                    count:
+                                      description: "Act on at most this many, 1 to 1e9. Default: no limit."
+                                      type: integer
+                                      minimum: 1.0
+                                      maximum: 1000000000.0
+                                    process:
+                                      description: The same as processes.
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    processes:
+                                      description: "Only processes with one of these exact names, their own or their executable's. Default: all."
+                                      type: array
+                                      maxItems: 64
+                                      items:
+                                        type: string
+                                clock:
+                                  description: Shift the wall clock of a container, or of the node.
+                                  type: object
+                                  properties:
+                                    offset:
+                                      description: >-
+                                        How far to shift it, 1s to 36500d either way. The agent's policy limits a shift
+                                        forward.
+                                      type: string
+                                      pattern: ^[-+]?(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
+                                native:
+                                  description: >-
+                                    Delay a function of a C, C++ or Rust program, make it return a value, or set a
+                                    variable.
+                                  type: object
+                                  properties:
+                                    function:
+                                      description: "A function's name: plain, mangled, or demangled with or without its parameters."
+                                      type: string
+                                    line:
+                                      description: A source line, such as cart.cc:33. The file's name may have folders before it.
+                                      type: string
+                                    delay:
+                                      description: Hold the thread there for this long, up to 1h.
+                                      type: string
+                                      pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
+                                    return:
+                                      description: "Return this without running the function: a whole number, true, false, null or void."
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    set:
+                                      description: Set a variable there, such as retries=0. It keeps that value after the fault.
+                                      type: string
+                                    choice:
+                                      description: Which calls.
+                                      type: object
+                                      properties:
+                                        skip:
+                                          description: "Let this many calls pass first, up to 1e9. Default: 0."
+                                          type: integer
+                                          minimum: 0.0
+                                          maximum: 1000000000.0
+                                        step:
+                                          description: "Then act on one call in this many, starting with the first, 1 to 1e9. Default: 1."
+                                          type: integer
+                                          minimum: 1.0
+                                          maximum: 1000000000.0
+                                        percent:
+                                          description: "Or act on this share of them, 0.001 to 100. Default: 100."
+                                          type: string
+                                          pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
+                                        count:
+                                          description: "Act on at most this many, 1 to 1e9. Default: no limit."
+                                          type: integer
+                                          minimum: 1.0
+                                          maximum: 1000000000.0
+                                    skip:
+                                      description: "Let this many calls pass first, up to 1e9. Default: 0."
+                                      type: integer
+                                      minimum: 0.0
+                                      maximum: 1000000000.0
+                                    step:
+                                      description: "Then act on one call in this many, starting with the first, 1 to 1e9. Default: 1."
+                                      type: integer
+                                      minimum: 1.0
+                                      maximum: 1000000000.0
+                                    percent:
+                                      description: "Or act on this share of them, 0.001 to 100. Default: 100."
+                                      type: string
+                                      pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
+                                    count:
+                                      description: "Act on at most this many, 1 to 1e9. Default: no limit."
+                                      type: integer
+                                      minimum: 1.0
+                                      maximum: 1000000000.0
+                                    process:
+                                      description: The same as processes.
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    processes:
+                                      description: "Only processes with one of these exact names, their own or their executable's. Default: all."
+                                      type: array
+                                      maxItems: 64
+                                      items:
+                                        type: string
+                                    binary:
+                                      description: "Look only in the program or library whose file's name starts with this. Default: in all."
+                                      type: string
+                                    debug-file:
+                                      description: The same as debugFile.
+                                      type: string
+                                    debugFile:
+                                      description: "A file in the target with the symbols of a stripped binary. Default: found by its build ID."
+                                      type: string
                                 podDelete:
                                   description: Delete the pod through the Kubernetes API, once.
                                   type: object
