@@ -10,7 +10,7 @@ use std::os::fd::{AsFd, AsRawFd, OwnedFd};
 use aya::maps::MapData;
 use aya_obj::generated::{bpf_attach_type, bpf_attr, bpf_cmd, bpf_insn, bpf_prog_type};
 
-use super::signals::new_descriptor;
+use super::raw::new_descriptor;
 use crate::Error;
 use crate::error::error;
 

@@ -10,7 +10,7 @@ use aya_obj::generated::{PERF_FLAG_FD_CLOEXEC, perf_event_attr, perf_type_id};
 
 use super::privileges;
 use super::ptrace::Thread;
-use super::signals::new_descriptor;
+use super::raw::{checked, new_descriptor};
 
 /// `HW_BREAKPOINT_X`.
 const ON_EXECUTION: u32 = 4;
@@ -29,13 +29,6 @@ const NO_GROUP: i32 = -1;
 pub const MAX_PER_THREAD: usize = 4;
 
 pub struct Breakpoint(OwnedFd);
-
-fn checked(result: i32) -> io::Result<()> {
-    if result < 0 {
-        return Err(io::Error::last_os_error());
-    }
-    Ok(())
-}
 
 impl Breakpoint {
     fn open(thread: Thread, address: u64, is_enabled: bool) -> io::Result<Self> {

@@ -9,7 +9,7 @@ use std::os::unix::ffi::OsStrExt;
 
 use super::host;
 use super::ptrace::Thread;
-use super::signals::new_descriptor;
+use super::raw::{checked, new_descriptor};
 
 pub struct ExecWatch(OwnedFd);
 
@@ -39,10 +39,7 @@ impl ExecWatch {
                 path.as_ptr(),
             )
         };
-        if result < 0 {
-            return Err(io::Error::last_os_error());
-        }
-        Ok(())
+        checked(result)
     }
 
     /// Waits for one.

@@ -20,6 +20,7 @@ pub(crate) mod netns;
 pub mod privileges;
 pub mod process;
 pub(crate) mod ptrace;
+mod raw;
 pub(crate) mod signals;
 pub(crate) mod sockets;
 pub(crate) mod systemd;

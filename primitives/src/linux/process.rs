@@ -82,6 +82,11 @@ pub fn arguments(pid: u32) -> Vec<String> {
         .collect()
 }
 
+/// What `ps` would show of whichever process has this PID now.
+pub(crate) fn describe(pid: u32) -> Result<Option<Description>> {
+    Process::find(pid)?.map_or(Ok(None), |process| process.describe())
+}
+
 /// Our helper processes of one role, each with the label that follows the role in its arguments.
 pub fn helpers(role: &str) -> Result<Vec<(Process, String)>> {
     let mut found = Vec::new();

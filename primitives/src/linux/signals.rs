@@ -3,21 +3,10 @@
 #![allow(unsafe_code, reason = "rustix has neither POSIX timers nor signalfd")]
 
 use std::io;
-use std::os::fd::{FromRawFd, OwnedFd};
+use std::os::fd::OwnedFd;
 use std::time::Duration;
 
-/// Takes what a call that makes a descriptor has returned.
-///
-/// # Safety
-///
-/// `result` must be negative, or a descriptor that nothing else owns.
-pub(super) unsafe fn new_descriptor(result: impl Into<i64>) -> io::Result<OwnedFd> {
-    match i32::try_from(result.into()) {
-        // SAFETY: the caller's promise.
-        Ok(descriptor) if descriptor >= 0 => Ok(unsafe { OwnedFd::from_raw_fd(descriptor) }),
-        _ => Err(io::Error::last_os_error()),
-    }
-}
+use super::raw::new_descriptor;
 
 /// Has the kernel kill this process at a time since boot, even if it is stopped or stuck by then.
 pub fn kill_at(since_boot: Duration) -> io::Result<()> {

@@ -14,7 +14,7 @@ use rustix::time::ClockId;
 use serde::{Deserialize, Serialize};
 
 use super::cgroup::Cgroup;
-use super::host;
+use super::{host, raw};
 use crate::error::Doing;
 use crate::{Result, clock};
 
@@ -79,10 +79,7 @@ fn move_by(offset: i64) -> Result<()> {
         request.time.tv_usec = offset.rem_euclid(NANOS_IN_SECOND) / 1000;
         libc::adjtimex(&raw mut request)
     };
-    if result < 0 {
-        return Err(std::io::Error::last_os_error()).doing("step the node's clock");
-    }
-    Ok(())
+    raw::checked(result).doing("step the node's clock")
 }
 
 impl Step {

@@ -13,7 +13,7 @@ use crate::Result;
 use crate::error::error;
 use crate::fault::Planning;
 use crate::linux::cgroup::Cgroup;
-use crate::linux::process::{Description, Process};
+use crate::linux::process::{self, Description, Process};
 use crate::linux::{host, threads};
 
 const RIVALRY: &str = "tracing the target, because a process can have only one tracer";
@@ -155,7 +155,7 @@ impl Scope {
     }
 
     pub(super) fn wants(&self, pid: u32) -> bool {
-        let describe = || Process::find(pid).ok()??.describe().ok()?;
+        let describe = || process::describe(pid).ok()?;
         self.names.is_empty() || describe().is_some_and(|found| self.has_name(&found))
     }
 

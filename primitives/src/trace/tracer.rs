@@ -5,9 +5,9 @@ use std::io;
 use std::time::Duration;
 
 use super::gate::Newcomer;
-use super::{Arrival, Handler, Scope, Tally, Tracee, seizure};
+use super::{Arrival, Handler, Scope, Tally, Tracee, Verdict, seizure};
 use crate::error::{Doing, unless_gone};
-use crate::linux::process::Process;
+use crate::linux::process;
 use crate::linux::ptrace::{self, Stop, Thread};
 use crate::linux::threads::signal_bit;
 use crate::{Result, clock};
@@ -101,12 +101,7 @@ impl<H: Handler> Tracer<H> {
                 self.strangers.insert(pid);
                 continue;
             }
-            let found = Process::find(pid)?.map(|process| process.describe());
-            if found
-                .transpose()?
-                .flatten()
-                .is_some_and(|found| !found.is_worker())
-            {
+            if process::describe(pid)?.is_some_and(|found| !found.is_worker()) {
                 self.seize_process(pid, is_first);
             }
         }
@@ -116,16 +111,12 @@ impl<H: Handler> Tracer<H> {
     fn seize_process(&mut self, pid: u32, is_first: bool) {
         let seized = seizure::seize_process(pid);
         for thread in seized.threads {
-            let is_late = !is_first && thread == Thread(pid);
-            self.track(
-                thread,
-                pid,
-                if is_late {
-                    Arrival::Late
-                } else {
-                    Arrival::Found
-                },
-            );
+            let arrival = if !is_first && thread == Thread(pid) {
+                Arrival::Late
+            } else {
+                Arrival::Found
+            };
+            self.track(thread, pid, arrival);
         }
         if seized.has_other_tracer {
             self.skip(pid);
@@ -202,10 +193,8 @@ impl<H: Handler> Tracer<H> {
 
     fn attend(&mut self, thread: Thread, stop: Stop) -> Result<()> {
         let attended = unless_gone(self.try_to_attend(thread, stop));
-        if attended
-            .doing(format_args!("trace thread {}", thread.0))?
-            .is_none()
-        {
+        let attended = attended.doing(format_args!("trace thread {}", thread.0))?;
+        if attended.is_none() {
             // What was gone may have been something else, and the thread must not stay stopped.
             let _ = match stop {
                 Stop::Suspended => thread.listen(),
@@ -239,7 +228,7 @@ impl<H: Handler> Tracer<H> {
             Stop::Suspended => return thread.listen(),
             Stop::Signal(_) => self.handler.on_signal(thread, signal)?,
             Stop::Call => self.handler.on_call(thread)?,
-            _ => Default::default(),
+            _ => Verdict::default(),
         };
         let Some(traced) = self.traced.get_mut(&thread) else {
             return Ok(());

@@ -8,7 +8,7 @@ use super::{observation, proto_offset};
 use crate::error::error;
 use crate::fault::{Context, Planning, Scan};
 use crate::linux::privileges;
-use crate::linux::process::{self, Process};
+use crate::linux::process;
 use crate::linux::wall_clock::Step;
 use crate::{Error, Health, Observation, Result};
 
@@ -38,12 +38,7 @@ fn own_step(context: &Context) -> Result<Option<Step>> {
 
 fn runs_operator() -> Result<bool> {
     for pid in process::all_pids()? {
-        let found = Process::find(pid)?.map(|process| process.describe());
-        if found
-            .transpose()?
-            .flatten()
-            .is_some_and(|found| found.is_named(OPERATOR))
-        {
+        if process::describe(pid)?.is_some_and(|found| found.is_named(OPERATOR)) {
             return Ok(true);
         }
     }

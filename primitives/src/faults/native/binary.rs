@@ -112,8 +112,10 @@ impl Binary {
     fn segment(&self, address: u64, permission: u32) -> Option<(Range<u64>, u64, &'static [u8])> {
         self.program.segments().find_map(|segment| {
             let addresses = segment.address()..segment.address().checked_add(segment.size())?;
-            let permits = matches!(segment.flags(), SegmentFlags::Elf { p_flags } if p_flags & permission != 0);
-            let is_it = permits && addresses.contains(&address);
+            let SegmentFlags::Elf { p_flags } = segment.flags() else {
+                return None;
+            };
+            let is_it = p_flags & permission != 0 && addresses.contains(&address);
             is_it.then_some((addresses, segment.file_range().0, segment.data().ok()?))
         })
     }

@@ -18,7 +18,7 @@ pub use self::layout::layout_name;
 pub(crate) use self::layout::open_unified_top;
 pub(crate) use self::usage::{MemoryLevel, NodeMemory};
 use super::host;
-use super::process::{Description, Process};
+use super::process::{self, Description, Process};
 use crate::Result;
 use crate::error::{Doing, error, unless_gone};
 
@@ -257,9 +257,7 @@ impl Cgroup {
     pub(crate) fn processes(&self) -> Result<Vec<Description>> {
         let mut found = Vec::new();
         for pid in self.pids()? {
-            if let Some(process) = Process::find(pid)? {
-                found.extend(process.describe()?);
-            }
+            found.extend(process::describe(pid)?);
         }
         Ok(found)
     }
