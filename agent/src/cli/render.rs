@@ -61,7 +61,8 @@ fn with_age(record: &Experiment, text: &str) -> String {
         .evidence
         .as_ref()
         .is_some_and(|evidence| evidence.summary == text);
-    let age = time::instant(record.evidence_time).and_then(|read| read.elapsed().ok());
+    let age =
+        time::instant(record.evidence_time).and_then(|read| true_time().duration_since(read).ok());
     match age.filter(|age| *age > STALE_AFTER) {
         Some(age) if is_evidence && record.state() != State::Ended => {
             format!(

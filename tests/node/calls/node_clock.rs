@@ -44,6 +44,11 @@ fn it_is_stepped_and_faultd_keeps_the_true_time() {
     let uid = agent.inject("clock --node --offset 24h");
     assert_near("the step", gap() - before, DAY, 0.5);
     assert_eq!(agent.get(&uid)["evidence"]["clock"]["offset"], "86400s");
+    let shown = agent.ctl(&format!("get {uid}")).success();
+    assert!(
+        shown.contains("s left") && !shown.contains("day ago"),
+        "{shown}"
+    );
     agent.refuses(
         "inject clock --node --offset 1h",
         "FAILED_PRECONDITION",
