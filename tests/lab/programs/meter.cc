@@ -8,9 +8,14 @@
 #include <cstring>
 #include <ctime>
 
-// The benchmark puts a fault on it, and never calls it.
-extern "C" __attribute__((noinline, used)) int never_called(int number) {
+// The benchmark puts a fault on each, and never calls them. The first shares a page with the code
+// that is measured, and the second has one of its own.
+extern "C" __attribute__((noinline, used)) int nearby(int number) {
   return number + 1;
+}
+
+extern "C" __attribute__((noinline, used, section("far"), aligned(4096))) int far_off(int number) {
+  return number + 2;
 }
 
 // By the system call, which neither a fault nor libfaketime changes.

@@ -107,13 +107,20 @@ pub fn all(agent: &mut Agent) {
     );
     aside("A `clock_gettime` with no fault", &format!("{plain:.2} µs"));
 
-    let injection = on_pod("native --function never_called --binary meter --return 0");
-    let [computing] = without_and_with(agent, &injection, || [inside(&pod, "meter compute")]);
-    speed(
-        "Code that does not reach a `native` fault's function",
-        computing,
-        0.98,
-    );
+    // QEMU runs all of a page that has a breakpoint one instruction at a time.
+    for (function, measure) in [
+        (
+            "far_off",
+            "Code that does not reach a `native` fault's function",
+        ),
+        ("nearby", "The same, in the function's own 4 KiB page"),
+    ] {
+        let injection = on_pod(&format!(
+            "native --function {function} --binary meter --return 0"
+        ));
+        let [computing] = without_and_with(agent, &injection, || [inside(&pod, "meter compute")]);
+        speed(measure, computing, 0.98);
+    }
 
     let injection = on_pod("syscall --call getsid --error EIO");
     let [(plain, traced)] = without_and_with(agent, &injection, || [inside(&pod, READ)]);
