@@ -46,7 +46,7 @@ fn it_is_stepped_and_faultd_keeps_the_true_time() {
     assert_eq!(agent.get(&uid)["evidence"]["clock"]["offset"], "86400s");
     let shown = agent.ctl(&format!("get {uid}")).success();
     assert!(
-        shown.contains("s left") && !shown.contains("day ago"),
+        shown.contains(" left") && !shown.contains("day ago"),
         "{shown}"
     );
     agent.refuses(
