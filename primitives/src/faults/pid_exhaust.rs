@@ -6,22 +6,18 @@ use std::time::Duration;
 use caps::Capability;
 use faultd_proto::quantity::about_bytes;
 use faultd_proto::v1::{PidExhaustEvidence, PidExhaustFault, evidence};
-use procfs::Current;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Doing, error};
 use crate::fault::worker::{Job, NoReport, Progress, Reporter, Status, Work, Worker};
 use crate::fault::{Applying, Fault, Observing, Planning, Reach, Scan, Sharing, Undoing, worker};
 use crate::linux::cgroup::Cgroup;
-use crate::linux::cgroup::read_number;
 use crate::linux::process::Process;
-use crate::target::Gauge;
+use crate::target::{Gauge, pids};
 use crate::{Health, Observation, Result, Target, Undo};
 
 /// A thread takes four of a process's 65,530 mappings.
 const MAX_THREADS: u64 = 16_000;
-
-const NODE_PIDS: &str = "pids of the node";
 
 /// A thread's task and its other kernel objects, rounded up.
 const TASK_BYTES: u64 = 20 << 10;
@@ -53,24 +49,6 @@ pub struct PidExhaust {
     count: Option<u64>,
 }
 
-fn usage(folder: &std::path::Path) -> Result<Option<(u64, u64)>> {
-    Ok(read_number(&folder.join("pids.current"))?.zip(read_number(&folder.join("pids.max"))?))
-}
-
-/// How many more threads the node can spare. A quarter of its limit stays free for its workloads.
-fn node_room() -> Result<u64> {
-    let kernel = |name| read_number(&PathBuf::from("/proc/sys/kernel").join(name));
-    let limit = kernel("pid_max")?
-        .into_iter()
-        .chain(kernel("threads-max")?)
-        .min()
-        .unwrap_or(0);
-    let running = procfs::LoadAverage::current()
-        .doing("count the node's threads")?
-        .max;
-    Ok((limit - limit / 4).saturating_sub(running.into()))
-}
-
 impl Job for PidExhaust {
     type Report = NoReport;
     const KEEPS: &[Capability] = &[];
@@ -94,7 +72,7 @@ fn take_pids(most: Option<u64>, reporter: &Reporter<NoReport>) -> Result<()> {
                 ));
             }
             // Workers in other pods may be taking the same room.
-            Ok(_) if count % 64 == 63 && node_room()? == 0 => {
+            Ok(_) if count % 64 == 63 && pids::node_room()? == 0 => {
                 return Err(error!(Refused, "the node is running out of PIDs"));
             }
             Ok(_) => count += 1,
@@ -131,25 +109,15 @@ impl Fault for PidExhaust {
         } else {
             planning.expendable_cgroup("pid-exhaust")?
         };
-        let own_levels = if planning.target.identity.sandbox_id.is_empty() {
-            1
-        } else {
-            2
-        };
-        let mut limits = Vec::new();
-        for (level, folder) in cgroup.lineage("pids")?.into_iter().enumerate() {
-            limits.extend(
-                usage(folder)?
-                    .map(|(current, limit)| (limit.saturating_sub(current), level, folder)),
-            );
-        }
-        let (room, limited) = match (count, limits.into_iter().min()) {
+        let (room, limited) = match (count, pids::limits(&cgroup)?.into_iter().min()) {
             // The worker's own two threads need room as well.
-            (Some(count), nearest) if nearest.is_none_or(|(room, ..)| count + 2 < room) => {
+            (Some(count), nearest)
+                if nearest.as_ref().is_none_or(|limit| count + 2 < limit.room) =>
+            {
                 (count, None)
             }
-            (_, Some((room, level, folder))) if level < own_levels && !cgroup.is_root() => {
-                (room, Some(folder.to_owned()))
+            (_, Some(limit)) if limit.is_own(planning.target) && !cgroup.is_root() => {
+                (limit.room, Some(limit.folder.to_owned()))
             }
             _ => {
                 return Err(error!(
@@ -166,8 +134,9 @@ impl Fault for PidExhaust {
         }
 
         let remedy = how_to_lower_the_limit(planning.target);
-        let most = MAX_THREADS.min(node_room()?.saturating_sub(planning.reserved(NODE_PIDS)));
-        planning.reserve(NODE_PIDS.into(), room);
+        let most =
+            MAX_THREADS.min(pids::node_room()?.saturating_sub(planning.reserved(pids::OF_NODE)));
+        planning.reserve(pids::OF_NODE.into(), room);
         if room > most {
             return Err(error!(
                 Refused,
@@ -227,7 +196,7 @@ impl Fault for PidExhaust {
                 evidence::Kind::PidExhaust(evidence),
             ));
         };
-        let Some((current, limit)) = usage(limited)? else {
+        let Some((current, limit)) = pids::usage(limited)? else {
             return Ok(Health::Disturbed("someone removed the target's pids.max".into()).into());
         };
         let evidence = PidExhaustEvidence {

@@ -62,8 +62,9 @@ fn kubernetes_mounts() -> Result<()> {
     host::look_through(thread.as_raw_nonzero().get().unsigned_abs()).doing(what)
 }
 
+/// For the calling thread, and for good.
 #[allow(unsafe_code, reason = "unshare has no safe wrapper")]
-fn enter_mounts(namespace: &File) -> rustix::io::Result<()> {
+pub(crate) fn enter_mounts(namespace: &File) -> rustix::io::Result<()> {
     // SAFETY: only unsharing the descriptor table can break Rust's assumptions, and this does not.
     unsafe { rustix::thread::unshare_unsafe(UnshareFlags::FS) }?;
     move_into_link_name_space(namespace.as_fd(), Some(LinkNameSpaceType::Mount))

@@ -27,3 +27,15 @@ pub(crate) mod systemd;
 pub(crate) mod threads;
 pub(crate) mod traffic;
 pub(crate) mod wall_clock;
+
+/// Runs `work` on a thread that ends with it, and so may change its identity or its namespaces.
+pub(crate) fn on_own_thread<T: Send>(
+    work: impl FnOnce() -> std::io::Result<T> + Send,
+) -> std::io::Result<T> {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().spawn_scoped(scope, work)?;
+        thread
+            .join()
+            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}

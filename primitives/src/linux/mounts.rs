@@ -21,6 +21,8 @@ pub struct Mount {
     pub root: PathBuf,
     pub point: PathBuf,
     pub filesystem: String,
+    /// A device, or any name that whoever mounted it chose.
+    pub source: String,
     pub super_options: String,
     /// It shows its files with the user IDs of a user namespace.
     pub is_idmapped: bool,
@@ -102,7 +104,7 @@ pub fn parse(table: &[u8]) -> Vec<Mount> {
             flags,
             ..,
             filesystem,
-            _,
+            source,
             options,
         ] = fields[..]
         else {
@@ -114,6 +116,7 @@ pub fn parse(table: &[u8]) -> Vec<Mount> {
             root: unescape(root),
             point: unescape(point),
             filesystem: text(filesystem),
+            source: text(source),
             super_options: text(options),
             is_idmapped: text(flags).split(',').any(|flag| flag == "idmapped"),
         })

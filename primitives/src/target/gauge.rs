@@ -52,6 +52,11 @@ fn node_floor(total: u64) -> u64 {
     (total / 20).max(256 << 20)
 }
 
+/// The bytes that no fault may take from the node.
+pub fn least_available() -> Result<u64> {
+    Ok(node_floor(NodeMemory::read()?.total))
+}
+
 /// The bytes that all of the node's faults together may still take.
 pub fn node_room() -> Result<u64> {
     let node = NodeMemory::read()?;

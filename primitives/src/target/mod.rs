@@ -2,11 +2,12 @@
 
 mod gauge;
 mod index;
+pub(crate) mod pids;
 
 use faultd_proto::text::quoted;
 use faultd_proto::v1::{self, ResolvedTarget, target::Kind};
 
-pub(crate) use self::gauge::{Gauge, Reading, node_room};
+pub(crate) use self::gauge::{Gauge, Reading, least_available, node_room};
 pub(crate) use self::index::Index;
 use crate::Result;
 use crate::error::error;
@@ -86,6 +87,28 @@ impl Target {
                 "the target has no running process; try again once it runs"
             )
         })
+    }
+
+    /// The same target, as if it had been named by the PID of one of its processes.
+    pub(crate) fn narrowed_to(&self, process: Process) -> Self {
+        Self {
+            process: Some(process),
+            named_by_pid: true,
+            ..self.clone()
+        }
+    }
+
+    /// A node target leaves pods' processes alone, or it would be a way round the protected
+    /// namespaces.
+    pub(crate) fn leaves_out(&self, process: Process) -> bool {
+        self.identity.node
+            && cgroup::membership(process.pid).is_ok_and(|lines| lines.contains("kubepods"))
+    }
+
+    /// The PID that the target sees one of its processes under.
+    pub(crate) fn inner_pid_of(&self, process: Process) -> Result<Option<u32>> {
+        let depth = self.process()?.inner_pids().len().saturating_sub(1);
+        Ok(process.inner_pids().get(depth).copied())
     }
 
     /// The cgroup that a worker joins.

@@ -30,7 +30,6 @@ pub fn choose(selector: &ProcessSelector, target: &Target) -> Result<Vec<Descrip
         ));
     }
     let own = target.process()?;
-    let depth = own.inner_pids().len().saturating_sub(1);
     let matches = |found: &Description| {
         let line = found.arguments.join(" ");
         let listens = |socket: &sockets::Socket| {
@@ -45,10 +44,8 @@ pub fn choose(selector: &ProcessSelector, target: &Target) -> Result<Vec<Descrip
             command_lines.iter().any(is_in_line) && !is_client(found)
         };
         let has_process_id = || {
-            let inner_pids = found.process.inner_pids();
-            inner_pids
-                .get(depth)
-                .is_some_and(|pid| process_ids.contains(pid))
+            let inner_pid = target.inner_pid_of(found.process).ok().flatten();
+            inner_pid.is_some_and(|pid| process_ids.contains(&pid))
         };
         (!unspecific || found.process == own)
             && (names.is_empty() || names.iter().any(|name| found.is_named(name)))
@@ -73,7 +70,7 @@ pub fn choose(selector: &ProcessSelector, target: &Target) -> Result<Vec<Descrip
         .cgroup()?
         .processes()?
         .into_iter()
-        .filter(|found| !is_caller(found) && !is_in_a_pod(found, target) && matches(found))
+        .filter(|found| !is_caller(found) && !target.leaves_out(found.process) && matches(found))
         .partition(Description::is_vital);
     if chosen.is_empty() {
         return Err(match vital.iter().find(|found| !found.is_worker()) {
@@ -105,11 +102,4 @@ pub fn choose(selector: &ProcessSelector, target: &Target) -> Result<Vec<Descrip
 
 fn is_client(found: &Description) -> bool {
     found.is_named("faultctl") || found.is_named("blade")
-}
-
-/// A node target leaves pods' processes alone, or it would be a way round the protected namespaces.
-fn is_in_a_pod(found: &Description, target: &Target) -> bool {
-    target.identity.node
-        && crate::linux::cgroup::membership(found.process.pid)
-            .is_ok_and(|lines| lines.contains("kubepods"))
 }
