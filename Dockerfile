@@ -9,5 +9,6 @@ RUN scripts/cargo-static build --locked --release -p faultd -p faultd-operator \
 
 FROM scratch
 COPY --from=build /out/ /usr/bin/
+COPY --from=build /usr/share/doc/libasm-java/copyright /LICENSE-ASM
 ENV PATH=/usr/bin
 ENTRYPOINT ["/usr/bin/faultd"]

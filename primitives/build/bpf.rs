@@ -1,8 +1,9 @@
-//! Compiles the BPF programs. Without clang the build goes on, and `faultctl check` names the
-//! faults that it lacks.
+//! Compiles the BPF programs.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
+
+use crate::Result;
 
 /// Each source, and the object that is made of it.
 const PROGRAMS: [(&str, &str); 2] = [
@@ -10,10 +11,9 @@ const PROGRAMS: [(&str, &str); 2] = [
     ("src/faults/io/files.bpf.c", "files.o"),
 ];
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
+pub fn build(out: &Path) -> Result {
     println!("cargo::rerun-if-env-changed=FAULTD_CLANG");
     println!("cargo::rerun-if-changed=src/faults/io/kernel.h");
-    let out = PathBuf::from(std::env::var("OUT_DIR")?);
     for (source, object) in PROGRAMS {
         println!("cargo::rerun-if-changed={source}");
         compile(source, &out.join(object))?;
@@ -21,7 +21,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     Ok(())
 }
 
-fn compile(source: &str, object: &Path) -> Result<(), Box<dyn std::error::Error>> {
+fn compile(source: &str, object: &Path) -> Result {
     // The project's own builds name their compiler, so that none can lack a fault unnoticed.
     let required = std::env::var_os("FAULTD_CLANG");
     let mut clang = Command::new(required.as_deref().unwrap_or("clang".as_ref()));
