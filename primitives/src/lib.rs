@@ -11,6 +11,10 @@ mod fault;
 mod faults;
 mod intercept;
 mod inventory;
+#[cfg(not(feature = "jvm-testing"))]
+mod jvm;
+#[cfg(feature = "jvm-testing")]
+pub mod jvm;
 mod leftovers;
 pub mod linux;
 mod matching;

@@ -12,6 +12,7 @@ pub mod digest;
 pub mod http;
 pub mod human;
 pub mod json;
+pub mod jvm;
 #[cfg(feature = "cli")]
 pub mod output;
 pub mod patterns;

@@ -48,6 +48,15 @@ impl Evidence {
             Kind::Http(http) => http.faulted > 0,
             Kind::Calls(calls) => calls.faulted > 0,
             Kind::Clock(clock) => clock.offset.is_some(),
+            Kind::Jvm(jvm) => {
+                let taken = [
+                    jvm.held_bytes,
+                    jvm.threads,
+                    jvm.collections,
+                    jvm.connections,
+                ];
+                jvm.faulted > 0 || taken.iter().any(|amount| *amount > 0)
+            }
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The rules that compare the values of two fields, which options cannot say.
 
 use crate::v1::{DnsFault, DnsType, Fault, Protocol, fault};
-use crate::{Invalid, calls, invalid, time, values};
+use crate::{Invalid, calls, invalid, jvm, time, values};
 
 const MAX_HELD_PORTS: usize = 1000;
 
@@ -58,6 +58,9 @@ pub fn check(fault: &Fault) -> Result<(), Invalid> {
                 ));
             }
         }
+        Some(fault::Kind::JvmMethod(method)) => jvm::check_action(method.action.as_ref())?,
+        Some(fault::Kind::JvmCall(call)) => jvm::check_call(call)?,
+        Some(fault::Kind::JvmPressure(pressure)) => jvm::check_pressure(pressure)?,
         // Each is named, so that a new fault does not compile until it has been considered.
         Some(
             fault::Kind::Cpu(_)
@@ -70,10 +73,33 @@ pub fn check(fault: &Fault) -> Result<(), Invalid> {
             | fault::Kind::ProcessKill(_)
             | fault::Kind::ProcessStop(_)
             | fault::Kind::Native(_)
+            | fault::Kind::JvmAttach(_)
             | fault::Kind::ContainerKill(_)
             | fault::Kind::PodKill(_),
         )
         | None => {}
+    }
+    Ok(())
+}
+
+/// Refuses a fault that cannot follow its target into a new container.
+pub fn check_follow(fault: &Fault) -> Result<(), Invalid> {
+    let (allows_oom, needs_its_class) = match &fault.kind {
+        Some(fault::Kind::Memory(memory)) => (memory.allow_oom, false),
+        Some(fault::Kind::JvmPressure(pressure)) => (pressure.allow_oom, false),
+        Some(fault::Kind::JvmMethod(method)) => (false, !method.allow_unloaded),
+        Some(fault::Kind::JvmCall(call)) => (false, !call.allow_unloaded),
+        _ => (false, false),
+    };
+    if allows_oom {
+        return Err(invalid!(
+            "follow with allow-oom would kill every new container; leave one of them out"
+        ));
+    }
+    if needs_its_class {
+        return Err(invalid!(
+            "a new container's JVM has not loaded the class yet; with follow, give allow-unloaded"
+        ));
     }
     Ok(())
 }

@@ -8,7 +8,7 @@ use prost_reflect::{
 };
 
 use crate::schema::{self, human_name};
-use crate::v1::{ExperimentFilter, Fault, FieldRule, InjectRequest, fault};
+use crate::v1::{ExperimentFilter, Fault, FieldRule, InjectRequest};
 use crate::{Invalid, catalogue, invalid, quantity, relations, text, time, values};
 
 const DEFAULT_MAX_ITEMS: u32 = 64;
@@ -48,12 +48,8 @@ pub fn inject(request: &InjectRequest) -> Result<(), Invalid> {
             fault.name()
         ));
     }
-    if request.follow
-        && matches!(&fault.kind, Some(fault::Kind::Memory(memory)) if memory.allow_oom)
-    {
-        return Err(invalid!(
-            "follow with allow-oom would kill every new container; leave one of them out"
-        ));
+    if request.follow {
+        relations::check_follow(fault)?;
     }
     Ok(())
 }

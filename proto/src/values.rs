@@ -8,7 +8,7 @@ use ipnet::IpNet;
 
 use crate::text::quoted;
 use crate::v1::Unit;
-use crate::{Invalid, calls, http, invalid, patterns};
+use crate::{Invalid, calls, http, invalid, jvm, patterns};
 
 /// Linux's signals 1 to 31, as numbered on every architecture that Kubernetes runs on.
 const SIGNALS: [&str; 31] = [
@@ -49,6 +49,9 @@ pub(crate) fn check(unit: Unit, text: &str) -> Result<(), Invalid> {
         Unit::SourceLine => calls::source_line(text).and(Ok(())),
         Unit::Value => calls::value(text).and(Ok(())),
         Unit::Assignment => calls::assignment(text).and(Ok(())),
+        Unit::JavaClass => jvm::class_name(text).and(Ok(())),
+        Unit::JavaMethod => jvm::method(text).and(Ok(())),
+        Unit::JavaLibrary => jvm::library::named(text).and(Ok(())),
         Unit::Path | Unit::File => {
             require(text.starts_with('/'), "an absolute path; start it with /")
         }

@@ -115,6 +115,7 @@ fn the_framework_imports_no_fault() {
     for folder in [
         "fault",
         "intercept",
+        "jvm",
         "linux",
         "matching",
         "runtime",

@@ -1,7 +1,7 @@
 //! One request for each kind of fault. Whatever is listed here gets a crash test, and is in
 //! the upgrade test and the journal fixture.
 
-use crate::pod::Pod;
+use crate::pod::{Pod, Spec};
 
 /// The process that the process faults choose, and the port on which it takes orders.
 pub const VICTIM: (&str, u16) = ("victim", 9);
@@ -19,6 +19,10 @@ macro_rules! for_every_fault {
             syscall: "--process victim --call getsid --error EIO",
             clock: "--offset=-1h",
             native: "--function workload::obey --delay 1ms",
+            jvm_method: "--class lab.Probe --method answer --delay 1ms",
+            jvm_call: "--library log --delay 1ms --allow-unloaded",
+            jvm_pressure: "--threads 3",
+            jvm_attach: "",
             cpu: "--cores 0.1",
             memory: "--size 16Mi",
             disk_fill: "--path /scratch --size 8Mi",
@@ -55,6 +59,20 @@ pub fn is_one_shot(fault: &str) -> bool {
     faultd_proto::catalogue::named(fault)
         .expect("a fault")
         .one_shot
+}
+
+/// A pod that has all that the fault's flags name.
+pub fn pod_for(fault: &str, name: &str) -> Pod {
+    match fault {
+        // An attach takes another way where /tmp is read-only.
+        "jvm-method" | "jvm-attach" => Pod::with_locked_down_java(name),
+        "jvm-call" | "jvm-pressure" => Pod::with(name, Spec::java()),
+        _ => {
+            let pod = Pod::start(name);
+            pod.spawn(VICTIM.0, VICTIM.1);
+            pod
+        }
+    }
 }
 
 /// The arguments of `faultctl`.

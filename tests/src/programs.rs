@@ -1,12 +1,12 @@
 //! Real programs inside a pod's container, for the faults that act on a program's calls.
 
 use std::io::{Read, Write};
-use std::net::TcpStream;
+use std::net::{IpAddr, TcpStream};
 use std::time::{Duration, Instant};
 
 use crate::command::{Finished, processes};
 use crate::eventually;
-use crate::pod::{Pod, Spec};
+use crate::pod::{APP_PORT, Pod, Spec};
 use crate::traffic::IPV4;
 
 /// Where the container has the lab's own programs.
@@ -15,7 +15,42 @@ pub const BIN: &str = "/job/bin";
 /// The port of `shop` and of `busy`.
 pub const PORT: u16 = 9000;
 
+/// Starts the lab's Java, once a class is added. An emulated CPU is too slow for its compilers.
+pub const JAVA: &str = "/usr/bin/java -Xint -XX:+UseSerialGC -Xmx64m -cp /job/bin/classes";
+
+pub fn java_command(options: &str) -> Vec<String> {
+    let words = JAVA.split(' ').chain(options.split_whitespace());
+    words.map(str::to_owned).collect()
+}
+
+impl Spec {
+    /// Its containers run `Probe.java`, with no limits.
+    pub fn java() -> Self {
+        Self {
+            java: Some(""),
+            programs: true,
+            unlimited: true,
+            ..Self::default()
+        }
+    }
+}
+
 impl Pod {
+    /// Java is PID 1, is not root, and can write nowhere.
+    pub fn with_locked_down_java(name: &str) -> Self {
+        let spec = Spec {
+            locked_down: true,
+            ..Spec::java()
+        };
+        Self::with(name, spec)
+    }
+
+    /// An order for `Probe.java`.
+    #[track_caller]
+    pub fn ask_java(&self, order: &str) -> String {
+        self.ask_at(APP_PORT, &format!("{order}\n"))
+    }
+
     /// A pod with no limits, whose container sees the node's programs and libraries.
     pub fn with_programs(name: &str) -> Self {
         let spec = Spec {
@@ -57,17 +92,9 @@ impl Pod {
         self.launch_server(&format!("{BIN}/{build} {PORT}"), PORT)
     }
 
-    /// Sends text to a port, and returns all of the answer.
     #[track_caller]
     pub fn ask_at(&self, port: u16, request: &str) -> String {
-        let mut stream = TcpStream::connect((self.addresses[IPV4], port)).expect("a connection");
-        stream
-            .set_read_timeout(Some(Duration::from_secs(60)))
-            .expect("a timeout");
-        stream.write_all(request.as_bytes()).expect("it is sent");
-        let mut answer = String::new();
-        stream.read_to_string(&mut answer).expect("an answer");
-        answer.trim().to_owned()
+        ask((self.addresses[IPV4], port), request)
     }
 
     /// An order for `shop` or `busy`.
@@ -80,6 +107,19 @@ impl Pod {
     pub fn shell(&self, script: &str) -> Finished {
         self.app.exec(&["/usr/bin/sh", "-c", script])
     }
+}
+
+/// Sends text, and returns all of the answer.
+#[track_caller]
+pub fn ask(address: (IpAddr, u16), request: &str) -> String {
+    let mut stream = TcpStream::connect(address).expect("a connection");
+    stream
+        .set_read_timeout(Some(Duration::from_secs(60)))
+        .expect("a timeout");
+    stream.write_all(request.as_bytes()).expect("it is sent");
+    let mut answer = String::new();
+    stream.read_to_string(&mut answer).expect("an answer");
+    answer.trim().to_owned()
 }
 
 /// What `work` gives, and how many seconds it took.

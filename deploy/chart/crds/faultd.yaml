@@ -2139,6 +2139,972 @@ spec:
                     description: >-
                       Delay a function of a C, C++ or Rust program, make it return a value, or set a
                       variable.
+                  jvm-method:
+                    type: object
+                    properties:
+                      class:
+                        type: string
+                        description: The class's full name, such as com.shop.Cart or com.shop.Cart$Line.
+                      method:
+                        type: string
+                        description: "Its method: total for every overload, total(int,String) for one, or get* for several."
+                      subclasses:
+                        type: boolean
+                        description: "Also in the classes that extend or implement it. Default: false."
+                      action:
+                        type: object
+                        properties:
+                          delay:
+                            type: string
+                            pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                            description: Hold the calling thread for this long, up to 1h.
+                          jitter:
+                            type: string
+                            pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                            description: "Vary the delay by up to this much either way, up to 1h. Default: 0."
+                          throw:
+                            type: string
+                            description: Throw this exception, by its class's full name.
+                          throw-declared:
+                            type: boolean
+                            description: The same as throwDeclared.
+                          throwDeclared:
+                            type: boolean
+                            description: "Throw the first exception that the method declares. Default: false."
+                          message:
+                            type: string
+                            description: "The exception's message. Default: \"injected by faultd\"."
+                          allow-undeclared:
+                            type: boolean
+                            description: The same as allowUndeclared.
+                          allowUndeclared:
+                            type: boolean
+                            description: "Throw a checked exception also from a method that does not declare it. Default: false."
+                          return:
+                            x-kubernetes-preserve-unknown-fields: true
+                            description: "Return this: a number, true, false, null, void or text. Text may be in double quotes."
+                          after:
+                            type: boolean
+                            description: "Act as the method returns, when it has done its work. Default: before it runs."
+                        description: What happens to a call.
+                      delay:
+                        type: string
+                        pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                        description: Hold the calling thread for this long, up to 1h.
+                      jitter:
+                        type: string
+                        pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                        description: "Vary the delay by up to this much either way, up to 1h. Default: 0."
+                      throw:
+                        type: string
+                        description: Throw this exception, by its class's full name.
+                      throw-declared:
+                        type: boolean
+                        description: The same as throwDeclared.
+                      throwDeclared:
+                        type: boolean
+                        description: "Throw the first exception that the method declares. Default: false."
+                      message:
+                        type: string
+                        description: "The exception's message. Default: \"injected by faultd\"."
+                      allow-undeclared:
+                        type: boolean
+                        description: The same as allowUndeclared.
+                      allowUndeclared:
+                        type: boolean
+                        description: "Throw a checked exception also from a method that does not declare it. Default: false."
+                      return:
+                        x-kubernetes-preserve-unknown-fields: true
+                        description: "Return this: a number, true, false, null, void or text. Text may be in double quotes."
+                      after:
+                        type: boolean
+                        description: "Act as the method returns, when it has done its work. Default: before it runs."
+                      choice:
+                        type: object
+                        properties:
+                          skip:
+                            type: integer
+                            minimum: 0.0
+                            maximum: 1000000000.0
+                            description: "Let this many calls pass first, up to 1e9. Default: 0."
+                          step:
+                            type: integer
+                            minimum: 1.0
+                            maximum: 1000000000.0
+                            description: "Then act on one call in this many, starting with the first, 1 to 1e9. Default: 1."
+                          percent:
+                            type: string
+                            pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
+                            description: "Or act on this share of them, 0.001 to 100. Default: 100."
+                          count:
+                            type: integer
+                            minimum: 1.0
+                            maximum: 1000000000.0
+                            description: "Act on at most this many, 1 to 1e9. Default: no limit."
+                        description: Which calls.
+                      skip:
+                        type: integer
+                        minimum: 0.0
+                        maximum: 1000000000.0
+                        description: "Let this many calls pass first, up to 1e9. Default: 0."
+                      step:
+                        type: integer
+                        minimum: 1.0
+                        maximum: 1000000000.0
+                        description: "Then act on one call in this many, starting with the first, 1 to 1e9. Default: 1."
+                      percent:
+                        type: string
+                        pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
+                        description: "Or act on this share of them, 0.001 to 100. Default: 100."
+                      count:
+                        type: integer
+                        minimum: 1.0
+                        maximum: 1000000000.0
+                        description: "Act on at most this many, 1 to 1e9. Default: no limit."
+                      allow-unloaded:
+                        type: boolean
+                        description: The same as allowUnloaded.
+                      allowUnloaded:
+                        type: boolean
+                        description: "Start even if the JVM has not loaded the class yet, and hook it when it does. Default: false."
+                      jvm:
+                        type: object
+                        properties:
+                          command-line:
+                            type: string
+                            description: The same as commandLine.
+                          commandLine:
+                            type: string
+                            description: Text in its command line, such as the name of its main class or jar.
+                          process-id:
+                            type: integer
+                            minimum: 0.0
+                            description: The same as processId.
+                          processId:
+                            type: integer
+                            minimum: 0.0
+                            description: Its PID, as the target sees it.
+                        description: Which JVM.
+                      command-line:
+                        type: string
+                        description: The same as commandLine.
+                      commandLine:
+                        type: string
+                        description: Text in its command line, such as the name of its main class or jar.
+                      process-id:
+                        type: integer
+                        minimum: 0.0
+                        description: The same as processId.
+                      processId:
+                        type: integer
+                        minimum: 0.0
+                        description: Its PID, as the target sees it.
+                    description: The same as jvmMethod.
+                  jvmMethod:
+                    type: object
+                    properties:
+                      class:
+                        type: string
+                        description: The class's full name, such as com.shop.Cart or com.shop.Cart$Line.
+                      method:
+                        type: string
+                        description: "Its method: total for every overload, total(int,String) for one, or get* for several."
+                      subclasses:
+                        type: boolean
+                        description: "Also in the classes that extend or implement it. Default: false."
+                      action:
+                        type: object
+                        properties:
+                          delay:
+                            type: string
+                            pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                            description: Hold the calling thread for this long, up to 1h.
+                          jitter:
+                            type: string
+                            pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                            description: "Vary the delay by up to this much either way, up to 1h. Default: 0."
+                          throw:
+                            type: string
+                            description: Throw this exception, by its class's full name.
+                          throw-declared:
+                            type: boolean
+                            description: The same as throwDeclared.
+                          throwDeclared:
+                            type: boolean
+                            description: "Throw the first exception that the method declares. Default: false."
+                          message:
+                            type: string
+                            description: "The exception's message. Default: \"injected by faultd\"."
+                          allow-undeclared:
+                            type: boolean
+                            description: The same as allowUndeclared.
+                          allowUndeclared:
+                            type: boolean
+                            description: "Throw a checked exception also from a method that does not declare it. Default: false."
+                          return:
+                            x-kubernetes-preserve-unknown-fields: true
+                            description: "Return this: a number, true, false, null, void or text. Text may be in double quotes."
+                          after:
+                            type: boolean
+                            description: "Act as the method returns, when it has done its work. Default: before it runs."
+                        description: What happens to a call.
+                      delay:
+                        type: string
+                        pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                        description: Hold the calling thread for this long, up to 1h.
+                      jitter:
+                        type: string
+                        pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                        description: "Vary the delay by up to this much either way, up to 1h. Default: 0."
+                      throw:
+                        type: string
+                        description: Throw this exception, by its class's full name.
+                      throw-declared:
+                        type: boolean
+                        description: The same as throwDeclared.
+                      throwDeclared:
+                        type: boolean
+                        description: "Throw the first exception that the method declares. Default: false."
+                      message:
+                        type: string
+                        description: "The exception's message. Default: \"injected by faultd\"."
+                      allow-undeclared:
+                        type: boolean
+                        description: The same as allowUndeclared.
+                      allowUndeclared:
+                        type: boolean
+                        description: "Throw a checked exception also from a method that does not declare it. Default: false."
+                      return:
+                        x-kubernetes-preserve-unknown-fields: true
+                        description: "Return this: a number, true, false, null, void or text. Text may be in double quotes."
+                      after:
+                        type: boolean
+                        description: "Act as the method returns, when it has done its work. Default: before it runs."
+                      choice:
+                        type: object
+                        properties:
+                          skip:
+                            type: integer
+                            minimum: 0.0
+                            maximum: 1000000000.0
+                            description: "Let this many calls pass first, up to 1e9. Default: 0."
+                          step:
+                            type: integer
+                            minimum: 1.0
+                            maximum: 1000000000.0
+                            description: "Then act on one call in this many, starting with the first, 1 to 1e9. Default: 1."
+                          percent:
+                            type: string
+                            pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
+                            description: "Or act on this share of them, 0.001 to 100. Default: 100."
+                          count:
+                            type: integer
+                            minimum: 1.0
+                            maximum: 1000000000.0
+                            description: "Act on at most this many, 1 to 1e9. Default: no limit."
+                        description: Which calls.
+                      skip:
+                        type: integer
+                        minimum: 0.0
+                        maximum: 1000000000.0
+                        description: "Let this many calls pass first, up to 1e9. Default: 0."
+                      step:
+                        type: integer
+                        minimum: 1.0
+                        maximum: 1000000000.0
+                        description: "Then act on one call in this many, starting with the first, 1 to 1e9. Default: 1."
+                      percent:
+                        type: string
+                        pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
+                        description: "Or act on this share of them, 0.001 to 100. Default: 100."
+                      count:
+                        type: integer
+                        minimum: 1.0
+                        maximum: 1000000000.0
+                        description: "Act on at most this many, 1 to 1e9. Default: no limit."
+                      allow-unloaded:
+                        type: boolean
+                        description: The same as allowUnloaded.
+                      allowUnloaded:
+                        type: boolean
+                        description: "Start even if the JVM has not loaded the class yet, and hook it when it does. Default: false."
+                      jvm:
+                        type: object
+                        properties:
+                          command-line:
+                            type: string
+                            description: The same as commandLine.
+                          commandLine:
+                            type: string
+                            description: Text in its command line, such as the name of its main class or jar.
+                          process-id:
+                            type: integer
+                            minimum: 0.0
+                            description: The same as processId.
+                          processId:
+                            type: integer
+                            minimum: 0.0
+                            description: Its PID, as the target sees it.
+                        description: Which JVM.
+                      command-line:
+                        type: string
+                        description: The same as commandLine.
+                      commandLine:
+                        type: string
+                        description: Text in its command line, such as the name of its main class or jar.
+                      process-id:
+                        type: integer
+                        minimum: 0.0
+                        description: The same as processId.
+                      processId:
+                        type: integer
+                        minimum: 0.0
+                        description: Its PID, as the target sees it.
+                    description: Delay a Java method, or make it throw or return.
+                  jvm-call:
+                    type: object
+                    properties:
+                      library:
+                        type: string
+                        description: >-
+                          One of servlet, jdbc, pool, http, grpc, rabbitmq, mongodb, zookeeper, log,
+                          dubbo, jedis, lettuce, redisson, kafka and rocketmq.
+                      match:
+                        type: object
+                        additionalProperties:
+                          type: string
+                        description: The same as matchers.
+                      matchers:
+                        type: object
+                        additionalProperties:
+                          type: string
+                        description: "What a call must be like, by the library's matchers. Case is ignored, * is any text, and | parts alternatives. Default: any call."
+                      match-regex:
+                        type: object
+                        additionalProperties:
+                          type: string
+                        description: The same as regexMatchers.
+                      regexMatchers:
+                        type: object
+                        additionalProperties:
+                          type: string
+                        description: The same, with a regular expression of Java's that the whole value must match.
+                      action:
+                        type: object
+                        properties:
+                          delay:
+                            type: string
+                            pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                            description: Hold the calling thread for this long, up to 1h.
+                          jitter:
+                            type: string
+                            pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                            description: "Vary the delay by up to this much either way, up to 1h. Default: 0."
+                          throw:
+                            type: string
+                            description: Throw this exception, by its class's full name.
+                          throw-declared:
+                            type: boolean
+                            description: The same as throwDeclared.
+                          throwDeclared:
+                            type: boolean
+                            description: "Throw the first exception that the method declares. Default: false."
+                          message:
+                            type: string
+                            description: "The exception's message. Default: \"injected by faultd\"."
+                          allow-undeclared:
+                            type: boolean
+                            description: The same as allowUndeclared.
+                          allowUndeclared:
+                            type: boolean
+                            description: "Throw a checked exception also from a method that does not declare it. Default: false."
+                          return:
+                            x-kubernetes-preserve-unknown-fields: true
+                            description: "Return this: a number, true, false, null, void or text. Text may be in double quotes."
+                          after:
+                            type: boolean
+                            description: "Act as the method returns, when it has done its work. Default: before it runs."
+                        description: What happens to a call.
+                      delay:
+                        type: string
+                        pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                        description: Hold the calling thread for this long, up to 1h.
+                      jitter:
+                        type: string
+                        pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                        description: "Vary the delay by up to this much either way, up to 1h. Default: 0."
+                      throw:
+                        type: string
+                        description: Throw this exception, by its class's full name.
+                      throw-declared:
+                        type: boolean
+                        description: The same as throwDeclared.
+                      throwDeclared:
+                        type: boolean
+                        description: "Throw the first exception that the method declares. Default: false."
+                      message:
+                        type: string
+                        description: "The exception's message. Default: \"injected by faultd\"."
+                      allow-undeclared:
+                        type: boolean
+                        description: The same as allowUndeclared.
+                      allowUndeclared:
+                        type: boolean
+                        description: "Throw a checked exception also from a method that does not declare it. Default: false."
+                      return:
+                        x-kubernetes-preserve-unknown-fields: true
+                        description: "Return this: a number, true, false, null, void or text. Text may be in double quotes."
+                      after:
+                        type: boolean
+                        description: "Act as the method returns, when it has done its work. Default: before it runs."
+                      choice:
+                        type: object
+                        properties:
+                          skip:
+                            type: integer
+                            minimum: 0.0
+                            maximum: 1000000000.0
+                            description: "Let this many calls pass first, up to 1e9. Default: 0."
+                          step:
+                            type: integer
+                            minimum: 1.0
+                            maximum: 1000000000.0
+                            description: "Then act on one call in this many, starting with the first, 1 to 1e9. Default: 1."
+                          percent:
+                            type: string
+                            pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
+                            description: "Or act on this share of them, 0.001 to 100. Default: 100."
+                          count:
+                            type: integer
+                            minimum: 1.0
+                            maximum: 1000000000.0
+                            description: "Act on at most this many, 1 to 1e9. Default: no limit."
+                        description: Which calls.
+                      skip:
+                        type: integer
+                        minimum: 0.0
+                        maximum: 1000000000.0
+                        description: "Let this many calls pass first, up to 1e9. Default: 0."
+                      step:
+                        type: integer
+                        minimum: 1.0
+                        maximum: 1000000000.0
+                        description: "Then act on one call in this many, starting with the first, 1 to 1e9. Default: 1."
+                      percent:
+                        type: string
+                        pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
+                        description: "Or act on this share of them, 0.001 to 100. Default: 100."
+                      count:
+                        type: integer
+                        minimum: 1.0
+                        maximum: 1000000000.0
+                        description: "Act on at most this many, 1 to 1e9. Default: no limit."
+                      allow-unloaded:
+                        type: boolean
+                        description: The same as allowUnloaded.
+                      allowUnloaded:
+                        type: boolean
+                        description: "Start even if the JVM has not loaded the library yet, and hook it when it does. Default: false."
+                      exhaust:
+                        type: boolean
+                        description: "For the library pool: borrow all of a pool's connections, from the next call to it on. Default: false."
+                      jvm:
+                        type: object
+                        properties:
+                          command-line:
+                            type: string
+                            description: The same as commandLine.
+                          commandLine:
+                            type: string
+                            description: Text in its command line, such as the name of its main class or jar.
+                          process-id:
+                            type: integer
+                            minimum: 0.0
+                            description: The same as processId.
+                          processId:
+                            type: integer
+                            minimum: 0.0
+                            description: Its PID, as the target sees it.
+                        description: Which JVM.
+                      command-line:
+                        type: string
+                        description: The same as commandLine.
+                      commandLine:
+                        type: string
+                        description: Text in its command line, such as the name of its main class or jar.
+                      process-id:
+                        type: integer
+                        minimum: 0.0
+                        description: The same as processId.
+                      processId:
+                        type: integer
+                        minimum: 0.0
+                        description: Its PID, as the target sees it.
+                    description: The same as jvmCall.
+                  jvmCall:
+                    type: object
+                    properties:
+                      library:
+                        type: string
+                        description: >-
+                          One of servlet, jdbc, pool, http, grpc, rabbitmq, mongodb, zookeeper, log,
+                          dubbo, jedis, lettuce, redisson, kafka and rocketmq.
+                      match:
+                        type: object
+                        additionalProperties:
+                          type: string
+                        description: The same as matchers.
+                      matchers:
+                        type: object
+                        additionalProperties:
+                          type: string
+                        description: "What a call must be like, by the library's matchers. Case is ignored, * is any text, and | parts alternatives. Default: any call."
+                      match-regex:
+                        type: object
+                        additionalProperties:
+                          type: string
+                        description: The same as regexMatchers.
+                      regexMatchers:
+                        type: object
+                        additionalProperties:
+                          type: string
+                        description: The same, with a regular expression of Java's that the whole value must match.
+                      action:
+                        type: object
+                        properties:
+                          delay:
+                            type: string
+                            pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                            description: Hold the calling thread for this long, up to 1h.
+                          jitter:
+                            type: string
+                            pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                            description: "Vary the delay by up to this much either way, up to 1h. Default: 0."
+                          throw:
+                            type: string
+                            description: Throw this exception, by its class's full name.
+                          throw-declared:
+                            type: boolean
+                            description: The same as throwDeclared.
+                          throwDeclared:
+                            type: boolean
+                            description: "Throw the first exception that the method declares. Default: false."
+                          message:
+                            type: string
+                            description: "The exception's message. Default: \"injected by faultd\"."
+                          allow-undeclared:
+                            type: boolean
+                            description: The same as allowUndeclared.
+                          allowUndeclared:
+                            type: boolean
+                            description: "Throw a checked exception also from a method that does not declare it. Default: false."
+                          return:
+                            x-kubernetes-preserve-unknown-fields: true
+                            description: "Return this: a number, true, false, null, void or text. Text may be in double quotes."
+                          after:
+                            type: boolean
+                            description: "Act as the method returns, when it has done its work. Default: before it runs."
+                        description: What happens to a call.
+                      delay:
+                        type: string
+                        pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                        description: Hold the calling thread for this long, up to 1h.
+                      jitter:
+                        type: string
+                        pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                        description: "Vary the delay by up to this much either way, up to 1h. Default: 0."
+                      throw:
+                        type: string
+                        description: Throw this exception, by its class's full name.
+                      throw-declared:
+                        type: boolean
+                        description: The same as throwDeclared.
+                      throwDeclared:
+                        type: boolean
+                        description: "Throw the first exception that the method declares. Default: false."
+                      message:
+                        type: string
+                        description: "The exception's message. Default: \"injected by faultd\"."
+                      allow-undeclared:
+                        type: boolean
+                        description: The same as allowUndeclared.
+                      allowUndeclared:
+                        type: boolean
+                        description: "Throw a checked exception also from a method that does not declare it. Default: false."
+                      return:
+                        x-kubernetes-preserve-unknown-fields: true
+                        description: "Return this: a number, true, false, null, void or text. Text may be in double quotes."
+                      after:
+                        type: boolean
+                        description: "Act as the method returns, when it has done its work. Default: before it runs."
+                      choice:
+                        type: object
+                        properties:
+                          skip:
+                            type: integer
+                            minimum: 0.0
+                            maximum: 1000000000.0
+                            description: "Let this many calls pass first, up to 1e9. Default: 0."
+                          step:
+                            type: integer
+                            minimum: 1.0
+                            maximum: 1000000000.0
+                            description: "Then act on one call in this many, starting with the first, 1 to 1e9. Default: 1."
+                          percent:
+                            type: string
+                            pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
+                            description: "Or act on this share of them, 0.001 to 100. Default: 100."
+                          count:
+                            type: integer
+                            minimum: 1.0
+                            maximum: 1000000000.0
+                            description: "Act on at most this many, 1 to 1e9. Default: no limit."
+                        description: Which calls.
+                      skip:
+                        type: integer
+                        minimum: 0.0
+                        maximum: 1000000000.0
+                        description: "Let this many calls pass first, up to 1e9. Default: 0."
+                      step:
+                        type: integer
+                        minimum: 1.0
+                        maximum: 1000000000.0
+                        description: "Then act on one call in this many, starting with the first, 1 to 1e9. Default: 1."
+                      percent:
+                        type: string
+                        pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
+                        description: "Or act on this share of them, 0.001 to 100. Default: 100."
+                      count:
+                        type: integer
+                        minimum: 1.0
+                        maximum: 1000000000.0
+                        description: "Act on at most this many, 1 to 1e9. Default: no limit."
+                      allow-unloaded:
+                        type: boolean
+                        description: The same as allowUnloaded.
+                      allowUnloaded:
+                        type: boolean
+                        description: "Start even if the JVM has not loaded the library yet, and hook it when it does. Default: false."
+                      exhaust:
+                        type: boolean
+                        description: "For the library pool: borrow all of a pool's connections, from the next call to it on. Default: false."
+                      jvm:
+                        type: object
+                        properties:
+                          command-line:
+                            type: string
+                            description: The same as commandLine.
+                          commandLine:
+                            type: string
+                            description: Text in its command line, such as the name of its main class or jar.
+                          process-id:
+                            type: integer
+                            minimum: 0.0
+                            description: The same as processId.
+                          processId:
+                            type: integer
+                            minimum: 0.0
+                            description: Its PID, as the target sees it.
+                        description: Which JVM.
+                      command-line:
+                        type: string
+                        description: The same as commandLine.
+                      commandLine:
+                        type: string
+                        description: Text in its command line, such as the name of its main class or jar.
+                      process-id:
+                        type: integer
+                        minimum: 0.0
+                        description: The same as processId.
+                      processId:
+                        type: integer
+                        minimum: 0.0
+                        description: Its PID, as the target sees it.
+                    description: >-
+                      Do the same to calls of a Java library, such as servlets, JDBC or an HTTP
+                      client.
+                  jvm-pressure:
+                    type: object
+                    properties:
+                      heap:
+                        type: string
+                        pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
+                        description: Top the heap up to this share of its limit, 1 to 100.
+                      direct-memory:
+                        type: string
+                        pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
+                        description: The same as directMemory.
+                      directMemory:
+                        type: string
+                        pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
+                        description: The same for the memory of direct buffers.
+                      metaspace:
+                        type: string
+                        pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
+                        description: The same for metaspace. If the JVM has no limit on that, give at-most too.
+                      code-cache:
+                        type: string
+                        pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
+                        description: The same as codeCache.
+                      codeCache:
+                        type: string
+                        pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
+                        description: The same for the code cache.
+                      threads:
+                        type: integer
+                        minimum: 1.0
+                        maximum: 100000.0
+                        description: Add this many threads that wait, 1 to 100000.
+                      busy-threads:
+                        type: integer
+                        minimum: 1.0
+                        maximum: 1024.0
+                        description: The same as busyThreads.
+                      busyThreads:
+                        type: integer
+                        minimum: 1.0
+                        maximum: 1024.0
+                        description: Add this many threads that spin, 1 to 1024.
+                      cpu:
+                        type: string
+                        pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
+                        description: Keep each of the JVM's processors busy for this share of the time, 1 to 100.
+                      full-gc:
+                        type: string
+                        pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                        description: The same as fullGc.
+                      fullGc:
+                        type: string
+                        pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                        description: Collect the whole heap, with this long between two collections, 1ms to 1h.
+                      at-most:
+                        type: string
+                        description: The same as atMost.
+                      atMost:
+                        type: string
+                        description: "For a memory: hold no more than this, 1Mi or more. Default: whatever the share takes."
+                      count:
+                        type: integer
+                        minimum: 1.0
+                        maximum: 1000000000.0
+                        description: "Collect at most this many times, 1 to 1e9. Default: no limit."
+                      allow-oom:
+                        type: boolean
+                        description: The same as allowOom.
+                      allowOom:
+                        type: boolean
+                        description: "Let the application meet an OutOfMemoryError. Default: a memory is filled to 90% at most."
+                      jvm:
+                        type: object
+                        properties:
+                          command-line:
+                            type: string
+                            description: The same as commandLine.
+                          commandLine:
+                            type: string
+                            description: Text in its command line, such as the name of its main class or jar.
+                          process-id:
+                            type: integer
+                            minimum: 0.0
+                            description: The same as processId.
+                          processId:
+                            type: integer
+                            minimum: 0.0
+                            description: Its PID, as the target sees it.
+                        description: Which JVM.
+                      command-line:
+                        type: string
+                        description: The same as commandLine.
+                      commandLine:
+                        type: string
+                        description: Text in its command line, such as the name of its main class or jar.
+                      process-id:
+                        type: integer
+                        minimum: 0.0
+                        description: The same as processId.
+                      processId:
+                        type: integer
+                        minimum: 0.0
+                        description: Its PID, as the target sees it.
+                    description: The same as jvmPressure.
+                  jvmPressure:
+                    type: object
+                    properties:
+                      heap:
+                        type: string
+                        pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
+                        description: Top the heap up to this share of its limit, 1 to 100.
+                      direct-memory:
+                        type: string
+                        pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
+                        description: The same as directMemory.
+                      directMemory:
+                        type: string
+                        pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
+                        description: The same for the memory of direct buffers.
+                      metaspace:
+                        type: string
+                        pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
+                        description: The same for metaspace. If the JVM has no limit on that, give at-most too.
+                      code-cache:
+                        type: string
+                        pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
+                        description: The same as codeCache.
+                      codeCache:
+                        type: string
+                        pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
+                        description: The same for the code cache.
+                      threads:
+                        type: integer
+                        minimum: 1.0
+                        maximum: 100000.0
+                        description: Add this many threads that wait, 1 to 100000.
+                      busy-threads:
+                        type: integer
+                        minimum: 1.0
+                        maximum: 1024.0
+                        description: The same as busyThreads.
+                      busyThreads:
+                        type: integer
+                        minimum: 1.0
+                        maximum: 1024.0
+                        description: Add this many threads that spin, 1 to 1024.
+                      cpu:
+                        type: string
+                        pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
+                        description: Keep each of the JVM's processors busy for this share of the time, 1 to 100.
+                      full-gc:
+                        type: string
+                        pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                        description: The same as fullGc.
+                      fullGc:
+                        type: string
+                        pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                        description: Collect the whole heap, with this long between two collections, 1ms to 1h.
+                      at-most:
+                        type: string
+                        description: The same as atMost.
+                      atMost:
+                        type: string
+                        description: "For a memory: hold no more than this, 1Mi or more. Default: whatever the share takes."
+                      count:
+                        type: integer
+                        minimum: 1.0
+                        maximum: 1000000000.0
+                        description: "Collect at most this many times, 1 to 1e9. Default: no limit."
+                      allow-oom:
+                        type: boolean
+                        description: The same as allowOom.
+                      allowOom:
+                        type: boolean
+                        description: "Let the application meet an OutOfMemoryError. Default: a memory is filled to 90% at most."
+                      jvm:
+                        type: object
+                        properties:
+                          command-line:
+                            type: string
+                            description: The same as commandLine.
+                          commandLine:
+                            type: string
+                            description: Text in its command line, such as the name of its main class or jar.
+                          process-id:
+                            type: integer
+                            minimum: 0.0
+                            description: The same as processId.
+                          processId:
+                            type: integer
+                            minimum: 0.0
+                            description: Its PID, as the target sees it.
+                        description: Which JVM.
+                      command-line:
+                        type: string
+                        description: The same as commandLine.
+                      commandLine:
+                        type: string
+                        description: Text in its command line, such as the name of its main class or jar.
+                      process-id:
+                        type: integer
+                        minimum: 0.0
+                        description: The same as processId.
+                      processId:
+                        type: integer
+                        minimum: 0.0
+                        description: Its PID, as the target sees it.
+                    description: >-
+                      Fill a JVM's heap or another of its memories, or load it with threads or
+                      collections.
+                  jvm-attach:
+                    type: object
+                    properties:
+                      jvm:
+                        type: object
+                        properties:
+                          command-line:
+                            type: string
+                            description: The same as commandLine.
+                          commandLine:
+                            type: string
+                            description: Text in its command line, such as the name of its main class or jar.
+                          process-id:
+                            type: integer
+                            minimum: 0.0
+                            description: The same as processId.
+                          processId:
+                            type: integer
+                            minimum: 0.0
+                            description: Its PID, as the target sees it.
+                        description: Which JVM.
+                      command-line:
+                        type: string
+                        description: The same as commandLine.
+                      commandLine:
+                        type: string
+                        description: Text in its command line, such as the name of its main class or jar.
+                      process-id:
+                        type: integer
+                        minimum: 0.0
+                        description: The same as processId.
+                      processId:
+                        type: integer
+                        minimum: 0.0
+                        description: Its PID, as the target sees it.
+                    description: The same as jvmAttach.
+                  jvmAttach:
+                    type: object
+                    properties:
+                      jvm:
+                        type: object
+                        properties:
+                          command-line:
+                            type: string
+                            description: The same as commandLine.
+                          commandLine:
+                            type: string
+                            description: Text in its command line, such as the name of its main class or jar.
+                          process-id:
+                            type: integer
+                            minimum: 0.0
+                            description: The same as processId.
+                          processId:
+                            type: integer
+                            minimum: 0.0
+                            description: Its PID, as the target sees it.
+                        description: Which JVM.
+                      command-line:
+                        type: string
+                        description: The same as commandLine.
+                      commandLine:
+                        type: string
+                        description: Text in its command line, such as the name of its main class or jar.
+                      process-id:
+                        type: integer
+                        minimum: 0.0
+                        description: The same as processId.
+                      processId:
+                        type: integer
+                        minimum: 0.0
+                        description: Its PID, as the target sees it.
+                    description: Attach to a JVM and change nothing, to see that the other faults could.
                   podDelete:
                     type: object
                     properties:
@@ -4700,6 +5666,972 @@ spec:
                                 debugFile:
                                   description: "A file in the target with the symbols of a stripped binary. Default: found by its build ID."
                                   type: string
+                            jvm-method:
+                              description: The same as jvmMethod.
+                              type: object
+                              properties:
+                                class:
+                                  description: The class's full name, such as com.shop.Cart or com.shop.Cart$Line.
+                                  type: string
+                                method:
+                                  description: "Its method: total for every overload, total(int,String) for one, or get* for several."
+                                  type: string
+                                subclasses:
+                                  description: "Also in the classes that extend or implement it. Default: false."
+                                  type: boolean
+                                action:
+                                  description: What happens to a call.
+                                  type: object
+                                  properties:
+                                    delay:
+                                      description: Hold the calling thread for this long, up to 1h.
+                                      type: string
+                                      pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
+                                    jitter:
+                                      description: "Vary the delay by up to this much either way, up to 1h. Default: 0."
+                                      type: string
+                                      pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
+                                    throw:
+                                      description: Throw this exception, by its class's full name.
+                                      type: string
+                                    throw-declared:
+                                      description: The same as throwDeclared.
+                                      type: boolean
+                                    throwDeclared:
+                                      description: "Throw the first exception that the method declares. Default: false."
+                                      type: boolean
+                                    message:
+                                      description: "The exception's message. Default: \"injected by faultd\"."
+                                      type: string
+                                    allow-undeclared:
+                                      description: The same as allowUndeclared.
+                                      type: boolean
+                                    allowUndeclared:
+                                      description: "Throw a checked exception also from a method that does not declare it. Default: false."
+                                      type: boolean
+                                    return:
+                                      description: "Return this: a number, true, false, null, void or text. Text may be in double quotes."
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    after:
+                                      description: "Act as the method returns, when it has done its work. Default: before it runs."
+                                      type: boolean
+                                delay:
+                                  description: Hold the calling thread for this long, up to 1h.
+                                  type: string
+                                  pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
+                                jitter:
+                                  description: "Vary the delay by up to this much either way, up to 1h. Default: 0."
+                                  type: string
+                                  pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
+                                throw:
+                                  description: Throw this exception, by its class's full name.
+                                  type: string
+                                throw-declared:
+                                  description: The same as throwDeclared.
+                                  type: boolean
+                                throwDeclared:
+                                  description: "Throw the first exception that the method declares. Default: false."
+                                  type: boolean
+                                message:
+                                  description: "The exception's message. Default: \"injected by faultd\"."
+                                  type: string
+                                allow-undeclared:
+                                  description: The same as allowUndeclared.
+                                  type: boolean
+                                allowUndeclared:
+                                  description: "Throw a checked exception also from a method that does not declare it. Default: false."
+                                  type: boolean
+                                return:
+                                  description: "Return this: a number, true, false, null, void or text. Text may be in double quotes."
+                                  x-kubernetes-preserve-unknown-fields: true
+                                after:
+                                  description: "Act as the method returns, when it has done its work. Default: before it runs."
+                                  type: boolean
+                                choice:
+                                  description: Which calls.
+                                  type: object
+                                  properties:
+                                    skip:
+                                      description: "Let this many calls pass first, up to 1e9. Default: 0."
+                                      type: integer
+                                      minimum: 0.0
+                                      maximum: 1000000000.0
+                                    step:
+                                      description: "Then act on one call in this many, starting with the first, 1 to 1e9. Default: 1."
+                                      type: integer
+                                      minimum: 1.0
+                                      maximum: 1000000000.0
+                                    percent:
+                                      description: "Or act on this share of them, 0.001 to 100. Default: 100."
+                                      type: string
+                                      pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
+                                    count:
+                                      description: "Act on at most this many, 1 to 1e9. Default: no limit."
+                                      type: integer
+                                      minimum: 1.0
+                                      maximum: 1000000000.0
+                                skip:
+                                  description: "Let this many calls pass first, up to 1e9. Default: 0."
+                                  type: integer
+                                  minimum: 0.0
+                                  maximum: 1000000000.0
+                                step:
+                                  description: "Then act on one call in this many, starting with the first, 1 to 1e9. Default: 1."
+                                  type: integer
+                                  minimum: 1.0
+                                  maximum: 1000000000.0
+                                percent:
+                                  description: "Or act on this share of them, 0.001 to 100. Default: 100."
+                                  type: string
+                                  pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
+                                count:
+                                  description: "Act on at most this many, 1 to 1e9. Default: no limit."
+                                  type: integer
+                                  minimum: 1.0
+                                  maximum: 1000000000.0
+                                allow-unloaded:
+                                  description: The same as allowUnloaded.
+                                  type: boolean
+                                allowUnloaded:
+                                  description: "Start even if the JVM has not loaded the class yet, and hook it when it does. Default: false."
+                                  type: boolean
+                                jvm:
+                                  description: Which JVM.
+                                  type: object
+                                  properties:
+                                    command-line:
+                                      description: The same as commandLine.
+                                      type: string
+                                    commandLine:
+                                      description: Text in its command line, such as the name of its main class or jar.
+                                      type: string
+                                    process-id:
+                                      description: The same as processId.
+                                      type: integer
+                                      minimum: 0.0
+                                    processId:
+                                      description: Its PID, as the target sees it.
+                                      type: integer
+                                      minimum: 0.0
+                                command-line:
+                                  description: The same as commandLine.
+                                  type: string
+                                commandLine:
+                                  description: Text in its command line, such as the name of its main class or jar.
+                                  type: string
+                                process-id:
+                                  description: The same as processId.
+                                  type: integer
+                                  minimum: 0.0
+                                processId:
+                                  description: Its PID, as the target sees it.
+                                  type: integer
+                                  minimum: 0.0
+                            jvmMethod:
+                              description: Delay a Java method, or make it throw or return.
+                              type: object
+                              properties:
+                                class:
+                                  description: The class's full name, such as com.shop.Cart or com.shop.Cart$Line.
+                                  type: string
+                                method:
+                                  description: "Its method: total for every overload, total(int,String) for one, or get* for several."
+                                  type: string
+                                subclasses:
+                                  description: "Also in the classes that extend or implement it. Default: false."
+                                  type: boolean
+                                action:
+                                  description: What happens to a call.
+                                  type: object
+                                  properties:
+                                    delay:
+                                      description: Hold the calling thread for this long, up to 1h.
+                                      type: string
+                                      pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
+                                    jitter:
+                                      description: "Vary the delay by up to this much either way, up to 1h. Default: 0."
+                                      type: string
+                                      pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
+                                    throw:
+                                      description: Throw this exception, by its class's full name.
+                                      type: string
+                                    throw-declared:
+                                      description: The same as throwDeclared.
+                                      type: boolean
+                                    throwDeclared:
+                                      description: "Throw the first exception that the method declares. Default: false."
+                                      type: boolean
+                                    message:
+                                      description: "The exception's message. Default: \"injected by faultd\"."
+                                      type: string
+                                    allow-undeclared:
+                                      description: The same as allowUndeclared.
+                                      type: boolean
+                                    allowUndeclared:
+                                      description: "Throw a checked exception also from a method that does not declare it. Default: false."
+                                      type: boolean
+                                    return:
+                                      description: "Return this: a number, true, false, null, void or text. Text may be in double quotes."
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    after:
+                                      description: "Act as the method returns, when it has done its work. Default: before it runs."
+                                      type: boolean
+                                delay:
+                                  description: Hold the calling thread for this long, up to 1h.
+                                  type: string
+                                  pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
+                                jitter:
+                                  description: "Vary the delay by up to this much either way, up to 1h. Default: 0."
+                                  type: string
+                                  pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
+                                throw:
+                                  description: Throw this exception, by its class's full name.
+                                  type: string
+                                throw-declared:
+                                  description: The same as throwDeclared.
+                                  type: boolean
+                                throwDeclared:
+                                  description: "Throw the first exception that the method declares. Default: false."
+                                  type: boolean
+                                message:
+                                  description: "The exception's message. Default: \"injected by faultd\"."
+                                  type: string
+                                allow-undeclared:
+                                  description: The same as allowUndeclared.
+                                  type: boolean
+                                allowUndeclared:
+                                  description: "Throw a checked exception also from a method that does not declare it. Default: false."
+                                  type: boolean
+                                return:
+                                  description: "Return this: a number, true, false, null, void or text. Text may be in double quotes."
+                                  x-kubernetes-preserve-unknown-fields: true
+                                after:
+                                  description: "Act as the method returns, when it has done its work. Default: before it runs."
+                                  type: boolean
+                                choice:
+                                  description: Which calls.
+                                  type: object
+                                  properties:
+                                    skip:
+                                      description: "Let this many calls pass first, up to 1e9. Default: 0."
+                                      type: integer
+                                      minimum: 0.0
+                                      maximum: 1000000000.0
+                                    step:
+                                      description: "Then act on one call in this many, starting with the first, 1 to 1e9. Default: 1."
+                                      type: integer
+                                      minimum: 1.0
+                                      maximum: 1000000000.0
+                                    percent:
+                                      description: "Or act on this share of them, 0.001 to 100. Default: 100."
+                                      type: string
+                                      pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
+                                    count:
+                                      description: "Act on at most this many, 1 to 1e9. Default: no limit."
+                                      type: integer
+                                      minimum: 1.0
+                                      maximum: 1000000000.0
+                                skip:
+                                  description: "Let this many calls pass first, up to 1e9. Default: 0."
+                                  type: integer
+                                  minimum: 0.0
+                                  maximum: 1000000000.0
+                                step:
+                                  description: "Then act on one call in this many, starting with the first, 1 to 1e9. Default: 1."
+                                  type: integer
+                                  minimum: 1.0
+                                  maximum: 1000000000.0
+                                percent:
+                                  description: "Or act on this share of them, 0.001 to 100. Default: 100."
+                                  type: string
+                                  pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
+                                count:
+                                  description: "Act on at most this many, 1 to 1e9. Default: no limit."
+                                  type: integer
+                                  minimum: 1.0
+                                  maximum: 1000000000.0
+                                allow-unloaded:
+                                  description: The same as allowUnloaded.
+                                  type: boolean
+                                allowUnloaded:
+                                  description: "Start even if the JVM has not loaded the class yet, and hook it when it does. Default: false."
+                                  type: boolean
+                                jvm:
+                                  description: Which JVM.
+                                  type: object
+                                  properties:
+                                    command-line:
+                                      description: The same as commandLine.
+                                      type: string
+                                    commandLine:
+                                      description: Text in its command line, such as the name of its main class or jar.
+                                      type: string
+                                    process-id:
+                                      description: The same as processId.
+                                      type: integer
+                                      minimum: 0.0
+                                    processId:
+                                      description: Its PID, as the target sees it.
+                                      type: integer
+                                      minimum: 0.0
+                                command-line:
+                                  description: The same as commandLine.
+                                  type: string
+                                commandLine:
+                                  description: Text in its command line, such as the name of its main class or jar.
+                                  type: string
+                                process-id:
+                                  description: The same as processId.
+                                  type: integer
+                                  minimum: 0.0
+                                processId:
+                                  description: Its PID, as the target sees it.
+                                  type: integer
+                                  minimum: 0.0
+                            jvm-call:
+                              description: The same as jvmCall.
+                              type: object
+                              properties:
+                                library:
+                                  description: >-
+                                    One of servlet, jdbc, pool, http, grpc, rabbitmq, mongodb, zookeeper, log,
+                                    dubbo, jedis, lettuce, redisson, kafka and rocketmq.
+                                  type: string
+                                match:
+                                  description: The same as matchers.
+                                  type: object
+                                  additionalProperties:
+                                    type: string
+                                matchers:
+                                  description: "What a call must be like, by the library's matchers. Case is ignored, * is any text, and | parts alternatives. Default: any call."
+                                  type: object
+                                  additionalProperties:
+                                    type: string
+                                match-regex:
+                                  description: The same as regexMatchers.
+                                  type: object
+                                  additionalProperties:
+                                    type: string
+                                regexMatchers:
+                                  description: The same, with a regular expression of Java's that the whole value must match.
+                                  type: object
+                                  additionalProperties:
+                                    type: string
+                                action:
+                                  description: What happens to a call.
+                                  type: object
+                                  properties:
+                                    delay:
+                                      description: Hold the calling thread for this long, up to 1h.
+                                      type: string
+                                      pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
+                                    jitter:
+                                      description: "Vary the delay by up to this much either way, up to 1h. Default: 0."
+                                      type: string
+                                      pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
+                                    throw:
+                                      description: Throw this exception, by its class's full name.
+                                      type: string
+                                    throw-declared:
+                                      description: The same as throwDeclared.
+                                      type: boolean
+                                    throwDeclared:
+                                      description: "Throw the first exception that the method declares. Default: false."
+                                      type: boolean
+                                    message:
+                                      description: "The exception's message. Default: \"injected by faultd\"."
+                                      type: string
+                                    allow-undeclared:
+                                      description: The same as allowUndeclared.
+                                      type: boolean
+                                    allowUndeclared:
+                                      description: "Throw a checked exception also from a method that does not declare it. Default: false."
+                                      type: boolean
+                                    return:
+                                      description: "Return this: a number, true, false, null, void or text. Text may be in double quotes."
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    after:
+                                      description: "Act as the method returns, when it has done its work. Default: before it runs."
+                                      type: boolean
+                                delay:
+                                  description: Hold the calling thread for this long, up to 1h.
+                                  type: string
+                                  pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
+                                jitter:
+                                  description: "Vary the delay by up to this much either way, up to 1h. Default: 0."
+                                  type: string
+                                  pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
+                                throw:
+                                  description: Throw this exception, by its class's full name.
+                                  type: string
+                                throw-declared:
+                                  description: The same as throwDeclared.
+                                  type: boolean
+                                throwDeclared:
+                                  description: "Throw the first exception that the method declares. Default: false."
+                                  type: boolean
+                                message:
+                                  description: "The exception's message. Default: \"injected by faultd\"."
+                                  type: string
+                                allow-undeclared:
+                                  description: The same as allowUndeclared.
+                                  type: boolean
+                                allowUndeclared:
+                                  description: "Throw a checked exception also from a method that does not declare it. Default: false."
+                                  type: boolean
+                                return:
+                                  description: "Return this: a number, true, false, null, void or text. Text may be in double quotes."
+                                  x-kubernetes-preserve-unknown-fields: true
+                                after:
+                                  description: "Act as the method returns, when it has done its work. Default: before it runs."
+                                  type: boolean
+                                choice:
+                                  description: Which calls.
+                                  type: object
+                                  properties:
+                                    skip:
+                                      description: "Let this many calls pass first, up to 1e9. Default: 0."
+                                      type: integer
+                                      minimum: 0.0
+                                      maximum: 1000000000.0
+                                    step:
+                                      description: "Then act on one call in this many, starting with the first, 1 to 1e9. Default: 1."
+                                      type: integer
+                                      minimum: 1.0
+                                      maximum: 1000000000.0
+                                    percent:
+                                      description: "Or act on this share of them, 0.001 to 100. Default: 100."
+                                      type: string
+                                      pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
+                                    count:
+                                      description: "Act on at most this many, 1 to 1e9. Default: no limit."
+                                      type: integer
+                                      minimum: 1.0
+                                      maximum: 1000000000.0
+                                skip:
+                                  description: "Let this many calls pass first, up to 1e9. Default: 0."
+                                  type: integer
+                                  minimum: 0.0
+                                  maximum: 1000000000.0
+                                step:
+                                  description: "Then act on one call in this many, starting with the first, 1 to 1e9. Default: 1."
+                                  type: integer
+                                  minimum: 1.0
+                                  maximum: 1000000000.0
+                                percent:
+                                  description: "Or act on this share of them, 0.001 to 100. Default: 100."
+                                  type: string
+                                  pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
+                                count:
+                                  description: "Act on at most this many, 1 to 1e9. Default: no limit."
+                                  type: integer
+                                  minimum: 1.0
+                                  maximum: 1000000000.0
+                                allow-unloaded:
+                                  description: The same as allowUnloaded.
+                                  type: boolean
+                                allowUnloaded:
+                                  description: "Start even if the JVM has not loaded the library yet, and hook it when it does. Default: false."
+                                  type: boolean
+                                exhaust:
+                                  description: "For the library pool: borrow all of a pool's connections, from the next call to it on. Default: false."
+                                  type: boolean
+                                jvm:
+                                  description: Which JVM.
+                                  type: object
+                                  properties:
+                                    command-line:
+                                      description: The same as commandLine.
+                                      type: string
+                                    commandLine:
+                                      description: Text in its command line, such as the name of its main class or jar.
+                                      type: string
+                                    process-id:
+                                      description: The same as processId.
+                                      type: integer
+                                      minimum: 0.0
+                                    processId:
+                                      description: Its PID, as the target sees it.
+                                      type: integer
+                                      minimum: 0.0
+                                command-line:
+                                  description: The same as commandLine.
+                                  type: string
+                                commandLine:
+                                  description: Text in its command line, such as the name of its main class or jar.
+                                  type: string
+                                process-id:
+                                  description: The same as processId.
+                                  type: integer
+                                  minimum: 0.0
+                                processId:
+                                  description: Its PID, as the target sees it.
+                                  type: integer
+                                  minimum: 0.0
+                            jvmCall:
+                              description: >-
+                                Do the same to calls of a Java library, such as servlets, JDBC or an HTTP
+                                client.
+                              type: object
+                              properties:
+                                library:
+                                  description: >-
+                                    One of servlet, jdbc, pool, http, grpc, rabbitmq, mongodb, zookeeper, log,
+                                    dubbo, jedis, lettuce, redisson, kafka and rocketmq.
+                                  type: string
+                                match:
+                                  description: The same as matchers.
+                                  type: object
+                                  additionalProperties:
+                                    type: string
+                                matchers:
+                                  description: "What a call must be like, by the library's matchers. Case is ignored, * is any text, and | parts alternatives. Default: any call."
+                                  type: object
+                                  additionalProperties:
+                                    type: string
+                                match-regex:
+                                  description: The same as regexMatchers.
+                                  type: object
+                                  additionalProperties:
+                                    type: string
+                                regexMatchers:
+                                  description: The same, with a regular expression of Java's that the whole value must match.
+                                  type: object
+                                  additionalProperties:
+                                    type: string
+                                action:
+                                  description: What happens to a call.
+                                  type: object
+                                  properties:
+                                    delay:
+                                      description: Hold the calling thread for this long, up to 1h.
+                                      type: string
+                                      pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
+                                    jitter:
+                                      description: "Vary the delay by up to this much either way, up to 1h. Default: 0."
+                                      type: string
+                                      pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
+                                    throw:
+                                      description: Throw this exception, by its class's full name.
+                                      type: string
+                                    throw-declared:
+                                      description: The same as throwDeclared.
+                                      type: boolean
+                                    throwDeclared:
+                                      description: "Throw the first exception that the method declares. Default: false."
+                                      type: boolean
+                                    message:
+                                      description: "The exception's message. Default: \"injected by faultd\"."
+                                      type: string
+                                    allow-undeclared:
+                                      description: The same as allowUndeclared.
+                                      type: boolean
+                                    allowUndeclared:
+                                      description: "Throw a checked exception also from a method that does not declare it. Default: false."
+                                      type: boolean
+                                    return:
+                                      description: "Return this: a number, true, false, null, void or text. Text may be in double quotes."
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    after:
+                                      description: "Act as the method returns, when it has done its work. Default: before it runs."
+                                      type: boolean
+                                delay:
+                                  description: Hold the calling thread for this long, up to 1h.
+                                  type: string
+                                  pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
+                                jitter:
+                                  description: "Vary the delay by up to this much either way, up to 1h. Default: 0."
+                                  type: string
+                                  pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
+                                throw:
+                                  description: Throw this exception, by its class's full name.
+                                  type: string
+                                throw-declared:
+                                  description: The same as throwDeclared.
+                                  type: boolean
+                                throwDeclared:
+                                  description: "Throw the first exception that the method declares. Default: false."
+                                  type: boolean
+                                message:
+                                  description: "The exception's message. Default: \"injected by faultd\"."
+                                  type: string
+                                allow-undeclared:
+                                  description: The same as allowUndeclared.
+                                  type: boolean
+                                allowUndeclared:
+                                  description: "Throw a checked exception also from a method that does not declare it. Default: false."
+                                  type: boolean
+                                return:
+                                  description: "Return this: a number, true, false, null, void or text. Text may be in double quotes."
+                                  x-kubernetes-preserve-unknown-fields: true
+                                after:
+                                  description: "Act as the method returns, when it has done its work. Default: before it runs."
+                                  type: boolean
+                                choice:
+                                  description: Which calls.
+                                  type: object
+                                  properties:
+                                    skip:
+                                      description: "Let this many calls pass first, up to 1e9. Default: 0."
+                                      type: integer
+                                      minimum: 0.0
+                                      maximum: 1000000000.0
+                                    step:
+                                      description: "Then act on one call in this many, starting with the first, 1 to 1e9. Default: 1."
+                                      type: integer
+                                      minimum: 1.0
+                                      maximum: 1000000000.0
+                                    percent:
+                                      description: "Or act on this share of them, 0.001 to 100. Default: 100."
+                                      type: string
+                                      pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
+                                    count:
+                                      description: "Act on at most this many, 1 to 1e9. Default: no limit."
+                                      type: integer
+                                      minimum: 1.0
+                                      maximum: 1000000000.0
+                                skip:
+                                  description: "Let this many calls pass first, up to 1e9. Default: 0."
+                                  type: integer
+                                  minimum: 0.0
+                                  maximum: 1000000000.0
+                                step:
+                                  description: "Then act on one call in this many, starting with the first, 1 to 1e9. Default: 1."
+                                  type: integer
+                                  minimum: 1.0
+                                  maximum: 1000000000.0
+                                percent:
+                                  description: "Or act on this share of them, 0.001 to 100. Default: 100."
+                                  type: string
+                                  pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
+                                count:
+                                  description: "Act on at most this many, 1 to 1e9. Default: no limit."
+                                  type: integer
+                                  minimum: 1.0
+                                  maximum: 1000000000.0
+                                allow-unloaded:
+                                  description: The same as allowUnloaded.
+                                  type: boolean
+                                allowUnloaded:
+                                  description: "Start even if the JVM has not loaded the library yet, and hook it when it does. Default: false."
+                                  type: boolean
+                                exhaust:
+                                  description: "For the library pool: borrow all of a pool's connections, from the next call to it on. Default: false."
+                                  type: boolean
+                                jvm:
+                                  description: Which JVM.
+                                  type: object
+                                  properties:
+                                    command-line:
+                                      description: The same as commandLine.
+                                      type: string
+                                    commandLine:
+                                      description: Text in its command line, such as the name of its main class or jar.
+                                      type: string
+                                    process-id:
+                                      description: The same as processId.
+                                      type: integer
+                                      minimum: 0.0
+                                    processId:
+                                      description: Its PID, as the target sees it.
+                                      type: integer
+                                      minimum: 0.0
+                                command-line:
+                                  description: The same as commandLine.
+                                  type: string
+                                commandLine:
+                                  description: Text in its command line, such as the name of its main class or jar.
+                                  type: string
+                                process-id:
+                                  description: The same as processId.
+                                  type: integer
+                                  minimum: 0.0
+                                processId:
+                                  description: Its PID, as the target sees it.
+                                  type: integer
+                                  minimum: 0.0
+                            jvm-pressure:
+                              description: The same as jvmPressure.
+                              type: object
+                              properties:
+                                heap:
+                                  description: Top the heap up to this share of its limit, 1 to 100.
+                                  type: string
+                                  pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
+                                direct-memory:
+                                  description: The same as directMemory.
+                                  type: string
+                                  pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
+                                directMemory:
+                                  description: The same for the memory of direct buffers.
+                                  type: string
+                                  pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
+                                metaspace:
+                                  description: The same for metaspace. If the JVM has no limit on that, give at-most too.
+                                  type: string
+                                  pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
+                                code-cache:
+                                  description: The same as codeCache.
+                                  type: string
+                                  pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
+                                codeCache:
+                                  description: The same for the code cache.
+                                  type: string
+                                  pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
+                                threads:
+                                  description: Add this many threads that wait, 1 to 100000.
+                                  type: integer
+                                  minimum: 1.0
+                                  maximum: 100000.0
+                                busy-threads:
+                                  description: The same as busyThreads.
+                                  type: integer
+                                  minimum: 1.0
+                                  maximum: 1024.0
+                                busyThreads:
+                                  description: Add this many threads that spin, 1 to 1024.
+                                  type: integer
+                                  minimum: 1.0
+                                  maximum: 1024.0
+                                cpu:
+                                  description: Keep each of the JVM's processors busy for this share of the time, 1 to 100.
+                                  type: string
+                                  pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
+                                full-gc:
+                                  description: The same as fullGc.
+                                  type: string
+                                  pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
+                                fullGc:
+                                  description: Collect the whole heap, with this long between two collections, 1ms to 1h.
+                                  type: string
+                                  pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
+                                at-most:
+                                  description: The same as atMost.
+                                  type: string
+                                atMost:
+                                  description: "For a memory: hold no more than this, 1Mi or more. Default: whatever the share takes."
+                                  type: string
+                                count:
+                                  description: "Collect at most this many times, 1 to 1e9. Default: no limit."
+                                  type: integer
+                                  minimum: 1.0
+                                  maximum: 1000000000.0
+                                allow-oom:
+                                  description: The same as allowOom.
+                                  type: boolean
+                                allowOom:
+                                  description: "Let the application meet an OutOfMemoryError. Default: a memory is filled to 90% at most."
+                                  type: boolean
+                                jvm:
+                                  description: Which JVM.
+                                  type: object
+                                  properties:
+                                    command-line:
+                                      description: The same as commandLine.
+                                      type: string
+                                    commandLine:
+                                      description: Text in its command line, such as the name of its main class or jar.
+                                      type: string
+                                    process-id:
+                                      description: The same as processId.
+                                      type: integer
+                                      minimum: 0.0
+                                    processId:
+                                      description: Its PID, as the target sees it.
+                                      type: integer
+                                      minimum: 0.0
+                                command-line:
+                                  description: The same as commandLine.
+                                  type: string
+                                commandLine:
+                                  description: Text in its command line, such as the name of its main class or jar.
+                                  type: string
+                                process-id:
+                                  description: The same as processId.
+                                  type: integer
+                                  minimum: 0.0
+                                processId:
+                                  description: Its PID, as the target sees it.
+                                  type: integer
+                                  minimum: 0.0
+                            jvmPressure:
+                              description: >-
+                                Fill a JVM's heap or another of its memories, or load it with threads or
+                                collections.
+                              type: object
+                              properties:
+                                heap:
+                                  description: Top the heap up to this share of its limit, 1 to 100.
+                                  type: string
+                                  pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
+                                direct-memory:
+                                  description: The same as directMemory.
+                                  type: string
+                                  pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
+                                directMemory:
+                                  description: The same for the memory of direct buffers.
+                                  type: string
+                                  pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
+                                metaspace:
+                                  description: The same for metaspace. If the JVM has no limit on that, give at-most too.
+                                  type: string
+                                  pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
+                                code-cache:
+                                  description: The same as codeCache.
+                                  type: string
+                                  pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
+                                codeCache:
+                                  description: The same for the code cache.
+                                  type: string
+                                  pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
+                                threads:
+                                  description: Add this many threads that wait, 1 to 100000.
+                                  type: integer
+                                  minimum: 1.0
+                                  maximum: 100000.0
+                                busy-threads:
+                                  description: The same as busyThreads.
+                                  type: integer
+                                  minimum: 1.0
+                                  maximum: 1024.0
+                                busyThreads:
+                                  description: Add this many threads that spin, 1 to 1024.
+                                  type: integer
+                                  minimum: 1.0
+                                  maximum: 1024.0
+                                cpu:
+                                  description: Keep each of the JVM's processors busy for this share of the time, 1 to 100.
+                                  type: string
+                                  pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
+                                full-gc:
+                                  description: The same as fullGc.
+                                  type: string
+                                  pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
+                                fullGc:
+                                  description: Collect the whole heap, with this long between two collections, 1ms to 1h.
+                                  type: string
+                                  pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
+                                at-most:
+                                  description: The same as atMost.
+                                  type: string
+                                atMost:
+                                  description: "For a memory: hold no more than this, 1Mi or more. Default: whatever the share takes."
+                                  type: string
+                                count:
+                                  description: "Collect at most this many times, 1 to 1e9. Default: no limit."
+                                  type: integer
+                                  minimum: 1.0
+                                  maximum: 1000000000.0
+                                allow-oom:
+                                  description: The same as allowOom.
+                                  type: boolean
+                                allowOom:
+                                  description: "Let the application meet an OutOfMemoryError. Default: a memory is filled to 90% at most."
+                                  type: boolean
+                                jvm:
+                                  description: Which JVM.
+                                  type: object
+                                  properties:
+                                    command-line:
+                                      description: The same as commandLine.
+                                      type: string
+                                    commandLine:
+                                      description: Text in its command line, such as the name of its main class or jar.
+                                      type: string
+                                    process-id:
+                                      description: The same as processId.
+                                      type: integer
+                                      minimum: 0.0
+                                    processId:
+                                      description: Its PID, as the target sees it.
+                                      type: integer
+                                      minimum: 0.0
+                                command-line:
+                                  description: The same as commandLine.
+                                  type: string
+                                commandLine:
+                                  description: Text in its command line, such as the name of its main class or jar.
+                                  type: string
+                                process-id:
+                                  description: The same as processId.
+                                  type: integer
+                                  minimum: 0.0
+                                processId:
+                                  description: Its PID, as the target sees it.
+                                  type: integer
+                                  minimum: 0.0
+                            jvm-attach:
+                              description: The same as jvmAttach.
+                              type: object
+                              properties:
+                                jvm:
+                                  description: Which JVM.
+                                  type: object
+                                  properties:
+                                    command-line:
+                                      description: The same as commandLine.
+                                      type: string
+                                    commandLine:
+                                      description: Text in its command line, such as the name of its main class or jar.
+                                      type: string
+                                    process-id:
+                                      description: The same as processId.
+                                      type: integer
+                                      minimum: 0.0
+                                    processId:
+                                      description: Its PID, as the target sees it.
+                                      type: integer
+                                      minimum: 0.0
+                                command-line:
+                                  description: The same as commandLine.
+                                  type: string
+                                commandLine:
+                                  description: Text in its command line, such as the name of its main class or jar.
+                                  type: string
+                                process-id:
+                                  description: The same as processId.
+                                  type: integer
+                                  minimum: 0.0
+                                processId:
+                                  description: Its PID, as the target sees it.
+                                  type: integer
+                                  minimum: 0.0
+                            jvmAttach:
+                              description: Attach to a JVM and change nothing, to see that the other faults could.
+                              type: object
+                              properties:
+                                jvm:
+                                  description: Which JVM.
+                                  type: object
+                                  properties:
+                                    command-line:
+                                      description: The same as commandLine.
+                                      type: string
+                                    commandLine:
+                                      description: Text in its command line, such as the name of its main class or jar.
+                                      type: string
+                                    process-id:
+                                      description: The same as processId.
+                                      type: integer
+                                      minimum: 0.0
+                                    processId:
+                                      description: Its PID, as the target sees it.
+                                      type: integer
+                                      minimum: 0.0
+                                command-line:
+                                  description: The same as commandLine.
+                                  type: string
+                                commandLine:
+                                  description: Text in its command line, such as the name of its main class or jar.
+                                  type: string
+                                process-id:
+                                  description: The same as processId.
+                                  type: integer
+                                  minimum: 0.0
+                                processId:
+                                  description: Its PID, as the target sees it.
+                                  type: integer
+                                  minimum: 0.0
                             podDelete:
                               description: Delete the pod through the Kubernetes API, once.
                               type: object
@@ -7863,6 +9795,972 @@ spec:
                         description: >-
                           Delay a function of a C, C++ or Rust program, make it return a value, or set a
                           variable.
+                      jvm-method:
+                        type: object
+                        properties:
+                          class:
+                            type: string
+                            description: The class's full name, such as com.shop.Cart or com.shop.Cart$Line.
+                          method:
+                            type: string
+                            description: "Its method: total for every overload, total(int,String) for one, or get* for several."
+                          subclasses:
+                            type: boolean
+                            description: "Also in the classes that extend or implement it. Default: false."
+                          action:
+                            type: object
+                            properties:
+                              delay:
+                                type: string
+                                pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                                description: Hold the calling thread for this long, up to 1h.
+                              jitter:
+                                type: string
+                                pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                                description: "Vary the delay by up to this much either way, up to 1h. Default: 0."
+                              throw:
+                                type: string
+                                description: Throw this exception, by its class's full name.
+                              throw-declared:
+                                type: boolean
+                                description: The same as throwDeclared.
+                              throwDeclared:
+                                type: boolean
+                                description: "Throw the first exception that the method declares. Default: false."
+                              message:
+                                type: string
+                                description: "The exception's message. Default: \"injected by faultd\"."
+                              allow-undeclared:
+                                type: boolean
+                                description: The same as allowUndeclared.
+                              allowUndeclared:
+                                type: boolean
+                                description: "Throw a checked exception also from a method that does not declare it. Default: false."
+                              return:
+                                x-kubernetes-preserve-unknown-fields: true
+                                description: "Return this: a number, true, false, null, void or text. Text may be in double quotes."
+                              after:
+                                type: boolean
+                                description: "Act as the method returns, when it has done its work. Default: before it runs."
+                            description: What happens to a call.
+                          delay:
+                            type: string
+                            pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                            description: Hold the calling thread for this long, up to 1h.
+                          jitter:
+                            type: string
+                            pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                            description: "Vary the delay by up to this much either way, up to 1h. Default: 0."
+                          throw:
+                            type: string
+                            description: Throw this exception, by its class's full name.
+                          throw-declared:
+                            type: boolean
+                            description: The same as throwDeclared.
+                          throwDeclared:
+                            type: boolean
+                            description: "Throw the first exception that the method declares. Default: false."
+                          message:
+                            type: string
+                            description: "The exception's message. Default: \"injected by faultd\"."
+                          allow-undeclared:
+                            type: boolean
+                            description: The same as allowUndeclared.
+                          allowUndeclared:
+                            type: boolean
+                            description: "Throw a checked exception also from a method that does not declare it. Default: false."
+                          return:
+                            x-kubernetes-preserve-unknown-fields: true
+                            description: "Return this: a number, true, false, null, void or text. Text may be in double quotes."
+                          after:
+                            type: boolean
+                            description: "Act as the method returns, when it has done its work. Default: before it runs."
+                          choice:
+                            type: object
+                            properties:
+                              skip:
+                                type: integer
+                                minimum: 0.0
+                                maximum: 1000000000.0
+                                description: "Let this many calls pass first, up to 1e9. Default: 0."
+                              step:
+                                type: integer
+                                minimum: 1.0
+                                maximum: 1000000000.0
+                                description: "Then act on one call in this many, starting with the first, 1 to 1e9. Default: 1."
+                              percent:
+                                type: string
+                                pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
+                                description: "Or act on this share of them, 0.001 to 100. Default: 100."
+                              count:
+                                type: integer
+                                minimum: 1.0
+                                maximum: 1000000000.0
+                                description: "Act on at most this many, 1 to 1e9. Default: no limit."
+                            description: Which calls.
+                          skip:
+                            type: integer
+                            minimum: 0.0
+                            maximum: 1000000000.0
+                            description: "Let this many calls pass first, up to 1e9. Default: 0."
+                          step:
+                            type: integer
+                            minimum: 1.0
+                            maximum: 1000000000.0
+                            description: "Then act on one call in this many, starting with the first, 1 to 1e9. Default: 1."
+                          percent:
+                            type: string
+                            pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
+                            description: "Or act on this share of them, 0.001 to 100. Default: 100."
+                          count:
+                            type: integer
+                            minimum: 1.0
+                            maximum: 1000000000.0
+                            description: "Act on at most this many, 1 to 1e9. Default: no limit."
+                          allow-unloaded:
+                            type: boolean
+                            description: The same as allowUnloaded.
+                          allowUnloaded:
+                            type: boolean
+                            description: "Start even if the JVM has not loaded the class yet, and hook it when it does. Default: false."
+                          jvm:
+                            type: object
+                            properties:
+                              command-line:
+                                type: string
+                                description: The same as commandLine.
+                              commandLine:
+                                type: string
+                                description: Text in its command line, such as the name of its main class or jar.
+                              process-id:
+                                type: integer
+                                minimum: 0.0
+                                description: The same as processId.
+                              processId:
+                                type: integer
+                                minimum: 0.0
+                                description: Its PID, as the target sees it.
+                            description: Which JVM.
+                          command-line:
+                            type: string
+                            description: The same as commandLine.
+                          commandLine:
+                            type: string
+                            description: Text in its command line, such as the name of its main class or jar.
+                          process-id:
+                            type: integer
+                            minimum: 0.0
+                            description: The same as processId.
+                          processId:
+                            type: integer
+                            minimum: 0.0
+                            description: Its PID, as the target sees it.
+                        description: The same as jvmMethod.
+                      jvmMethod:
+                        type: object
+                        properties:
+                          class:
+                            type: string
+                            description: The class's full name, such as com.shop.Cart or com.shop.Cart$Line.
+                          method:
+                            type: string
+                            description: "Its method: total for every overload, total(int,String) for one, or get* for several."
+                          subclasses:
+                            type: boolean
+                            description: "Also in the classes that extend or implement it. Default: false."
+                          action:
+                            type: object
+                            properties:
+                              delay:
+                                type: string
+                                pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                                description: Hold the calling thread for this long, up to 1h.
+                              jitter:
+                                type: string
+                                pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                                description: "Vary the delay by up to this much either way, up to 1h. Default: 0."
+                              throw:
+                                type: string
+                                description: Throw this exception, by its class's full name.
+                              throw-declared:
+                                type: boolean
+                                description: The same as throwDeclared.
+                              throwDeclared:
+                                type: boolean
+                                description: "Throw the first exception that the method declares. Default: false."
+                              message:
+                                type: string
+                                description: "The exception's message. Default: \"injected by faultd\"."
+                              allow-undeclared:
+                                type: boolean
+                                description: The same as allowUndeclared.
+                              allowUndeclared:
+                                type: boolean
+                                description: "Throw a checked exception also from a method that does not declare it. Default: false."
+                              return:
+                                x-kubernetes-preserve-unknown-fields: true
+                                description: "Return this: a number, true, false, null, void or text. Text may be in double quotes."
+                              after:
+                                type: boolean
+                                description: "Act as the method returns, when it has done its work. Default: before it runs."
+                            description: What happens to a call.
+                          delay:
+                            type: string
+                            pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                            description: Hold the calling thread for this long, up to 1h.
+                          jitter:
+                            type: string
+                            pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                            description: "Vary the delay by up to this much either way, up to 1h. Default: 0."
+                          throw:
+                            type: string
+                            description: Throw this exception, by its class's full name.
+                          throw-declared:
+                            type: boolean
+                            description: The same as throwDeclared.
+                          throwDeclared:
+                            type: boolean
+                            description: "Throw the first exception that the method declares. Default: false."
+                          message:
+                            type: string
+                            description: "The exception's message. Default: \"injected by faultd\"."
+                          allow-undeclared:
+                            type: boolean
+                            description: The same as allowUndeclared.
+                          allowUndeclared:
+                            type: boolean
+                            description: "Throw a checked exception also from a method that does not declare it. Default: false."
+                          return:
+                            x-kubernetes-preserve-unknown-fields: true
+                            description: "Return this: a number, true, false, null, void or text. Text may be in double quotes."
+                          after:
+                            type: boolean
+                            description: "Act as the method returns, when it has done its work. Default: before it runs."
+                          choice:
+                            type: object
+                            properties:
+                              skip:
+                                type: integer
+                                minimum: 0.0
+                                maximum: 1000000000.0
+                                description: "Let this many calls pass first, up to 1e9. Default: 0."
+                              step:
+                                type: integer
+                                minimum: 1.0
+                                maximum: 1000000000.0
+                                description: "Then act on one call in this many, starting with the first, 1 to 1e9. Default: 1."
+                              percent:
+                                type: string
+                                pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
+                                description: "Or act on this share of them, 0.001 to 100. Default: 100."
+                              count:
+                                type: integer
+                                minimum: 1.0
+                                maximum: 1000000000.0
+                                description: "Act on at most this many, 1 to 1e9. Default: no limit."
+                            description: Which calls.
+                          skip:
+                            type: integer
+                            minimum: 0.0
+                            maximum: 1000000000.0
+                            description: "Let this many calls pass first, up to 1e9. Default: 0."
+                          step:
+                            type: integer
+                            minimum: 1.0
+                            maximum: 1000000000.0
+                            description: "Then act on one call in this many, starting with the first, 1 to 1e9. Default: 1."
+                          percent:
+                            type: string
+                            pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
+                            description: "Or act on this share of them, 0.001 to 100. Default: 100."
+                          count:
+                            type: integer
+                            minimum: 1.0
+                            maximum: 1000000000.0
+                            description: "Act on at most this many, 1 to 1e9. Default: no limit."
+                          allow-unloaded:
+                            type: boolean
+                            description: The same as allowUnloaded.
+                          allowUnloaded:
+                            type: boolean
+                            description: "Start even if the JVM has not loaded the class yet, and hook it when it does. Default: false."
+                          jvm:
+                            type: object
+                            properties:
+                              command-line:
+                                type: string
+                                description: The same as commandLine.
+                              commandLine:
+                                type: string
+                                description: Text in its command line, such as the name of its main class or jar.
+                              process-id:
+                                type: integer
+                                minimum: 0.0
+                                description: The same as processId.
+                              processId:
+                                type: integer
+                                minimum: 0.0
+                                description: Its PID, as the target sees it.
+                            description: Which JVM.
+                          command-line:
+                            type: string
+                            description: The same as commandLine.
+                          commandLine:
+                            type: string
+                            description: Text in its command line, such as the name of its main class or jar.
+                          process-id:
+                            type: integer
+                            minimum: 0.0
+                            description: The same as processId.
+                          processId:
+                            type: integer
+                            minimum: 0.0
+                            description: Its PID, as the target sees it.
+                        description: Delay a Java method, or make it throw or return.
+                      jvm-call:
+                        type: object
+                        properties:
+                          library:
+                            type: string
+                            description: >-
+                              One of servlet, jdbc, pool, http, grpc, rabbitmq, mongodb, zookeeper, log,
+                              dubbo, jedis, lettuce, redisson, kafka and rocketmq.
+                          match:
+                            type: object
+                            additionalProperties:
+                              type: string
+                            description: The same as matchers.
+                          matchers:
+                            type: object
+                            additionalProperties:
+                              type: string
+                            description: "What a call must be like, by the library's matchers. Case is ignored, * is any text, and | parts alternatives. Default: any call."
+                          match-regex:
+                            type: object
+                            additionalProperties:
+                              type: string
+                            description: The same as regexMatchers.
+                          regexMatchers:
+                            type: object
+                            additionalProperties:
+                              type: string
+                            description: The same, with a regular expression of Java's that the whole value must match.
+                          action:
+                            type: object
+                            properties:
+                              delay:
+                                type: string
+                                pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                                description: Hold the calling thread for this long, up to 1h.
+                              jitter:
+                                type: string
+                                pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                                description: "Vary the delay by up to this much either way, up to 1h. Default: 0."
+                              throw:
+                                type: string
+                                description: Throw this exception, by its class's full name.
+                              throw-declared:
+                                type: boolean
+                                description: The same as throwDeclared.
+                              throwDeclared:
+                                type: boolean
+                                description: "Throw the first exception that the method declares. Default: false."
+                              message:
+                                type: string
+                                description: "The exception's message. Default: \"injected by faultd\"."
+                              allow-undeclared:
+                                type: boolean
+                                description: The same as allowUndeclared.
+                              allowUndeclared:
+                                type: boolean
+                                description: "Throw a checked exception also from a method that does not declare it. Default: false."
+                              return:
+                                x-kubernetes-preserve-unknown-fields: true
+                                description: "Return this: a number, true, false, null, void or text. Text may be in double quotes."
+                              after:
+                                type: boolean
+                                description: "Act as the method returns, when it has done its work. Default: before it runs."
+                            description: What happens to a call.
+                          delay:
+                            type: string
+                            pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                            description: Hold the calling thread for this long, up to 1h.
+                          jitter:
+                            type: string
+                            pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                            description: "Vary the delay by up to this much either way, up to 1h. Default: 0."
+                          throw:
+                            type: string
+                            description: Throw this exception, by its class's full name.
+                          throw-declared:
+                            type: boolean
+                            description: The same as throwDeclared.
+                          throwDeclared:
+                            type: boolean
+                            description: "Throw the first exception that the method declares. Default: false."
+                          message:
+                            type: string
+                            description: "The exception's message. Default: \"injected by faultd\"."
+                          allow-undeclared:
+                            type: boolean
+                            description: The same as allowUndeclared.
+                          allowUndeclared:
+                            type: boolean
+                            description: "Throw a checked exception also from a method that does not declare it. Default: false."
+                          return:
+                            x-kubernetes-preserve-unknown-fields: true
+                            description: "Return this: a number, true, false, null, void or text. Text may be in double quotes."
+                          after:
+                            type: boolean
+                            description: "Act as the method returns, when it has done its work. Default: before it runs."
+                          choice:
+                            type: object
+                            properties:
+                              skip:
+                                type: integer
+                                minimum: 0.0
+                                maximum: 1000000000.0
+                                description: "Let this many calls pass first, up to 1e9. Default: 0."
+                              step:
+                                type: integer
+                                minimum: 1.0
+                                maximum: 1000000000.0
+                                description: "Then act on one call in this many, starting with the first, 1 to 1e9. Default: 1."
+                              percent:
+                                type: string
+                                pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
+                                description: "Or act on this share of them, 0.001 to 100. Default: 100."
+                              count:
+                                type: integer
+                                minimum: 1.0
+                                maximum: 1000000000.0
+                                description: "Act on at most this many, 1 to 1e9. Default: no limit."
+                            description: Which calls.
+                          skip:
+                            type: integer
+                            minimum: 0.0
+                            maximum: 1000000000.0
+                            description: "Let this many calls pass first, up to 1e9. Default: 0."
+                          step:
+                            type: integer
+                            minimum: 1.0
+                            maximum: 1000000000.0
+                            description: "Then act on one call in this many, starting with the first, 1 to 1e9. Default: 1."
+                          percent:
+                            type: string
+                            pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
+                            description: "Or act on this share of them, 0.001 to 100. Default: 100."
+                          count:
+                            type: integer
+                            minimum: 1.0
+                            maximum: 1000000000.0
+                            description: "Act on at most this many, 1 to 1e9. Default: no limit."
+                          allow-unloaded:
+                            type: boolean
+                            description: The same as allowUnloaded.
+                          allowUnloaded:
+                            type: boolean
+                            description: "Start even if the JVM has not loaded the library yet, and hook it when it does. Default: false."
+                          exhaust:
+                            type: boolean
+                            description: "For the library pool: borrow all of a pool's connections, from the next call to it on. Default: false."
+                          jvm:
+                            type: object
+                            properties:
+                              command-line:
+                                type: string
+                                description: The same as commandLine.
+                              commandLine:
+                                type: string
+                                description: Text in its command line, such as the name of its main class or jar.
+                              process-id:
+                                type: integer
+                                minimum: 0.0
+                                description: The same as processId.
+                              processId:
+                                type: integer
+                                minimum: 0.0
+                                description: Its PID, as the target sees it.
+                            description: Which JVM.
+                          command-line:
+                            type: string
+                            description: The same as commandLine.
+                          commandLine:
+                            type: string
+                            description: Text in its command line, such as the name of its main class or jar.
+                          process-id:
+                            type: integer
+                            minimum: 0.0
+                            description: The same as processId.
+                          processId:
+                            type: integer
+                            minimum: 0.0
+                            description: Its PID, as the target sees it.
+                        description: The same as jvmCall.
+                      jvmCall:
+                        type: object
+                        properties:
+                          library:
+                            type: string
+                            description: >-
+                              One of servlet, jdbc, pool, http, grpc, rabbitmq, mongodb, zookeeper, log,
+                              dubbo, jedis, lettuce, redisson, kafka and rocketmq.
+                          match:
+                            type: object
+                            additionalProperties:
+                              type: string
+                            description: The same as matchers.
+                          matchers:
+                            type: object
+                            additionalProperties:
+                              type: string
+                            description: "What a call must be like, by the library's matchers. Case is ignored, * is any text, and | parts alternatives. Default: any call."
+                          match-regex:
+                            type: object
+                            additionalProperties:
+                              type: string
+                            description: The same as regexMatchers.
+                          regexMatchers:
+                            type: object
+                            additionalProperties:
+                              type: string
+                            description: The same, with a regular expression of Java's that the whole value must match.
+                          action:
+                            type: object
+                            properties:
+                              delay:
+                                type: string
+                                pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                                description: Hold the calling thread for this long, up to 1h.
+                              jitter:
+                                type: string
+                                pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                                description: "Vary the delay by up to this much either way, up to 1h. Default: 0."
+                              throw:
+                                type: string
+                                description: Throw this exception, by its class's full name.
+                              throw-declared:
+                                type: boolean
+                                description: The same as throwDeclared.
+                              throwDeclared:
+                                type: boolean
+                                description: "Throw the first exception that the method declares. Default: false."
+                              message:
+                                type: string
+                                description: "The exception's message. Default: \"injected by faultd\"."
+                              allow-undeclared:
+                                type: boolean
+                                description: The same as allowUndeclared.
+                              allowUndeclared:
+                                type: boolean
+                                description: "Throw a checked exception also from a method that does not declare it. Default: false."
+                              return:
+                                x-kubernetes-preserve-unknown-fields: true
+                                description: "Return this: a number, true, false, null, void or text. Text may be in double quotes."
+                              after:
+                                type: boolean
+                                description: "Act as the method returns, when it has done its work. Default: before it runs."
+                            description: What happens to a call.
+                          delay:
+                            type: string
+                            pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                            description: Hold the calling thread for this long, up to 1h.
+                          jitter:
+                            type: string
+                            pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                            description: "Vary the delay by up to this much either way, up to 1h. Default: 0."
+                          throw:
+                            type: string
+                            description: Throw this exception, by its class's full name.
+                          throw-declared:
+                            type: boolean
+                            description: The same as throwDeclared.
+                          throwDeclared:
+                            type: boolean
+                            description: "Throw the first exception that the method declares. Default: false."
+                          message:
+                            type: string
+                            description: "The exception's message. Default: \"injected by faultd\"."
+                          allow-undeclared:
+                            type: boolean
+                            description: The same as allowUndeclared.
+                          allowUndeclared:
+                            type: boolean
+                            description: "Throw a checked exception also from a method that does not declare it. Default: false."
+                          return:
+                            x-kubernetes-preserve-unknown-fields: true
+                            description: "Return this: a number, true, false, null, void or text. Text may be in double quotes."
+                          after:
+                            type: boolean
+                            description: "Act as the method returns, when it has done its work. Default: before it runs."
+                          choice:
+                            type: object
+                            properties:
+                              skip:
+                                type: integer
+                                minimum: 0.0
+                                maximum: 1000000000.0
+                                description: "Let this many calls pass first, up to 1e9. Default: 0."
+                              step:
+                                type: integer
+                                minimum: 1.0
+                                maximum: 1000000000.0
+                                description: "Then act on one call in this many, starting with the first, 1 to 1e9. Default: 1."
+                              percent:
+                                type: string
+                                pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
+                                description: "Or act on this share of them, 0.001 to 100. Default: 100."
+                              count:
+                                type: integer
+                                minimum: 1.0
+                                maximum: 1000000000.0
+                                description: "Act on at most this many, 1 to 1e9. Default: no limit."
+                            description: Which calls.
+                          skip:
+                            type: integer
+                            minimum: 0.0
+                            maximum: 1000000000.0
+                            description: "Let this many calls pass first, up to 1e9. Default: 0."
+                          step:
+                            type: integer
+                            minimum: 1.0
+                            maximum: 1000000000.0
+                            description: "Then act on one call in this many, starting with the first, 1 to 1e9. Default: 1."
+                          percent:
+                            type: string
+                            pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
+                            description: "Or act on this share of them, 0.001 to 100. Default: 100."
+                          count:
+                            type: integer
+                            minimum: 1.0
+                            maximum: 1000000000.0
+                            description: "Act on at most this many, 1 to 1e9. Default: no limit."
+                          allow-unloaded:
+                            type: boolean
+                            description: The same as allowUnloaded.
+                          allowUnloaded:
+                            type: boolean
+                            description: "Start even if the JVM has not loaded the library yet, and hook it when it does. Default: false."
+                          exhaust:
+                            type: boolean
+                            description: "For the library pool: borrow all of a pool's connections, from the next call to it on. Default: false."
+                          jvm:
+                            type: object
+                            properties:
+                              command-line:
+                                type: string
+                                description: The same as commandLine.
+                              commandLine:
+                                type: string
+                                description: Text in its command line, such as the name of its main class or jar.
+                              process-id:
+                                type: integer
+                                minimum: 0.0
+                                description: The same as processId.
+                              processId:
+                                type: integer
+                                minimum: 0.0
+                                description: Its PID, as the target sees it.
+                            description: Which JVM.
+                          command-line:
+                            type: string
+                            description: The same as commandLine.
+                          commandLine:
+                            type: string
+                            description: Text in its command line, such as the name of its main class or jar.
+                          process-id:
+                            type: integer
+                            minimum: 0.0
+                            description: The same as processId.
+                          processId:
+                            type: integer
+                            minimum: 0.0
+                            description: Its PID, as the target sees it.
+                        description: >-
+                          Do the same to calls of a Java library, such as servlets, JDBC or an HTTP
+                          client.
+                      jvm-pressure:
+                        type: object
+                        properties:
+                          heap:
+                            type: string
+                            pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
+                            description: Top the heap up to this share of its limit, 1 to 100.
+                          direct-memory:
+                            type: string
+                            pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
+                            description: The same as directMemory.
+                          directMemory:
+                            type: string
+                            pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
+                            description: The same for the memory of direct buffers.
+                          metaspace:
+                            type: string
+                            pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
+                            description: The same for metaspace. If the JVM has no limit on that, give at-most too.
+                          code-cache:
+                            type: string
+                            pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
+                            description: The same as codeCache.
+                          codeCache:
+                            type: string
+                            pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
+                            description: The same for the code cache.
+                          threads:
+                            type: integer
+                            minimum: 1.0
+                            maximum: 100000.0
+                            description: Add this many threads that wait, 1 to 100000.
+                          busy-threads:
+                            type: integer
+                            minimum: 1.0
+                            maximum: 1024.0
+                            description: The same as busyThreads.
+                          busyThreads:
+                            type: integer
+                            minimum: 1.0
+                            maximum: 1024.0
+                            description: Add this many threads that spin, 1 to 1024.
+                          cpu:
+                            type: string
+                            pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
+                            description: Keep each of the JVM's processors busy for this share of the time, 1 to 100.
+                          full-gc:
+                            type: string
+                            pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                            description: The same as fullGc.
+                          fullGc:
+                            type: string
+                            pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                            description: Collect the whole heap, with this long between two collections, 1ms to 1h.
+                          at-most:
+                            type: string
+                            description: The same as atMost.
+                          atMost:
+                            type: string
+                            description: "For a memory: hold no more than this, 1Mi or more. Default: whatever the share takes."
+                          count:
+                            type: integer
+                            minimum: 1.0
+                            maximum: 1000000000.0
+                            description: "Collect at most this many times, 1 to 1e9. Default: no limit."
+                          allow-oom:
+                            type: boolean
+                            description: The same as allowOom.
+                          allowOom:
+                            type: boolean
+                            description: "Let the application meet an OutOfMemoryError. Default: a memory is filled to 90% at most."
+                          jvm:
+                            type: object
+                            properties:
+                              command-line:
+                                type: string
+                                description: The same as commandLine.
+                              commandLine:
+                                type: string
+                                description: Text in its command line, such as the name of its main class or jar.
+                              process-id:
+                                type: integer
+                                minimum: 0.0
+                                description: The same as processId.
+                              processId:
+                                type: integer
+                                minimum: 0.0
+                                description: Its PID, as the target sees it.
+                            description: Which JVM.
+                          command-line:
+                            type: string
+                            description: The same as commandLine.
+                          commandLine:
+                            type: string
+                            description: Text in its command line, such as the name of its main class or jar.
+                          process-id:
+                            type: integer
+                            minimum: 0.0
+                            description: The same as processId.
+                          processId:
+                            type: integer
+                            minimum: 0.0
+                            description: Its PID, as the target sees it.
+                        description: The same as jvmPressure.
+                      jvmPressure:
+                        type: object
+                        properties:
+                          heap:
+                            type: string
+                            pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
+                            description: Top the heap up to this share of its limit, 1 to 100.
+                          direct-memory:
+                            type: string
+                            pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
+                            description: The same as directMemory.
+                          directMemory:
+                            type: string
+                            pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
+                            description: The same for the memory of direct buffers.
+                          metaspace:
+                            type: string
+                            pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
+                            description: The same for metaspace. If the JVM has no limit on that, give at-most too.
+                          code-cache:
+                            type: string
+                            pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
+                            description: The same as codeCache.
+                          codeCache:
+                            type: string
+                            pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
+                            description: The same for the code cache.
+                          threads:
+                            type: integer
+                            minimum: 1.0
+                            maximum: 100000.0
+                            description: Add this many threads that wait, 1 to 100000.
+                          busy-threads:
+                            type: integer
+                            minimum: 1.0
+                            maximum: 1024.0
+                            description: The same as busyThreads.
+                          busyThreads:
+                            type: integer
+                            minimum: 1.0
+                            maximum: 1024.0
+                            description: Add this many threads that spin, 1 to 1024.
+                          cpu:
+                            type: string
+                            pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
+                            description: Keep each of the JVM's processors busy for this share of the time, 1 to 100.
+                          full-gc:
+                            type: string
+                            pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                            description: The same as fullGc.
+                          fullGc:
+                            type: string
+                            pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                            description: Collect the whole heap, with this long between two collections, 1ms to 1h.
+                          at-most:
+                            type: string
+                            description: The same as atMost.
+                          atMost:
+                            type: string
+                            description: "For a memory: hold no more than this, 1Mi or more. Default: whatever the share takes."
+                          count:
+                            type: integer
+                            minimum: 1.0
+                            maximum: 1000000000.0
+                            description: "Collect at most this many times, 1 to 1e9. Default: no limit."
+                          allow-oom:
+                            type: boolean
+                            description: The same as allowOom.
+                          allowOom:
+                            type: boolean
+                            description: "Let the application meet an OutOfMemoryError. Default: a memory is filled to 90% at most."
+                          jvm:
+                            type: object
+                            properties:
+                              command-line:
+                                type: string
+                                description: The same as commandLine.
+                              commandLine:
+                                type: string
+                                description: Text in its command line, such as the name of its main class or jar.
+                              process-id:
+                                type: integer
+                                minimum: 0.0
+                                description: The same as processId.
+                              processId:
+                                type: integer
+                                minimum: 0.0
+                                description: Its PID, as the target sees it.
+                            description: Which JVM.
+                          command-line:
+                            type: string
+                            description: The same as commandLine.
+                          commandLine:
+                            type: string
+                            description: Text in its command line, such as the name of its main class or jar.
+                          process-id:
+                            type: integer
+                            minimum: 0.0
+                            description: The same as processId.
+                          processId:
+                            type: integer
+                            minimum: 0.0
+                            description: Its PID, as the target sees it.
+                        description: >-
+                          Fill a JVM's heap or another of its memories, or load it with threads or
+                          collections.
+                      jvm-attach:
+                        type: object
+                        properties:
+                          jvm:
+                            type: object
+                            properties:
+                              command-line:
+                                type: string
+                                description: The same as commandLine.
+                              commandLine:
+                                type: string
+                                description: Text in its command line, such as the name of its main class or jar.
+                              process-id:
+                                type: integer
+                                minimum: 0.0
+                                description: The same as processId.
+                              processId:
+                                type: integer
+                                minimum: 0.0
+                                description: Its PID, as the target sees it.
+                            description: Which JVM.
+                          command-line:
+                            type: string
+                            description: The same as commandLine.
+                          commandLine:
+                            type: string
+                            description: Text in its command line, such as the name of its main class or jar.
+                          process-id:
+                            type: integer
+                            minimum: 0.0
+                            description: The same as processId.
+                          processId:
+                            type: integer
+                            minimum: 0.0
+                            description: Its PID, as the target sees it.
+                        description: The same as jvmAttach.
+                      jvmAttach:
+                        type: object
+                        properties:
+                          jvm:
+                            type: object
+                            properties:
+                              command-line:
+                                type: string
+                                description: The same as commandLine.
+                              commandLine:
+                                type: string
+                                description: Text in its command line, such as the name of its main class or jar.
+                              process-id:
+                                type: integer
+                                minimum: 0.0
+                                description: The same as processId.
+                              processId:
+                                type: integer
+                                minimum: 0.0
+                                description: Its PID, as the target sees it.
+                            description: Which JVM.
+                          command-line:
+                            type: string
+                            description: The same as commandLine.
+                          commandLine:
+                            type: string
+                            description: Text in its command line, such as the name of its main class or jar.
+                          process-id:
+                            type: integer
+                            minimum: 0.0
+                            description: The same as processId.
+                          processId:
+                            type: integer
+                            minimum: 0.0
+                            description: Its PID, as the target sees it.
+                        description: Attach to a JVM and change nothing, to see that the other faults could.
                       podDelete:
                         type: object
                         properties:
@@ -10346,6 +13244,972 @@ spec:
                                     debugFile:
                                       description: "A file in the target with the symbols of a stripped binary. Default: found by its build ID."
                                       type: string
+                                jvm-method:
+                                  description: The same as jvmMethod.
+                                  type: object
+                                  properties:
+                                    class:
+                                      description: The class's full name, such as com.shop.Cart or com.shop.Cart$Line.
+                                      type: string
+                                    method:
+                                      description: "Its method: total for every overload, total(int,String) for one, or get* for several."
+                                      type: string
+                                    subclasses:
+                                      description: "Also in the classes that extend or implement it. Default: false."
+                                      type: boolean
+                                    action:
+                                      description: What happens to a call.
+                                      type: object
+                                      properties:
+                                        delay:
+                                          description: Hold the calling thread for this long, up to 1h.
+                                          type: string
+                                          pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
+                                        jitter:
+                                          description: "Vary the delay by up to this much either way, up to 1h. Default: 0."
+                                          type: string
+                                          pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
+                                        throw:
+                                          description: Throw this exception, by its class's full name.
+                                          type: string
+                                        throw-declared:
+                                          description: The same as throwDeclared.
+                                          type: boolean
+                                        throwDeclared:
+                                          description: "Throw the first exception that the method declares. Default: false."
+                                          type: boolean
+                                        message:
+                                          description: "The exception's message. Default: \"injected by faultd\"."
+                                          type: string
+                                        allow-undeclared:
+                                          description: The same as allowUndeclared.
+                                          type: boolean
+                                        allowUndeclared:
+                                          description: "Throw a checked exception also from a method that does not declare it. Default: false."
+                                          type: boolean
+                                        return:
+                                          description: "Return this: a number, true, false, null, void or text. Text may be in double quotes."
+                                          x-kubernetes-preserve-unknown-fields: true
+                                        after:
+                                          description: "Act as the method returns, when it has done its work. Default: before it runs."
+                                          type: boolean
+                                    delay:
+                                      description: Hold the calling thread for this long, up to 1h.
+                                      type: string
+                                      pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
+                                    jitter:
+                                      description: "Vary the delay by up to this much either way, up to 1h. Default: 0."
+                                      type: string
+                                      pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
+                                    throw:
+                                      description: Throw this exception, by its class's full name.
+                                      type: string
+                                    throw-declared:
+                                      description: The same as throwDeclared.
+                                      type: boolean
+                                    throwDeclared:
+                                      description: "Throw the first exception that the method declares. Default: false."
+                                      type: boolean
+                                    message:
+                                      description: "The exception's message. Default: \"injected by faultd\"."
+                                      type: string
+                                    allow-undeclared:
+                                      description: The same as allowUndeclared.
+                                      type: boolean
+                                    allowUndeclared:
+                                      description: "Throw a checked exception also from a method that does not declare it. Default: false."
+                                      type: boolean
+                                    return:
+                                      description: "Return this: a number, true, false, null, void or text. Text may be in double quotes."
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    after:
+                                      description: "Act as the method returns, when it has done its work. Default: before it runs."
+                                      type: boolean
+                                    choice:
+                                      description: Which calls.
+                                      type: object
+                                      properties:
+                                        skip:
+                                          description: "Let this many calls pass first, up to 1e9. Default: 0."
+                                          type: integer
+                                          minimum: 0.0
+                                          maximum: 1000000000.0
+                                        step:
+                                          description: "Then act on one call in this many, starting with the first, 1 to 1e9. Default: 1."
+                                          type: integer
+                                          minimum: 1.0
+                                          maximum: 1000000000.0
+                                        percent:
+                                          description: "Or act on this share of them, 0.001 to 100. Default: 100."
+                                          type: string
+                                          pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
+                                        count:
+                                          description: "Act on at most this many, 1 to 1e9. Default: no limit."
+                                          type: integer
+                                          minimum: 1.0
+                                          maximum: 1000000000.0
+                                    skip:
+                                      description: "Let this many calls pass first, up to 1e9. Default: 0."
+                                      type: integer
+                                      minimum: 0.0
+                                      maximum: 1000000000.0
+                                    step:
+                                      description: "Then act on one call in this many, starting with the first, 1 to 1e9. Default: 1."
+                                      type: integer
+                                      minimum: 1.0
+                                      maximum: 1000000000.0
+                                    percent:
+                                      description: "Or act on this share of them, 0.001 to 100. Default: 100."
+                                      type: string
+                                      pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
+                                    count:
+                                      description: "Act on at most this many, 1 to 1e9. Default: no limit."
+                                      type: integer
+                                      minimum: 1.0
+                                      maximum: 1000000000.0
+                                    allow-unloaded:
+                                      description: The same as allowUnloaded.
+                                      type: boolean
+                                    allowUnloaded:
+                                      description: "Start even if the JVM has not loaded the class yet, and hook it when it does. Default: false."
+                                      type: boolean
+                                    jvm:
+                                      description: Which JVM.
+                                      type: object
+                                      properties:
+                                        command-line:
+                                          description: The same as commandLine.
+                                          type: string
+                                        commandLine:
+                                          description: Text in its command line, such as the name of its main class or jar.
+                                          type: string
+                                        process-id:
+                                          description: The same as processId.
+                                          type: integer
+                                          minimum: 0.0
+                                        processId:
+                                          description: Its PID, as the target sees it.
+                                          type: integer
+                                          minimum: 0.0
+                                    command-line:
+                                      description: The same as commandLine.
+                                      type: string
+                                    commandLine:
+                                      description: Text in its command line, such as the name of its main class or jar.
+                                      type: string
+                                    process-id:
+                                      description: The same as processId.
+                                      type: integer
+                                      minimum: 0.0
+                                    processId:
+                                      description: Its PID, as the target sees it.
+                                      type: integer
+                                      minimum: 0.0
+                                jvmMethod:
+                                  description: Delay a Java method, or make it throw or return.
+                                  type: object
+                                  properties:
+                                    class:
+                                      description: The class's full name, such as com.shop.Cart or com.shop.Cart$Line.
+                                      type: string
+                                    method:
+                                      description: "Its method: total for every overload, total(int,String) for one, or get* for several."
+                                      type: string
+                                    subclasses:
+                                      description: "Also in the classes that extend or implement it. Default: false."
+                                      type: boolean
+                                    action:
+                                      description: What happens to a call.
+                                      type: object
+                                      properties:
+                                        delay:
+                                          description: Hold the calling thread for this long, up to 1h.
+                                          type: string
+                                          pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
+                                        jitter:
+                                          description: "Vary the delay by up to this much either way, up to 1h. Default: 0."
+                                          type: string
+                                          pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
+                                        throw:
+                                          description: Throw this exception, by its class's full name.
+                                          type: string
+                                        throw-declared:
+                                          description: The same as throwDeclared.
+                                          type: boolean
+                                        throwDeclared:
+                                          description: "Throw the first exception that the method declares. Default: false."
+                                          type: boolean
+                                        message:
+                                          description: "The exception's message. Default: \"injected by faultd\"."
+                                          type: string
+                                        allow-undeclared:
+                                          description: The same as allowUndeclared.
+                                          type: boolean
+                                        allowUndeclared:
+                                          description: "Throw a checked exception also from a method that does not declare it. Default: false."
+                                          type: boolean
+                                        return:
+                                          description: "Return this: a number, true, false, null, void or text. Text may be in double quotes."
+                                          x-kubernetes-preserve-unknown-fields: true
+                                        after:
+                                          description: "Act as the method returns, when it has done its work. Default: before it runs."
+                                          type: boolean
+                                    delay:
+                                      description: Hold the calling thread for this long, up to 1h.
+                                      type: string
+                                      pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
+                                    jitter:
+                                      description: "Vary the delay by up to this much either way, up to 1h. Default: 0."
+                                      type: string
+                                      pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
+                                    throw:
+                                      description: Throw this exception, by its class's full name.
+                                      type: string
+                                    throw-declared:
+                                      description: The same as throwDeclared.
+                                      type: boolean
+                                    throwDeclared:
+                                      description: "Throw the first exception that the method declares. Default: false."
+                                      type: boolean
+                                    message:
+                                      description: "The exception's message. Default: \"injected by faultd\"."
+                                      type: string
+                                    allow-undeclared:
+                                      description: The same as allowUndeclared.
+                                      type: boolean
+                                    allowUndeclared:
+                                      description: "Throw a checked exception also from a method that does not declare it. Default: false."
+                                      type: boolean
+                                    return:
+                                      description: "Return this: a number, true, false, null, void or text. Text may be in double quotes."
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    after:
+                                      description: "Act as the method returns, when it has done its work. Default: before it runs."
+                                      type: boolean
+                                    choice:
+                                      description: Which calls.
+                                      type: object
+                                      properties:
+                                        skip:
+                                          description: "Let this many calls pass first, up to 1e9. Default: 0."
+                                          type: integer
+                                          minimum: 0.0
+                                          maximum: 1000000000.0
+                                        step:
+                                          description: "Then act on one call in this many, starting with the first, 1 to 1e9. Default: 1."
+                                          type: integer
+                                          minimum: 1.0
+                                          maximum: 1000000000.0
+                                        percent:
+                                          description: "Or act on this share of them, 0.001 to 100. Default: 100."
+                                          type: string
+                                          pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
+                                        count:
+                                          description: "Act on at most this many, 1 to 1e9. Default: no limit."
+                                          type: integer
+                                          minimum: 1.0
+                                          maximum: 1000000000.0
+                                    skip:
+                                      description: "Let this many calls pass first, up to 1e9. Default: 0."
+                                      type: integer
+                                      minimum: 0.0
+                                      maximum: 1000000000.0
+                                    step:
+                                      description: "Then act on one call in this many, starting with the first, 1 to 1e9. Default: 1."
+                                      type: integer
+                                      minimum: 1.0
+                                      maximum: 1000000000.0
+                                    percent:
+                                      description: "Or act on this share of them, 0.001 to 100. Default: 100."
+                                      type: string
+                                      pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
+                                    count:
+                                      description: "Act on at most this many, 1 to 1e9. Default: no limit."
+                                      type: integer
+                                      minimum: 1.0
+                                      maximum: 1000000000.0
+                                    allow-unloaded:
+                                      description: The same as allowUnloaded.
+                                      type: boolean
+                                    allowUnloaded:
+                                      description: "Start even if the JVM has not loaded the class yet, and hook it when it does. Default: false."
+                                      type: boolean
+                                    jvm:
+                                      description: Which JVM.
+                                      type: object
+                                      properties:
+                                        command-line:
+                                          description: The same as commandLine.
+                                          type: string
+                                        commandLine:
+                                          description: Text in its command line, such as the name of its main class or jar.
+                                          type: string
+                                        process-id:
+                                          description: The same as processId.
+                                          type: integer
+                                          minimum: 0.0
+                                        processId:
+                                          description: Its PID, as the target sees it.
+                                          type: integer
+                                          minimum: 0.0
+                                    command-line:
+                                      description: The same as commandLine.
+                                      type: string
+                                    commandLine:
+                                      description: Text in its command line, such as the name of its main class or jar.
+                                      type: string
+                                    process-id:
+                                      description: The same as processId.
+                                      type: integer
+                                      minimum: 0.0
+                                    processId:
+                                      description: Its PID, as the target sees it.
+                                      type: integer
+                                      minimum: 0.0
+                                jvm-call:
+                                  description: The same as jvmCall.
+                                  type: object
+                                  properties:
+                                    library:
+                                      description: >-
+                                        One of servlet, jdbc, pool, http, grpc, rabbitmq, mongodb, zookeeper, log,
+                                        dubbo, jedis, lettuce, redisson, kafka and rocketmq.
+                                      type: string
+                                    match:
+                                      description: The same as matchers.
+                                      type: object
+                                      additionalProperties:
+                                        type: string
+                                    matchers:
+                                      description: "What a call must be like, by the library's matchers. Case is ignored, * is any text, and | parts alternatives. Default: any call."
+                                      type: object
+                                      additionalProperties:
+                                        type: string
+                                    match-regex:
+                                      description: The same as regexMatchers.
+                                      type: object
+                                      additionalProperties:
+                                        type: string
+                                    regexMatchers:
+                                      description: The same, with a regular expression of Java's that the whole value must match.
+                                      type: object
+                                      additionalProperties:
+                                        type: string
+                                    action:
+                                      description: What happens to a call.
+                                      type: object
+                                      properties:
+                                        delay:
+                                          description: Hold the calling thread for this long, up to 1h.
+                                          type: string
+                                          pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
+                                        jitter:
+                                          description: "Vary the delay by up to this much either way, up to 1h. Default: 0."
+                                          type: string
+                                          pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
+                                        throw:
+                                          description: Throw this exception, by its class's full name.
+                                          type: string
+                                        throw-declared:
+                                          description: The same as throwDeclared.
+                                          type: boolean
+                                        throwDeclared:
+                                          description: "Throw the first exception that the method declares. Default: false."
+                                          type: boolean
+                                        message:
+                                          description: "The exception's message. Default: \"injected by faultd\"."
+                                          type: string
+                                        allow-undeclared:
+                                          description: The same as allowUndeclared.
+                                          type: boolean
+                                        allowUndeclared:
+                                          description: "Throw a checked exception also from a method that does not declare it. Default: false."
+                                          type: boolean
+                                        return:
+                                          description: "Return this: a number, true, false, null, void or text. Text may be in double quotes."
+                                          x-kubernetes-preserve-unknown-fields: true
+                                        after:
+                                          description: "Act as the method returns, when it has done its work. Default: before it runs."
+                                          type: boolean
+                                    delay:
+                                      description: Hold the calling thread for this long, up to 1h.
+                                      type: string
+                                      pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
+                                    jitter:
+                                      description: "Vary the delay by up to this much either way, up to 1h. Default: 0."
+                                      type: string
+                                      pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
+                                    throw:
+                                      description: Throw this exception, by its class's full name.
+                                      type: string
+                                    throw-declared:
+                                      description: The same as throwDeclared.
+                                      type: boolean
+                                    throwDeclared:
+                                      description: "Throw the first exception that the method declares. Default: false."
+                                      type: boolean
+                                    message:
+                                      description: "The exception's message. Default: \"injected by faultd\"."
+                                      type: string
+                                    allow-undeclared:
+                                      description: The same as allowUndeclared.
+                                      type: boolean
+                                    allowUndeclared:
+                                      description: "Throw a checked exception also from a method that does not declare it. Default: false."
+                                      type: boolean
+                                    return:
+                                      description: "Return this: a number, true, false, null, void or text. Text may be in double quotes."
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    after:
+                                      description: "Act as the method returns, when it has done its work. Default: before it runs."
+                                      type: boolean
+                                    choice:
+                                      description: Which calls.
+                                      type: object
+                                      properties:
+                                        skip:
+                                          description: "Let this many calls pass first, up to 1e9. Default: 0."
+                                          type: integer
+                                          minimum: 0.0
+                                          maximum: 1000000000.0
+                                        step:
+                                          description: "Then act on one call in this many, starting with the first, 1 to 1e9. Default: 1."
+                                          type: integer
+                                          minimum: 1.0
+                                          maximum: 1000000000.0
+                                        percent:
+                                          description: "Or act on this share of them, 0.001 to 100. Default: 100."
+                                          type: string
+                                          pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
+                                        count:
+                                          description: "Act on at most this many, 1 to 1e9. Default: no limit."
+                                          type: integer
+                                          minimum: 1.0
+                                          maximum: 1000000000.0
+                                    skip:
+                                      description: "Let this many calls pass first, up to 1e9. Default: 0."
+                                      type: integer
+                                      minimum: 0.0
+                                      maximum: 1000000000.0
+                                    step:
+                                      description: "Then act on one call in this many, starting with the first, 1 to 1e9. Default: 1."
+                                      type: integer
+                                      minimum: 1.0
+                                      maximum: 1000000000.0
+                                    percent:
+                                      description: "Or act on this share of them, 0.001 to 100. Default: 100."
+                                      type: string
+                                      pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
+                                    count:
+                                      description: "Act on at most this many, 1 to 1e9. Default: no limit."
+                                      type: integer
+                                      minimum: 1.0
+                                      maximum: 1000000000.0
+                                    allow-unloaded:
+                                      description: The same as allowUnloaded.
+                                      type: boolean
+                                    allowUnloaded:
+                                      description: "Start even if the JVM has not loaded the library yet, and hook it when it does. Default: false."
+                                      type: boolean
+                                    exhaust:
+                                      description: "For the library pool: borrow all of a pool's connections, from the next call to it on. Default: false."
+                                      type: boolean
+                                    jvm:
+                                      description: Which JVM.
+                                      type: object
+                                      properties:
+                                        command-line:
+                                          description: The same as commandLine.
+                                          type: string
+                                        commandLine:
+                                          description: Text in its command line, such as the name of its main class or jar.
+                                          type: string
+                                        process-id:
+                                          description: The same as processId.
+                                          type: integer
+                                          minimum: 0.0
+                                        processId:
+                                          description: Its PID, as the target sees it.
+                                          type: integer
+                                          minimum: 0.0
+                                    command-line:
+                                      description: The same as commandLine.
+                                      type: string
+                                    commandLine:
+                                      description: Text in its command line, such as the name of its main class or jar.
+                                      type: string
+                                    process-id:
+                                      description: The same as processId.
+                                      type: integer
+                                      minimum: 0.0
+                                    processId:
+                                      description: Its PID, as the target sees it.
+                                      type: integer
+                                      minimum: 0.0
+                                jvmCall:
+                                  description: >-
+                                    Do the same to calls of a Java library, such as servlets, JDBC or an HTTP
+                                    client.
+                                  type: object
+                                  properties:
+                                    library:
+                                      description: >-
+                                        One of servlet, jdbc, pool, http, grpc, rabbitmq, mongodb, zookeeper, log,
+                                        dubbo, jedis, lettuce, redisson, kafka and rocketmq.
+                                      type: string
+                                    match:
+                                      description: The same as matchers.
+                                      type: object
+                                      additionalProperties:
+                                        type: string
+                                    matchers:
+                                      description: "What a call must be like, by the library's matchers. Case is ignored, * is any text, and | parts alternatives. Default: any call."
+                                      type: object
+                                      additionalProperties:
+                                        type: string
+                                    match-regex:
+                                      description: The same as regexMatchers.
+                                      type: object
+                                      additionalProperties:
+                                        type: string
+                                    regexMatchers:
+                                      description: The same, with a regular expression of Java's that the whole value must match.
+                                      type: object
+                                      additionalProperties:
+                                        type: string
+                                    action:
+                                      description: What happens to a call.
+                                      type: object
+                                      properties:
+                                        delay:
+                                          description: Hold the calling thread for this long, up to 1h.
+                                          type: string
+                                          pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
+                                        jitter:
+                                          description: "Vary the delay by up to this much either way, up to 1h. Default: 0."
+                                          type: string
+                                          pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
+                                        throw:
+                                          description: Throw this exception, by its class's full name.
+                                          type: string
+                                        throw-declared:
+                                          description: The same as throwDeclared.
+                                          type: boolean
+                                        throwDeclared:
+                                          description: "Throw the first exception that the method declares. Default: false."
+                                          type: boolean
+                                        message:
+                                          description: "The exception's message. Default: \"injected by faultd\"."
+                                          type: string
+                                        allow-undeclared:
+                                          description: The same as allowUndeclared.
+                                          type: boolean
+                                        allowUndeclared:
+                                          description: "Throw a checked exception also from a method that does not declare it. Default: false."
+                                          type: boolean
+                                        return:
+                                          description: "Return this: a number, true, false, null, void or text. Text may be in double quotes."
+                                          x-kubernetes-preserve-unknown-fields: true
+                                        after:
+                                          description: "Act as the method returns, when it has done its work. Default: before it runs."
+                                          type: boolean
+                                    delay:
+                                      description: Hold the calling thread for this long, up to 1h.
+                                      type: string
+                                      pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
+                                    jitter:
+                                      description: "Vary the delay by up to this much either way, up to 1h. Default: 0."
+                                      type: string
+                                      pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
+                                    throw:
+                                      description: Throw this exception, by its class's full name.
+                                      type: string
+                                    throw-declared:
+                                      description: The same as throwDeclared.
+                                      type: boolean
+                                    throwDeclared:
+                                      description: "Throw the first exception that the method declares. Default: false."
+                                      type: boolean
+                                    message:
+                                      description: "The exception's message. Default: \"injected by faultd\"."
+                                      type: string
+                                    allow-undeclared:
+                                      description: The same as allowUndeclared.
+                                      type: boolean
+                                    allowUndeclared:
+                                      description: "Throw a checked exception also from a method that does not declare it. Default: false."
+                                      type: boolean
+                                    return:
+                                      description: "Return this: a number, true, false, null, void or text. Text may be in double quotes."
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    after:
+                                      description: "Act as the method returns, when it has done its work. Default: before it runs."
+                                      type: boolean
+                                    choice:
+                                      description: Which calls.
+                                      type: object
+                                      properties:
+                                        skip:
+                                          description: "Let this many calls pass first, up to 1e9. Default: 0."
+                                          type: integer
+                                          minimum: 0.0
+                                          maximum: 1000000000.0
+                                        step:
+                                          description: "Then act on one call in this many, starting with the first, 1 to 1e9. Default: 1."
+                                          type: integer
+                                          minimum: 1.0
+                                          maximum: 1000000000.0
+                                        percent:
+                                          description: "Or act on this share of them, 0.001 to 100. Default: 100."
+                                          type: string
+                                          pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
+                                        count:
+                                          description: "Act on at most this many, 1 to 1e9. Default: no limit."
+                                          type: integer
+                                          minimum: 1.0
+                                          maximum: 1000000000.0
+                                    skip:
+                                      description: "Let this many calls pass first, up to 1e9. Default: 0."
+                                      type: integer
+                                      minimum: 0.0
+                                      maximum: 1000000000.0
+                                    step:
+                                      description: "Then act on one call in this many, starting with the first, 1 to 1e9. Default: 1."
+                                      type: integer
+                                      minimum: 1.0
+                                      maximum: 1000000000.0
+                                    percent:
+                                      description: "Or act on this share of them, 0.001 to 100. Default: 100."
+                                      type: string
+                                      pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
+                                    count:
+                                      description: "Act on at most this many, 1 to 1e9. Default: no limit."
+                                      type: integer
+                                      minimum: 1.0
+                                      maximum: 1000000000.0
+                                    allow-unloaded:
+                                      description: The same as allowUnloaded.
+                                      type: boolean
+                                    allowUnloaded:
+                                      description: "Start even if the JVM has not loaded the library yet, and hook it when it does. Default: false."
+                                      type: boolean
+                                    exhaust:
+                                      description: "For the library pool: borrow all of a pool's connections, from the next call to it on. Default: false."
+                                      type: boolean
+                                    jvm:
+                                      description: Which JVM.
+                                      type: object
+                                      properties:
+                                        command-line:
+                                          description: The same as commandLine.
+                                          type: string
+                                        commandLine:
+                                          description: Text in its command line, such as the name of its main class or jar.
+                                          type: string
+                                        process-id:
+                                          description: The same as processId.
+                                          type: integer
+                                          minimum: 0.0
+                                        processId:
+                                          description: Its PID, as the target sees it.
+                                          type: integer
+                                          minimum: 0.0
+                                    command-line:
+                                      description: The same as commandLine.
+                                      type: string
+                                    commandLine:
+                                      description: Text in its command line, such as the name of its main class or jar.
+                                      type: string
+                                    process-id:
+                                      description: The same as processId.
+                                      type: integer
+                                      minimum: 0.0
+                                    processId:
+                                      description: Its PID, as the target sees it.
+                                      type: integer
+                                      minimum: 0.0
+                                jvm-pressure:
+                                  description: The same as jvmPressure.
+                                  type: object
+                                  properties:
+                                    heap:
+                                      description: Top the heap up to this share of its limit, 1 to 100.
+                                      type: string
+                                      pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
+                                    direct-memory:
+                                      description: The same as directMemory.
+                                      type: string
+                                      pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
+                                    directMemory:
+                                      description: The same for the memory of direct buffers.
+                                      type: string
+                                      pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
+                                    metaspace:
+                                      description: The same for metaspace. If the JVM has no limit on that, give at-most too.
+                                      type: string
+                                      pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
+                                    code-cache:
+                                      description: The same as codeCache.
+                                      type: string
+                                      pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
+                                    codeCache:
+                                      description: The same for the code cache.
+                                      type: string
+                                      pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
+                                    threads:
+                                      description: Add this many threads that wait, 1 to 100000.
+                                      type: integer
+                                      minimum: 1.0
+                                      maximum: 100000.0
+                                    busy-threads:
+                                      description: The same as busyThreads.
+                                      type: integer
+                                      minimum: 1.0
+                                      maximum: 1024.0
+                                    busyThreads:
+                                      description: Add this many threads that spin, 1 to 1024.
+                                      type: integer
+                                      minimum: 1.0
+                                      maximum: 1024.0
+                                    cpu:
+                                      description: Keep each of the JVM's processors busy for this share of the time, 1 to 100.
+                                      type: string
+                                      pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
+                                    full-gc:
+                                      description: The same as fullGc.
+                                      type: string
+                                      pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
+                                    fullGc:
+                                      description: Collect the whole heap, with this long between two collections, 1ms to 1h.
+                                      type: string
+                                      pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
+                                    at-most:
+                                      description: The same as atMost.
+                                      type: string
+                                    atMost:
+                                      description: "For a memory: hold no more than this, 1Mi or more. Default: whatever the share takes."
+                                      type: string
+                                    count:
+                                      description: "Collect at most this many times, 1 to 1e9. Default: no limit."
+                                      type: integer
+                                      minimum: 1.0
+                                      maximum: 1000000000.0
+                                    allow-oom:
+                                      description: The same as allowOom.
+                                      type: boolean
+                                    allowOom:
+                                      description: "Let the application meet an OutOfMemoryError. Default: a memory is filled to 90% at most."
+                                      type: boolean
+                                    jvm:
+                                      description: Which JVM.
+                                      type: object
+                                      properties:
+                                        command-line:
+                                          description: The same as commandLine.
+                                          type: string
+                                        commandLine:
+                                          description: Text in its command line, such as the name of its main class or jar.
+                                          type: string
+                                        process-id:
+                                          description: The same as processId.
+                                          type: integer
+                                          minimum: 0.0
+                                        processId:
+                                          description: Its PID, as the target sees it.
+                                          type: integer
+                                          minimum: 0.0
+                                    command-line:
+                                      description: The same as commandLine.
+                                      type: string
+                                    commandLine:
+                                      description: Text in its command line, such as the name of its main class or jar.
+                                      type: string
+                                    process-id:
+                                      description: The same as processId.
+                                      type: integer
+                                      minimum: 0.0
+                                    processId:
+                                      description: Its PID, as the target sees it.
+                                      type: integer
+                                      minimum: 0.0
+                                jvmPressure:
+                                  description: >-
+                                    Fill a JVM's heap or another of its memories, or load it with threads or
+                                    collections.
+                                  type: object
+                                  properties:
+                                    heap:
+                                      description: Top the heap up to this share of its limit, 1 to 100.
+                                      type: string
+                                      pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
+                                    direct-memory:
+                                      description: The same as directMemory.
+                                      type: string
+                                      pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
+                                    directMemory:
+                                      description: The same for the memory of direct buffers.
+                                      type: string
+                                      pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
+                                    metaspace:
+                                      description: The same for metaspace. If the JVM has no limit on that, give at-most too.
+                                      type: string
+                                      pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
+                                    code-cache:
+                                      description: The same as codeCache.
+                                      type: string
+                                      pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
+                                    codeCache:
+                                      description: The same for the code cache.
+                                      type: string
+                                      pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
+                                    threads:
+                                      description: Add this many threads that wait, 1 to 100000.
+                                      type: integer
+                                      minimum: 1.0
+                                      maximum: 100000.0
+                                    busy-threads:
+                                      description: The same as busyThreads.
+                                      type: integer
+                                      minimum: 1.0
+                                      maximum: 1024.0
+                                    busyThreads:
+                                      description: Add this many threads that spin, 1 to 1024.
+                                      type: integer
+                                      minimum: 1.0
+                                      maximum: 1024.0
+                                    cpu:
+                                      description: Keep each of the JVM's processors busy for this share of the time, 1 to 100.
+                                      type: string
+                                      pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
+                                    full-gc:
+                                      description: The same as fullGc.
+                                      type: string
+                                      pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
+                                    fullGc:
+                                      description: Collect the whole heap, with this long between two collections, 1ms to 1h.
+                                      type: string
+                                      pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
+                                    at-most:
+                                      description: The same as atMost.
+                                      type: string
+                                    atMost:
+                                      description: "For a memory: hold no more than this, 1Mi or more. Default: whatever the share takes."
+                                      type: string
+                                    count:
+                                      description: "Collect at most this many times, 1 to 1e9. Default: no limit."
+                                      type: integer
+                                      minimum: 1.0
+                                      maximum: 1000000000.0
+                                    allow-oom:
+                                      description: The same as allowOom.
+                                      type: boolean
+                                    allowOom:
+                                      description: "Let the application meet an OutOfMemoryError. Default: a memory is filled to 90% at most."
+                                      type: boolean
+                                    jvm:
+                                      description: Which JVM.
+                                      type: object
+                                      properties:
+                                        command-line:
+                                          description: The same as commandLine.
+                                          type: string
+                                        commandLine:
+                                          description: Text in its command line, such as the name of its main class or jar.
+                                          type: string
+                                        process-id:
+                                          description: The same as processId.
+                                          type: integer
+                                          minimum: 0.0
+                                        processId:
+                                          description: Its PID, as the target sees it.
+                                          type: integer
+                                          minimum: 0.0
+                                    command-line:
+                                      description: The same as commandLine.
+                                      type: string
+                                    commandLine:
+                                      description: Text in its command line, such as the name of its main class or jar.
+                                      type: string
+                                    process-id:
+                                      description: The same as processId.
+                                      type: integer
+                                      minimum: 0.0
+                                    processId:
+                                      description: Its PID, as the target sees it.
+                                      type: integer
+                                      minimum: 0.0
+                                jvm-attach:
+                                  description: The same as jvmAttach.
+                                  type: object
+                                  properties:
+                                    jvm:
+                                      description: Which JVM.
+                                      type: object
+                                      properties:
+                                        command-line:
+                                          description: The same as commandLine.
+                                          type: string
+                                        commandLine:
+                                          description: Text in its command line, such as the name of its main class or jar.
+                                          type: string
+                                        process-id:
+                                          description: The same as processId.
+                                          type: integer
+                                          minimum: 0.0
+                                        processId:
+                                          description: Its PID, as the target sees it.
+                                          type: integer
+                                          minimum: 0.0
+                                    command-line:
+                                      description: The same as commandLine.
+                                      type: string
+                                    commandLine:
+                                      description: Text in its command line, such as the name of its main class or jar.
+                                      type: string
+                                    process-id:
+                                      description: The same as processId.
+                                      type: integer
+                                      minimum: 0.0
+                                    processId:
+                                      description: Its PID, as the target sees it.
+                                      type: integer
+                                      minimum: 0.0
+                                jvmAttach:
+                                  description: Attach to a JVM and change nothing, to see that the other faults could.
+                                  type: object
+                                  properties:
+                                    jvm:
+                                      description: Which JVM.
+                                      type: object
+                                      properties:
+                                        command-line:
+                                          description: The same as commandLine.
+                                          type: string
+                                        commandLine:
+                                          description: Text in its command line, such as the name of its main class or jar.
+                                          type: string
+                                        process-id:
+                                          description: The same as processId.
+                                          type: integer
+                                          minimum: 0.0
+                                        processId:
+                                          description: Its PID, as the target sees it.
+                                          type: integer
+                                          minimum: 0.0
+                                    command-line:
+                                      description: The same as commandLine.
+                                      type: string
+                                    commandLine:
+                                      description: Text in its command line, such as the name of its main class or jar.
+                                      type: string
+                                    process-id:
+                                      description: The same as processId.
+                                      type: integer
+                                      minimum: 0.0
+                                    processId:
+                                      description: Its PID, as the target sees it.
+                                      type: integer
+                                      minimum: 0.0
                                 podDelete:
                                   description: Delete the pod through the Kubernetes API, once.
                                   type: object

@@ -7,6 +7,7 @@ mod disk_fill;
 mod dns;
 mod http;
 mod io;
+mod jvm;
 mod kill;
 mod memory;
 mod native;
@@ -19,7 +20,7 @@ mod signal;
 mod syscall;
 mod throttle;
 
-use faultd_proto::v1::fault::Kind;
+use faultd_proto::v1::{self, fault::Kind};
 use serde::{Deserialize, Serialize};
 
 use crate::error::error;
@@ -117,6 +118,10 @@ register! {
     Syscall => syscall::Syscall,
     Clock => clock::Clock,
     Native => native::Native,
+    JvmMethod => jvm::InJvm<v1::JvmMethodFault>,
+    JvmCall => jvm::InJvm<v1::JvmCallFault>,
+    JvmPressure => jvm::InJvm<v1::JvmPressureFault>,
+    JvmAttach => jvm::InJvm<v1::JvmAttachFault>,
 }
 
 /// Runs the errand that this process's arguments name.

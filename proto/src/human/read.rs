@@ -247,7 +247,13 @@ fn read_value(field: &FieldDescriptor, json: &Json, bare: bool) -> Result<Value,
     };
     let may_be_number = matches!(
         unit,
-        Unit::Ports | Unit::CpuList | Unit::Signal | Unit::GrpcStatus | Unit::Errno | Unit::Value
+        Unit::Ports
+            | Unit::CpuList
+            | Unit::Signal
+            | Unit::GrpcStatus
+            | Unit::Errno
+            | Unit::Value
+            | Unit::JavaValue
     );
     match field.kind() {
         // A leading zero makes YAML read 010 as 10.0, and others as 8.

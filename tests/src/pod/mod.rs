@@ -15,6 +15,7 @@ use tonic::transport::{Channel, Endpoint};
 
 pub use self::container::Container;
 use crate::command::{self, shell};
+use crate::programs::java_command;
 use crate::servers::SEARCH;
 use crate::{MIB, block_on, eventually, number};
 
@@ -50,6 +51,8 @@ pub struct Spec {
     pub locked_down: bool,
     /// Its containers see the node's programs and libraries, and the lab's.
     pub programs: bool,
+    /// Each container's first process is a JVM with these options, in place of the workload.
+    pub java: Option<&'static str>,
     /// With it, the pod also gets the suffixes of [`SEARCH`].
     pub name_server: Option<IpAddr>,
 }
@@ -236,6 +239,7 @@ impl Pod {
                 .collect(),
             ..Default::default()
         };
+        let program = self.spec.java.map_or("app", |_| "lab.Probe");
         let config = cri::ContainerConfig {
             metadata: Some(cri::ContainerMetadata {
                 name: name.into(),
@@ -245,7 +249,8 @@ impl Pod {
                 image: IMAGE.into(),
                 ..Default::default()
             }),
-            args: vec!["app".into(), port.to_string()],
+            command: self.spec.java.map(java_command).unwrap_or_default(),
+            args: vec![program.into(), port.to_string()],
             envs: Vec::from_iter(self.spec.programs.then(|| cri::KeyValue {
                 key: "PATH".into(),
                 value: "/usr/bin:/job/bin".into(),
@@ -283,9 +288,12 @@ impl Pod {
             container_id: id.clone(),
             verbose: true,
         }));
-        eventually(20, "the workload answers", || {
-            self.try_order(port, "hello", 0.2).is_some()
-        });
+        match self.spec.java {
+            Some(_) => self.await_port(port),
+            None => eventually(20, "the workload answers", || {
+                self.try_order(port, "hello", 0.2).is_some()
+            }),
+        }
         Container {
             id,
             pid: pid_in(&status.info),

@@ -35,7 +35,7 @@ fn scalar(field: &FieldDescriptor) -> Value {
             json!({"type": "string", "enum": words})
         }
         (_, Unit::Percent) => json!({"type": "string", "pattern": PERCENT}),
-        (_, Unit::Cores | Unit::Value) => any(),
+        (_, Unit::Cores | Unit::Value | Unit::JavaValue) => any(),
         (_, Unit::Ports | Unit::CpuList | Unit::Signal | Unit::GrpcStatus | Unit::Errno) => {
             json!({"x-kubernetes-int-or-string": true})
         }
