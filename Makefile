@@ -50,6 +50,7 @@ lint:
 	clang-tidy --quiet $$(git ls-files '*.bpf.c') -- -target bpfel -Wall -Wextra -I/usr/include/$$(uname -m)-linux-gnu
 	clang-tidy --quiet tests/lab/resolve.c tests/lab/programs/*.c -- -Wall -Wextra
 	clang-tidy --quiet --header-filter=programs/ tests/lab/programs/*.cc -- -std=c++17 -Wall -Wextra
+	scripts/lint-java
 	shellcheck $$(git grep -lE '^#(!.*/(env )?bash$$| shellcheck shell=bash)')
 	luacheck --quiet --std lua51 --read-globals obj -- $$(git ls-files '*.lua')
 	"$$(scripts/tools)/lua-language-server" --check . --configpath $(CURDIR)/tests/deploy/luarc.json \
