@@ -8,6 +8,8 @@ pub mod clients;
 pub mod command;
 pub mod faults;
 pub mod names;
+#[cfg(feature = "lab")]
+pub mod own_jvm;
 pub mod pod;
 pub mod programs;
 pub mod runtime_stand_in;
