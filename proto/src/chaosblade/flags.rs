@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::{ILLEGAL, MISSING, Mistake, UNSUPPORTED, missing, mistake};
+use super::{ILLEGAL, MISSING, Mistake, UNSUPPORTED, illegal, is_switch, missing, mistake};
 use crate::quantity;
 use crate::text::quoted;
 
-/// The flags that take no value.
+/// The flags outside the JVM that take no value.
 pub const SWITCHES: [&str; 11] = [
     "read",
     "write",
@@ -60,27 +60,15 @@ impl Flags {
         match self.take(name).as_deref() {
             None | Some("false") => Ok(false),
             Some("true") => Ok(true),
-            Some(other) => mistake(
-                ILLEGAL,
-                format!(
-                    "illegal `{name}` parameter value: {}; give true or false",
-                    quoted(other)
-                ),
-            ),
+            Some(other) => illegal(name, other, "true or false"),
         }
     }
 
     pub fn number(&mut self, name: &str) -> Result<Option<u64>, Mistake> {
         let parse = |text: String| {
-            text.trim().parse().or_else(|_| {
-                mistake(
-                    ILLEGAL,
-                    format!(
-                        "illegal `{name}` parameter value: {}; give a whole number",
-                        quoted(&text)
-                    ),
-                )
-            })
+            text.trim()
+                .parse()
+                .or_else(|_| illegal(name, &text, "a whole number"))
         };
         self.take(name).map(parse).transpose()
     }
@@ -119,7 +107,7 @@ impl Flags {
         match self.0.iter().find(|(name, value)| {
             !(LOCATORS.contains(&name.as_str())
                 || value.is_empty()
-                || (SWITCHES.contains(&name.as_str()) && *value == "false"))
+                || (is_switch(name) && *value == "false"))
         }) {
             Some((name, _)) => mistake(
                 UNSUPPORTED,

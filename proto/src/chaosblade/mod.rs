@@ -2,6 +2,8 @@
 //! share it.
 
 mod flags;
+mod jvm;
+mod jvm_matchers;
 
 use serde_json::{Value, json};
 
@@ -14,7 +16,7 @@ pub const UNSUPPORTED: u32 = 44000;
 pub const MISSING: u32 = 45000;
 pub const ILLEGAL: u32 = 46000;
 
-/// Each target, with its actions. An action's first name is its main one.
+/// Each target outside the JVM, with its actions. An action's first name is its main one.
 pub const ACTIONS: [(&str, &[&[&str]]); 6] = [
     ("cpu", &[&["fullload", "fl", "load"]]),
     ("mem", &[&["load"]]),
@@ -55,14 +57,32 @@ fn missing<T>(names: &str) -> Result<T, Mistake> {
     mistake(MISSING, format!("less parameter: `{names}`"))
 }
 
+fn illegal<T>(flag: &str, value: &str, allowed: &str) -> Result<T, Mistake> {
+    let value = quoted(value);
+    mistake(
+        ILLEGAL,
+        format!("illegal `{flag}` parameter value: {value}; give {allowed}"),
+    )
+}
+
+/// As [`ACTIONS`], with the targets inside the JVM too.
+pub fn all_actions() -> impl Iterator<Item = (&'static str, &'static [&'static [&'static str]])> {
+    ACTIONS.into_iter().chain(jvm::ACTIONS.iter().copied())
+}
+
+/// Whether a flag takes no value.
+pub fn is_switch(flag: &str) -> bool {
+    SWITCHES.contains(&flag) || jvm::SWITCHES.contains(&flag)
+}
+
 /// The main name of an action that is supported.
 pub fn action_name(target: &str, action: &str) -> Result<&'static str, Mistake> {
-    let mut actions = ACTIONS
-        .iter()
+    let mut actions = all_actions()
         .filter(|(name, _)| *name == target)
         .flat_map(|(_, actions)| actions.iter());
     match actions.find(|names| names.contains(&action)) {
         Some(names) => Ok(names[0]),
+        None if (target, action) == ("jvm", "script") => mistake(UNSUPPORTED, jvm::NO_SCRIPTS),
         None => mistake(
             UNSUPPORTED,
             format!(
@@ -83,7 +103,8 @@ fn without_nulls(value: &mut Value) {
 /// `flags` must hold only those of the action itself.
 pub fn fault(target: &str, action: &str, mut flags: Flags) -> Result<Fault, Mistake> {
     let action = action_name(target, action)?;
-    let mut spelled = match (target, action) {
+    let spelled = match (target, action) {
+        _ if jvm::has_target(target) => jvm::fault(target, action, &mut flags)?,
         ("cpu", _) => cpu(&mut flags)?,
         ("mem", _) => memory(&mut flags)?,
         ("disk", _) => disk(action, &mut flags)?,
@@ -108,6 +129,17 @@ pub fn fault(target: &str, action: &str, mut flags: Flags) -> Result<Fault, Mist
             .map(|_| json!({"container-kill": {}}))?,
     };
     flags.finish(&format!("{target} {action}"))?;
+    checked(spelled)
+}
+
+/// The fault that stands for `blade prepare jvm`.
+pub fn preparation(mut flags: Flags) -> Result<Fault, Mistake> {
+    let spelled = jvm::preparation(&mut flags)?;
+    flags.finish("prepare jvm")?;
+    checked(spelled)
+}
+
+fn checked(mut spelled: Value) -> Result<Fault, Mistake> {
     without_nulls(&mut spelled);
     let fault = human::parse(&spelled).and_then(|fault| {
         validate::fault(&fault)?;
@@ -148,13 +180,7 @@ fn memory(flags: &mut Flags) -> Result<Value, Mistake> {
         Some("cache") => flags
             .switch("include-buffer-cache")
             .map(|_| json!({"memory": {"percent": percent, "leave": leave, "mode": "cache"}})),
-        Some(other) => mistake(
-            ILLEGAL,
-            format!(
-                "illegal `mode` parameter value: {}; give ram or cache",
-                quoted(other)
-            ),
-        ),
+        Some(other) => illegal("mode", other, "ram or cache"),
     }
 }
 
@@ -261,13 +287,7 @@ fn drop_packets(flags: &mut Flags) -> Result<Value, Mistake> {
         .as_deref()
         .filter(|way| !["in", "out"].contains(way))
     {
-        return mistake(
-            ILLEGAL,
-            format!(
-                "illegal `network-traffic` parameter value: {}; give in or out",
-                quoted(other)
-            ),
-        );
+        return illegal("network-traffic", other, "in or out");
     }
     let ways = [
         (
@@ -331,61 +351,4 @@ fn signal(action: &str, flags: &mut Flags) -> Result<Value, Mistake> {
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn translate(line: &str) -> Result<String, u32> {
-        let mut words = line.split(' ');
-        let target = words.next().unwrap();
-        let action = words.next().unwrap();
-        let flags = words
-            .map(|flag| flag.split_once('=').unwrap_or((flag, "true")))
-            .map(|(name, value)| (name.to_owned(), value.to_owned()));
-        fault(target, action, Flags(flags.collect()))
-            .map(|fault| human::describe(&fault))
-            .map_err(|mistake| mistake.code)
-    }
-
-    #[test]
-    fn units_defaults_and_precedence_are_chaosblades() {
-        for (line, expected) in [
-            ("cpu fl", "cpu percent=100%"),
-            (
-                "cpu load cpu-percent=60 cpu-count=4 cpu-list=1,3 climb-time=90",
-                "cpu percent=60% cpus=1,3 ramp=1m30s",
-            ),
-            ("mem load reserve=200", "memory leave=200Mi rate=100Mi"),
-            (
-                "disk fill size=1024 reserve=10",
-                "diskFill path=/ leave=10Mi",
-            ),
-            ("disk burn read", "diskBurn path=/ read block=10Mi"),
-            (
-                "process k process=java pid=7 count=0",
-                "processKill processes commandLines=java",
-            ),
-            (
-                "network loss interface=eth0 percent=5 local-port=80 remote-port=443 \
-                 destination-ip=10.0.0.5/24",
-                "network loss=5% interfaces=eth0 peers=10.0.0.0/24 localPorts=80 or \
-                 peers=10.0.0.0/24 peerPorts=443 includeNodeTraffic",
-            ),
-        ] {
-            assert_eq!(translate(line).as_deref(), Ok(expected));
-        }
-    }
-
-    #[test]
-    fn what_is_wrong_or_would_be_ignored_gets_its_code() {
-        for (line, code) in [
-            ("network dns domain=a ip=b", UNSUPPORTED),
-            ("network drop string-pattern=x", UNSUPPORTED),
-            ("network occupy port=80 force", UNSUPPORTED),
-            ("mem load include-buffer-cache", UNSUPPORTED),
-            ("network delay time=100", MISSING),
-            ("cpu fullload cpu-percent=101", ILLEGAL),
-        ] {
-            assert_eq!(translate(line), Err(code), "{line}");
-        }
-    }
-}
+mod tests;

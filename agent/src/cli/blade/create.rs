@@ -10,7 +10,7 @@ use faultd_proto::{time, validate};
 
 use super::line::Subject;
 use super::record::Invocation;
-use super::{ACTION_FAILED, Blade, CONTAINER_ERROR, UID_REUSED, UNKNOWN_UID};
+use super::{ACTION_FAILED, Blade, CONTAINER_ERROR, UID_REUSED, UNKNOWN_UID, jvm};
 use crate::cli::connection::Failure;
 
 impl Blade {
@@ -39,7 +39,14 @@ impl Blade {
         flags.0.retain(|name, value| {
             name != "cpu-count" || value.parse().map_or(true, |count: usize| count < cpus)
         });
-        let mut fault = chaosblade::fault(&subject.target, subject.action, flags)?;
+        let mut fault = match subject.action {
+            jvm::PREPARE => chaosblade::preparation(flags)?,
+            action => chaosblade::fault(&subject.target, action, flags)?,
+        };
+        let is_in_a_jvm = jvm::selector_of(&mut fault).is_some();
+        let names_it_twice = ["pid", "process"]
+            .iter()
+            .all(|name| invocation.flags.contains_key(*name));
         validate::message(&v1::GetExperimentRequest { uid: uid.clone() })
             .or_else(|error| mistake(chaosblade::ILLEGAL, error.0))?;
 
@@ -69,7 +76,8 @@ impl Blade {
                 self.container(subject.runtime.as_deref() == Some("docker"), choosers)
                     .await?
             }
-            None => target::Kind::Node(true),
+            None => jvm::selector_of(&mut fault)
+                .map_or(Ok(target::Kind::Node(true)), jvm::target_on_host)?,
         };
         let duration = timeout
             .map(time::proto_duration)
@@ -102,6 +110,7 @@ impl Blade {
                     .await?;
                 Ok(uid)
             }
+            Err(failure) if is_in_a_jvm => Err(jvm::refusal(failure, names_it_twice)),
             Err(failure) => Err(failure.into()),
         }
     }

@@ -1,6 +1,6 @@
 //! ChaosBlade's command line, which takes flags anywhere and of any name.
 
-use faultd_proto::chaosblade::{self, Flags, MISSING, Mistake, SWITCHES, UNSUPPORTED, mistake};
+use faultd_proto::chaosblade::{self, Flags, MISSING, Mistake, UNSUPPORTED, mistake};
 use faultd_proto::text::quoted;
 
 pub struct Line {
@@ -28,6 +28,9 @@ impl Line {
             let flag = match argument.as_str() {
                 "-d" => "debug",
                 "-h" => "help",
+                "-p" => "process",
+                "-j" => "javaHome",
+                "-P" if line.words.first().is_some_and(|verb| verb.starts_with('p')) => "port",
                 long if long.starts_with("--") => &long[2..],
                 short if short.starts_with('-') => {
                     return mistake(
@@ -42,7 +45,7 @@ impl Line {
             };
             let (name, value) = match flag.split_once('=') {
                 Some((name, value)) => (name, value.to_owned()),
-                None if SWITCHES.contains(&flag) => (flag, "true".to_owned()),
+                None if chaosblade::is_switch(flag) => (flag, "true".to_owned()),
                 None => (
                     flag,
                     arguments.next().map_or_else(

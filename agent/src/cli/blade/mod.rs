@@ -1,14 +1,16 @@
 //! `blade`: ChaosBlade's command line, translated onto the agent's API.
 
 mod create;
+mod jvm;
 mod line;
 mod record;
+mod status;
 
 use std::io::ErrorKind;
 use std::process::ExitCode;
 
 use clap::Parser;
-use faultd_proto::chaosblade::{ACTIONS, Flags, ILLEGAL, MISSING, Mistake, UNSUPPORTED, mistake};
+use faultd_proto::chaosblade::{self, Flags, ILLEGAL, Mistake, UNSUPPORTED, mistake};
 use faultd_proto::output;
 use faultd_proto::text::{printable_json, quoted};
 use faultd_proto::v1::{
@@ -34,8 +36,10 @@ const HELP: &str = "ChaosBlade's command line, served by a faultd agent. FAULTD_
 Usage:
   blade create [cri|docker] TARGET ACTION [flags] [--uid UID] [--timeout T]
   blade destroy UID | [cri|docker] TARGET ACTION [flags]
-  blade status UID | --type create [--target T] [--action A] [--status S] [--flag-filter F] [--limit [OFFSET,]N] [--asc]
-  blade query disk mount-point | network interface
+  blade status UID | --type create|prepare [--target T] [--action A] [--status S] [--flag-filter F] [--limit [OFFSET,]N] [--asc]
+  blade prepare jvm --process TEXT | --pid N
+  blade revoke UID
+  blade query disk mount-point | network interface | jvm UID
   blade check | version | help
 
 Examples:
@@ -116,7 +120,7 @@ async fn answer(arguments: impl IntoIterator<Item = String>) -> Result<Answer, M
     };
     Ok(match words[..] {
         [] | ["help", ..] => {
-            let line = |(target, actions): &(&str, &[&[&str]])| {
+            let line = |(target, actions): (&str, &[&[&str]])| {
                 format!(
                     "\n  {target:10} {}",
                     actions
@@ -128,14 +132,15 @@ async fn answer(arguments: impl IntoIterator<Item = String>) -> Result<Answer, M
             };
             Answer::Text(format!(
                 "{HELP}{}",
-                ACTIONS.iter().map(line).collect::<String>()
+                chaosblade::all_actions().map(line).collect::<String>()
             ))
         }
         ["version" | "v"] => Answer::Text(format!(
             "version: {0}\nenv: faultd {0}, with the interface of ChaosBlade 1.8",
             env!("CARGO_PKG_VERSION")
         )),
-        ["check" | "k"] | ["check" | "k", "os"] => {
+        ["check" | "k"] | ["check" | "k", "os" | "java"] => {
+            flags.take("object");
             flags.finish("check")?;
             Answer::Text(render::check(
                 &blade
@@ -150,6 +155,16 @@ async fn answer(arguments: impl IntoIterator<Item = String>) -> Result<Answer, M
         ["destroy" | "d", ref rest @ ..] => Answer::Result(blade.destroy(rest, flags).await?),
         ["status" | "s", ref rest @ ..] if rest.len() < 2 => {
             Answer::Result(blade.status(rest.first().copied(), flags).await?)
+        }
+        ["prepare" | "p", "jvm"] => Answer::Result(blade.prepare(flags).await?.into()),
+        ["revoke" | "r", uid] => {
+            flags.finish("revoke")?;
+            blade.revoke(uid).await?;
+            Answer::Result("success".into())
+        }
+        ["query" | "q", "jvm", uid] => {
+            flags.finish("query")?;
+            Answer::Result(blade.hits(uid).await?.to_string().into())
         }
         ["query" | "q", "disk", "mount-point"] => Answer::Result(from_node("mounts", |line| {
             line.starts_with('/').then(|| line.split(' ').nth(1))?
@@ -254,64 +269,5 @@ impl Blade {
             }
         }
         Ok(wanted.model())
-    }
-
-    async fn status(&self, uid: Option<&str>, mut flags: Flags) -> Result<Value, Mistake> {
-        let kind = flags.take("type");
-        if let Some(uid) = flags.take("uid").or(uid.map(str::to_owned)) {
-            flags.finish("status")?;
-            return Ok(record::status(&self.get(&uid).await?));
-        }
-        match kind.as_deref() {
-            Some("create" | "c" | "destroy" | "d") => {}
-            Some(other) => {
-                return mistake(
-                    UNSUPPORTED,
-                    format!(
-                        "the type {} is not supported by faultd; use create",
-                        quoted(other)
-                    ),
-                );
-            }
-            None => return mistake(MISSING, "less parameter: `type|uid`"),
-        }
-        let [target, action, word, flag, limit] =
-            ["target", "action", "status", "flag-filter", "limit"].map(|name| flags.take(name));
-        let ascending = flags.switch("asc")?;
-        flags.finish("status")?;
-        let window = limit.map_or(Some((0, usize::MAX)), |text| {
-            let (offset, count) = text.split_once(',').unwrap_or(("0", &text));
-            offset.trim().parse().ok().zip(count.trim().parse().ok())
-        });
-        let Some((offset, count)) = window else {
-            return mistake(
-                ILLEGAL,
-                "illegal `limit` parameter value; give N, or OFFSET,N",
-            );
-        };
-
-        let mut records = self.records().await?;
-        records.retain(|record| {
-            let made = Invocation::of(record);
-            target.as_ref().is_none_or(|target| *target == made.command)
-                && action
-                    .as_ref()
-                    .is_none_or(|action| *action == made.subcommand)
-                && word
-                    .as_ref()
-                    .is_none_or(|word| word.eq_ignore_ascii_case(record::status_word(record)))
-                && flag
-                    .as_ref()
-                    .is_none_or(|flag| made.flag_line().contains(flag))
-        });
-        if ascending {
-            records.reverse();
-        }
-        Ok(records
-            .iter()
-            .skip(offset)
-            .take(count)
-            .map(record::status)
-            .collect())
     }
 }

@@ -1,0 +1,154 @@
+use super::*;
+
+fn translate(line: &str) -> Result<String, u32> {
+    let mut words = line.split(' ');
+    let target = words.next().unwrap();
+    let action = words.next().unwrap();
+    let flags = words
+        .map(|flag| flag.split_once('=').unwrap_or((flag, "true")))
+        .map(|(name, value)| (name.to_owned(), value.to_owned()));
+    fault(target, action, Flags(flags.collect()))
+        .map(|fault| human::describe(&fault))
+        .map_err(|mistake| mistake.code)
+}
+
+#[test]
+fn units_defaults_and_precedence_are_chaosblades() {
+    for (line, expected) in [
+        ("cpu fl", "cpu percent=100%"),
+        (
+            "cpu load cpu-percent=60 cpu-count=4 cpu-list=1,3 climb-time=90",
+            "cpu percent=60% cpus=1,3 ramp=1m30s",
+        ),
+        ("mem load reserve=200", "memory leave=200Mi rate=100Mi"),
+        (
+            "disk fill size=1024 reserve=10",
+            "diskFill path=/ leave=10Mi",
+        ),
+        ("disk burn read", "diskBurn path=/ read block=10Mi"),
+        (
+            "process k process=java pid=7 count=0",
+            "processKill processes commandLines=java",
+        ),
+        (
+            "network loss interface=eth0 percent=5 local-port=80 remote-port=443 \
+                 destination-ip=10.0.0.5/24",
+            "network loss=5% interfaces=eth0 peers=10.0.0.0/24 localPorts=80 or \
+                 peers=10.0.0.0/24 peerPorts=443 includeNodeTraffic",
+        ),
+    ] {
+        assert_eq!(translate(line).as_deref(), Ok(expected));
+    }
+}
+
+#[test]
+fn what_is_wrong_or_would_be_ignored_gets_its_code() {
+    for (line, code) in [
+        ("network dns domain=a ip=b", UNSUPPORTED),
+        ("network drop string-pattern=x", UNSUPPORTED),
+        ("network occupy port=80 force", UNSUPPORTED),
+        ("mem load include-buffer-cache", UNSUPPORTED),
+        ("network delay time=100", MISSING),
+        ("cpu fullload cpu-percent=101", ILLEGAL),
+    ] {
+        assert_eq!(translate(line), Err(code), "{line}");
+    }
+}
+
+#[test]
+fn the_targets_in_a_jvm_keep_their_meaning() {
+    for (line, expected) in [
+        (
+            "jvm delay classname=a.B methodname=c time=300 offset=100 after effect-count=2 effect-percent=5 process=shop javaHome=/x",
+            "jvmMethod class=a.B method=c action delay=300ms jitter=100ms after choice count=2 jvm commandLine=shop",
+        ),
+        (
+            "jvm tce classname=a.B methodname=c exception=java.lang.Exception effect-percent=5",
+            "jvmMethod class=a.B method=c action throw=java.lang.Exception message=chaosblade-mock-exception allowUndeclared choice percent=5%",
+        ),
+        (
+            "jvm return classname=a.B methodname=c value=NULL",
+            "jvmMethod class=a.B method=c action return=null",
+        ),
+        (
+            "jvm oom area=offheap wild-mode pid=7",
+            "jvmPressure directMemory=100% allowOom jvm processId=7",
+        ),
+        (
+            "jvm tfl wait thread-count=50",
+            "jvmPressure threads=50 allowOom",
+        ),
+        ("jvm fgc effect-count=0", "jvmPressure fullGc=1ms"),
+        (
+            "mysql delay time=1 select=orders sqltype=insert port=3307",
+            "jvmCall library=jdbc matchers driver=mysql port=3307 statement=insert table=orders action delay=1ms",
+        ),
+        (
+            "http delay time=1 uri=http://a/* rest okhttp3",
+            "jvmCall library=http matchers client=okhttp|resttemplate regexMatchers url=(?i)\\Qhttp://a/*\\E action delay=1ms",
+        ),
+        (
+            "servlet delay time=1 querystring=a=1&b=2",
+            "jvmCall library=servlet regexMatchers query=(?s)(?=(.*&)?\\Qa=1\\E(&|$))(?=(.*&)?\\Qb=2\\E(&|$)).* action delay=1ms",
+        ),
+        (
+            "rocketmq delay time=1 topic=a consumerGroup=b",
+            "jvmCall library=rocketmq matchers group=b side=consumer topic=a action delay=1ms",
+        ),
+        (
+            "mongodb delay time=1 sqltype=count",
+            "jvmCall library=mongodb matchers operation=count*|estimatedDocumentCount action delay=1ms",
+        ),
+        (
+            "druid cpf",
+            "jvmCall library=pool matchers class=com.alibaba.druid.* exhaust",
+        ),
+    ] {
+        assert_eq!(translate(line).as_deref(), Ok(expected));
+    }
+}
+
+#[test]
+fn every_library_target_can_be_translated() {
+    let needed = |name: &str| match name {
+        "http" => "uri=http://a/",
+        "dubbo" | "kafka" | "rabbitmq" => "consumer",
+        "rocketmq" => "topic=a",
+        "log" => "logback",
+        _ => "effect-count=1",
+    };
+    for (target, _) in jvm::ACTIONS
+        .iter()
+        .filter(|(name, _)| !["jvm", "druid"].contains(name))
+    {
+        for action in ["delay time=1", "tce exception=a.B"] {
+            let line = format!("{target} {action} {}", needed(target));
+            assert!(translate(&line).is_ok(), "{line}");
+        }
+    }
+}
+
+#[test]
+fn what_would_widen_or_change_a_fault_in_a_jvm_is_refused() {
+    for (line, code) in [
+        ("jvm script script-content=eA==", UNSUPPORTED),
+        (
+            "jvm return classname=a.B methodname=c value=expr:r+1",
+            UNSUPPORTED,
+        ),
+        ("jvm delay classname=a.B time=1", MISSING),
+        ("jvm oom area=STACK", ILLEGAL),
+        ("jvm cfl pid=0", ILLEGAL),
+        ("servlet delay time=1", MISSING),
+        ("mysql delay time=1", MISSING),
+        ("servlet delay time=1 method=get b-params=x", UNSUPPORTED),
+        ("dubbo delay time=1 service=a", MISSING),
+        ("kafka delay time=1 producer groupId=a", ILLEGAL),
+        (
+            "rocketmq delay time=1 topic=a producerGroup=b consumerGroup=c",
+            ILLEGAL,
+        ),
+    ] {
+        assert_eq!(translate(line), Err(code), "{line}");
+    }
+}
