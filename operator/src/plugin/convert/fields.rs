@@ -68,6 +68,20 @@ impl<'a> Fields<'a> {
             .filter(|value| !is_empty(value))
     }
 
+    /// Looks without taking.
+    pub fn is(&self, key: &str, value: &str) -> bool {
+        self.entries.get(key).is_some_and(|found| found == value)
+    }
+
+    /// Does nothing if the new key has a value.
+    pub fn rename(&mut self, old: &str, new: &str) {
+        if self.entries.get(new).is_none_or(is_empty)
+            && let Some(value) = self.take(old)
+        {
+            self.entries.insert(new.to_owned(), value);
+        }
+    }
+
     pub fn object(&mut self, key: &str) -> Option<Self> {
         let value = self
             .entries

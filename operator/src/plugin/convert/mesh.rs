@@ -4,7 +4,7 @@ use faultd_proto::quantity;
 use serde_json::{Value, json};
 
 use super::fields::{Fields, compact};
-use super::{Fallback, mesh_network, mesh_selector};
+use super::{Fallback, mesh_jvm, mesh_network, mesh_selector};
 
 pub fn is_one_shot(spec: &Value) -> bool {
     spec["duration"].is_null()
@@ -17,7 +17,7 @@ pub fn experiments(
     deadline: Option<&str>,
     fallback: Fallback,
 ) -> Vec<Value> {
-    if !["NetworkChaos", "StressChaos", "PodChaos"].contains(&kind) {
+    if !["NetworkChaos", "StressChaos", "PodChaos", "JVMChaos"].contains(&kind) {
         spec.error(
             "",
             format!("{kind} cannot be converted; `kubectl faultd check` lists the faults to write one with"),
@@ -29,6 +29,9 @@ pub fn experiments(
         "remoteCluster",
         "faultd acts in its own cluster; apply the resource there",
     );
+    if kind == "JVMChaos" {
+        mesh_jvm::respell_value(&mut spec);
+    }
     let pods = mesh_selector::pods(&mut spec);
     let (mode, count, percent) = mesh_selector::mode(&mut spec);
     if deadline.is_some() {
@@ -47,6 +50,10 @@ pub fn experiments(
         "StressChaos" => {
             containers = spec.texts("containerNames");
             stress(&mut spec, given.as_deref())
+        }
+        "JVMChaos" => {
+            containers = spec.texts("containerNames");
+            vec![mesh_jvm::fault(&mut spec)]
         }
         _ => vec![pod_fault(&mut spec, &mut containers)],
     };

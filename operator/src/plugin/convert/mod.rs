@@ -4,6 +4,7 @@ mod blade;
 mod fields;
 mod mesh;
 mod mesh_cron;
+mod mesh_jvm;
 mod mesh_network;
 mod mesh_selector;
 mod mesh_workflow;
