@@ -2,6 +2,9 @@
 
 use std::time::SystemTime;
 
+use faultd_tests::command::{finish, words};
+use faultd_tests::pod::IMAGE;
+use faultd_tests::programs::java_command;
 use faultd_tests::{assert_near, number, pause, text};
 use serde_json::{Value, json};
 
@@ -118,4 +121,54 @@ fn a_program_that_kubectl_starts_feels_the_faults_on_calls() {
     assert_eq!(in_web("obey answer").trim(), "-1");
     let status = is_judged("experiment/wrong", "Passed", "");
     assert!(status.to_string().contains("1 faulted"), "{status:#}");
+}
+
+#[test]
+fn a_locked_down_jvm_feels_each_fault_as_an_experiment() {
+    let _operator = Operator::start();
+    let paths = ["/usr", "/lib", "/lib64", "/etc", "/job"];
+    let volume = |path: &str| json!({"name": path[1..], "hostPath": {"path": path}});
+    let mount = |path: &str| json!({"name": path[1..], "mountPath": path, "readOnly": true});
+    let mut pod = pod_manifest("java", json!({"app": "java"}));
+    pod["spec"]["volumes"] = paths.map(volume).into();
+    pod["spec"]["containers"][0] = json!({
+        "name": "app",
+        "image": IMAGE,
+        "command": java_command("lab.Probe 9000"),
+        "volumeMounts": paths.map(mount),
+        "securityContext": {"runAsUser": 1000, "readOnlyRootFilesystem": true},
+        "readinessProbe": {"tcpSocket": {"port": 9000}, "periodSeconds": 2},
+    });
+    start_pods(&[pod]);
+    let ask = |order: &str| {
+        let script = format!("exec 3<>/dev/tcp/127.0.0.1/9000; echo {order} >&3; cat <&3");
+        let mut exec = words("kubectl -n shop exec java -- /usr/bin/bash -c");
+        finish(exec.arg(script)).success()
+    };
+    assert_eq!(ask("lab.Shop total 1"), "10");
+
+    let call =
+        json!({"library": "http", "match": {"path": "/pay"}, "throw": "java.io.IOException"});
+    assert_eq!(ask("lab.Services fetch /pay"), "200");
+    start("no-payments", "java", json!({"jvmCall": call}));
+    assert!(ask("lab.Services fetch /pay").contains("injected by faultd"));
+    delete("no-payments");
+
+    start("full-heap", "java", json!({"jvmPressure": {"heap": "50%"}}));
+    assert!(number(&ask("lab.Vitals heap").into()) > 25e6);
+    delete("full-heap");
+
+    let fault =
+        json!({"jvmMethod": {"class": "lab.Cart", "method": "total", "return": -1, "count": 1}});
+    let spec =
+        json!({"selector": {"pods": {"names": ["java"]}}, "duration": "30s", "fault": fault});
+    apply(&resource("Experiment", "wrong-total", spec));
+    is_injected("wrong-total");
+    assert_eq!(
+        [ask("lab.Shop total 1"), ask("lab.Shop total 1")],
+        ["-1", "10"]
+    );
+    let status = is_judged("experiment/wrong-total", "Passed", "");
+    assert!(status.to_string().contains("1 faulted"), "{status:#}");
+    kubectl("-n shop delete pod/java");
 }

@@ -9,12 +9,12 @@ use serde_json::{Value, json};
 
 use crate::assert_delay;
 
-fn blade(agent: &Agent, arguments: &str) -> Finished {
+pub fn blade(agent: &Agent, arguments: &str) -> Finished {
     finish(words(&format!("blade {arguments}")).env("FAULTD_SOCKET", &agent.socket))
 }
 
 #[track_caller]
-fn result(agent: &Agent, arguments: &str) -> Value {
+pub fn result(agent: &Agent, arguments: &str) -> Value {
     let answer = blade(agent, arguments);
     assert!(
         answer.code == 0

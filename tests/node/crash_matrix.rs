@@ -2,7 +2,7 @@
 
 use faultd_tests::agent::{Agent, failpoint, killed_at};
 use faultd_tests::command::signal;
-use faultd_tests::faults::{VICTIM, injection, is_one_shot};
+use faultd_tests::faults::{VICTIM, injection, is_one_shot, pod_for};
 use faultd_tests::pod::{DB, Pod};
 use faultd_tests::traffic::{IPV4, round_trip};
 use faultd_tests::{eventually, snapshot};
@@ -41,8 +41,7 @@ fn settled(agent: &Agent, uid: &str) -> Value {
 
 fn crash_a_lasting_fault(fault: &str) {
     let mut agent = Agent::start();
-    let pod = Pod::start("crashed");
-    pod.spawn(VICTIM.0, VICTIM.1);
+    let pod = pod_for(fault, "crashed");
     let before = snapshot::of(&pod);
     let mut steps = Vec::new();
     for count in 1.. {
@@ -72,8 +71,10 @@ fn crash_a_lasting_fault(fault: &str) {
             let record = settled(&agent, &uid);
             let truth = if was_active {
                 ["OUTCOME_RECOVERED", "ACTED_YES"]
-            } else if step == "worker-prepared" && fault != "disk-fill" {
-                // The others start their workers in a preparation, which the target does not feel.
+            } else if step.starts_with("attach-")
+                || (step == "worker-prepared" && fault != "disk-fill")
+            {
+                // These steps are part of a preparation, which the target does not feel.
                 ["OUTCOME_INTERRUPTED", "ACTED_NO"]
             } else {
                 ["OUTCOME_INTERRUPTED", "ACTED_UNKNOWN"]

@@ -21,6 +21,7 @@ mod follow;
 mod http;
 mod image;
 mod impairments;
+mod jvm;
 mod kernels;
 mod kills;
 mod matching;

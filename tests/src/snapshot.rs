@@ -30,8 +30,12 @@ pub fn network(pid: u32) -> String {
 
 fn files(folder: &Path, found: &mut Vec<String>) {
     for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
+        // A JVM keeps its attach socket.
+        if entry.file_name().to_string_lossy().starts_with(".java_pid") {
+            continue;
+        }
         found.push(entry.path().display().to_string());
-        if !["proc", "sys", "dev"]
+        if !["proc", "sys", "dev", "usr", "lib", "lib64", "etc", "job"]
             .iter()
             .any(|name| entry.file_name() == *name)
             && entry.file_type().is_ok_and(|kind| kind.is_dir())
@@ -60,6 +64,27 @@ pub fn vdso_code(pid: u32) -> u64 {
     let mut code = vec![0; usize::from_ne_bytes(length)];
     memory.read_exact_at(&mut code, start).expect("its code");
     BuildHasherDefault::<DefaultHasher>::new().hash_one(code)
+}
+
+/// The threads and the open files of a process that are named after faultd, and its mounts on /tmp.
+fn inside(pid: u32) -> Vec<String> {
+    let entries = |folder: &str| {
+        let entries = std::fs::read_dir(format!("/proc/{pid}/{folder}"));
+        entries
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|entry| entry.path())
+    };
+    let threads =
+        entries("task").filter_map(|task| std::fs::read_to_string(task.join("comm")).ok());
+    let files = entries("fd").filter_map(|link| Some(link.read_link().ok()?.display().to_string()));
+    let mounts = read(format!("/proc/{pid}/mounts"));
+    let on_tmp = mounts.lines().filter(|line| line.contains(" /tmp "));
+    // A JVM keeps the jar of its first attach open.
+    let is_ours = |name: &String| name.contains("faultd") && !name.contains("-boot-");
+    let ours = threads.chain(files).filter(is_ours);
+    ours.chain(on_tmp.map(str::to_owned)).collect()
 }
 
 /// The pod's network, its container's cgroup, processes and files, and any worker or BPF link on the node.
@@ -91,6 +116,7 @@ pub fn of(pod: &Pod) -> Vec<String> {
     lines.push(format!("workers: {:?}", processes("faultd worker")));
     lines.push(format!("held: {:?}", held_threads(pod.app.pid)));
     lines.push(format!("vdso: {:x}", vdso_code(pod.app.pid)));
+    lines.extend(inside(pod.app.pid));
     files(&pod.app.path("/"), &mut lines);
     lines.sort();
     lines

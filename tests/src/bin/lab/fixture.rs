@@ -17,6 +17,7 @@ pub fn print() {
     for pod in &pods {
         pod.spawn(VICTIM.0, VICTIM.1);
     }
+    let java = Pod::with_locked_down_java("java");
     let delay = |uid: &str| {
         agent.inject(&format!(
             "network --pod default/busy --delay 1ms --for 10m --lease 10m --follow --label \
@@ -41,6 +42,7 @@ pub fn print() {
             "syscall" => &pods[5],
             "clock" => &pods[6],
             "native" => &pods[7],
+            _ if fault.starts_with("jvm-") => &java,
             _ => &pods[0],
         };
         if is_one_shot(fault) {
