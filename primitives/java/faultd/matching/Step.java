@@ -11,6 +11,9 @@ import java.util.concurrent.ConcurrentHashMap;
 final class Step {
   private static final Object[] NO_ARGUMENTS = {};
 
+  /** In place of a member, for a map. Testing each value for an interface would be slow. */
+  private static final Object KEY = new Object();
+
   private final Access access;
   private final String name;
   private final boolean isCall;
@@ -18,8 +21,10 @@ final class Step {
   /** Below 0 if it is no index. */
   private final int index;
 
-  /** For each class that was met, its Method or Field, or UNREADABLE. */
-  private final Map<Class<?>, Object> members = new ConcurrentHashMap<>();
+  private final Map<Class<?>, Found> members = new ConcurrentHashMap<>();
+
+  /** Most steps only ever meet one class, and then need no lookup. */
+  private Found last;
 
   Step(String word, Access access) {
     this.access = access;
@@ -32,13 +37,9 @@ final class Step {
     if (index >= 0) {
       return item(owner);
     }
-    if (!isCall && owner instanceof Map) {
+    Object member = memberOf(owner.getClass());
+    if (member == KEY) {
       return ((Map<?, ?>) owner).get(name);
-    }
-    Object member = members.get(owner.getClass());
-    if (member == null) {
-      member = find(owner.getClass());
-      members.put(owner.getClass(), member);
     }
     if (member == Expression.UNREADABLE) {
       return member;
@@ -48,6 +49,19 @@ final class Step {
     } catch (ReflectiveOperationException threw) {
       return Expression.UNREADABLE;
     }
+  }
+
+  private Object memberOf(Class<?> type) {
+    Found found = last;
+    if (found == null || found.type != type) {
+      found = members.get(type);
+      if (found == null) {
+        found = new Found(type, find(type));
+        members.put(type, found);
+        last = found;
+      }
+    }
+    return found.member;
   }
 
   private Object item(Object owner) {
@@ -66,6 +80,9 @@ final class Step {
   }
 
   private Object find(Class<?> type) {
+    if (!isCall && Map.class.isAssignableFrom(type)) {
+      return KEY;
+    }
     for (Class<?> level = type; level != null; level = level.getSuperclass()) {
       try {
         return isCall ? access.open(level.getDeclaredMethod(name))
@@ -79,6 +96,17 @@ final class Step {
       return isCall ? access.open(type.getMethod(name)) : Expression.UNREADABLE;
     } catch (ReflectiveOperationException | LinkageError absent) {
       return Expression.UNREADABLE;
+    }
+  }
+
+  /** A class's Method or Field, KEY or UNREADABLE. */
+  private static final class Found {
+    final Class<?> type;
+    final Object member;
+
+    Found(Class<?> type, Object member) {
+      this.type = type;
+      this.member = member;
     }
   }
 }
