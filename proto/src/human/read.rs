@@ -256,6 +256,9 @@ fn read_value(field: &FieldDescriptor, json: &Json, bare: bool) -> Result<Value,
             | Unit::JavaValue
     );
     match field.kind() {
+        Kind::String if unit == Unit::JavaValue && json.is_f64() => {
+            exact_text(json).map(Value::String)
+        }
         // A leading zero makes YAML read 010 as 10.0, and others as 8.
         Kind::String if may_be_number && json.is_f64() => Err(invalid!(
             "it reads as {json}; write a whole number with no leading zero"

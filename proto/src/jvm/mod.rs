@@ -191,6 +191,10 @@ mod tests {
                 "would do nothing",
             ),
             (
+                json!({"jvm-method": {"class": "a.B", "method": "c", "return": 1.10}}),
+                "put it in quotes",
+            ),
+            (
                 json!({"jvm-call": {"library": "jdbc", "exhaust": true}}),
                 "only the library pool",
             ),
