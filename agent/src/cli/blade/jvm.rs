@@ -74,7 +74,7 @@ pub fn target_on_host(selector: &mut JvmSelector) -> Result<target::Kind, Mistak
     }
 }
 
-pub fn status_word(preparation: &Experiment) -> &'static str {
+fn status_word(preparation: &Experiment) -> &'static str {
     match record::status_word(preparation) {
         "Success" => "Running",
         "Destroyed" => "Revoked",

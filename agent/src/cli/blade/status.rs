@@ -16,14 +16,6 @@ fn shown(record: &Experiment) -> Value {
     }
 }
 
-fn word_for(record: &Experiment) -> &'static str {
-    if jvm::is_preparation(record) {
-        jvm::status_word(record)
-    } else {
-        record::status_word(record)
-    }
-}
-
 impl Blade {
     pub async fn status(&self, uid: Option<&str>, mut flags: Flags) -> Result<Value, Mistake> {
         let kind = flags.take("type");
@@ -73,9 +65,10 @@ impl Blade {
                 && action
                     .as_ref()
                     .is_none_or(|action| *action == made.subcommand)
-                && word
-                    .as_ref()
-                    .is_none_or(|word| word.eq_ignore_ascii_case(word_for(record)))
+                && word.as_ref().is_none_or(|word| {
+                    let own = &shown(record)["Status"];
+                    word.eq_ignore_ascii_case(own.as_str().unwrap_or_default())
+                })
                 && flag
                     .as_ref()
                     .is_none_or(|flag| made.flag_line().contains(flag))
