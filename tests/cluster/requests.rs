@@ -141,7 +141,7 @@ fn a_locked_down_jvm_feels_each_fault_as_an_experiment() {
     });
     start_pods(&[pod]);
     let ask = |order: &str| {
-        let script = format!("exec 3<>/dev/tcp/127.0.0.1/9000; echo {order} >&3; cat <&3");
+        let script = format!("exec 3<>/dev/tcp/127.0.0.1/9000; echo {order} >&3; /usr/bin/cat <&3");
         let mut exec = words("kubectl -n shop exec java -- /usr/bin/bash -c");
         finish(exec.arg(script)).success()
     };

@@ -4,7 +4,7 @@ use faultd_tests::eventually;
 use faultd_tests::own_jvm::{Java, VERSIONS};
 use serde_json::json;
 
-use crate::{assert_hits, throwing};
+use crate::{assert_hits, refs, throwing};
 
 fn started(java: Java) -> Java {
     assert_eq!(java.ask("libraries.Databases start"), "ok");
@@ -39,10 +39,6 @@ fn a_statement_is_matched_by_its_table_and_kind_in_each_driver_and_pool() {
         );
         assert_hits(&java, &fault, &refs(&hit), &refs(&spared));
     }
-}
-
-fn refs(orders: &[String]) -> Vec<&str> {
-    orders.iter().map(String::as_str).collect()
 }
 
 #[test]

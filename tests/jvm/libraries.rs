@@ -6,7 +6,7 @@ use faultd_tests::own_jvm::{Java, each_java};
 use faultd_tests::programs::{ask, timed};
 use serde_json::json;
 
-use crate::{assert_hits, throwing};
+use crate::{assert_hits, refs, throwing};
 
 /// The status of the answer.
 fn request(port: u16, line: &str) -> String {
@@ -66,8 +66,8 @@ fn each_http_client_is_matched_by_its_url() {
             Vec::from_iter(clients.iter().map(order))
         };
         let [hit, spared] = ["/pay?card=1", "/other"].map(orders);
-        let [hit, spared] =
-            [&hit, &spared].map(|all| Vec::from_iter(all.iter().map(String::as_str)));
+        let hit = refs(&hit);
+        let spared = refs(&spared);
         let by_url = json!({"url": format!("http://127.0.0.1:{port}/pay"), "method": "GET"});
         assert_hits(&java, &throwing("http", by_url), &hit, &spared);
         let by_parts = json!({"client": "okhttp", "host": "127.*", "port": port, "path": "/pay"});

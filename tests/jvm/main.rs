@@ -32,6 +32,10 @@ fn throwing(library: &str, matchers: Value) -> Value {
     json!({"jvm-call": {"library": library, "match": matchers, "throw": exception}})
 }
 
+fn refs(orders: &[String]) -> Vec<&str> {
+    orders.iter().map(String::as_str).collect()
+}
+
 /// The fault hits each of the first orders once, and none of the others, and then it is gone.
 #[track_caller]
 fn assert_hits(java: &Java, fault: &Value, hit: &[&str], spared: &[&str]) {

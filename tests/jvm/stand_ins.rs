@@ -3,7 +3,7 @@
 use faultd_tests::own_jvm::Java;
 use serde_json::{Value, json};
 
-use crate::{assert_hits, throwing};
+use crate::{assert_hits, refs, throwing};
 
 /// The orders are of one class.
 #[track_caller]
@@ -11,7 +11,8 @@ fn assert_row(library: &str, matchers: Value, class: &str, hit: &[&str], spared:
     let whole =
         |orders: &[&str]| Vec::from_iter(orders.iter().map(|order| format!("{class} {order}")));
     let [hit, spared] = [hit, spared].map(whole);
-    let [hit, spared] = [&hit, &spared].map(|all| Vec::from_iter(all.iter().map(String::as_str)));
+    let hit = refs(&hit);
+    let spared = refs(&spared);
     assert_hits(
         &Java::start("17", ""),
         &throwing(library, matchers),

@@ -238,3 +238,23 @@ fn a_jvm_that_dies_in_an_attach_leaves_nothing_in_the_nodes_tmp() {
     agent.ends("doomed", "FAILED", 30);
     assert_eq!(ours(), "");
 }
+
+/// Unlike later ones, it talks only to its own user and group.
+#[test]
+fn a_jre_of_java_8_takes_one_fault_after_another_when_it_is_locked_down() {
+    let agent = Agent::start();
+    let spec = Spec {
+        java: None,
+        locked_down: true,
+        ..Spec::java()
+    };
+    let pod = Pod::with("old", spec);
+    let java = JAVA.replace("/usr/bin", "/job/java8/bin");
+    pod.launch_server(&format!("{java} lab.Probe 9001"), 9001);
+    for _ in 0..2 {
+        assert_eq!(total_at(&pod, 9001), "10");
+        let uid = agent.inject(&format!("jvm-method --pod {} {ZERO}", pod.name));
+        assert_eq!(total_at(&pod, 9001), "0");
+        agent.recover(&uid);
+    }
+}
