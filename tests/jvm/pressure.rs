@@ -59,8 +59,8 @@ fn a_load_keeps_to_its_own_limit_and_to_the_containers() {
     assert!((20.0..30.0).contains(&(java.figure("lab.Vitals heap") / MIBS)));
     injected.end();
 
-    let resident = || keyed(format!("/proc/{}/status", java.pid()), "VmRSS") / 1024.0;
-    let most = resident() + 100.0;
+    let memory = |key| keyed(format!("/proc/{}/status", java.pid()), key) / 1024.0;
+    let most = memory("VmRSS") + 100.0;
     let pages = faultd_proto::quantity::whole(most * MIBS) / rustix::param::page_size() as u64;
     let loaded = java.load_with(&pressure(json!({"heap": "80%"})), |request| {
         request.limit_pages(pages)
@@ -71,7 +71,9 @@ fn a_load_keeps_to_its_own_limit_and_to_the_containers() {
         "{}",
         injected.summary()
     );
-    assert!(resident() < most + 8.0, "{} MiB of {most}", resident());
+    java.ask("lab.Vitals heap");
+    let peak = memory("VmHWM");
+    assert!((most - 60.0..most).contains(&peak), "{peak} MiB of {most}");
     injected.end();
 
     let available = faultd_proto::quantity::whole(keyed("/proc/meminfo", "MemAvailable")) << 10;

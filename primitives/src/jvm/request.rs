@@ -47,6 +47,7 @@ impl Request {
     /// A load stops growing once so much of the process is resident.
     pub fn limit_pages(&mut self, pages: u64) {
         self.set("most-pages", pages);
+        self.set("page-bytes", rustix::param::page_size());
     }
 
     fn set(&mut self, key: &str, value: impl Display) {

@@ -22,7 +22,7 @@ abstract class Crew extends Load {
   final void press(Footprint footprint) throws IOException {
     try {
       while (held < limit && term.isOn()) {
-        if (!footprint.hasRoom()) {
+        if (!footprint.hasRoom(0)) {
           fallShort(Footprint.SHORT);
           break;
         }

@@ -36,6 +36,11 @@ abstract class Filling extends Load {
   /** Called at each tick in which nothing is taken. */
   abstract void maintain() throws ReflectiveOperationException;
 
+  /** Whether the container and the node can spare another piece. */
+  boolean findRoom(Footprint footprint) throws IOException {
+    return footprint.hasRoom(0);
+  }
+
   @Override
   public final void prepare() throws Refusal {
     try {
@@ -77,7 +82,7 @@ abstract class Filling extends Load {
     if (wanted <= 0) {
       return false;
     }
-    if (!footprint.hasRoom()) {
+    if (!findRoom(footprint)) {
       fallShort(Footprint.SHORT);
       return false;
     }

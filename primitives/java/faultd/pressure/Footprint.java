@@ -13,6 +13,7 @@ final class Footprint implements AutoCloseable {
 
   private static final int AVAILABLE_AT = 2;
 
+  private final long pageBytes;
   private final long mostPages;
   private final long leastAvailableKib;
   private final RandomAccessFile ofProcess;
@@ -20,16 +21,17 @@ final class Footprint implements AutoCloseable {
   private final byte[] text = new byte[256];
 
   Footprint(Request request) throws IOException {
+    pageBytes = request.number("page-bytes", 1);
     mostPages = request.number("most-pages", Long.MAX_VALUE);
     leastAvailableKib = request.number("least-available-kib", 0);
     ofProcess = new RandomAccessFile("/proc/self/statm", "r");
     ofNode = new RandomAccessFile("/proc/meminfo", "r");
   }
 
-  /** Allocates nothing. */
-  boolean hasRoom() throws IOException {
-    return read(ofProcess, RESIDENT_AT) < mostPages
-        && read(ofNode, AVAILABLE_AT) > leastAvailableKib;
+  /** Whether the process could grow by so much, and a little more. Allocates nothing. */
+  boolean hasRoom(long bytes) throws IOException {
+    boolean inContainer = read(ofProcess, RESIDENT_AT) + bytes / pageBytes < mostPages;
+    return inContainer && read(ofNode, AVAILABLE_AT) - bytes / 1024 > leastAvailableKib;
   }
 
   private long read(RandomAccessFile file, int position) throws IOException {

@@ -4,7 +4,6 @@ import faultd.engine.Refusal;
 import faultd.engine.Request;
 import faultd.engine.Status;
 import faultd.engine.Term;
-import java.lang.ref.WeakReference;
 
 /** Has the whole heap collected, again and again. */
 final class FullCollections extends Load {
@@ -20,9 +19,7 @@ final class FullCollections extends Load {
   @Override
   void press(Footprint footprint) throws Refusal {
     while (term.isOn() && (limit == 0 || held < limit)) {
-      WeakReference<Object> witness = new WeakReference<>(new Object());
-      System.gc();
-      if (witness.get() == null) {
+      if (collect()) {
         held++;
       } else if (held == 0) {
         throw new Refusal(

@@ -3,6 +3,7 @@ package faultd.pressure;
 import faultd.engine.Request;
 import faultd.engine.Status;
 import faultd.engine.Term;
+import java.io.IOException;
 
 /** Fills the heap with arrays. */
 final class Heap extends Filling {
@@ -12,9 +13,17 @@ final class Heap extends Filling {
   /** The serial collector gives memory back over this many collections. */
   private static final int SHRINK_STEPS = 4;
 
+  /** A collector's own tables take up to one part in so many of the heap, once it uses them. */
+  private static final int TABLES_PART = 32;
+
+  private static final int WORTH_A_COLLECTION = 4 * MIB;
+
   private final Runtime runtime = Runtime.getRuntime();
   private final long sizeAtStart = runtime.totalMemory();
   private final Ballast ballast = new Ballast(allowsOom);
+
+  /** What was taken since the last full collection of ours. */
+  private long newBytes;
 
   Heap(Request request, Term term, Status status) {
     super(request, term, status);
@@ -31,12 +40,30 @@ final class Heap extends Filling {
     return runtime.totalMemory() - runtime.freeMemory();
   }
 
+  /**
+   * A collection copies new objects, perhaps to pages that were never used, so there must be room
+   * for a second copy of those. A full collection makes them old, and frees that room for more.
+   */
+  @Override
+  boolean findRoom(Footprint footprint) throws IOException {
+    if (!hasRoomForCopies(footprint) && newBytes >= WORTH_A_COLLECTION && collect()) {
+      newBytes = 0;
+    }
+    return hasRoomForCopies(footprint);
+  }
+
+  private boolean hasRoomForCopies(Footprint footprint) throws IOException {
+    return footprint.hasRoom(Math.min(newBytes, limit - used) + limit / TABLES_PART);
+  }
+
   @Override
   boolean take(int bytes) {
     int block = Math.min(bytes, BLOCK);
     byte[][] piece = new byte[bytes / block][block];
-    ballast.add(piece, (long) piece.length * block);
-    held += (long) piece.length * block;
+    long taken = (long) piece.length * block;
+    ballast.add(piece, taken);
+    held += taken;
+    newBytes += taken;
     return true;
   }
 

@@ -7,6 +7,7 @@ import faultd.engine.Request;
 import faultd.engine.Status;
 import faultd.engine.Term;
 import java.io.IOException;
+import java.lang.ref.WeakReference;
 
 /** A fault that uses something up. It has a thread of its own, which also lets go at the end. */
 public abstract class Load implements Effect, Runnable {
@@ -64,6 +65,13 @@ public abstract class Load implements Effect, Runnable {
 
   /** Waits for the other threads that it has started. Each ends by itself with the term. */
   void awaitHelpers() throws InterruptedException {}
+
+  /** Asks for a full collection. Returns false if the JVM ignores that. */
+  static boolean collect() {
+    WeakReference<Object> witness = new WeakReference<>(new Object());
+    System.gc();
+    return witness.get() == null;
+  }
 
   /** Says why it stays below what was asked for. */
   final void fallShort(String why) {
