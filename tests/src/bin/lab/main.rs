@@ -13,6 +13,8 @@ fn main() {
         ["bench"] => bench::in_lab(""),
         ["bench", part] => bench::in_lab(part),
         ["bench-native"] => bench::native::run(),
+        #[cfg(feature = "lab")]
+        ["bench-jvm"] => bench::jvm::run(),
         ["demo"] => demo::demo(),
         ["shell"] => demo::shell(),
         ["remote", address] => remote::serve(address),

@@ -3,6 +3,8 @@
 mod accuracy;
 mod calls;
 mod fleet;
+#[cfg(feature = "lab")]
+pub mod jvm;
 mod latency;
 pub mod native;
 mod requests;
