@@ -110,7 +110,8 @@ fn the_envelope_status_words_and_codes_are_chaosblades() {
     agent.inject(&format!("pause --pod {} --for 1s --uid native", WEB.name));
     for (arguments, code) in [
         ("create k8s pod-network delay", 44000),
-        ("prepare jvm", 44000),
+        ("prepare cplus", 44000),
+        ("prepare jvm", 45000),
         ("create cpu load --surprise 1", 44000),
         ("create network loss --percent 5", 45000),
         ("create cpu load --cpu-percent lots", 46000),
