@@ -4,13 +4,15 @@ use std::io;
 use std::path::Path;
 
 use rustix::fs::OFlags;
-use rustix::process::{Gid, Signal, Uid};
+use rustix::process::Signal;
+use rustix::thread::CapabilitySet;
 use serde::{Deserialize, Serialize};
 
 use super::flags::Flags;
 use super::tmp::Tmp;
 use crate::Result;
 use crate::error::{Doing, error, unless_gone};
+use crate::linux::identity::Identity;
 use crate::linux::mappings::{self, Mapping};
 use crate::linux::process::Process;
 use crate::linux::{host, threads};
@@ -48,22 +50,15 @@ pub fn runs_a_jvm(process: Process) -> bool {
     library(&code, HOTSPOT).or(library(&code, OPENJ9)).is_some()
 }
 
-fn numbers(process: Process, field: &str) -> Vec<u32> {
-    let text = process.status_field(field).unwrap_or_default();
-    let words = text.split_whitespace();
-    words.filter_map(|word| word.parse().ok()).collect()
-}
-
 impl Jvm {
     pub fn of(process: Process) -> Result<Self> {
-        // The real ID comes first, and then the effective one.
-        let effective = |field| numbers(process, field).get(1).copied();
         let identity = || {
+            let Identity { user, group, .. } = Identity::of(process)?;
             Some(Self {
                 process,
                 inner_pid: *process.inner_pids().last()?,
-                user: effective("Uid")?,
-                group: effective("Gid")?,
+                user,
+                group,
             })
         };
         identity().ok_or_else(|| Self::gone(process))
@@ -166,16 +161,12 @@ impl Jvm {
         &self,
         work: impl FnOnce() -> io::Result<T> + Send,
     ) -> io::Result<T> {
-        let groups = numbers(self.process, "Groups").into_iter();
-        let groups: Vec<_> = groups.map(Gid::from_raw).collect();
-        crate::linux::on_own_thread(|| {
-            if rustix::process::geteuid().as_raw() != self.user {
-                rustix::thread::set_thread_groups(&groups)?;
-            }
-            rustix::thread::set_thread_res_gid(None, Gid::from_raw(self.group), None)?;
-            rustix::thread::set_thread_res_uid(None, Uid::from_raw(self.user), None)?;
-            caps::clear(None, caps::CapSet::Effective).map_err(io::Error::other)?;
-            work()
-        })
+        let identity = Identity {
+            user: self.user,
+            group: self.group,
+            groups: self.process.status_numbers("Groups"),
+            capabilities: CapabilitySet::empty(),
+        };
+        identity.run(work)
     }
 }

@@ -8,7 +8,7 @@ use std::path::Path;
 use faultd_proto::text::quoted;
 use rustix::fs::{Access, AtFlags, FileType, Mode, OFlags};
 use rustix::io::Errno;
-use rustix::mount::{self, FsMountFlags, FsOpenFlags, MountAttrFlags, MoveMountFlags};
+use rustix::mount::{self, MountAttrFlags, MoveMountFlags};
 
 use super::machine::Jvm;
 use crate::Result;
@@ -147,21 +147,17 @@ impl Tmp {
     pub fn cover(&self, jvm: &Jvm, name: &str) -> Result<Self> {
         self.vet_cover()?;
         let cover = || -> io::Result<OwnedFd> {
-            let filesystem = mount::fsopen("tmpfs", FsOpenFlags::FSOPEN_CLOEXEC)?;
-            for (key, value) in [
+            let options = [
                 ("source", name),
                 ("size", "1m"),
                 ("mode", "0700"),
                 ("uid", &jvm.user.to_string()),
                 ("gid", &jvm.group.to_string()),
-            ] {
-                mount::fsconfig_set_string(&filesystem, key, value)?;
-            }
-            mount::fsconfig_create(&filesystem)?;
+            ];
             let harmless = MountAttrFlags::MOUNT_ATTR_NOSUID
                 | MountAttrFlags::MOUNT_ATTR_NODEV
                 | MountAttrFlags::MOUNT_ATTR_NOEXEC;
-            let tree = mount::fsmount(&filesystem, FsMountFlags::FSMOUNT_CLOEXEC, harmless)?;
+            let (_, tree) = mounts::new_tmpfs(&options, harmless)?;
             let by_descriptors =
                 MoveMountFlags::MOVE_MOUNT_F_EMPTY_PATH | MoveMountFlags::MOVE_MOUNT_T_EMPTY_PATH;
             join::enter_mounts(&self.namespace()?)?;

@@ -49,8 +49,27 @@ pub fn open_root_of(pid: u32) -> io::Result<OwnedFd> {
 
 /// Opens `path` as if `root` were `/`. No symlink or `..` leads out of it.
 pub fn open_in(root: impl AsFd, path: &Path, flags: OFlags) -> io::Result<OwnedFd> {
-    let resolve = ResolveFlags::IN_ROOT | ResolveFlags::NO_MAGICLINKS;
-    let open = || rustix::fs::openat2(&root, path, flags | OFlags::CLOEXEC, Mode::empty(), resolve);
+    resolve(
+        root,
+        path,
+        flags,
+        ResolveFlags::IN_ROOT | ResolveFlags::NO_MAGICLINKS,
+    )
+}
+
+/// As [`open_in`], but it follows no symlink at all. `path` must be relative.
+pub fn open_beneath(folder: impl AsFd, path: &Path, flags: OFlags) -> io::Result<File> {
+    let rules = ResolveFlags::BENEATH | ResolveFlags::NO_SYMLINKS;
+    resolve(folder, &Path::new(".").join(path), flags, rules).map(File::from)
+}
+
+fn resolve(
+    root: impl AsFd,
+    path: &Path,
+    flags: OFlags,
+    rules: ResolveFlags,
+) -> io::Result<OwnedFd> {
+    let open = || rustix::fs::openat2(&root, path, flags | OFlags::CLOEXEC, Mode::empty(), rules);
     // The kernel asks for another try when a rename or a mount raced with the lookup.
     let settled = std::iter::repeat_with(open)
         .take(100)

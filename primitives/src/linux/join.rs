@@ -69,3 +69,10 @@ pub(crate) fn enter_mounts(namespace: &File) -> rustix::io::Result<()> {
     unsafe { rustix::thread::unshare_unsafe(UnshareFlags::FS) }?;
     move_into_link_name_space(namespace.as_fd(), Some(LinkNameSpaceType::Mount))
 }
+
+/// Gives the calling thread a copy of its mount namespace, for good.
+#[allow(unsafe_code, reason = "unshare has no safe wrapper")]
+pub(crate) fn unshare_mounts() -> rustix::io::Result<()> {
+    // SAFETY: as above.
+    unsafe { rustix::thread::unshare_unsafe(UnshareFlags::NEWNS) }
+}

@@ -2,11 +2,12 @@
 
 use std::ffi::OsString;
 use std::fs::File;
-use std::os::fd::{AsFd, AsRawFd};
+use std::os::fd::{AsFd, AsRawFd, OwnedFd};
 use std::os::unix::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
 
 use rustix::event::{PollFd, PollFlags, Timespec};
+use rustix::mount::{self, FsMountFlags, FsOpenFlags, MountAttrFlags};
 
 use super::host;
 use crate::Result;
@@ -26,6 +27,8 @@ pub struct Mount {
     pub super_options: String,
     /// It shows its files with the user IDs of a user namespace.
     pub is_idmapped: bool,
+    /// The group of mounts on each of which a mount on this one appears too.
+    pub peers: Option<u64>,
 }
 
 /// Learns of any mount or unmount on the node, without reading its table.
@@ -80,6 +83,34 @@ pub fn id_of(opened: impl AsFd) -> Result<u64> {
     id.ok_or_else(|| error!(System, "the kernel does not name a file's mount"))
 }
 
+/// The mount that an open file is on, among those that a process sees.
+pub fn holding(opened: impl AsFd, pid: u32) -> Result<Mount> {
+    let id = id_of(opened)?;
+    let found = of(pid)?.into_iter().find(|mount| mount.id == id);
+    found.ok_or_else(|| error!(NotFound, "the target's mount is gone"))
+}
+
+/// Returns its settings, and a mount of it that is attached nowhere.
+pub fn new_tmpfs(
+    options: &[(&str, &str)],
+    limits: MountAttrFlags,
+) -> std::io::Result<(OwnedFd, OwnedFd)> {
+    let filesystem = mount::fsopen("tmpfs", FsOpenFlags::FSOPEN_CLOEXEC)?;
+    for (key, value) in options {
+        mount::fsconfig_set_string(&filesystem, *key, *value)?;
+    }
+    mount::fsconfig_create(&filesystem)?;
+    let top = mount::fsmount(&filesystem, FsMountFlags::FSMOUNT_CLOEXEC, limits)?;
+    Ok((filesystem, top))
+}
+
+/// Where the node has mounted the overlay that has this writable layer, if anywhere.
+pub fn overlay_of(layer: &Path) -> Result<Option<PathBuf>> {
+    let is_it =
+        |mount: &Mount| mount.upper_dir().as_deref() == Some(layer) && mount.root == Path::new("/");
+    Ok(of_node()?.into_iter().find(is_it).map(|mount| mount.point))
+}
+
 pub fn of_node() -> Result<Vec<Mount>> {
     of(host::viewer())
 }
@@ -102,7 +133,7 @@ pub fn parse(table: &[u8]) -> Vec<Mount> {
             root,
             point,
             flags,
-            ..,
+            ref tags @ ..,
             filesystem,
             source,
             options,
@@ -119,6 +150,9 @@ pub fn parse(table: &[u8]) -> Vec<Mount> {
             source: text(source),
             super_options: text(options),
             is_idmapped: text(flags).split(',').any(|flag| flag == "idmapped"),
+            peers: tags
+                .iter()
+                .find_map(|tag| text(tag).strip_prefix("shared:")?.parse().ok()),
         })
     };
     table
@@ -149,6 +183,7 @@ mod tests {
             b"36 35 8:1 /my\\040data /mnt/a\\134b rw shared:1 master:2 - ext4 /dev/sda1 rw\n",
         );
         assert_eq!(mounts[0].filesystem, "ext4");
+        assert_eq!(mounts[0].peers, Some(1));
         assert_eq!(
             mounts[0].locate(Path::new("/my data/x")),
             Some("/mnt/a\\b/x".into())

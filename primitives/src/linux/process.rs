@@ -73,6 +73,17 @@ pub fn all_pids() -> Result<Vec<u32>> {
         .collect())
 }
 
+/// Fails on a kernel that does not list a process's children.
+pub(crate) fn check_children_are_listed() -> Result<()> {
+    if !std::path::Path::new("/proc/thread-self/children").exists() {
+        return Err(error!(
+            Unsupported,
+            "this kernel does not list a process's children; use one with CONFIG_PROC_CHILDREN"
+        ));
+    }
+    Ok(())
+}
+
 /// The arguments of a process; none for one that is gone.
 pub fn arguments(pid: u32) -> Vec<String> {
     let bytes = std::fs::read(format!("/proc/{pid}/cmdline")).unwrap_or_default();
@@ -85,6 +96,17 @@ pub fn arguments(pid: u32) -> Vec<String> {
 /// What `ps` would show of whichever process has this PID now.
 pub(crate) fn describe(pid: u32) -> Result<Option<Description>> {
     Process::find(pid)?.map_or(Ok(None), |process| process.describe())
+}
+
+/// The PIDs of the processes with this exact name, their own or their executable's.
+pub fn named(name: &str) -> Result<Vec<u32>> {
+    let mut found = Vec::new();
+    for pid in all_pids()? {
+        if describe(pid)?.is_some_and(|process| process.is_named(name)) {
+            found.push(pid);
+        }
+    }
+    Ok(found)
 }
 
 /// Our helper processes of one role, each with the label that follows the role in its arguments.
@@ -116,6 +138,12 @@ impl Process {
     pub(crate) fn stat(&self) -> Result<Option<Stat>> {
         Ok(read_stat(self.pid)?
             .filter(|stat| stat.starttime == self.start_time && is_running(stat)))
+    }
+
+    /// A time since boot, at most one tick after its start.
+    pub(crate) fn started_by(&self) -> Duration {
+        let ticks_per_second = rustix::param::clock_ticks_per_second().max(1);
+        Duration::from_millis((self.start_time + 1) * 1000 / ticks_per_second)
     }
 
     pub fn is_alive(&self) -> Result<bool> {
@@ -195,10 +223,14 @@ impl Process {
 
     /// Its PID in each PID namespace, from ours inwards.
     pub(crate) fn inner_pids(&self) -> Vec<u32> {
-        self.status_field("NSpid")
+        self.status_numbers("NSpid")
+    }
+
+    pub(crate) fn status_numbers(&self, name: &str) -> Vec<u32> {
+        self.status_field(name)
             .unwrap_or_default()
             .split_whitespace()
-            .filter_map(|pid| pid.parse().ok())
+            .filter_map(|number| number.parse().ok())
             .collect()
     }
 

@@ -18,6 +18,10 @@ pub struct Status {
     pub tracer: u32,
     /// The signals that it has a handler for. Bit 0 is signal 1.
     pub caught: u64,
+    /// Those that wait for any thread of its process, and those that it blocks.
+    pub pending: u64,
+    pub blocked: u64,
+    pub is_asleep: bool,
     /// Whether its process is the first of a PID namespace.
     pub is_init: bool,
     pub has_seccomp: bool,
@@ -67,6 +71,11 @@ impl Thread {
         std::fs::read(format!("/proc/{0}/task/{0}/{name}", self.0))
     }
 
+    /// One of the files that count for this thread alone, and not for its process.
+    pub fn read_own_file(self, name: &str) -> io::Result<String> {
+        std::fs::read_to_string(format!("/proc/{0}/task/{0}/{name}", self.0))
+    }
+
     pub fn stat(self) -> Option<Stat> {
         Stat::from_read(self.read_file("stat").ok()?.as_slice()).ok()
     }
@@ -85,10 +94,14 @@ impl Thread {
             line.and_then(|line| line.split_whitespace().last())
                 .unwrap_or_default()
         };
+        let signals = |name| u64::from_str_radix(last_word(name), 16).unwrap_or_default();
         Ok(Status {
             pid: last_word("Tgid:").parse().unwrap_or_default(),
             tracer: last_word("TracerPid:").parse().unwrap_or_default(),
-            caught: u64::from_str_radix(last_word("SigCgt:"), 16).unwrap_or_default(),
+            caught: signals("SigCgt:"),
+            pending: signals("ShdPnd:"),
+            blocked: signals("SigBlk:"),
+            is_asleep: last_word("State:") == "(sleeping)",
             is_init: last_word("NStgid:") == "1",
             has_seccomp: !matches!(last_word("Seccomp:"), "" | "0"),
         })

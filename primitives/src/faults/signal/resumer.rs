@@ -3,8 +3,6 @@
 //! For each process it holds a pair of sockets that are set to send that process SIGCONT when they
 //! have news. Whichever closes first is such news to the other, so not even SIGKILL gets past it.
 
-use std::io;
-use std::os::fd::AsRawFd;
 use std::os::unix::net::UnixStream;
 
 use caps::Capability;
@@ -14,9 +12,7 @@ use crate::Result;
 use crate::error::{Doing, unless_gone};
 use crate::fault::worker::{Job, NoReport, Progress, Work};
 use crate::linux::process::Process;
-
-/// The same on every architecture that Kubernetes runs on; libc lacks it for some.
-const F_SETSIG: libc::c_int = 10;
+use crate::linux::raw::{F_SETSIG, control};
 
 #[derive(Serialize, Deserialize)]
 pub struct Resumer(pub Vec<Process>);
@@ -48,14 +44,5 @@ impl Job for Resumer {
             }
             reporter.publish(Progress::Settled, NoReport {})
         }))
-    }
-}
-
-#[allow(unsafe_code, reason = "rustix has no F_SETOWN or F_SETSIG")]
-fn control(socket: &UnixStream, command: libc::c_int, value: libc::c_int) -> io::Result<()> {
-    // SAFETY: each command that is used takes a plain number, and touches no memory of ours.
-    match unsafe { libc::fcntl(socket.as_raw_fd(), command, value) } {
-        -1 => Err(io::Error::last_os_error()),
-        _ => Ok(()),
     }
 }
