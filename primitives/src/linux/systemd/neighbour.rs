@@ -4,31 +4,17 @@
 //! transient slice beside the target is enough, and when that stops, systemd knows whether anyone
 //! else still needs the controller.
 
-use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use tokio::runtime::Handle;
-use zbus::{DynamicType, Variant};
+use zbus::Variant;
 
-use super::cgroup::{self, Cgroup};
-use super::host;
+use super::{Bus, TIMEOUT};
 use crate::error::{Doing, error};
+use crate::linux::cgroup::{self, Cgroup};
+use crate::linux::host;
 use crate::{Result, clock};
-
-/// systemd's private socket would need no bus, but zbus refuses the sender's name in its replies.
-const SOCKET: &str = "/run/dbus/system_bus_socket";
-const SYSTEMD: &str = "org.freedesktop.systemd1";
-const MANAGER_PATH: &str = "/org/freedesktop/systemd1";
-const MANAGER: &str = "org.freedesktop.systemd1.Manager";
-const NO_SUCH_UNIT: &str = "org.freedesktop.systemd1.NoSuchUnit";
-
-/// It exists only where systemd is PID 1.
-const BOOTED: &str = "/run/systemd/system";
-
-/// systemd answers nobody during a reload.
-const TIMEOUT: Duration = Duration::from_secs(30);
 
 const SLICE: &str = ".slice";
 
@@ -53,30 +39,6 @@ fn name_of(folder: &Path) -> &str {
         .unwrap_or_default()
 }
 
-fn call(
-    executor: &Handle,
-    method: &str,
-    arguments: &(impl Serialize + DynamicType),
-) -> zbus::Result<()> {
-    let stream = UnixStream::connect(host::reach(Path::new(SOCKET)))?;
-    let call = async {
-        let builder = zbus::connection::Builder::unix_stream(stream);
-        let connection = builder.build().await?;
-        connection
-            .call_method(
-                Some(SYSTEMD),
-                MANAGER_PATH,
-                Some(MANAGER),
-                method,
-                arguments,
-            )
-            .await?;
-        Ok(())
-    };
-    let timed = executor.block_on(async { tokio::time::timeout(TIMEOUT, call).await });
-    timed.map_err(std::io::Error::from)?
-}
-
 impl Neighbour {
     /// Whether `cgroup` is a unit of the node's systemd, and not one within a unit.
     pub fn fits(cgroup: &Cgroup) -> Result<bool> {
@@ -91,9 +53,7 @@ impl Neighbour {
         Ok(cgroup.is_v2()
             && is_unit
             && slices.iter().all(|folder| name_of(folder).ends_with(SLICE))
-            && [SOCKET, BOOTED]
-                .iter()
-                .all(|path| host::reach(Path::new(path)).exists()))
+            && super::check_node().is_ok())
     }
 
     pub fn beside(cgroup: &Cgroup, tag: &str, for_cpu: bool, for_disks: bool) -> Result<Self> {
@@ -144,11 +104,12 @@ impl Neighbour {
         let no_other_units: Vec<(&str, Vec<(&str, Variant)>)> = Vec::new();
         let arguments = (&name, "fail", properties, no_other_units);
         let has_files = || files.iter().all(|file| host::reach(file).exists());
-        match call(executor, "StartTransientUnit", &arguments) {
+        let start = |bus: Bus| bus.call("StartTransientUnit", &arguments);
+        match Bus::connect(executor).and_then(start) {
             // Then it would only have kept the controllers from going.
             Err(_) if has_files() => return Ok(()),
             result => result.doing(format_args!("have systemd start {name}"))?,
-        }
+        };
         let are_there = || Ok(self.exists() && has_files());
         if !clock::wait_until(TIMEOUT, are_there)? {
             return Err(error!(
@@ -162,11 +123,10 @@ impl Neighbour {
 
     pub fn stop(&self, executor: &Handle) -> Result<()> {
         let name = self.name();
-        match call(executor, "StopUnit", &(&name, "replace")) {
-            Err(zbus::Error::MethodError(kind, ..)) if kind == NO_SUCH_UNIT => {}
+        match Bus::open(executor).and_then(|bus| bus.stop(&name)) {
             // With the bus down, it may never have been started.
             Err(_) if !self.exists() => {}
-            result => result.doing(format_args!("have systemd stop {name}"))?,
+            result => result?,
         }
         if !clock::wait_until(TIMEOUT, || Ok(!self.exists()))? {
             return Err(error!(System, "{name} is still there after its stop"));
