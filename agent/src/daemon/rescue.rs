@@ -39,7 +39,7 @@ impl Rescue {
             let settings = self.settings.clone();
             let neighbours = neighbours.clone();
             let spawned =
-                std::thread::Builder::new().spawn(move || lift(&plan, settings, &neighbours));
+                std::thread::Builder::new().spawn(move || lift(plan, settings, neighbours));
             if let Ok(thread) = spawned {
                 self.under_way.insert(uid, thread);
             }
@@ -47,9 +47,15 @@ impl Rescue {
     }
 }
 
-fn lift(plan: &Plan, settings: NodeSettings, neighbours: &[Neighbour]) -> anyhow::Result<()> {
-    // A node needs one, though no lift calls the container runtime. This one takes no descriptor.
-    let runtime = tokio::runtime::Builder::new_current_thread().build()?;
-    let _entered = runtime.enter();
-    Ok(plan.lift(&Node::new(settings)?, neighbours)?)
+fn lift(
+    plan: Arc<Plan>,
+    settings: NodeSettings,
+    neighbours: Arc<[Neighbour]>,
+) -> anyhow::Result<()> {
+    // A lift may call systemd, and this thread then drives that call.
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()?;
+    let lifting = runtime.spawn_blocking(move || plan.lift(&Node::new(settings)?, &neighbours));
+    Ok(runtime.block_on(lifting)??)
 }
