@@ -21,7 +21,7 @@ fn probe(kind: &FaultKind, runtimes: &Runtimes) -> Result<Vec<String>> {
     privileges::check()?;
     let traits = faults::traits(kind_of(&kind.blank())?);
     let needs_cri = match traits.reach {
-        Reach::Kernel => false,
+        Reach::Kernel | Reach::Nothing => false,
         Reach::AnyRuntime => !runtimes.has_standalone,
         Reach::Cri => true,
     };

@@ -68,7 +68,7 @@ impl Node {
         privileges::check()?;
         let scope = match (fault.is_pod_wide(), faults::traits(kind_of(fault)?).reach) {
             (false, _) => Scope::Container,
-            (true, Reach::Kernel) => Scope::Network,
+            (true, Reach::Kernel | Reach::Nothing) => Scope::Network,
             (true, Reach::AnyRuntime | Reach::Cri) => Scope::Pod,
         };
         let resolved = target::resolve(&self.cri, &self.index, target, scope).await?;
@@ -105,7 +105,7 @@ impl Node {
             notes: Vec::new(),
             claims: Claims::default(),
         };
-        if target.identity.node {
+        if target.identity.node && traits.reach != Reach::Nothing {
             planning.reach_node(if target.named_by_pid {
                 "the process is outside every container"
             } else {
@@ -335,8 +335,7 @@ impl Plan {
         let undo = if self.boot_id == node.boot_id {
             with_fault!(&self.action, |fault| fault.undo(&context))?
         } else {
-            with_fault!(&self.action, |fault| fault.undo_after_reboot(&context))?;
-            Undo::default()
+            with_fault!(&self.action, |fault| fault.undo_after_reboot(&context))?
         };
         if undo.again_in.is_none() {
             context.step("after-undo")?;

@@ -94,7 +94,7 @@ pub(crate) trait Fault: Clone + Serialize + DeserializeOwned + 'static {
     fn undo(&self, context: &Undoing) -> Result<Undo>;
 
     /// Removes what outlives a reboot. The plan's PIDs and kernel objects are others' by now.
-    fn undo_after_reboot(&self, context: &Undoing) -> Result<()>;
+    fn undo_after_reboot(&self, context: &Undoing) -> Result<Undo>;
 
     /// Reports every trace of this kind of fault on the node, with no plan to go by.
     fn scan(scan: &mut Scan) -> Result<()>;
@@ -111,6 +111,8 @@ pub(crate) enum Reach {
     /// CRI, or containerd's own API.
     AnyRuntime,
     Cri,
+    /// It touches nothing, so any target will do.
+    Nothing,
 }
 
 /// What a fault has in common with others on its target.

@@ -215,10 +215,11 @@ impl Fault for Burn {
         Ok(Undo::default())
     }
 
-    fn undo_after_reboot(&self, _context: &Undoing) -> Result<()> {
+    fn undo_after_reboot(&self, _context: &Undoing) -> Result<Undo> {
         self.folder
             .open_on_node()?
-            .map_or(Ok(()), |folder| remove_entry(&folder, &self.name))
+            .map_or(Ok(()), |folder| remove_entry(&folder, &self.name))?;
+        Ok(Undo::default())
     }
 
     fn scan(scan: &mut Scan) -> Result<()> {

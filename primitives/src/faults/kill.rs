@@ -270,9 +270,9 @@ impl Fault for ContainerKill {
         Ok(Undo::default())
     }
 
-    fn undo_after_reboot(&self, _context: &Undoing) -> Result<()> {
+    fn undo_after_reboot(&self, _context: &Undoing) -> Result<Undo> {
         // A kill has no undo.
-        Ok(())
+        Ok(Undo::default())
     }
 
     fn scan(_scan: &mut Scan) -> Result<()> {
@@ -371,9 +371,9 @@ impl Fault for PodKill {
         Ok(Undo::default())
     }
 
-    fn undo_after_reboot(&self, _context: &Undoing) -> Result<()> {
+    fn undo_after_reboot(&self, _context: &Undoing) -> Result<Undo> {
         // A kill has no undo.
-        Ok(())
+        Ok(Undo::default())
     }
 
     fn scan(_scan: &mut Scan) -> Result<()> {

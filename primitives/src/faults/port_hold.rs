@@ -212,9 +212,9 @@ impl Fault for PortHold {
         Ok(Undo::default())
     }
 
-    fn undo_after_reboot(&self, _context: &Undoing) -> Result<()> {
+    fn undo_after_reboot(&self, _context: &Undoing) -> Result<Undo> {
         // A worker does not outlive a reboot.
-        Ok(())
+        Ok(Undo::default())
     }
 
     fn scan(scan: &mut Scan) -> Result<()> {

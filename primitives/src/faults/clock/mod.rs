@@ -152,9 +152,9 @@ impl Fault for Clock {
         }
     }
 
-    fn undo_after_reboot(&self, _context: &Undoing) -> Result<()> {
+    fn undo_after_reboot(&self, _context: &Undoing) -> Result<Undo> {
         // The node has taken its time from the hardware clock, which faultd never sets.
-        Ok(())
+        Ok(Undo::default())
     }
 
     fn scan(scan: &mut Scan) -> Result<()> {

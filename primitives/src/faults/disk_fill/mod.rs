@@ -292,8 +292,9 @@ impl Fault for Fill {
         Ok(Undo::default())
     }
 
-    fn undo_after_reboot(&self, context: &Undoing) -> Result<()> {
-        self.remove(self.folder.open_on_node()?, context)
+    fn undo_after_reboot(&self, context: &Undoing) -> Result<Undo> {
+        self.remove(self.folder.open_on_node()?, context)?;
+        Ok(Undo::default())
     }
 
     fn scan(scan: &mut Scan) -> Result<()> {

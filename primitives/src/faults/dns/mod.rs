@@ -191,8 +191,8 @@ impl Fault for Dns {
         })
     }
 
-    fn undo_after_reboot(&self, _context: &Undoing) -> Result<()> {
-        Ok(())
+    fn undo_after_reboot(&self, _context: &Undoing) -> Result<Undo> {
+        Ok(Undo::default())
     }
 
     fn scan(scan: &mut Scan) -> Result<()> {

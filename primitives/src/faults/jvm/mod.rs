@@ -215,9 +215,10 @@ impl<S: Spec> Fault for InJvm<S> {
     }
 
     /// The node's /tmp outlives a JVM that dies in the middle of an attach.
-    fn undo_after_reboot(&self, _context: &Undoing) -> Result<()> {
+    fn undo_after_reboot(&self, _context: &Undoing) -> Result<Undo> {
         let init = Process::find(1)?;
-        init.map_or(Ok(()), |init| self.session.clear_through(init))
+        init.map_or(Ok(()), |init| self.session.clear_through(init))?;
+        Ok(Undo::default())
     }
 
     fn scan(scan: &mut Scan) -> Result<()> {

@@ -320,9 +320,9 @@ impl Fault for Network {
         false
     }
 
-    fn undo_after_reboot(&self, _context: &Undoing) -> Result<()> {
+    fn undo_after_reboot(&self, _context: &Undoing) -> Result<Undo> {
         // Network namespaces do not outlive a reboot.
-        Ok(())
+        Ok(Undo::default())
     }
 
     fn scan(scan: &mut Scan) -> Result<()> {

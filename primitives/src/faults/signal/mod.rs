@@ -190,9 +190,9 @@ impl Fault for ProcessKill {
         Ok(Undo::default())
     }
 
-    fn undo_after_reboot(&self, _context: &Undoing) -> Result<()> {
+    fn undo_after_reboot(&self, _context: &Undoing) -> Result<Undo> {
         // A signal has no undo.
-        Ok(())
+        Ok(Undo::default())
     }
 
     fn scan(_scan: &mut Scan) -> Result<()> {
@@ -358,9 +358,9 @@ impl Fault for ProcessStop {
         Ok(Undo::default())
     }
 
-    fn undo_after_reboot(&self, _context: &Undoing) -> Result<()> {
+    fn undo_after_reboot(&self, _context: &Undoing) -> Result<Undo> {
         // No process outlives a reboot.
-        Ok(())
+        Ok(Undo::default())
     }
 
     fn scan(scan: &mut Scan) -> Result<()> {

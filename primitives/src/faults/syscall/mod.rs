@@ -79,8 +79,8 @@ impl Fault for Syscall {
         self.calls.undo(context)
     }
 
-    fn undo_after_reboot(&self, _context: &Undoing) -> Result<()> {
-        Ok(())
+    fn undo_after_reboot(&self, _context: &Undoing) -> Result<Undo> {
+        Ok(Undo::default())
     }
 
     fn scan(scan: &mut Scan) -> Result<()> {

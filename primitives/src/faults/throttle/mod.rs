@@ -278,9 +278,9 @@ impl Fault for Throttle {
         Ok(Undo::default())
     }
 
-    fn undo_after_reboot(&self, _context: &Undoing) -> Result<()> {
+    fn undo_after_reboot(&self, _context: &Undoing) -> Result<Undo> {
         // Cgroups and transient units do not outlive a reboot.
-        Ok(())
+        Ok(Undo::default())
     }
 
     fn scan(scan: &mut Scan) -> Result<()> {
