@@ -20,6 +20,8 @@ pub struct Injection {
     pub scope: Scope,
     pub numbers: BTreeSet<i32>,
     pub effect: Effect,
+    /// Whether a delay comes as the call returns.
+    pub after: bool,
     pub choice: Choice,
 }
 
@@ -32,7 +34,7 @@ impl Job for Injection {
             Ok(Injector {
                 job: self,
                 watched: HashSet::new(),
-                failing: HashSet::new(),
+                chosen: HashSet::new(),
                 tally: Tally::default(),
             })
         })
@@ -42,8 +44,8 @@ impl Job for Injection {
 struct Injector {
     job: Injection,
     watched: HashSet<Thread>,
-    /// The threads that are in a call which has been skipped.
-    failing: HashSet<Thread>,
+    /// The threads that are in a call which has been skipped, or is to be held as it returns.
+    chosen: HashSet<Thread>,
     tally: Tally,
 }
 
@@ -61,7 +63,7 @@ impl Injector {
             }
         }
         thread.set_registers(registers)?;
-        self.failing.insert(thread);
+        self.chosen.insert(thread);
         Ok(true)
     }
 }
@@ -76,24 +78,30 @@ impl Handler for Injector {
 
     fn forget(&mut self, thread: Thread) {
         self.watched.remove(&thread);
-        self.failing.remove(&thread);
+        self.chosen.remove(&thread);
     }
 
     fn watches_calls(&self, thread: Thread) -> bool {
         // Once the count is reached, the target is spared the cost.
-        self.failing.contains(&thread)
+        self.chosen.contains(&thread)
             || (self.watched.contains(&thread) && !self.job.choice.is_spent())
     }
 
     fn on_call(&mut self, thread: Thread) -> io::Result<Verdict> {
         let mut verdict = Verdict::default();
-        if let Effect::Fail(errno) = self.job.effect
-            && self.failing.remove(&thread)
-        {
-            // A seccomp filter may have put an errno of its own in its place.
-            let mut registers = thread.registers()?;
-            registers.fail_with(errno);
-            thread.set_registers(registers)?;
+        if self.chosen.remove(&thread) {
+            match self.job.effect {
+                // A seccomp filter may have put an errno of its own in its place.
+                Effect::Fail(errno) => {
+                    let mut registers = thread.registers()?;
+                    registers.fail_with(errno);
+                    thread.set_registers(registers)?;
+                }
+                Effect::Delay(delay) => {
+                    verdict.hold = delay;
+                    self.tally.count(true);
+                }
+            }
             return Ok(verdict);
         }
         let Some(call) = thread.entered_call()? else {
@@ -109,6 +117,10 @@ impl Handler for Injector {
         }
         let has_acted = match self.job.effect {
             Effect::Fail(errno) => self.skip_call(thread, errno)?,
+            Effect::Delay(_) if self.job.after => {
+                self.chosen.insert(thread);
+                return Ok(verdict);
+            }
             Effect::Delay(delay) => {
                 verdict.hold = delay;
                 true

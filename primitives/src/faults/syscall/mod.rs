@@ -44,6 +44,7 @@ impl Fault for Syscall {
                 scope,
                 numbers: fault.calls.iter().map(number).collect::<Result<_>>()?,
                 effect: Effect::new(&fault.error, time::duration(fault.delay))?,
+                after: fault.after,
                 choice: Choice::new(fault.choice),
             }),
         })
