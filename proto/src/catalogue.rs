@@ -82,6 +82,11 @@ impl Fault {
             .is_some_and(|kind| !schema::message_rule(&kind.message).not_on_nodes)
     }
 
+    pub fn runs_on_pods(&self) -> bool {
+        self.catalogued()
+            .is_some_and(|kind| !schema::message_rule(&kind.message).only_on_nodes)
+    }
+
     /// The time in its `grace` field, for which a one-shot fault may take to act.
     pub fn grace(&self) -> Duration {
         let grace = self.setting("grace");

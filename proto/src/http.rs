@@ -136,16 +136,21 @@ fn check_patch(patch: &HttpPatch) -> Result<(), Invalid> {
     let written = patch.set_headers.keys().chain(patch.add_headers.keys());
     for name in written.chain(&patch.remove_headers) {
         check_name(name)?;
-        if FRAMING_HEADERS.contains(&name.to_ascii_lowercase().as_str()) {
-            return Err(invalid!(
-                "{name} belongs to the connection, and cannot be changed"
-            ));
-        }
+        refuse_framing(name)?;
     }
     Ok(())
 }
 
-fn check_headers<'a>(
+pub(crate) fn refuse_framing(name: &str) -> Result<(), Invalid> {
+    if FRAMING_HEADERS.contains(&name.to_ascii_lowercase().as_str()) {
+        return Err(invalid!(
+            "{name} belongs to the connection, and cannot be changed"
+        ));
+    }
+    Ok(())
+}
+
+pub(crate) fn check_headers<'a>(
     headers: impl IntoIterator<Item = (&'a String, &'a String)>,
 ) -> Result<(), Invalid> {
     for (name, value) in headers {

@@ -9,10 +9,12 @@ pub mod catalogue;
 pub mod chaosblade;
 mod codec;
 pub mod digest;
+pub mod files;
 pub mod http;
 pub mod human;
 pub mod json;
 pub mod jvm;
+pub mod nginx;
 #[cfg(feature = "cli")]
 pub mod output;
 pub mod patterns;
@@ -24,8 +26,10 @@ pub mod reason;
 mod record;
 mod relations;
 pub mod schema;
+pub mod template;
 pub mod text;
 pub mod time;
+pub mod units;
 pub mod validate;
 pub mod values;
 

@@ -21,6 +21,11 @@ impl ExperimentFilter {
 }
 
 impl Evidence {
+    /// Whether the undo has left something in place, lest the workload lose what it wrote.
+    pub fn shows_remains(&self) -> bool {
+        matches!(&self.kind, Some(evidence::Kind::File(file)) if !file.stayed.is_empty())
+    }
+
     /// Whether the fault has touched anything. One can be in place and meet no packet or no load.
     pub fn shows_effect(&self) -> bool {
         use evidence::Kind;
@@ -48,6 +53,11 @@ impl Evidence {
             Kind::Http(http) => http.faulted > 0,
             Kind::Calls(calls) => calls.faulted > 0,
             Kind::Clock(clock) => clock.offset.is_some(),
+            Kind::File(file) => !file.changes.is_empty(),
+            Kind::Script(script) => script.faulted > 0,
+            Kind::Hosts(hosts) => !hosts.entries.is_empty(),
+            Kind::Systemd(systemd) => !systemd.stopped_units.is_empty(),
+            Kind::Nginx(nginx) => nginx.faulted > 0 || !nginx.changes.is_empty() || nginx.killed,
             Kind::Jvm(jvm) => {
                 let taken = [
                     jvm.held_bytes,

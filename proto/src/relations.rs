@@ -1,7 +1,7 @@
 //! The rules that compare the values of two fields, which options cannot say.
 
 use crate::v1::{DnsFault, DnsType, Fault, Protocol, fault};
-use crate::{Invalid, calls, invalid, jvm, time, values};
+use crate::{Invalid, calls, files, invalid, jvm, nginx, time, values};
 
 const MAX_HELD_PORTS: usize = 1000;
 

@@ -8,7 +8,7 @@ use ipnet::IpNet;
 
 use crate::text::quoted;
 use crate::v1::Unit;
-use crate::{Invalid, calls, http, invalid, jvm, patterns};
+use crate::{Invalid, calls, files, http, invalid, jvm, nginx, patterns, units};
 
 /// Linux's signals 1 to 31, as numbered on every architecture that Kubernetes runs on.
 const SIGNALS: [&str; 31] = [
@@ -52,6 +52,9 @@ pub(crate) fn check(unit: Unit, text: &str) -> Result<(), Invalid> {
         Unit::JavaClass => jvm::class_name(text).and(Ok(())),
         Unit::JavaMethod => jvm::method(text).and(Ok(())),
         Unit::JavaLibrary => jvm::library::named(text).and(Ok(())),
+        Unit::FileMode => files::mode(text).and(Ok(())),
+        Unit::SystemdUnit => units::full_name(text).and(Ok(())),
+        Unit::NginxBlock => nginx::block_path(text).and(Ok(())),
         Unit::Path | Unit::File => {
             require(text.starts_with('/'), "an absolute path; start it with /")
         }

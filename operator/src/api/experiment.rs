@@ -360,6 +360,10 @@ impl Experiment {
                 "this needs pods, not nodes".into(),
             ),
             (
+                !on_nodes && matches!(&self.action, Action::Agent(fault) if !fault.runs_on_pods()),
+                "this needs nodes, not pods".into(),
+            ),
+            (
                 spec.peers.is_some() && !takes_peers,
                 format!("{name} takes no peers"),
             ),

@@ -254,6 +254,7 @@ fn read_value(field: &FieldDescriptor, json: &Json, bare: bool) -> Result<Value,
             | Unit::Errno
             | Unit::Value
             | Unit::JavaValue
+            | Unit::NginxServer
     );
     match field.kind() {
         Kind::String if unit == Unit::JavaValue && json.is_f64() => {
