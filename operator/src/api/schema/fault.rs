@@ -36,7 +36,15 @@ fn scalar(field: &FieldDescriptor) -> Value {
         }
         (_, Unit::Percent) => json!({"type": "string", "pattern": PERCENT}),
         (_, Unit::Cores | Unit::Value | Unit::JavaValue) => any(),
-        (_, Unit::Ports | Unit::CpuList | Unit::Signal | Unit::GrpcStatus | Unit::Errno) => {
+        (
+            _,
+            Unit::Ports
+            | Unit::CpuList
+            | Unit::Signal
+            | Unit::GrpcStatus
+            | Unit::Errno
+            | Unit::NginxServer,
+        ) => {
             json!({"x-kubernetes-int-or-string": true})
         }
         (Kind::Uint32 | Kind::Uint64, Unit::Unspecified) => {
@@ -49,6 +57,18 @@ fn scalar(field: &FieldDescriptor) -> Value {
         (Kind::Int32 | Kind::Int64 | Kind::Sint32 | Kind::Sint64, _) => json!({"type": "integer"}),
         _ => json!({"type": "string"}),
     }
+}
+
+/// `kubectl apply` keeps a copy of a definition in an annotation, which may have 256 KiB.
+fn without_descriptions(mut schema: Value) -> Value {
+    if let Some(keywords) = schema.as_object_mut() {
+        keywords.remove("description");
+    }
+    let fields = schema.get_mut("properties").and_then(Value::as_object_mut);
+    for field in fields.into_iter().flat_map(Map::values_mut) {
+        *field = without_descriptions(field.take());
+    }
+    schema
 }
 
 fn properties(message: &MessageDescriptor) -> Map<String, Value> {
@@ -69,7 +89,7 @@ fn properties(message: &MessageDescriptor) -> Map<String, Value> {
         let mut alias = if field.is_list() {
             any()
         } else {
-            typed.clone()
+            without_descriptions(typed.clone())
         };
         alias["description"] = format!("The same as {key}.").into();
         all.insert(human_name(&field), alias);
