@@ -4,12 +4,14 @@
 
 use std::collections::BTreeMap;
 
+use faultd_proto::v1::Evidence;
 use serde_json::Value;
 
 use super::{Context, Fault, Scan, Undoing};
 use crate::error::{Doing, error};
 use crate::linux::cgroup::Cgroup;
-use crate::linux::cgroup::marks::{self, Mark};
+use crate::linux::cgroup::marks;
+pub use crate::linux::cgroup::marks::Mark;
 use crate::{Error, Result};
 
 pub fn encode<F: Fault>(uid: &str, plan: &F) -> Result<Vec<u8>> {
@@ -52,35 +54,58 @@ pub fn find(cgroup: &Cgroup, context: &Context) -> Result<Option<Cgroup>> {
     }
 }
 
-fn unowned(scan: &Scan) -> Result<Vec<Mark>> {
+pub fn unowned(scan: &Scan) -> Result<Vec<Mark>> {
     let mut marks = marks::all()?;
     marks.retain(|mark| !scan.seen.contains(&mark.tag) && !(scan.is_live)(&mark.tag));
     Ok(marks)
 }
 
-pub fn scan<F: Fault>(scan: &mut Scan) -> Result<()> {
-    for mark in unowned(scan)? {
-        let Some((uid, plan)) = decode::<F>(&mark.value) else {
-            continue;
-        };
-        let context = Context {
+/// Reports a mark of this kind of fault, once. A sweep undoes its plan.
+pub fn report<F: Fault>(scan: &mut Scan, mark: &Mark, kind: &str, describe: impl Fn(&F) -> String) {
+    let Some((uid, plan)) = decode::<F>(&mark.value) else {
+        return;
+    };
+    if !scan.seen.insert(mark.tag.clone()) {
+        return;
+    }
+    let context = Undoing {
+        context: Context {
             node: scan.node,
             uid: &uid,
             abandoned: None,
-        };
-        scan.found(
-            "cgroup",
-            &format!("a {} in {}", F::NAME, mark.folder.display()),
-            || {
-                plan.undo(&Undoing {
-                    context,
-                    others: &[],
-                    last_evidence: None,
-                })?;
-                Ok(())
-            },
-        );
-        scan.seen.insert(mark.tag);
+        },
+        others: &[],
+        last_evidence: None,
+    };
+    let mut evidence = None;
+    scan.found(kind, &describe(&plan), || {
+        evidence = plan.undo(&context)?.evidence;
+        Ok(())
+    });
+    // It has no record that could say so.
+    if let Some(evidence) = evidence.filter(Evidence::shows_remains)
+        && let Some(leftover) = scan.report.leftovers.last_mut()
+    {
+        leftover.description += &format!("; {}", evidence.summary);
+    }
+}
+
+pub fn scan<F: Fault>(scan: &mut Scan) -> Result<()> {
+    for mark in unowned(scan)? {
+        let describe = |_: &F| format!("a {} in {}", F::NAME, mark.folder.display());
+        report(scan, &mark, "cgroup", describe);
+    }
+    Ok(())
+}
+
+/// For a fault that marks the root cgroup only because that outlives its target.
+pub fn scan_as<F: Fault>(
+    scan: &mut Scan,
+    kind: &str,
+    describe: impl Fn(&F) -> String,
+) -> Result<()> {
+    for mark in unowned(scan)? {
+        report(scan, &mark, kind, &describe);
     }
     Ok(())
 }

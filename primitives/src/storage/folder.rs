@@ -9,6 +9,7 @@ use faultd_proto::text::quoted;
 use rustix::fs::{OFlags, StatVfsMountFlags};
 use serde::{Deserialize, Serialize};
 
+use super::regular;
 use super::space::{Floor, Goal, Space};
 use crate::error::{Doing, error, unless_gone};
 use crate::fault::Planning;
@@ -23,7 +24,7 @@ const IMAGES_PERCENT: u64 = 15;
 const KUBELET_PERCENT: u64 = 10;
 
 /// Where runtimes usually keep images. Any other place shows by the writable layers in it.
-const IMAGE_FOLDERS: [&str; 6] = [
+pub const IMAGE_FOLDERS: [&str; 6] = [
     "/var/lib/containerd",
     "/var/lib/containers",
     "/var/lib/docker",
@@ -79,17 +80,9 @@ impl Folder {
             })?,
         );
         let metadata = opened.metadata().doing(format_args!("examine {shown}"))?;
-        let mount = mount_of(&opened, process)?;
+        let mount = mounts::holding(&opened, process.pid)?;
 
-        // Both links are relative to the top of the target's mount namespace.
-        let link = |descriptor: &dyn std::os::fd::AsFd| {
-            std::fs::read_link(host::path_of(descriptor)).doing(format_args!("resolve {shown}"))
-        };
-        let path = Path::new("/").join(
-            link(&opened)?
-                .strip_prefix(link(&root)?)
-                .doing(format_args!("resolve {shown}"))?,
-        );
+        let path = regular::resolved(&root, &opened)?;
         // A plan is stored as JSON.
         if path.to_str().is_none() {
             return Err(error!(
@@ -101,7 +94,9 @@ impl Folder {
             path.strip_prefix(&mount.point)
                 .doing(format_args!("resolve {shown}"))?,
         );
-        let on_node: Vec<PathBuf> = match mount.upper_dir().filter(|_| !target.identity.node) {
+        // A volume may be on an overlay too, which is then the node's to reach.
+        let is_containers_root = !target.identity.node && mount.point == Path::new("/");
+        let on_node: Vec<PathBuf> = match mount.upper_dir().filter(|_| is_containers_root) {
             Some(upper) => vec![upper.join(inside.strip_prefix("/").unwrap_or(&inside))],
             None => {
                 let same_disk = mounts::of_node()?
@@ -134,6 +129,11 @@ impl Folder {
             is_idmapped: mount.is_idmapped,
             read_only: flags.contains(StatVfsMountFlags::RDONLY),
         })
+    }
+
+    /// Known only to the agent that has found it.
+    pub fn is_read_only(&self) -> bool {
+        self.read_only
     }
 
     /// Finds a folder that a fault will write in.
@@ -324,14 +324,6 @@ impl Folder {
         }
         Ok(number)
     }
-}
-
-fn mount_of(opened: &File, process: Process) -> Result<Mount> {
-    let id = mounts::id_of(opened)?;
-    mounts::of(process.pid)?
-        .into_iter()
-        .find(|mount| mount.id == id)
-        .ok_or_else(|| error!(NotFound, "the folder's mount is gone"))
 }
 
 /// Judges a mount by where the node has the same folder.

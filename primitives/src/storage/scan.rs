@@ -72,6 +72,19 @@ fn roots(scan: &mut Scan) -> Result<BTreeMap<PathBuf, bool>> {
     Ok(roots)
 }
 
+/// A folder of a writable layer, as its overlay shows it. A rename in the layer itself would be
+/// hidden from the container.
+fn through_overlay(layer: &Path, folder: &Path) -> Result<Option<File>> {
+    let (Some(top), Ok(inside)) = (mounts::overlay_of(layer)?, folder.strip_prefix(layer)) else {
+        return Ok(None);
+    };
+    let opened = host::open(&top, OFlags::PATH)
+        .and_then(|top| host::open_beneath(top, inside, OFlags::RDONLY | OFlags::DIRECTORY));
+    opened
+        .map(Some)
+        .doing(format_args!("open {}", top.display()))
+}
+
 pub fn scan(scan: &mut Scan) {
     scan.once("files", |scan| {
         // One folder can lie under two roots.
@@ -83,17 +96,24 @@ pub fn scan(scan: &mut Scan) {
                 continue;
             };
             let walked = walk(&top, &root, |folder: &File, path, name| {
-                let Some(tag) = files::tag_in(name) else {
+                let kept = files::kept_in(name);
+                let Some(tag) = files::tag_in(name).or(kept.map(|(tag, _)| tag)) else {
                     return if is_deep { Visit::Enter } else { Visit::Skip };
                 };
                 let identity = folder
                     .metadata()
                     .map(|found| (found.dev(), found.ino()))
                     .ok();
-                if !(scan.is_live)(tag) && reported.insert((identity, tag.to_owned())) {
+                let is_answered_for =
+                    (scan.is_live)(tag) || (kept.is_some() && scan.seen.contains(tag));
+                if !is_answered_for && reported.insert((identity, tag.to_owned())) {
                     let shown = path.join(name);
-                    scan.found("file", &shown.to_string_lossy(), || {
-                        files::remove_entry(folder, name)
+                    scan.found("file", &shown.to_string_lossy(), || match kept {
+                        Some((_, original)) => {
+                            let mounted = through_overlay(&root, path)?;
+                            files::bring_back(mounted.as_ref().unwrap_or(folder), name, original)
+                        }
+                        None => files::remove_entry(folder, name),
                     });
                 }
                 Visit::Skip
