@@ -12,6 +12,7 @@ mod kill;
 mod memory;
 mod native;
 mod network;
+mod noop;
 mod pause;
 mod pid_exhaust;
 mod port_hold;
@@ -122,6 +123,7 @@ register! {
     JvmCall => jvm::InJvm<v1::JvmCallFault>,
     JvmPressure => jvm::InJvm<v1::JvmPressureFault>,
     JvmAttach => jvm::InJvm<v1::JvmAttachFault>,
+    Noop => noop::Noop,
 }
 
 /// Runs the errand that this process's arguments name.
