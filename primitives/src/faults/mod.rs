@@ -5,6 +5,7 @@ mod cpu;
 mod disk_burn;
 mod disk_fill;
 mod dns;
+mod hosts;
 mod http;
 mod io;
 mod jvm;
@@ -123,6 +124,7 @@ register! {
     JvmCall => jvm::InJvm<v1::JvmCallFault>,
     JvmPressure => jvm::InJvm<v1::JvmPressureFault>,
     JvmAttach => jvm::InJvm<v1::JvmAttachFault>,
+    Hosts => hosts::Hosts,
     Noop => noop::Noop,
 }
 
