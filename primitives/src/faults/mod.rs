@@ -18,6 +18,7 @@ mod pause;
 mod pid_exhaust;
 mod port_hold;
 mod reset;
+mod script;
 mod signal;
 mod syscall;
 mod throttle;
@@ -124,6 +125,7 @@ register! {
     JvmCall => jvm::InJvm<v1::JvmCallFault>,
     JvmPressure => jvm::InJvm<v1::JvmPressureFault>,
     JvmAttach => jvm::InJvm<v1::JvmAttachFault>,
+    Script => script::Script,
     Hosts => hosts::Hosts,
     Noop => noop::Noop,
 }
