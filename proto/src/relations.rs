@@ -61,6 +61,7 @@ pub fn check(fault: &Fault) -> Result<(), Invalid> {
         Some(fault::Kind::JvmMethod(method)) => jvm::check_action(method.action.as_ref())?,
         Some(fault::Kind::JvmCall(call)) => jvm::check_call(call)?,
         Some(fault::Kind::JvmPressure(pressure)) => jvm::check_pressure(pressure)?,
+        Some(fault::Kind::File(file)) => files::check_file(file)?,
         Some(fault::Kind::Script(script)) => files::refuse_climbing(&script.path)?,
         Some(fault::Kind::Hosts(hosts)) => files::check_hosts(hosts)?,
         // Each is named, so that a new fault does not compile until it has been considered.

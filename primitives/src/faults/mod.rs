@@ -5,6 +5,7 @@ mod cpu;
 mod disk_burn;
 mod disk_fill;
 mod dns;
+mod file;
 mod hosts;
 mod http;
 mod io;
@@ -101,6 +102,8 @@ macro_rules! register {
 
 register! {
     $
+    // Its scan goes before that of a fill, which would sweep a deleted file back by name alone.
+    File => file::Files,
     Network => network::Network,
     Cpu => cpu::Cpu,
     Memory => memory::Memory,

@@ -11,6 +11,7 @@ pub(crate) mod host;
 pub(crate) mod identity;
 pub mod join;
 pub(crate) mod kubelet;
+pub(crate) mod lease;
 pub(crate) mod links;
 pub(crate) mod mappings;
 pub(crate) mod modules;

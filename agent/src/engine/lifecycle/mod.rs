@@ -459,6 +459,13 @@ impl<P> Entry<P> {
         self.record.end_time = Some(now.wall.into());
         let message = if self.is_one_shot() {
             "done"
+        } else if self
+            .record
+            .evidence
+            .as_ref()
+            .is_some_and(Evidence::shows_remains)
+        {
+            "undone, but for what its evidence lists"
         } else {
             "verified clean"
         };
