@@ -19,6 +19,7 @@ mod leftovers;
 pub mod linux;
 mod matching;
 mod node;
+mod outage;
 mod plan;
 mod runtime;
 mod storage;

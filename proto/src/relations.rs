@@ -77,6 +77,7 @@ pub fn check(fault: &Fault) -> Result<(), Invalid> {
             | fault::Kind::ProcessStop(_)
             | fault::Kind::Native(_)
             | fault::Kind::JvmAttach(_)
+            | fault::Kind::SystemdStop(_)
             | fault::Kind::Noop(_)
             | fault::Kind::ContainerKill(_)
             | fault::Kind::PodKill(_),

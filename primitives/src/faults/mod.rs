@@ -22,6 +22,7 @@ mod reset;
 mod script;
 mod signal;
 mod syscall;
+mod systemd_stop;
 mod throttle;
 
 use faultd_proto::v1::{self, fault::Kind};
@@ -130,6 +131,7 @@ register! {
     JvmAttach => jvm::InJvm<v1::JvmAttachFault>,
     Script => script::Script,
     Hosts => hosts::Hosts,
+    SystemdStop => systemd_stop::SystemdStop,
     Noop => noop::Noop,
 }
 
