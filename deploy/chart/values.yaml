@@ -33,6 +33,8 @@ policy:
   maxDuration: 24h
   # The furthest that a clock fault may shift forward. A wait can outlast the fault by as much.
   maxClockOffset: 24h
+  # Whether nginx-config may load a whole file, which can run any code as nginx's master.
+  allowNginxFiles: false
 
 # A resource reaches only its own namespace, unless that is listed here:
 #   drills: {namespaces: [shop, payments], nodes: false}

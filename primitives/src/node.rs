@@ -22,6 +22,7 @@ pub struct NodeSettings {
 pub struct Node {
     pub(crate) settings: NodeSettings,
     pub(crate) max_clock_offset: Duration,
+    pub(crate) allows_nginx_files: bool,
     pub(crate) boot_id: String,
     pub(crate) cri: Cri,
     pub(crate) index: Index,
@@ -36,6 +37,7 @@ impl Node {
         Ok(Self {
             settings,
             max_clock_offset: Duration::ZERO,
+            allows_nginx_files: false,
             boot_id: clock::boot_id()?,
             cri,
             index: Index::default(),
@@ -47,6 +49,14 @@ impl Node {
     pub fn with_max_clock_offset(self, max_clock_offset: Duration) -> Self {
         Self {
             max_clock_offset,
+            ..self
+        }
+    }
+
+    /// Says whether an `nginx-config` fault may load a whole file. Without it, none may.
+    pub fn allowing_nginx_files(self, allows_nginx_files: bool) -> Self {
+        Self {
+            allows_nginx_files,
             ..self
         }
     }

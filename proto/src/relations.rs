@@ -64,6 +64,8 @@ pub fn check(fault: &Fault) -> Result<(), Invalid> {
         Some(fault::Kind::File(file)) => files::check_file(file)?,
         Some(fault::Kind::Script(script)) => files::refuse_climbing(&script.path)?,
         Some(fault::Kind::Hosts(hosts)) => files::check_hosts(hosts)?,
+        Some(fault::Kind::NginxResponse(response)) => nginx::check_response(response)?,
+        Some(fault::Kind::NginxConfig(config)) => nginx::check_config(config)?,
         // Each is named, so that a new fault does not compile until it has been considered.
         Some(
             fault::Kind::Cpu(_)

@@ -62,6 +62,13 @@ pub struct Settings {
         value_parser = quantity::duration
     )]
     max_clock_offset: Duration,
+    /// Allow nginx-config to load a whole file, which can run any code as nginx's master
+    #[arg(
+        long,
+        env = "FAULTD_ALLOW_NGINX_FILES",
+        value_parser = clap::builder::BoolishValueParser::new()
+    )]
+    allow_nginx_files: bool,
     #[command(flatten)]
     tls: TlsSettings,
     #[command(flatten)]
@@ -77,6 +84,7 @@ pub async fn serve(settings: Settings) -> anyhow::Result<()> {
         log_level,
         policy,
         max_clock_offset,
+        allow_nginx_files,
         tls,
         roles,
     } = settings;
@@ -116,7 +124,9 @@ pub async fn serve(settings: Settings) -> anyhow::Result<()> {
             .collect(),
         ..state.node_settings()
     };
-    let node = Node::new(node_settings)?.with_max_clock_offset(max_clock_offset);
+    let node = Node::new(node_settings)?
+        .with_max_clock_offset(max_clock_offset)
+        .allowing_nginx_files(allow_nginx_files);
     let node = RealNode::new(node, guard.readiness());
     let engine = state.start_engine(opened, node, policy, Keeper::Agent)?;
     let reporter = engine.clone();

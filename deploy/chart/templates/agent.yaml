@@ -54,6 +54,7 @@ spec:
             - {{ printf "--read-clients=%s" (join "," .Values.tls.readClients) | quote }}
           env:
             {{- include "faultd.policy" . | nindent 12 }}
+            - {name: FAULTD_ALLOW_NGINX_FILES, value: {{ .Values.policy.allowNginxFiles | default false | quote }}}
             - {name: FAULTD_MAX_CLOCK_OFFSET, value: {{ .Values.policy.maxClockOffset | default "24h" | quote }}}
             {{- with .Values.agent }}
             - {name: FAULTD_ORPHAN_GRACE, value: {{ quote .orphanGrace }}}

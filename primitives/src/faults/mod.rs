@@ -14,6 +14,7 @@ mod kill;
 mod memory;
 mod native;
 mod network;
+mod nginx;
 mod noop;
 mod pause;
 mod pid_exhaust;
@@ -132,6 +133,8 @@ register! {
     Script => script::Script,
     Hosts => hosts::Hosts,
     SystemdStop => systemd_stop::SystemdStop,
+    NginxResponse => nginx::Swap<v1::NginxResponseFault>,
+    NginxConfig => nginx::Swap<v1::NginxConfigFault>,
     Noop => noop::Noop,
 }
 
