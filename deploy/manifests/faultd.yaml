@@ -170,6 +170,7 @@ spec:
             - {name: FAULTD_ALLOW_NODE_FAULTS, value: "false"}
             - {name: FAULTD_MAX_DURATION, value: "24h"}
             - {name: FAULTD_METRICS_LISTEN, value: "[::]:9443"}
+            - {name: FAULTD_ALLOW_NGINX_FILES, value: "false"}
             - {name: FAULTD_MAX_CLOCK_OFFSET, value: "24h"}
             - {name: FAULTD_ORPHAN_GRACE, value: "60s"}
             - {name: FAULTD_HISTORY_COUNT, value: "10000"}

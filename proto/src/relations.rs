@@ -80,6 +80,8 @@ pub fn check(fault: &Fault) -> Result<(), Invalid> {
             | fault::Kind::Native(_)
             | fault::Kind::JvmAttach(_)
             | fault::Kind::SystemdStop(_)
+            | fault::Kind::NginxCrash(_)
+            | fault::Kind::NginxRestart(_)
             | fault::Kind::Noop(_)
             | fault::Kind::ContainerKill(_)
             | fault::Kind::PodKill(_),
@@ -101,6 +103,11 @@ pub fn check_follow(fault: &Fault) -> Result<(), Invalid> {
     if allows_oom {
         return Err(invalid!(
             "follow with allow-oom would kill every new container; leave one of them out"
+        ));
+    }
+    if matches!(fault.kind, Some(fault::Kind::NginxCrash(_))) {
+        return Err(invalid!(
+            "nginx-crash kills once, and ends when nginx is back; leave follow out"
         ));
     }
     if needs_its_class {

@@ -273,7 +273,7 @@ fn a_list_past_its_limit_is_refused() {
 
 #[test]
 fn the_catalogue_names_each_blank_fault() {
-    assert_eq!(catalogue::kinds().len(), 24);
+    assert_eq!(catalogue::kinds().len(), 33);
     for kind in catalogue::kinds() {
         assert_eq!(kind.blank().name(), kind.name);
         assert!(!kind.examples.is_empty(), "{} has no example", kind.name);

@@ -618,27 +618,20 @@ spec:
                     properties:
                       path:
                         type: string
-                        description: A folder, as the target sees it.
                       size:
                         type: string
-                        description: Bytes to add, 4Ki or more.
                       percent:
                         type: string
                         pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
-                        description: Fill until df shows this share in use, 1 to 100.
                       leave:
                         type: string
-                        description: Fill until df shows this many bytes available.
                       inodes:
                         type: string
                         pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
-                        description: Make empty files until df -i shows this share of the inodes in use, 1 to 100.
                       allow-eviction:
                         type: boolean
-                        description: The same as allowEviction.
                       allowEviction:
                         type: boolean
-                        description: "Allow a filesystem of the node to pass the kubelet's eviction thresholds. Default: false."
                     description: The same as diskFill.
                   diskFill:
                     type: object
@@ -673,7 +666,6 @@ spec:
                       grace:
                         type: string
                         pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
-                        description: "Time from SIGTERM to SIGKILL, up to 10m, rounded up to seconds. Default: SIGKILL at once."
                     description: The same as containerKill.
                   containerKill:
                     type: object
@@ -689,7 +681,6 @@ spec:
                       grace:
                         type: string
                         pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
-                        description: "Time from SIGTERM to SIGKILL, up to 10m, rounded up to seconds. Default: SIGKILL at once."
                     description: The same as podKill.
                   podKill:
                     type: object
@@ -704,16 +695,13 @@ spec:
                     properties:
                       port:
                         x-kubernetes-preserve-unknown-fields: true
-                        description: The same as ports.
                       ports:
                         type: array
                         maxItems: 64
                         items:
                           x-kubernetes-int-or-string: true
-                        description: Ports or ranges, 1000 ports at most. Each must be free.
                       protocol:
                         x-kubernetes-preserve-unknown-fields: true
-                        description: The same as protocols.
                       protocols:
                         type: array
                         maxItems: 64
@@ -724,7 +712,6 @@ spec:
                           - udp
                           - icmp
                           - sctp
-                        description: "TCP, UDP or both. Default: TCP."
                     description: The same as portHold.
                   portHold:
                     type: object
@@ -758,16 +745,12 @@ spec:
                     properties:
                       path:
                         type: string
-                        description: A folder on the disk, as the target sees it.
                       read:
                         type: boolean
-                        description: "Read without pause. Default: false."
                       write:
                         type: boolean
-                        description: "Write without pause. Default: false."
                       block:
                         type: string
-                        description: "Bytes per request, 4Ki to 64Mi, rounded down to a multiple of 4Ki. Default: 1Mi."
                     description: The same as diskBurn.
                   diskBurn:
                     type: object
@@ -838,7 +821,6 @@ spec:
                         type: integer
                         minimum: 1.0
                         maximum: 16000.0
-                        description: "Take only this many PIDs, 1 to 16000. The target then needs no limit. Default: all that are left."
                     description: The same as pidExhaust.
                   pidExhaust:
                     type: object
@@ -857,25 +839,20 @@ spec:
                         properties:
                           name:
                             x-kubernetes-preserve-unknown-fields: true
-                            description: The same as names.
                           names:
                             type: array
                             maxItems: 64
                             items:
                               type: string
-                            description: Exact names, of the process or of its executable.
                           command-line:
                             x-kubernetes-preserve-unknown-fields: true
-                            description: The same as commandLines.
                           commandLines:
                             type: array
                             maxItems: 64
                             items:
                               type: string
-                            description: Text that the command line contains.
                           process-id:
                             x-kubernetes-preserve-unknown-fields: true
-                            description: The same as processIds.
                           processIds:
                             type: array
                             maxItems: 1024
@@ -883,52 +860,40 @@ spec:
                               type: integer
                               minimum: 1.0
                               maximum: 4194304.0
-                            description: PIDs, as the target sees them.
                           listening-port:
                             x-kubernetes-preserve-unknown-fields: true
-                            description: The same as listeningPorts.
                           listeningPorts:
                             type: array
                             maxItems: 64
                             items:
                               x-kubernetes-int-or-string: true
-                            description: TCP or UDP ports that the process listens on, such as 80 or 8000-8080.
                           exclude:
                             x-kubernetes-preserve-unknown-fields: true
-                            description: The same as exclusions.
                           exclusions:
                             type: array
                             maxItems: 64
                             items:
                               type: string
-                            description: Spare a process whose name or command line contains this text.
                           count:
                             type: integer
                             minimum: 1.0
                             maximum: 1024.0
-                            description: "Choose at most this many, oldest first, 1 to 1024. Default: all."
-                        description: Which processes.
                       name:
                         x-kubernetes-preserve-unknown-fields: true
-                        description: The same as names.
                       names:
                         type: array
                         maxItems: 64
                         items:
                           type: string
-                        description: Exact names, of the process or of its executable.
                       command-line:
                         x-kubernetes-preserve-unknown-fields: true
-                        description: The same as commandLines.
                       commandLines:
                         type: array
                         maxItems: 64
                         items:
                           type: string
-                        description: Text that the command line contains.
                       process-id:
                         x-kubernetes-preserve-unknown-fields: true
-                        description: The same as processIds.
                       processIds:
                         type: array
                         maxItems: 1024
@@ -936,33 +901,26 @@ spec:
                           type: integer
                           minimum: 1.0
                           maximum: 4194304.0
-                        description: PIDs, as the target sees them.
                       listening-port:
                         x-kubernetes-preserve-unknown-fields: true
-                        description: The same as listeningPorts.
                       listeningPorts:
                         type: array
                         maxItems: 64
                         items:
                           x-kubernetes-int-or-string: true
-                        description: TCP or UDP ports that the process listens on, such as 80 or 8000-8080.
                       exclude:
                         x-kubernetes-preserve-unknown-fields: true
-                        description: The same as exclusions.
                       exclusions:
                         type: array
                         maxItems: 64
                         items:
                           type: string
-                        description: Spare a process whose name or command line contains this text.
                       count:
                         type: integer
                         minimum: 1.0
                         maximum: 1024.0
-                        description: "Choose at most this many, oldest first, 1 to 1024. Default: all."
                       signal:
                         x-kubernetes-int-or-string: true
-                        description: "The signal, by name or number. Default: KILL."
                     description: The same as processKill.
                   processKill:
                     type: object
@@ -1087,25 +1045,20 @@ spec:
                         properties:
                           name:
                             x-kubernetes-preserve-unknown-fields: true
-                            description: The same as names.
                           names:
                             type: array
                             maxItems: 64
                             items:
                               type: string
-                            description: Exact names, of the process or of its executable.
                           command-line:
                             x-kubernetes-preserve-unknown-fields: true
-                            description: The same as commandLines.
                           commandLines:
                             type: array
                             maxItems: 64
                             items:
                               type: string
-                            description: Text that the command line contains.
                           process-id:
                             x-kubernetes-preserve-unknown-fields: true
-                            description: The same as processIds.
                           processIds:
                             type: array
                             maxItems: 1024
@@ -1113,52 +1066,40 @@ spec:
                               type: integer
                               minimum: 1.0
                               maximum: 4194304.0
-                            description: PIDs, as the target sees them.
                           listening-port:
                             x-kubernetes-preserve-unknown-fields: true
-                            description: The same as listeningPorts.
                           listeningPorts:
                             type: array
                             maxItems: 64
                             items:
                               x-kubernetes-int-or-string: true
-                            description: TCP or UDP ports that the process listens on, such as 80 or 8000-8080.
                           exclude:
                             x-kubernetes-preserve-unknown-fields: true
-                            description: The same as exclusions.
                           exclusions:
                             type: array
                             maxItems: 64
                             items:
                               type: string
-                            description: Spare a process whose name or command line contains this text.
                           count:
                             type: integer
                             minimum: 1.0
                             maximum: 1024.0
-                            description: "Choose at most this many, oldest first, 1 to 1024. Default: all."
-                        description: Which processes.
                       name:
                         x-kubernetes-preserve-unknown-fields: true
-                        description: The same as names.
                       names:
                         type: array
                         maxItems: 64
                         items:
                           type: string
-                        description: Exact names, of the process or of its executable.
                       command-line:
                         x-kubernetes-preserve-unknown-fields: true
-                        description: The same as commandLines.
                       commandLines:
                         type: array
                         maxItems: 64
                         items:
                           type: string
-                        description: Text that the command line contains.
                       process-id:
                         x-kubernetes-preserve-unknown-fields: true
-                        description: The same as processIds.
                       processIds:
                         type: array
                         maxItems: 1024
@@ -1166,30 +1107,24 @@ spec:
                           type: integer
                           minimum: 1.0
                           maximum: 4194304.0
-                        description: PIDs, as the target sees them.
                       listening-port:
                         x-kubernetes-preserve-unknown-fields: true
-                        description: The same as listeningPorts.
                       listeningPorts:
                         type: array
                         maxItems: 64
                         items:
                           x-kubernetes-int-or-string: true
-                        description: TCP or UDP ports that the process listens on, such as 80 or 8000-8080.
                       exclude:
                         x-kubernetes-preserve-unknown-fields: true
-                        description: The same as exclusions.
                       exclusions:
                         type: array
                         maxItems: 64
                         items:
                           type: string
-                        description: Spare a process whose name or command line contains this text.
                       count:
                         type: integer
                         minimum: 1.0
                         maximum: 1024.0
-                        description: "Choose at most this many, oldest first, 1 to 1024. Default: all."
                     description: The same as processStop.
                   processStop:
                     type: object
@@ -2046,6 +1981,9 @@ spec:
                         items:
                           type: string
                         description: "Only processes with one of these exact names, their own or their executable's. Default: all."
+                      after:
+                        type: boolean
+                        description: "Hold each call after it has run, and not before. Default: false."
                     description: Fail or delay system calls.
                   clock:
                     type: object
@@ -2144,81 +2082,57 @@ spec:
                     properties:
                       class:
                         type: string
-                        description: The class's full name, such as com.shop.Cart or com.shop.Cart$Line.
                       method:
                         type: string
-                        description: "Its method: total for every overload, total(int,String) for one, or get* for several."
                       subclasses:
                         type: boolean
-                        description: "Also in the classes that extend or implement it. Default: false."
                       action:
                         type: object
                         properties:
                           delay:
                             type: string
                             pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
-                            description: Hold the calling thread for this long, up to 1h.
                           jitter:
                             type: string
                             pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
-                            description: "Vary the delay by up to this much either way, up to 1h. Default: 0."
                           throw:
                             type: string
-                            description: Throw this exception, by its class's full name.
                           throw-declared:
                             type: boolean
-                            description: The same as throwDeclared.
                           throwDeclared:
                             type: boolean
-                            description: "Throw the first exception that the method declares. Default: false."
                           message:
                             type: string
-                            description: "The exception's message. Default: \"injected by faultd\"."
                           allow-undeclared:
                             type: boolean
-                            description: The same as allowUndeclared.
                           allowUndeclared:
                             type: boolean
-                            description: "Throw a checked exception also from a method that does not declare it. Default: false."
                           return:
                             x-kubernetes-preserve-unknown-fields: true
-                            description: "Return this: a number, true, false, null, void or text. Text may be in double quotes."
                           after:
                             type: boolean
-                            description: "Act as the method returns, when it has done its work. Default: before it runs."
-                        description: What happens to a call.
                       delay:
                         type: string
                         pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
-                        description: Hold the calling thread for this long, up to 1h.
                       jitter:
                         type: string
                         pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
-                        description: "Vary the delay by up to this much either way, up to 1h. Default: 0."
                       throw:
                         type: string
-                        description: Throw this exception, by its class's full name.
                       throw-declared:
                         type: boolean
-                        description: The same as throwDeclared.
                       throwDeclared:
                         type: boolean
-                        description: "Throw the first exception that the method declares. Default: false."
                       message:
                         type: string
-                        description: "The exception's message. Default: \"injected by faultd\"."
                       allow-undeclared:
                         type: boolean
-                        description: The same as allowUndeclared.
                       allowUndeclared:
                         type: boolean
-                        description: "Throw a checked exception also from a method that does not declare it. Default: false."
                       return:
                         x-kubernetes-preserve-unknown-fields: true
-                        description: "Return this: a number, true, false, null, void or text. Text may be in double quotes."
                       after:
                         type: boolean
-                        description: "Act as the method returns, when it has done its work. Default: before it runs."
                       choice:
                         type: object
                         properties:
@@ -2226,79 +2140,59 @@ spec:
                             type: integer
                             minimum: 0.0
                             maximum: 1000000000.0
-                            description: "Let this many calls pass first, up to 1e9. Default: 0."
                           step:
                             type: integer
                             minimum: 1.0
                             maximum: 1000000000.0
-                            description: "Then act on one call in this many, starting with the first, 1 to 1e9. Default: 1."
                           percent:
                             type: string
                             pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
-                            description: "Or act on this share of them, 0.001 to 100. Default: 100."
                           count:
                             type: integer
                             minimum: 1.0
                             maximum: 1000000000.0
-                            description: "Act on at most this many, 1 to 1e9. Default: no limit."
-                        description: Which calls.
                       skip:
                         type: integer
                         minimum: 0.0
                         maximum: 1000000000.0
-                        description: "Let this many calls pass first, up to 1e9. Default: 0."
                       step:
                         type: integer
                         minimum: 1.0
                         maximum: 1000000000.0
-                        description: "Then act on one call in this many, starting with the first, 1 to 1e9. Default: 1."
                       percent:
                         type: string
                         pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
-                        description: "Or act on this share of them, 0.001 to 100. Default: 100."
                       count:
                         type: integer
                         minimum: 1.0
                         maximum: 1000000000.0
-                        description: "Act on at most this many, 1 to 1e9. Default: no limit."
                       allow-unloaded:
                         type: boolean
-                        description: The same as allowUnloaded.
                       allowUnloaded:
                         type: boolean
-                        description: "Start even if the JVM has not loaded the class yet, and hook it when it does. Default: false."
                       jvm:
                         type: object
                         properties:
                           command-line:
                             type: string
-                            description: The same as commandLine.
                           commandLine:
                             type: string
-                            description: Text in its command line, such as the name of its main class or jar.
                           process-id:
                             type: integer
                             minimum: 0.0
-                            description: The same as processId.
                           processId:
                             type: integer
                             minimum: 0.0
-                            description: Its PID, as the target sees it.
-                        description: Which JVM.
                       command-line:
                         type: string
-                        description: The same as commandLine.
                       commandLine:
                         type: string
-                        description: Text in its command line, such as the name of its main class or jar.
                       process-id:
                         type: integer
                         minimum: 0.0
-                        description: The same as processId.
                       processId:
                         type: integer
                         minimum: 0.0
-                        description: Its PID, as the target sees it.
                     description: The same as jvmMethod.
                   jvmMethod:
                     type: object
@@ -2466,97 +2360,69 @@ spec:
                     properties:
                       library:
                         type: string
-                        description: >-
-                          One of servlet, jdbc, pool, http, grpc, rabbitmq, mongodb, zookeeper, log,
-                          dubbo, jedis, lettuce, redisson, kafka and rocketmq.
                       match:
                         type: object
                         additionalProperties:
                           type: string
-                        description: The same as matchers.
                       matchers:
                         type: object
                         additionalProperties:
                           type: string
-                        description: "What a call must be like, by the library's matchers. Case is ignored, * is any text, and | parts alternatives. Default: any call."
                       match-regex:
                         type: object
                         additionalProperties:
                           type: string
-                        description: The same as regexMatchers.
                       regexMatchers:
                         type: object
                         additionalProperties:
                           type: string
-                        description: The same, with a regular expression of Java's that the whole value must match.
                       action:
                         type: object
                         properties:
                           delay:
                             type: string
                             pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
-                            description: Hold the calling thread for this long, up to 1h.
                           jitter:
                             type: string
                             pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
-                            description: "Vary the delay by up to this much either way, up to 1h. Default: 0."
                           throw:
                             type: string
-                            description: Throw this exception, by its class's full name.
                           throw-declared:
                             type: boolean
-                            description: The same as throwDeclared.
                           throwDeclared:
                             type: boolean
-                            description: "Throw the first exception that the method declares. Default: false."
                           message:
                             type: string
-                            description: "The exception's message. Default: \"injected by faultd\"."
                           allow-undeclared:
                             type: boolean
-                            description: The same as allowUndeclared.
                           allowUndeclared:
                             type: boolean
-                            description: "Throw a checked exception also from a method that does not declare it. Default: false."
                           return:
                             x-kubernetes-preserve-unknown-fields: true
-                            description: "Return this: a number, true, false, null, void or text. Text may be in double quotes."
                           after:
                             type: boolean
-                            description: "Act as the method returns, when it has done its work. Default: before it runs."
-                        description: What happens to a call.
                       delay:
                         type: string
                         pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
-                        description: Hold the calling thread for this long, up to 1h.
                       jitter:
                         type: string
                         pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
-                        description: "Vary the delay by up to this much either way, up to 1h. Default: 0."
                       throw:
                         type: string
-                        description: Throw this exception, by its class's full name.
                       throw-declared:
                         type: boolean
-                        description: The same as throwDeclared.
                       throwDeclared:
                         type: boolean
-                        description: "Throw the first exception that the method declares. Default: false."
                       message:
                         type: string
-                        description: "The exception's message. Default: \"injected by faultd\"."
                       allow-undeclared:
                         type: boolean
-                        description: The same as allowUndeclared.
                       allowUndeclared:
                         type: boolean
-                        description: "Throw a checked exception also from a method that does not declare it. Default: false."
                       return:
                         x-kubernetes-preserve-unknown-fields: true
-                        description: "Return this: a number, true, false, null, void or text. Text may be in double quotes."
                       after:
                         type: boolean
-                        description: "Act as the method returns, when it has done its work. Default: before it runs."
                       choice:
                         type: object
                         properties:
@@ -2564,82 +2430,61 @@ spec:
                             type: integer
                             minimum: 0.0
                             maximum: 1000000000.0
-                            description: "Let this many calls pass first, up to 1e9. Default: 0."
                           step:
                             type: integer
                             minimum: 1.0
                             maximum: 1000000000.0
-                            description: "Then act on one call in this many, starting with the first, 1 to 1e9. Default: 1."
                           percent:
                             type: string
                             pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
-                            description: "Or act on this share of them, 0.001 to 100. Default: 100."
                           count:
                             type: integer
                             minimum: 1.0
                             maximum: 1000000000.0
-                            description: "Act on at most this many, 1 to 1e9. Default: no limit."
-                        description: Which calls.
                       skip:
                         type: integer
                         minimum: 0.0
                         maximum: 1000000000.0
-                        description: "Let this many calls pass first, up to 1e9. Default: 0."
                       step:
                         type: integer
                         minimum: 1.0
                         maximum: 1000000000.0
-                        description: "Then act on one call in this many, starting with the first, 1 to 1e9. Default: 1."
                       percent:
                         type: string
                         pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
-                        description: "Or act on this share of them, 0.001 to 100. Default: 100."
                       count:
                         type: integer
                         minimum: 1.0
                         maximum: 1000000000.0
-                        description: "Act on at most this many, 1 to 1e9. Default: no limit."
                       allow-unloaded:
                         type: boolean
-                        description: The same as allowUnloaded.
                       allowUnloaded:
                         type: boolean
-                        description: "Start even if the JVM has not loaded the library yet, and hook it when it does. Default: false."
                       exhaust:
                         type: boolean
-                        description: "For the library pool: borrow all of a pool's connections, from the next call to it on. Default: false."
                       jvm:
                         type: object
                         properties:
                           command-line:
                             type: string
-                            description: The same as commandLine.
                           commandLine:
                             type: string
-                            description: Text in its command line, such as the name of its main class or jar.
                           process-id:
                             type: integer
                             minimum: 0.0
-                            description: The same as processId.
                           processId:
                             type: integer
                             minimum: 0.0
-                            description: Its PID, as the target sees it.
-                        description: Which JVM.
                       command-line:
                         type: string
-                        description: The same as commandLine.
                       commandLine:
                         type: string
-                        description: Text in its command line, such as the name of its main class or jar.
                       process-id:
                         type: integer
                         minimum: 0.0
-                        description: The same as processId.
                       processId:
                         type: integer
                         minimum: 0.0
-                        description: Its PID, as the target sees it.
                     description: The same as jvmCall.
                   jvmCall:
                     type: object
@@ -2829,103 +2674,77 @@ spec:
                       heap:
                         type: string
                         pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
-                        description: Top the heap up to this share of its limit, 1 to 100.
                       direct-memory:
                         type: string
                         pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
-                        description: The same as directMemory.
                       directMemory:
                         type: string
                         pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
-                        description: The same for the memory of direct buffers.
                       metaspace:
                         type: string
                         pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
-                        description: The same for metaspace. If the JVM has no limit on that, give at-most too.
                       code-cache:
                         type: string
                         pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
-                        description: The same as codeCache.
                       codeCache:
                         type: string
                         pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
-                        description: The same for the code cache.
                       threads:
                         type: integer
                         minimum: 1.0
                         maximum: 100000.0
-                        description: Add this many threads that wait, 1 to 100000.
                       busy-threads:
                         type: integer
                         minimum: 1.0
                         maximum: 1024.0
-                        description: The same as busyThreads.
                       busyThreads:
                         type: integer
                         minimum: 1.0
                         maximum: 1024.0
-                        description: Add this many threads that spin, 1 to 1024.
                       cpu:
                         type: string
                         pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
-                        description: Keep each of the JVM's processors busy for this share of the time, 1 to 100.
                       full-gc:
                         type: string
                         pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
-                        description: The same as fullGc.
                       fullGc:
                         type: string
                         pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
-                        description: Collect the whole heap, with this long between two collections, 1ms to 1h.
                       at-most:
                         type: string
-                        description: The same as atMost.
                       atMost:
                         type: string
-                        description: "For a memory: hold no more than this, 1Mi or more. Default: whatever the share takes."
                       count:
                         type: integer
                         minimum: 1.0
                         maximum: 1000000000.0
-                        description: "Collect at most this many times, 1 to 1e9. Default: no limit."
                       allow-oom:
                         type: boolean
-                        description: The same as allowOom.
                       allowOom:
                         type: boolean
-                        description: "Let the application meet an OutOfMemoryError. Default: a memory is filled to 90% at most."
                       jvm:
                         type: object
                         properties:
                           command-line:
                             type: string
-                            description: The same as commandLine.
                           commandLine:
                             type: string
-                            description: Text in its command line, such as the name of its main class or jar.
                           process-id:
                             type: integer
                             minimum: 0.0
-                            description: The same as processId.
                           processId:
                             type: integer
                             minimum: 0.0
-                            description: Its PID, as the target sees it.
-                        description: Which JVM.
                       command-line:
                         type: string
-                        description: The same as commandLine.
                       commandLine:
                         type: string
-                        description: Text in its command line, such as the name of its main class or jar.
                       process-id:
                         type: integer
                         minimum: 0.0
-                        description: The same as processId.
                       processId:
                         type: integer
                         minimum: 0.0
-                        description: Its PID, as the target sees it.
                     description: The same as jvmPressure.
                   jvmPressure:
                     type: object
@@ -3041,33 +2860,24 @@ spec:
                         properties:
                           command-line:
                             type: string
-                            description: The same as commandLine.
                           commandLine:
                             type: string
-                            description: Text in its command line, such as the name of its main class or jar.
                           process-id:
                             type: integer
                             minimum: 0.0
-                            description: The same as processId.
                           processId:
                             type: integer
                             minimum: 0.0
-                            description: Its PID, as the target sees it.
-                        description: Which JVM.
                       command-line:
                         type: string
-                        description: The same as commandLine.
                       commandLine:
                         type: string
-                        description: Text in its command line, such as the name of its main class or jar.
                       process-id:
                         type: integer
                         minimum: 0.0
-                        description: The same as processId.
                       processId:
                         type: integer
                         minimum: 0.0
-                        description: Its PID, as the target sees it.
                     description: The same as jvmAttach.
                   jvmAttach:
                     type: object
@@ -3105,6 +2915,450 @@ spec:
                         minimum: 0.0
                         description: Its PID, as the target sees it.
                     description: Attach to a JVM and change nothing, to see that the other faults could.
+                  file:
+                    type: object
+                    properties:
+                      path:
+                        type: string
+                        description: The file or the folder, as the target sees it.
+                      add:
+                        type: boolean
+                        description: Make it. It must not exist.
+                      append:
+                        type: string
+                        description: Add this line to its end, up to 8Ki.
+                      chmod:
+                        type: string
+                        description: Give it these permissions, in octal, 000 to 777.
+                      delete:
+                        type: boolean
+                        description: Take it away, and bring it back at the end.
+                      move-to:
+                        type: string
+                        description: The same as moveTo.
+                      moveTo:
+                        type: string
+                        description: Move it into this folder.
+                      content:
+                        type: string
+                        description: "The text of the new file, up to 64Ki. Default: none."
+                      directory:
+                        type: boolean
+                        description: "Add a folder, and not a file. Default: false."
+                      make-parents:
+                        type: boolean
+                        description: The same as makeParents.
+                      makeParents:
+                        type: boolean
+                        description: "For add and move-to, also make the folders that are missing. Default: false."
+                      count:
+                        type: integer
+                        minimum: 1.0
+                        maximum: 100000.0
+                        description: "Append the line this many times, 1 to 100000. Default: 1."
+                      every:
+                        type: string
+                        pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                        description: "Append again at this interval, 100ms to 24h. Default: only once."
+                      expand:
+                        type: boolean
+                        description: "Fill in each @{DATE:+FORMAT}, in UTC, and each @{RANDOM:A-B} of the line. Default: false."
+                    description: Add a file, append to one, change its mode, delete it or move it.
+                  script:
+                    type: object
+                    properties:
+                      path:
+                        type: string
+                        description: The script, as the target sees it.
+                      function:
+                        type: string
+                        description: The name of a function that the script defines.
+                      delay:
+                        type: string
+                        pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                        description: Hold each call for this long, 10ms to 1h.
+                      exit:
+                        type: integer
+                        minimum: 0.0
+                        maximum: 255.0
+                        description: Exit with this status, 0 to 255.
+                      message:
+                        type: string
+                        description: "A line to print before the exit, up to 1Ki. Default: none."
+                    description: Delay a function of a shell script, or make it exit.
+                  hosts:
+                    type: object
+                    properties:
+                      name:
+                        x-kubernetes-preserve-unknown-fields: true
+                        description: The same as names.
+                      names:
+                        type: array
+                        maxItems: 64
+                        items:
+                          type: string
+                        description: Whole names, with no wildcard.
+                      answer:
+                        x-kubernetes-preserve-unknown-fields: true
+                        description: The same as answers.
+                      answers:
+                        type: array
+                        maxItems: 16
+                        items:
+                          type: string
+                        description: The addresses that each name gets.
+                    description: Give names false addresses in the target's /etc/hosts.
+                  systemd-stop:
+                    type: object
+                    properties:
+                      unit:
+                        type: string
+                    description: The same as systemdStop.
+                  systemdStop:
+                    type: object
+                    properties:
+                      unit:
+                        type: string
+                        description: A service, socket, timer or path unit. A name with no type is a service's.
+                    description: Stop a unit of the node's systemd, which starts it again at the end.
+                  nginx-response:
+                    type: object
+                    properties:
+                      path:
+                        x-kubernetes-preserve-unknown-fields: true
+                      paths:
+                        type: array
+                        maxItems: 64
+                        items:
+                          type: string
+                      status:
+                        type: integer
+                        minimum: 200.0
+                        maximum: 599.0
+                      body:
+                        type: string
+                      header:
+                        type: object
+                        additionalProperties:
+                          type: string
+                      headers:
+                        type: object
+                        additionalProperties:
+                          type: string
+                      server:
+                        x-kubernetes-int-or-string: true
+                      nginx:
+                        type: object
+                        properties:
+                          listening-port:
+                            type: integer
+                            minimum: 1.0
+                            maximum: 65535.0
+                          listeningPort:
+                            type: integer
+                            minimum: 1.0
+                            maximum: 65535.0
+                          program:
+                            type: string
+                      listening-port:
+                        type: integer
+                        minimum: 1.0
+                        maximum: 65535.0
+                      listeningPort:
+                        type: integer
+                        minimum: 1.0
+                        maximum: 65535.0
+                      program:
+                        type: string
+                    description: The same as nginxResponse.
+                  nginxResponse:
+                    type: object
+                    properties:
+                      path:
+                        x-kubernetes-preserve-unknown-fields: true
+                        description: The same as paths.
+                      paths:
+                        type: array
+                        maxItems: 64
+                        items:
+                          type: string
+                        description: Paths, without the query. * is any text, slashes too, and ? is one character.
+                      status:
+                        type: integer
+                        minimum: 200.0
+                        maximum: 599.0
+                        description: The status, 200 to 599.
+                      body:
+                        type: string
+                        description: "The text of the answer, up to 16Ki. Default: none."
+                      header:
+                        type: object
+                        additionalProperties:
+                          type: string
+                        description: The same as headers.
+                      headers:
+                        type: object
+                        additionalProperties:
+                          type: string
+                        description: "Its headers. Default: a Content-Type of text/plain."
+                      server:
+                        x-kubernetes-int-or-string: true
+                        description: "Only this server block: its number from 0, or one of its names. Default: all."
+                      nginx:
+                        type: object
+                        properties:
+                          listening-port:
+                            type: integer
+                            minimum: 1.0
+                            maximum: 65535.0
+                            description: The same as listeningPort.
+                          listeningPort:
+                            type: integer
+                            minimum: 1.0
+                            maximum: 65535.0
+                            description: "A TCP or UDP port that it listens on, 1 to 65535. Default: any."
+                          program:
+                            type: string
+                            description: "The program that it runs, as the target sees that. Default: any."
+                        description: Which nginx.
+                      listening-port:
+                        type: integer
+                        minimum: 1.0
+                        maximum: 65535.0
+                        description: The same as listeningPort.
+                      listeningPort:
+                        type: integer
+                        minimum: 1.0
+                        maximum: 65535.0
+                        description: "A TCP or UDP port that it listens on, 1 to 65535. Default: any."
+                      program:
+                        type: string
+                        description: "The program that it runs, as the target sees that. Default: any."
+                    description: Have nginx give a chosen answer on some paths.
+                  nginx-config:
+                    type: object
+                    properties:
+                      block:
+                        type: string
+                      set:
+                        type: object
+                        additionalProperties:
+                          type: string
+                      directives:
+                        type: object
+                        additionalProperties:
+                          type: string
+                      file:
+                        type: string
+                      content:
+                        type: string
+                      nginx:
+                        type: object
+                        properties:
+                          listening-port:
+                            type: integer
+                            minimum: 1.0
+                            maximum: 65535.0
+                          listeningPort:
+                            type: integer
+                            minimum: 1.0
+                            maximum: 65535.0
+                          program:
+                            type: string
+                      listening-port:
+                        type: integer
+                        minimum: 1.0
+                        maximum: 65535.0
+                      listeningPort:
+                        type: integer
+                        minimum: 1.0
+                        maximum: 65535.0
+                      program:
+                        type: string
+                    description: The same as nginxConfig.
+                  nginxConfig:
+                    type: object
+                    properties:
+                      block:
+                        type: string
+                        description: "Where to set them: global, or a path such as http.server[0].location[/api]."
+                      set:
+                        type: object
+                        additionalProperties:
+                          type: string
+                        description: The same as directives.
+                      directives:
+                        type: object
+                        additionalProperties:
+                          type: string
+                        description: >-
+                          Directives, each with its value in plain words. Only those that the manual
+                          lists are allowed.
+                      file:
+                        type: string
+                        description: >-
+                          A file of the target's, to load in place of the whole configuration. The agent
+                          must allow that.
+                      content:
+                        type: string
+                        description: Or this text, up to 256Ki.
+                      nginx:
+                        type: object
+                        properties:
+                          listening-port:
+                            type: integer
+                            minimum: 1.0
+                            maximum: 65535.0
+                            description: The same as listeningPort.
+                          listeningPort:
+                            type: integer
+                            minimum: 1.0
+                            maximum: 65535.0
+                            description: "A TCP or UDP port that it listens on, 1 to 65535. Default: any."
+                          program:
+                            type: string
+                            description: "The program that it runs, as the target sees that. Default: any."
+                        description: Which nginx.
+                      listening-port:
+                        type: integer
+                        minimum: 1.0
+                        maximum: 65535.0
+                        description: The same as listeningPort.
+                      listeningPort:
+                        type: integer
+                        minimum: 1.0
+                        maximum: 65535.0
+                        description: "A TCP or UDP port that it listens on, 1 to 65535. Default: any."
+                      program:
+                        type: string
+                        description: "The program that it runs, as the target sees that. Default: any."
+                    description: Have nginx run with other directives, or with another file.
+                  nginx-crash:
+                    type: object
+                    properties:
+                      nginx:
+                        type: object
+                        properties:
+                          listening-port:
+                            type: integer
+                            minimum: 1.0
+                            maximum: 65535.0
+                          listeningPort:
+                            type: integer
+                            minimum: 1.0
+                            maximum: 65535.0
+                          program:
+                            type: string
+                      listening-port:
+                        type: integer
+                        minimum: 1.0
+                        maximum: 65535.0
+                      listeningPort:
+                        type: integer
+                        minimum: 1.0
+                        maximum: 65535.0
+                      program:
+                        type: string
+                    description: The same as nginxCrash.
+                  nginxCrash:
+                    type: object
+                    properties:
+                      nginx:
+                        type: object
+                        properties:
+                          listening-port:
+                            type: integer
+                            minimum: 1.0
+                            maximum: 65535.0
+                            description: The same as listeningPort.
+                          listeningPort:
+                            type: integer
+                            minimum: 1.0
+                            maximum: 65535.0
+                            description: "A TCP or UDP port that it listens on, 1 to 65535. Default: any."
+                          program:
+                            type: string
+                            description: "The program that it runs, as the target sees that. Default: any."
+                        description: Which nginx.
+                      listening-port:
+                        type: integer
+                        minimum: 1.0
+                        maximum: 65535.0
+                        description: The same as listeningPort.
+                      listeningPort:
+                        type: integer
+                        minimum: 1.0
+                        maximum: 65535.0
+                        description: "A TCP or UDP port that it listens on, 1 to 65535. Default: any."
+                      program:
+                        type: string
+                        description: "The program that it runs, as the target sees that. Default: any."
+                    description: Kill an nginx master and its workers, and watch for their return.
+                  nginx-restart:
+                    type: object
+                    properties:
+                      nginx:
+                        type: object
+                        properties:
+                          listening-port:
+                            type: integer
+                            minimum: 1.0
+                            maximum: 65535.0
+                          listeningPort:
+                            type: integer
+                            minimum: 1.0
+                            maximum: 65535.0
+                          program:
+                            type: string
+                      listening-port:
+                        type: integer
+                        minimum: 1.0
+                        maximum: 65535.0
+                      listeningPort:
+                        type: integer
+                        minimum: 1.0
+                        maximum: 65535.0
+                      program:
+                        type: string
+                    description: The same as nginxRestart.
+                  nginxRestart:
+                    type: object
+                    properties:
+                      nginx:
+                        type: object
+                        properties:
+                          listening-port:
+                            type: integer
+                            minimum: 1.0
+                            maximum: 65535.0
+                            description: The same as listeningPort.
+                          listeningPort:
+                            type: integer
+                            minimum: 1.0
+                            maximum: 65535.0
+                            description: "A TCP or UDP port that it listens on, 1 to 65535. Default: any."
+                          program:
+                            type: string
+                            description: "The program that it runs, as the target sees that. Default: any."
+                        description: Which nginx.
+                      listening-port:
+                        type: integer
+                        minimum: 1.0
+                        maximum: 65535.0
+                        description: The same as listeningPort.
+                      listeningPort:
+                        type: integer
+                        minimum: 1.0
+                        maximum: 65535.0
+                        description: "A TCP or UDP port that it listens on, 1 to 65535. Default: any."
+                      program:
+                        type: string
+                        description: "The program that it runs, as the target sees that. Default: any."
+                    description: Kill an nginx master and its workers once, and wait for their return.
+                  noop:
+                    type: object
+                    properties: {}
+                    description: Change nothing, and leave a record.
                   podDelete:
                     type: object
                     properties:
@@ -4145,27 +4399,20 @@ spec:
                               type: object
                               properties:
                                 path:
-                                  description: A folder, as the target sees it.
                                   type: string
                                 size:
-                                  description: Bytes to add, 4Ki or more.
                                   type: string
                                 percent:
-                                  description: Fill until df shows this share in use, 1 to 100.
                                   type: string
                                   pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
                                 leave:
-                                  description: Fill until df shows this many bytes available.
                                   type: string
                                 inodes:
-                                  description: Make empty files until df -i shows this share of the inodes in use, 1 to 100.
                                   type: string
                                   pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
                                 allow-eviction:
-                                  description: The same as allowEviction.
                                   type: boolean
                                 allowEviction:
-                                  description: "Allow a filesystem of the node to pass the kubelet's eviction thresholds. Default: false."
                                   type: boolean
                             diskFill:
                               description: Use up the space or the inodes of a filesystem.
@@ -4199,7 +4446,6 @@ spec:
                               type: object
                               properties:
                                 grace:
-                                  description: "Time from SIGTERM to SIGKILL, up to 10m, rounded up to seconds. Default: SIGKILL at once."
                                   type: string
                                   pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
                             containerKill:
@@ -4215,7 +4461,6 @@ spec:
                               type: object
                               properties:
                                 grace:
-                                  description: "Time from SIGTERM to SIGKILL, up to 10m, rounded up to seconds. Default: SIGKILL at once."
                                   type: string
                                   pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
                             podKill:
@@ -4231,19 +4476,15 @@ spec:
                               type: object
                               properties:
                                 port:
-                                  description: The same as ports.
                                   x-kubernetes-preserve-unknown-fields: true
                                 ports:
-                                  description: Ports or ranges, 1000 ports at most. Each must be free.
                                   type: array
                                   maxItems: 64
                                   items:
                                     x-kubernetes-int-or-string: true
                                 protocol:
-                                  description: The same as protocols.
                                   x-kubernetes-preserve-unknown-fields: true
                                 protocols:
-                                  description: "TCP, UDP or both. Default: TCP."
                                   type: array
                                   maxItems: 64
                                   items:
@@ -4285,16 +4526,12 @@ spec:
                               type: object
                               properties:
                                 path:
-                                  description: A folder on the disk, as the target sees it.
                                   type: string
                                 read:
-                                  description: "Read without pause. Default: false."
                                   type: boolean
                                 write:
-                                  description: "Write without pause. Default: false."
                                   type: boolean
                                 block:
-                                  description: "Bytes per request, 4Ki to 64Mi, rounded down to a multiple of 4Ki. Default: 1Mi."
                                   type: string
                             diskBurn:
                               description: Read and write a disk from inside the target's cgroup.
@@ -4363,7 +4600,6 @@ spec:
                               type: object
                               properties:
                                 count:
-                                  description: "Take only this many PIDs, 1 to 16000. The target then needs no limit. Default: all that are left."
                                   type: integer
                                   minimum: 1.0
                                   maximum: 16000.0
@@ -4381,32 +4617,25 @@ spec:
                               type: object
                               properties:
                                 processes:
-                                  description: Which processes.
                                   type: object
                                   properties:
                                     name:
-                                      description: The same as names.
                                       x-kubernetes-preserve-unknown-fields: true
                                     names:
-                                      description: Exact names, of the process or of its executable.
                                       type: array
                                       maxItems: 64
                                       items:
                                         type: string
                                     command-line:
-                                      description: The same as commandLines.
                                       x-kubernetes-preserve-unknown-fields: true
                                     commandLines:
-                                      description: Text that the command line contains.
                                       type: array
                                       maxItems: 64
                                       items:
                                         type: string
                                     process-id:
-                                      description: The same as processIds.
                                       x-kubernetes-preserve-unknown-fields: true
                                     processIds:
-                                      description: PIDs, as the target sees them.
                                       type: array
                                       maxItems: 1024
                                       items:
@@ -4414,51 +4643,40 @@ spec:
                                         minimum: 1.0
                                         maximum: 4194304.0
                                     listening-port:
-                                      description: The same as listeningPorts.
                                       x-kubernetes-preserve-unknown-fields: true
                                     listeningPorts:
-                                      description: TCP or UDP ports that the process listens on, such as 80 or 8000-8080.
                                       type: array
                                       maxItems: 64
                                       items:
                                         x-kubernetes-int-or-string: true
                                     exclude:
-                                      description: The same as exclusions.
                                       x-kubernetes-preserve-unknown-fields: true
                                     exclusions:
-                                      description: Spare a process whose name or command line contains this text.
                                       type: array
                                       maxItems: 64
                                       items:
                                         type: string
                                     count:
-                                      description: "Choose at most this many, oldest first, 1 to 1024. Default: all."
                                       type: integer
                                       minimum: 1.0
                                       maximum: 1024.0
                                 name:
-                                  description: The same as names.
                                   x-kubernetes-preserve-unknown-fields: true
                                 names:
-                                  description: Exact names, of the process or of its executable.
                                   type: array
                                   maxItems: 64
                                   items:
                                     type: string
                                 command-line:
-                                  description: The same as commandLines.
                                   x-kubernetes-preserve-unknown-fields: true
                                 commandLines:
-                                  description: Text that the command line contains.
                                   type: array
                                   maxItems: 64
                                   items:
                                     type: string
                                 process-id:
-                                  description: The same as processIds.
                                   x-kubernetes-preserve-unknown-fields: true
                                 processIds:
-                                  description: PIDs, as the target sees them.
                                   type: array
                                   maxItems: 1024
                                   items:
@@ -4466,30 +4684,24 @@ spec:
                                     minimum: 1.0
                                     maximum: 4194304.0
                                 listening-port:
-                                  description: The same as listeningPorts.
                                   x-kubernetes-preserve-unknown-fields: true
                                 listeningPorts:
-                                  description: TCP or UDP ports that the process listens on, such as 80 or 8000-8080.
                                   type: array
                                   maxItems: 64
                                   items:
                                     x-kubernetes-int-or-string: true
                                 exclude:
-                                  description: The same as exclusions.
                                   x-kubernetes-preserve-unknown-fields: true
                                 exclusions:
-                                  description: Spare a process whose name or command line contains this text.
                                   type: array
                                   maxItems: 64
                                   items:
                                     type: string
                                 count:
-                                  description: "Choose at most this many, oldest first, 1 to 1024. Default: all."
                                   type: integer
                                   minimum: 1.0
                                   maximum: 1024.0
                                 signal:
-                                  description: "The signal, by name or number. Default: KILL."
                                   x-kubernetes-int-or-string: true
                             processKill:
                               description: Send a signal to chosen processes of the target, once.
@@ -4611,32 +4823,25 @@ spec:
                               type: object
                               properties:
                                 processes:
-                                  description: Which processes.
                                   type: object
                                   properties:
                                     name:
-                                      description: The same as names.
                                       x-kubernetes-preserve-unknown-fields: true
                                     names:
-                                      description: Exact names, of the process or of its executable.
                                       type: array
                                       maxItems: 64
                                       items:
                                         type: string
                                     command-line:
-                                      description: The same as commandLines.
                                       x-kubernetes-preserve-unknown-fields: true
                                     commandLines:
-                                      description: Text that the command line contains.
                                       type: array
                                       maxItems: 64
                                       items:
                                         type: string
                                     process-id:
-                                      description: The same as processIds.
                                       x-kubernetes-preserve-unknown-fields: true
                                     processIds:
-                                      description: PIDs, as the target sees them.
                                       type: array
                                       maxItems: 1024
                                       items:
@@ -4644,51 +4849,40 @@ spec:
                                         minimum: 1.0
                                         maximum: 4194304.0
                                     listening-port:
-                                      description: The same as listeningPorts.
                                       x-kubernetes-preserve-unknown-fields: true
                                     listeningPorts:
-                                      description: TCP or UDP ports that the process listens on, such as 80 or 8000-8080.
                                       type: array
                                       maxItems: 64
                                       items:
                                         x-kubernetes-int-or-string: true
                                     exclude:
-                                      description: The same as exclusions.
                                       x-kubernetes-preserve-unknown-fields: true
                                     exclusions:
-                                      description: Spare a process whose name or command line contains this text.
                                       type: array
                                       maxItems: 64
                                       items:
                                         type: string
                                     count:
-                                      description: "Choose at most this many, oldest first, 1 to 1024. Default: all."
                                       type: integer
                                       minimum: 1.0
                                       maximum: 1024.0
                                 name:
-                                  description: The same as names.
                                   x-kubernetes-preserve-unknown-fields: true
                                 names:
-                                  description: Exact names, of the process or of its executable.
                                   type: array
                                   maxItems: 64
                                   items:
                                     type: string
                                 command-line:
-                                  description: The same as commandLines.
                                   x-kubernetes-preserve-unknown-fields: true
                                 commandLines:
-                                  description: Text that the command line contains.
                                   type: array
                                   maxItems: 64
                                   items:
                                     type: string
                                 process-id:
-                                  description: The same as processIds.
                                   x-kubernetes-preserve-unknown-fields: true
                                 processIds:
-                                  description: PIDs, as the target sees them.
                                   type: array
                                   maxItems: 1024
                                   items:
@@ -4696,25 +4890,20 @@ spec:
                                     minimum: 1.0
                                     maximum: 4194304.0
                                 listening-port:
-                                  description: The same as listeningPorts.
                                   x-kubernetes-preserve-unknown-fields: true
                                 listeningPorts:
-                                  description: TCP or UDP ports that the process listens on, such as 80 or 8000-8080.
                                   type: array
                                   maxItems: 64
                                   items:
                                     x-kubernetes-int-or-string: true
                                 exclude:
-                                  description: The same as exclusions.
                                   x-kubernetes-preserve-unknown-fields: true
                                 exclusions:
-                                  description: Spare a process whose name or command line contains this text.
                                   type: array
                                   maxItems: 64
                                   items:
                                     type: string
                                 count:
-                                  description: "Choose at most this many, oldest first, 1 to 1024. Default: all."
                                   type: integer
                                   minimum: 1.0
                                   maximum: 1024.0
@@ -5574,6 +5763,9 @@ spec:
                                   maxItems: 64
                                   items:
                                     type: string
+                                after:
+                                  description: "Hold each call after it has run, and not before. Default: false."
+                                  type: boolean
                             clock:
                               description: Shift the wall clock of a container, or of the node.
                               type: object
@@ -5671,160 +5863,116 @@ spec:
                               type: object
                               properties:
                                 class:
-                                  description: The class's full name, such as com.shop.Cart or com.shop.Cart$Line.
                                   type: string
                                 method:
-                                  description: "Its method: total for every overload, total(int,String) for one, or get* for several."
                                   type: string
                                 subclasses:
-                                  description: "Also in the classes that extend or implement it. Default: false."
                                   type: boolean
                                 action:
-                                  description: What happens to a call.
                                   type: object
                                   properties:
                                     delay:
-                                      description: Hold the calling thread for this long, up to 1h.
                                       type: string
                                       pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
                                     jitter:
-                                      description: "Vary the delay by up to this much either way, up to 1h. Default: 0."
                                       type: string
                                       pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
                                     throw:
-                                      description: Throw this exception, by its class's full name.
                                       type: string
                                     throw-declared:
-                                      description: The same as throwDeclared.
                                       type: boolean
                                     throwDeclared:
-                                      description: "Throw the first exception that the method declares. Default: false."
                                       type: boolean
                                     message:
-                                      description: "The exception's message. Default: \"injected by faultd\"."
                                       type: string
                                     allow-undeclared:
-                                      description: The same as allowUndeclared.
                                       type: boolean
                                     allowUndeclared:
-                                      description: "Throw a checked exception also from a method that does not declare it. Default: false."
                                       type: boolean
                                     return:
-                                      description: "Return this: a number, true, false, null, void or text. Text may be in double quotes."
                                       x-kubernetes-preserve-unknown-fields: true
                                     after:
-                                      description: "Act as the method returns, when it has done its work. Default: before it runs."
                                       type: boolean
                                 delay:
-                                  description: Hold the calling thread for this long, up to 1h.
                                   type: string
                                   pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
                                 jitter:
-                                  description: "Vary the delay by up to this much either way, up to 1h. Default: 0."
                                   type: string
                                   pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
                                 throw:
-                                  description: Throw this exception, by its class's full name.
                                   type: string
                                 throw-declared:
-                                  description: The same as throwDeclared.
                                   type: boolean
                                 throwDeclared:
-                                  description: "Throw the first exception that the method declares. Default: false."
                                   type: boolean
                                 message:
-                                  description: "The exception's message. Default: \"injected by faultd\"."
                                   type: string
                                 allow-undeclared:
-                                  description: The same as allowUndeclared.
                                   type: boolean
                                 allowUndeclared:
-                                  description: "Throw a checked exception also from a method that does not declare it. Default: false."
                                   type: boolean
                                 return:
-                                  description: "Return this: a number, true, false, null, void or text. Text may be in double quotes."
                                   x-kubernetes-preserve-unknown-fields: true
                                 after:
-                                  description: "Act as the method returns, when it has done its work. Default: before it runs."
                                   type: boolean
                                 choice:
-                                  description: Which calls.
                                   type: object
                                   properties:
                                     skip:
-                                      description: "Let this many calls pass first, up to 1e9. Default: 0."
                                       type: integer
                                       minimum: 0.0
                                       maximum: 1000000000.0
                                     step:
-                                      description: "Then act on one call in this many, starting with the first, 1 to 1e9. Default: 1."
                                       type: integer
                                       minimum: 1.0
                                       maximum: 1000000000.0
                                     percent:
-                                      description: "Or act on this share of them, 0.001 to 100. Default: 100."
                                       type: string
                                       pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
                                     count:
-                                      description: "Act on at most this many, 1 to 1e9. Default: no limit."
                                       type: integer
                                       minimum: 1.0
                                       maximum: 1000000000.0
                                 skip:
-                                  description: "Let this many calls pass first, up to 1e9. Default: 0."
                                   type: integer
                                   minimum: 0.0
                                   maximum: 1000000000.0
                                 step:
-                                  description: "Then act on one call in this many, starting with the first, 1 to 1e9. Default: 1."
                                   type: integer
                                   minimum: 1.0
                                   maximum: 1000000000.0
                                 percent:
-                                  description: "Or act on this share of them, 0.001 to 100. Default: 100."
                                   type: string
                                   pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
                                 count:
-                                  description: "Act on at most this many, 1 to 1e9. Default: no limit."
                                   type: integer
                                   minimum: 1.0
                                   maximum: 1000000000.0
                                 allow-unloaded:
-                                  description: The same as allowUnloaded.
                                   type: boolean
                                 allowUnloaded:
-                                  description: "Start even if the JVM has not loaded the class yet, and hook it when it does. Default: false."
                                   type: boolean
                                 jvm:
-                                  description: Which JVM.
                                   type: object
                                   properties:
                                     command-line:
-                                      description: The same as commandLine.
                                       type: string
                                     commandLine:
-                                      description: Text in its command line, such as the name of its main class or jar.
                                       type: string
                                     process-id:
-                                      description: The same as processId.
                                       type: integer
                                       minimum: 0.0
                                     processId:
-                                      description: Its PID, as the target sees it.
                                       type: integer
                                       minimum: 0.0
                                 command-line:
-                                  description: The same as commandLine.
                                   type: string
                                 commandLine:
-                                  description: Text in its command line, such as the name of its main class or jar.
                                   type: string
                                 process-id:
-                                  description: The same as processId.
                                   type: integer
                                   minimum: 0.0
                                 processId:
-                                  description: Its PID, as the target sees it.
                                   type: integer
                                   minimum: 0.0
                             jvmMethod:
@@ -5993,179 +6141,130 @@ spec:
                               type: object
                               properties:
                                 library:
-                                  description: >-
-                                    One of servlet, jdbc, pool, http, grpc, rabbitmq, mongodb, zookeeper, log,
-                                    dubbo, jedis, lettuce, redisson, kafka and rocketmq.
                                   type: string
                                 match:
-                                  description: The same as matchers.
                                   type: object
                                   additionalProperties:
                                     type: string
                                 matchers:
-                                  description: "What a call must be like, by the library's matchers. Case is ignored, * is any text, and | parts alternatives. Default: any call."
                                   type: object
                                   additionalProperties:
                                     type: string
                                 match-regex:
-                                  description: The same as regexMatchers.
                                   type: object
                                   additionalProperties:
                                     type: string
                                 regexMatchers:
-                                  description: The same, with a regular expression of Java's that the whole value must match.
                                   type: object
                                   additionalProperties:
                                     type: string
                                 action:
-                                  description: What happens to a call.
                                   type: object
                                   properties:
                                     delay:
-                                      description: Hold the calling thread for this long, up to 1h.
                                       type: string
                                       pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
                                     jitter:
-                                      description: "Vary the delay by up to this much either way, up to 1h. Default: 0."
                                       type: string
                                       pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
                                     throw:
-                                      description: Throw this exception, by its class's full name.
                                       type: string
                                     throw-declared:
-                                      description: The same as throwDeclared.
                                       type: boolean
                                     throwDeclared:
-                                      description: "Throw the first exception that the method declares. Default: false."
                                       type: boolean
                                     message:
-                                      description: "The exception's message. Default: \"injected by faultd\"."
                                       type: string
                                     allow-undeclared:
-                                      description: The same as allowUndeclared.
                                       type: boolean
                                     allowUndeclared:
-                                      description: "Throw a checked exception also from a method that does not declare it. Default: false."
                                       type: boolean
                                     return:
-                                      description: "Return this: a number, true, false, null, void or text. Text may be in double quotes."
                                       x-kubernetes-preserve-unknown-fields: true
                                     after:
-                                      description: "Act as the method returns, when it has done its work. Default: before it runs."
                                       type: boolean
                                 delay:
-                                  description: Hold the calling thread for this long, up to 1h.
                                   type: string
                                   pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
                                 jitter:
-                                  description: "Vary the delay by up to this much either way, up to 1h. Default: 0."
                                   type: string
                                   pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
                                 throw:
-                                  description: Throw this exception, by its class's full name.
                                   type: string
                                 throw-declared:
-                                  description: The same as throwDeclared.
                                   type: boolean
                                 throwDeclared:
-                                  description: "Throw the first exception that the method declares. Default: false."
                                   type: boolean
                                 message:
-                                  description: "The exception's message. Default: \"injected by faultd\"."
                                   type: string
                                 allow-undeclared:
-                                  description: The same as allowUndeclared.
                                   type: boolean
                                 allowUndeclared:
-                                  description: "Throw a checked exception also from a method that does not declare it. Default: false."
                                   type: boolean
                                 return:
-                                  description: "Return this: a number, true, false, null, void or text. Text may be in double quotes."
                                   x-kubernetes-preserve-unknown-fields: true
                                 after:
-                                  description: "Act as the method returns, when it has done its work. Default: before it runs."
                                   type: boolean
                                 choice:
-                                  description: Which calls.
                                   type: object
                                   properties:
                                     skip:
-                                      description: "Let this many calls pass first, up to 1e9. Default: 0."
                                       type: integer
                                       minimum: 0.0
                                       maximum: 1000000000.0
                                     step:
-                                      description: "Then act on one call in this many, starting with the first, 1 to 1e9. Default: 1."
                                       type: integer
                                       minimum: 1.0
                                       maximum: 1000000000.0
                                     percent:
-                                      description: "Or act on this share of them, 0.001 to 100. Default: 100."
                                       type: string
                                       pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
                                     count:
-                                      description: "Act on at most this many, 1 to 1e9. Default: no limit."
                                       type: integer
                                       minimum: 1.0
                                       maximum: 1000000000.0
                                 skip:
-                                  description: "Let this many calls pass first, up to 1e9. Default: 0."
                                   type: integer
                                   minimum: 0.0
                                   maximum: 1000000000.0
                                 step:
-                                  description: "Then act on one call in this many, starting with the first, 1 to 1e9. Default: 1."
                                   type: integer
                                   minimum: 1.0
                                   maximum: 1000000000.0
                                 percent:
-                                  description: "Or act on this share of them, 0.001 to 100. Default: 100."
                                   type: string
                                   pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
                                 count:
-                                  description: "Act on at most this many, 1 to 1e9. Default: no limit."
                                   type: integer
                                   minimum: 1.0
                                   maximum: 1000000000.0
                                 allow-unloaded:
-                                  description: The same as allowUnloaded.
                                   type: boolean
                                 allowUnloaded:
-                                  description: "Start even if the JVM has not loaded the library yet, and hook it when it does. Default: false."
                                   type: boolean
                                 exhaust:
-                                  description: "For the library pool: borrow all of a pool's connections, from the next call to it on. Default: false."
                                   type: boolean
                                 jvm:
-                                  description: Which JVM.
                                   type: object
                                   properties:
                                     command-line:
-                                      description: The same as commandLine.
                                       type: string
                                     commandLine:
-                                      description: Text in its command line, such as the name of its main class or jar.
                                       type: string
                                     process-id:
-                                      description: The same as processId.
                                       type: integer
                                       minimum: 0.0
                                     processId:
-                                      description: Its PID, as the target sees it.
                                       type: integer
                                       minimum: 0.0
                                 command-line:
-                                  description: The same as commandLine.
                                   type: string
                                 commandLine:
-                                  description: Text in its command line, such as the name of its main class or jar.
                                   type: string
                                 process-id:
-                                  description: The same as processId.
                                   type: integer
                                   minimum: 0.0
                                 processId:
-                                  description: Its PID, as the target sees it.
                                   type: integer
                                   minimum: 0.0
                             jvmCall:
@@ -6355,103 +6454,77 @@ spec:
                               type: object
                               properties:
                                 heap:
-                                  description: Top the heap up to this share of its limit, 1 to 100.
                                   type: string
                                   pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
                                 direct-memory:
-                                  description: The same as directMemory.
                                   type: string
                                   pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
                                 directMemory:
-                                  description: The same for the memory of direct buffers.
                                   type: string
                                   pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
                                 metaspace:
-                                  description: The same for metaspace. If the JVM has no limit on that, give at-most too.
                                   type: string
                                   pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
                                 code-cache:
-                                  description: The same as codeCache.
                                   type: string
                                   pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
                                 codeCache:
-                                  description: The same for the code cache.
                                   type: string
                                   pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
                                 threads:
-                                  description: Add this many threads that wait, 1 to 100000.
                                   type: integer
                                   minimum: 1.0
                                   maximum: 100000.0
                                 busy-threads:
-                                  description: The same as busyThreads.
                                   type: integer
                                   minimum: 1.0
                                   maximum: 1024.0
                                 busyThreads:
-                                  description: Add this many threads that spin, 1 to 1024.
                                   type: integer
                                   minimum: 1.0
                                   maximum: 1024.0
                                 cpu:
-                                  description: Keep each of the JVM's processors busy for this share of the time, 1 to 100.
                                   type: string
                                   pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
                                 full-gc:
-                                  description: The same as fullGc.
                                   type: string
                                   pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
                                 fullGc:
-                                  description: Collect the whole heap, with this long between two collections, 1ms to 1h.
                                   type: string
                                   pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
                                 at-most:
-                                  description: The same as atMost.
                                   type: string
                                 atMost:
-                                  description: "For a memory: hold no more than this, 1Mi or more. Default: whatever the share takes."
                                   type: string
                                 count:
-                                  description: "Collect at most this many times, 1 to 1e9. Default: no limit."
                                   type: integer
                                   minimum: 1.0
                                   maximum: 1000000000.0
                                 allow-oom:
-                                  description: The same as allowOom.
                                   type: boolean
                                 allowOom:
-                                  description: "Let the application meet an OutOfMemoryError. Default: a memory is filled to 90% at most."
                                   type: boolean
                                 jvm:
-                                  description: Which JVM.
                                   type: object
                                   properties:
                                     command-line:
-                                      description: The same as commandLine.
                                       type: string
                                     commandLine:
-                                      description: Text in its command line, such as the name of its main class or jar.
                                       type: string
                                     process-id:
-                                      description: The same as processId.
                                       type: integer
                                       minimum: 0.0
                                     processId:
-                                      description: Its PID, as the target sees it.
                                       type: integer
                                       minimum: 0.0
                                 command-line:
-                                  description: The same as commandLine.
                                   type: string
                                 commandLine:
-                                  description: Text in its command line, such as the name of its main class or jar.
                                   type: string
                                 process-id:
-                                  description: The same as processId.
                                   type: integer
                                   minimum: 0.0
                                 processId:
-                                  description: Its PID, as the target sees it.
                                   type: integer
                                   minimum: 0.0
                             jvmPressure:
@@ -6565,35 +6638,26 @@ spec:
                               type: object
                               properties:
                                 jvm:
-                                  description: Which JVM.
                                   type: object
                                   properties:
                                     command-line:
-                                      description: The same as commandLine.
                                       type: string
                                     commandLine:
-                                      description: Text in its command line, such as the name of its main class or jar.
                                       type: string
                                     process-id:
-                                      description: The same as processId.
                                       type: integer
                                       minimum: 0.0
                                     processId:
-                                      description: Its PID, as the target sees it.
                                       type: integer
                                       minimum: 0.0
                                 command-line:
-                                  description: The same as commandLine.
                                   type: string
                                 commandLine:
-                                  description: Text in its command line, such as the name of its main class or jar.
                                   type: string
                                 process-id:
-                                  description: The same as processId.
                                   type: integer
                                   minimum: 0.0
                                 processId:
-                                  description: Its PID, as the target sees it.
                                   type: integer
                                   minimum: 0.0
                             jvmAttach:
@@ -6632,6 +6696,450 @@ spec:
                                   description: Its PID, as the target sees it.
                                   type: integer
                                   minimum: 0.0
+                            file:
+                              description: Add a file, append to one, change its mode, delete it or move it.
+                              type: object
+                              properties:
+                                path:
+                                  description: The file or the folder, as the target sees it.
+                                  type: string
+                                add:
+                                  description: Make it. It must not exist.
+                                  type: boolean
+                                append:
+                                  description: Add this line to its end, up to 8Ki.
+                                  type: string
+                                chmod:
+                                  description: Give it these permissions, in octal, 000 to 777.
+                                  type: string
+                                delete:
+                                  description: Take it away, and bring it back at the end.
+                                  type: boolean
+                                move-to:
+                                  description: The same as moveTo.
+                                  type: string
+                                moveTo:
+                                  description: Move it into this folder.
+                                  type: string
+                                content:
+                                  description: "The text of the new file, up to 64Ki. Default: none."
+                                  type: string
+                                directory:
+                                  description: "Add a folder, and not a file. Default: false."
+                                  type: boolean
+                                make-parents:
+                                  description: The same as makeParents.
+                                  type: boolean
+                                makeParents:
+                                  description: "For add and move-to, also make the folders that are missing. Default: false."
+                                  type: boolean
+                                count:
+                                  description: "Append the line this many times, 1 to 100000. Default: 1."
+                                  type: integer
+                                  minimum: 1.0
+                                  maximum: 100000.0
+                                every:
+                                  description: "Append again at this interval, 100ms to 24h. Default: only once."
+                                  type: string
+                                  pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
+                                expand:
+                                  description: "Fill in each @{DATE:+FORMAT}, in UTC, and each @{RANDOM:A-B} of the line. Default: false."
+                                  type: boolean
+                            script:
+                              description: Delay a function of a shell script, or make it exit.
+                              type: object
+                              properties:
+                                path:
+                                  description: The script, as the target sees it.
+                                  type: string
+                                function:
+                                  description: The name of a function that the script defines.
+                                  type: string
+                                delay:
+                                  description: Hold each call for this long, 10ms to 1h.
+                                  type: string
+                                  pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
+                                exit:
+                                  description: Exit with this status, 0 to 255.
+                                  type: integer
+                                  minimum: 0.0
+                                  maximum: 255.0
+                                message:
+                                  description: "A line to print before the exit, up to 1Ki. Default: none."
+                                  type: string
+                            hosts:
+                              description: Give names false addresses in the target's /etc/hosts.
+                              type: object
+                              properties:
+                                name:
+                                  description: The same as names.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                names:
+                                  description: Whole names, with no wildcard.
+                                  type: array
+                                  maxItems: 64
+                                  items:
+                                    type: string
+                                answer:
+                                  description: The same as answers.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                answers:
+                                  description: The addresses that each name gets.
+                                  type: array
+                                  maxItems: 16
+                                  items:
+                                    type: string
+                            systemd-stop:
+                              description: The same as systemdStop.
+                              type: object
+                              properties:
+                                unit:
+                                  type: string
+                            systemdStop:
+                              description: Stop a unit of the node's systemd, which starts it again at the end.
+                              type: object
+                              properties:
+                                unit:
+                                  description: A service, socket, timer or path unit. A name with no type is a service's.
+                                  type: string
+                            nginx-response:
+                              description: The same as nginxResponse.
+                              type: object
+                              properties:
+                                path:
+                                  x-kubernetes-preserve-unknown-fields: true
+                                paths:
+                                  type: array
+                                  maxItems: 64
+                                  items:
+                                    type: string
+                                status:
+                                  type: integer
+                                  minimum: 200.0
+                                  maximum: 599.0
+                                body:
+                                  type: string
+                                header:
+                                  type: object
+                                  additionalProperties:
+                                    type: string
+                                headers:
+                                  type: object
+                                  additionalProperties:
+                                    type: string
+                                server:
+                                  x-kubernetes-int-or-string: true
+                                nginx:
+                                  type: object
+                                  properties:
+                                    listening-port:
+                                      type: integer
+                                      minimum: 1.0
+                                      maximum: 65535.0
+                                    listeningPort:
+                                      type: integer
+                                      minimum: 1.0
+                                      maximum: 65535.0
+                                    program:
+                                      type: string
+                                listening-port:
+                                  type: integer
+                                  minimum: 1.0
+                                  maximum: 65535.0
+                                listeningPort:
+                                  type: integer
+                                  minimum: 1.0
+                                  maximum: 65535.0
+                                program:
+                                  type: string
+                            nginxResponse:
+                              description: Have nginx give a chosen answer on some paths.
+                              type: object
+                              properties:
+                                path:
+                                  description: The same as paths.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                paths:
+                                  description: Paths, without the query. * is any text, slashes too, and ? is one character.
+                                  type: array
+                                  maxItems: 64
+                                  items:
+                                    type: string
+                                status:
+                                  description: The status, 200 to 599.
+                                  type: integer
+                                  minimum: 200.0
+                                  maximum: 599.0
+                                body:
+                                  description: "The text of the answer, up to 16Ki. Default: none."
+                                  type: string
+                                header:
+                                  description: The same as headers.
+                                  type: object
+                                  additionalProperties:
+                                    type: string
+                                headers:
+                                  description: "Its headers. Default: a Content-Type of text/plain."
+                                  type: object
+                                  additionalProperties:
+                                    type: string
+                                server:
+                                  description: "Only this server block: its number from 0, or one of its names. Default: all."
+                                  x-kubernetes-int-or-string: true
+                                nginx:
+                                  description: Which nginx.
+                                  type: object
+                                  properties:
+                                    listening-port:
+                                      description: The same as listeningPort.
+                                      type: integer
+                                      minimum: 1.0
+                                      maximum: 65535.0
+                                    listeningPort:
+                                      description: "A TCP or UDP port that it listens on, 1 to 65535. Default: any."
+                                      type: integer
+                                      minimum: 1.0
+                                      maximum: 65535.0
+                                    program:
+                                      description: "The program that it runs, as the target sees that. Default: any."
+                                      type: string
+                                listening-port:
+                                  description: The same as listeningPort.
+                                  type: integer
+                                  minimum: 1.0
+                                  maximum: 65535.0
+                                listeningPort:
+                                  description: "A TCP or UDP port that it listens on, 1 to 65535. Default: any."
+                                  type: integer
+                                  minimum: 1.0
+                                  maximum: 65535.0
+                                program:
+                                  description: "The program that it runs, as the target sees that. Default: any."
+                                  type: string
+                            nginx-config:
+                              description: The same as nginxConfig.
+                              type: object
+                              properties:
+                                block:
+                                  type: string
+                                set:
+                                  type: object
+                                  additionalProperties:
+                                    type: string
+                                directives:
+                                  type: object
+                                  additionalProperties:
+                                    type: string
+                                file:
+                                  type: string
+                                content:
+                                  type: string
+                                nginx:
+                                  type: object
+                                  properties:
+                                    listening-port:
+                                      type: integer
+                                      minimum: 1.0
+                                      maximum: 65535.0
+                                    listeningPort:
+                                      type: integer
+                                      minimum: 1.0
+                                      maximum: 65535.0
+                                    program:
+                                      type: string
+                                listening-port:
+                                  type: integer
+                                  minimum: 1.0
+                                  maximum: 65535.0
+                                listeningPort:
+                                  type: integer
+                                  minimum: 1.0
+                                  maximum: 65535.0
+                                program:
+                                  type: string
+                            nginxConfig:
+                              description: Have nginx run with other directives, or with another file.
+                              type: object
+                              properties:
+                                block:
+                                  description: "Where to set them: global, or a path such as http.server[0].location[/api]."
+                                  type: string
+                                set:
+                                  description: The same as directives.
+                                  type: object
+                                  additionalProperties:
+                                    type: string
+                                directives:
+                                  description: >-
+                                    Directives, each with its value in plain words. Only those that the manual
+                                    lists are allowed.
+                                  type: object
+                                  additionalProperties:
+                                    type: string
+                                file:
+                                  description: >-
+                                    A file of the target's, to load in place of the whole configuration. The agent
+                                    must allow that.
+                                  type: string
+                                content:
+                                  description: Or this text, up to 256Ki.
+                                  type: string
+                                nginx:
+                                  description: Which nginx.
+                                  type: object
+                                  properties:
+                                    listening-port:
+                                      description: The same as listeningPort.
+                                      type: integer
+                                      minimum: 1.0
+                                      maximum: 65535.0
+                                    listeningPort:
+                                      description: "A TCP or UDP port that it listens on, 1 to 65535. Default: any."
+                                      type: integer
+                                      minimum: 1.0
+                                      maximum: 65535.0
+                                    program:
+                                      description: "The program that it runs, as the target sees that. Default: any."
+                                      type: string
+                                listening-port:
+                                  description: The same as listeningPort.
+                                  type: integer
+                                  minimum: 1.0
+                                  maximum: 65535.0
+                                listeningPort:
+                                  description: "A TCP or UDP port that it listens on, 1 to 65535. Default: any."
+                                  type: integer
+                                  minimum: 1.0
+                                  maximum: 65535.0
+                                program:
+                                  description: "The program that it runs, as the target sees that. Default: any."
+                                  type: string
+                            nginx-crash:
+                              description: The same as nginxCrash.
+                              type: object
+                              properties:
+                                nginx:
+                                  type: object
+                                  properties:
+                                    listening-port:
+                                      type: integer
+                                      minimum: 1.0
+                                      maximum: 65535.0
+                                    listeningPort:
+                                      type: integer
+                                      minimum: 1.0
+                                      maximum: 65535.0
+                                    program:
+                                      type: string
+                                listening-port:
+                                  type: integer
+                                  minimum: 1.0
+                                  maximum: 65535.0
+                                listeningPort:
+                                  type: integer
+                                  minimum: 1.0
+                                  maximum: 65535.0
+                                program:
+                                  type: string
+                            nginxCrash:
+                              description: Kill an nginx master and its workers, and watch for their return.
+                              type: object
+                              properties:
+                                nginx:
+                                  description: Which nginx.
+                                  type: object
+                                  properties:
+                                    listening-port:
+                                      description: The same as listeningPort.
+                                      type: integer
+                                      minimum: 1.0
+                                      maximum: 65535.0
+                                    listeningPort:
+                                      description: "A TCP or UDP port that it listens on, 1 to 65535. Default: any."
+                                      type: integer
+                                      minimum: 1.0
+                                      maximum: 65535.0
+                                    program:
+                                      description: "The program that it runs, as the target sees that. Default: any."
+                                      type: string
+                                listening-port:
+                                  description: The same as listeningPort.
+                                  type: integer
+                                  minimum: 1.0
+                                  maximum: 65535.0
+                                listeningPort:
+                                  description: "A TCP or UDP port that it listens on, 1 to 65535. Default: any."
+                                  type: integer
+                                  minimum: 1.0
+                                  maximum: 65535.0
+                                program:
+                                  description: "The program that it runs, as the target sees that. Default: any."
+                                  type: string
+                            nginx-restart:
+                              description: The same as nginxRestart.
+                              type: object
+                              properties:
+                                nginx:
+                                  type: object
+                                  properties:
+                                    listening-port:
+                                      type: integer
+                                      minimum: 1.0
+                                      maximum: 65535.0
+                                    listeningPort:
+                                      type: integer
+                                      minimum: 1.0
+                                      maximum: 65535.0
+                                    program:
+                                      type: string
+                                listening-port:
+                                  type: integer
+                                  minimum: 1.0
+                                  maximum: 65535.0
+                                listeningPort:
+                                  type: integer
+                                  minimum: 1.0
+                                  maximum: 65535.0
+                                program:
+                                  type: string
+                            nginxRestart:
+                              description: Kill an nginx master and its workers once, and wait for their return.
+                              type: object
+                              properties:
+                                nginx:
+                                  description: Which nginx.
+                                  type: object
+                                  properties:
+                                    listening-port:
+                                      description: The same as listeningPort.
+                                      type: integer
+                                      minimum: 1.0
+                                      maximum: 65535.0
+                                    listeningPort:
+                                      description: "A TCP or UDP port that it listens on, 1 to 65535. Default: any."
+                                      type: integer
+                                      minimum: 1.0
+                                      maximum: 65535.0
+                                    program:
+                                      description: "The program that it runs, as the target sees that. Default: any."
+                                      type: string
+                                listening-port:
+                                  description: The same as listeningPort.
+                                  type: integer
+                                  minimum: 1.0
+                                  maximum: 65535.0
+                                listeningPort:
+                                  description: "A TCP or UDP port that it listens on, 1 to 65535. Default: any."
+                                  type: integer
+                                  minimum: 1.0
+                                  maximum: 65535.0
+                                program:
+                                  description: "The program that it runs, as the target sees that. Default: any."
+                                  type: string
+                            noop:
+                              description: Change nothing, and leave a record.
+                              type: object
+                              properties: {}
                             podDelete:
                               description: Delete the pod through the Kubernetes API, once.
                               type: object
@@ -8274,27 +8782,20 @@ spec:
                         properties:
                           path:
                             type: string
-                            description: A folder, as the target sees it.
                           size:
                             type: string
-                            description: Bytes to add, 4Ki or more.
                           percent:
                             type: string
                             pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
-                            description: Fill until df shows this share in use, 1 to 100.
                           leave:
                             type: string
-                            description: Fill until df shows this many bytes available.
                           inodes:
                             type: string
                             pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
-                            description: Make empty files until df -i shows this share of the inodes in use, 1 to 100.
                           allow-eviction:
                             type: boolean
-                            description: The same as allowEviction.
                           allowEviction:
                             type: boolean
-                            description: "Allow a filesystem of the node to pass the kubelet's eviction thresholds. Default: false."
                         description: The same as diskFill.
                       diskFill:
                         type: object
@@ -8329,7 +8830,6 @@ spec:
                           grace:
                             type: string
                             pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
-                            description: "Time from SIGTERM to SIGKILL, up to 10m, rounded up to seconds. Default: SIGKILL at once."
                         description: The same as containerKill.
                       containerKill:
                         type: object
@@ -8345,7 +8845,6 @@ spec:
                           grace:
                             type: string
                             pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
-                            description: "Time from SIGTERM to SIGKILL, up to 10m, rounded up to seconds. Default: SIGKILL at once."
                         description: The same as podKill.
                       podKill:
                         type: object
@@ -8360,16 +8859,13 @@ spec:
                         properties:
                           port:
                             x-kubernetes-preserve-unknown-fields: true
-                            description: The same as ports.
                           ports:
                             type: array
                             maxItems: 64
                             items:
                               x-kubernetes-int-or-string: true
-                            description: Ports or ranges, 1000 ports at most. Each must be free.
                           protocol:
                             x-kubernetes-preserve-unknown-fields: true
-                            description: The same as protocols.
                           protocols:
                             type: array
                             maxItems: 64
@@ -8380,7 +8876,6 @@ spec:
                               - udp
                               - icmp
                               - sctp
-                            description: "TCP, UDP or both. Default: TCP."
                         description: The same as portHold.
                       portHold:
                         type: object
@@ -8414,16 +8909,12 @@ spec:
                         properties:
                           path:
                             type: string
-                            description: A folder on the disk, as the target sees it.
                           read:
                             type: boolean
-                            description: "Read without pause. Default: false."
                           write:
                             type: boolean
-                            description: "Write without pause. Default: false."
                           block:
                             type: string
-                            description: "Bytes per request, 4Ki to 64Mi, rounded down to a multiple of 4Ki. Default: 1Mi."
                         description: The same as diskBurn.
                       diskBurn:
                         type: object
@@ -8494,7 +8985,6 @@ spec:
                             type: integer
                             minimum: 1.0
                             maximum: 16000.0
-                            description: "Take only this many PIDs, 1 to 16000. The target then needs no limit. Default: all that are left."
                         description: The same as pidExhaust.
                       pidExhaust:
                         type: object
@@ -8513,25 +9003,20 @@ spec:
                             properties:
                               name:
                                 x-kubernetes-preserve-unknown-fields: true
-                                description: The same as names.
                               names:
                                 type: array
                                 maxItems: 64
                                 items:
                                   type: string
-                                description: Exact names, of the process or of its executable.
                               command-line:
                                 x-kubernetes-preserve-unknown-fields: true
-                                description: The same as commandLines.
                               commandLines:
                                 type: array
                                 maxItems: 64
                                 items:
                                   type: string
-                                description: Text that the command line contains.
                               process-id:
                                 x-kubernetes-preserve-unknown-fields: true
-                                description: The same as processIds.
                               processIds:
                                 type: array
                                 maxItems: 1024
@@ -8539,52 +9024,40 @@ spec:
                                   type: integer
                                   minimum: 1.0
                                   maximum: 4194304.0
-                                description: PIDs, as the target sees them.
                               listening-port:
                                 x-kubernetes-preserve-unknown-fields: true
-                                description: The same as listeningPorts.
                               listeningPorts:
                                 type: array
                                 maxItems: 64
                                 items:
                                   x-kubernetes-int-or-string: true
-                                description: TCP or UDP ports that the process listens on, such as 80 or 8000-8080.
                               exclude:
                                 x-kubernetes-preserve-unknown-fields: true
-                                description: The same as exclusions.
                               exclusions:
                                 type: array
                                 maxItems: 64
                                 items:
                                   type: string
-                                description: Spare a process whose name or command line contains this text.
                               count:
                                 type: integer
                                 minimum: 1.0
                                 maximum: 1024.0
-                                description: "Choose at most this many, oldest first, 1 to 1024. Default: all."
-                            description: Which processes.
                           name:
                             x-kubernetes-preserve-unknown-fields: true
-                            description: The same as names.
                           names:
                             type: array
                             maxItems: 64
                             items:
                               type: string
-                            description: Exact names, of the process or of its executable.
                           command-line:
                             x-kubernetes-preserve-unknown-fields: true
-                            description: The same as commandLines.
                           commandLines:
                             type: array
                             maxItems: 64
                             items:
                               type: string
-                            description: Text that the command line contains.
                           process-id:
                             x-kubernetes-preserve-unknown-fields: true
-                            description: The same as processIds.
                           processIds:
                             type: array
                             maxItems: 1024
@@ -8592,33 +9065,26 @@ spec:
                               type: integer
                               minimum: 1.0
                               maximum: 4194304.0
-                            description: PIDs, as the target sees them.
                           listening-port:
                             x-kubernetes-preserve-unknown-fields: true
-                            description: The same as listeningPorts.
                           listeningPorts:
                             type: array
                             maxItems: 64
                             items:
                               x-kubernetes-int-or-string: true
-                            description: TCP or UDP ports that the process listens on, such as 80 or 8000-8080.
                           exclude:
                             x-kubernetes-preserve-unknown-fields: true
-                            description: The same as exclusions.
                           exclusions:
                             type: array
                             maxItems: 64
                             items:
                               type: string
-                            description: Spare a process whose name or command line contains this text.
                           count:
                             type: integer
                             minimum: 1.0
                             maximum: 1024.0
-                            description: "Choose at most this many, oldest first, 1 to 1024. Default: all."
                           signal:
                             x-kubernetes-int-or-string: true
-                            description: "The signal, by name or number. Default: KILL."
                         description: The same as processKill.
                       processKill:
                         type: object
@@ -8743,25 +9209,20 @@ spec:
                             properties:
                               name:
                                 x-kubernetes-preserve-unknown-fields: true
-                                description: The same as names.
                               names:
                                 type: array
                                 maxItems: 64
                                 items:
                                   type: string
-                                description: Exact names, of the process or of its executable.
                               command-line:
                                 x-kubernetes-preserve-unknown-fields: true
-                                description: The same as commandLines.
                               commandLines:
                                 type: array
                                 maxItems: 64
                                 items:
                                   type: string
-                                description: Text that the command line contains.
                               process-id:
                                 x-kubernetes-preserve-unknown-fields: true
-                                description: The same as processIds.
                               processIds:
                                 type: array
                                 maxItems: 1024
@@ -8769,52 +9230,40 @@ spec:
                                   type: integer
                                   minimum: 1.0
                                   maximum: 4194304.0
-                                description: PIDs, as the target sees them.
                               listening-port:
                                 x-kubernetes-preserve-unknown-fields: true
-                                description: The same as listeningPorts.
                               listeningPorts:
                                 type: array
                                 maxItems: 64
                                 items:
                                   x-kubernetes-int-or-string: true
-                                description: TCP or UDP ports that the process listens on, such as 80 or 8000-8080.
                               exclude:
                                 x-kubernetes-preserve-unknown-fields: true
-                                description: The same as exclusions.
                               exclusions:
                                 type: array
                                 maxItems: 64
                                 items:
                                   type: string
-                                description: Spare a process whose name or command line contains this text.
                               count:
                                 type: integer
                                 minimum: 1.0
                                 maximum: 1024.0
-                                description: "Choose at most this many, oldest first, 1 to 1024. Default: all."
-                            description: Which processes.
                           name:
                             x-kubernetes-preserve-unknown-fields: true
-                            description: The same as names.
                           names:
                             type: array
                             maxItems: 64
                             items:
                               type: string
-                            description: Exact names, of the process or of its executable.
                           command-line:
                             x-kubernetes-preserve-unknown-fields: true
-                            description: The same as commandLines.
                           commandLines:
                             type: array
                             maxItems: 64
                             items:
                               type: string
-                            description: Text that the command line contains.
                           process-id:
                             x-kubernetes-preserve-unknown-fields: true
-                            description: The same as processIds.
                           processIds:
                             type: array
                             maxItems: 1024
@@ -8822,30 +9271,24 @@ spec:
                               type: integer
                               minimum: 1.0
                               maximum: 4194304.0
-                            description: PIDs, as the target sees them.
                           listening-port:
                             x-kubernetes-preserve-unknown-fields: true
-                            description: The same as listeningPorts.
                           listeningPorts:
                             type: array
                             maxItems: 64
                             items:
                               x-kubernetes-int-or-string: true
-                            description: TCP or UDP ports that the process listens on, such as 80 or 8000-8080.
                           exclude:
                             x-kubernetes-preserve-unknown-fields: true
-                            description: The same as exclusions.
                           exclusions:
                             type: array
                             maxItems: 64
                             items:
                               type: string
-                            description: Spare a process whose name or command line contains this text.
                           count:
                             type: integer
                             minimum: 1.0
                             maximum: 1024.0
-                            description: "Choose at most this many, oldest first, 1 to 1024. Default: all."
                         description: The same as processStop.
                       processStop:
                         type: object
@@ -9702,6 +10145,9 @@ spec:
                             items:
                               type: string
                             description: "Only processes with one of these exact names, their own or their executable's. Default: all."
+                          after:
+                            type: boolean
+                            description: "Hold each call after it has run, and not before. Default: false."
                         description: Fail or delay system calls.
                       clock:
                         type: object
@@ -9800,81 +10246,57 @@ spec:
                         properties:
                           class:
                             type: string
-                            description: The class's full name, such as com.shop.Cart or com.shop.Cart$Line.
                           method:
                             type: string
-                            description: "Its method: total for every overload, total(int,String) for one, or get* for several."
                           subclasses:
                             type: boolean
-                            description: "Also in the classes that extend or implement it. Default: false."
                           action:
                             type: object
                             properties:
                               delay:
                                 type: string
                                 pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
-                                description: Hold the calling thread for this long, up to 1h.
                               jitter:
                                 type: string
                                 pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
-                                description: "Vary the delay by up to this much either way, up to 1h. Default: 0."
                               throw:
                                 type: string
-                                description: Throw this exception, by its class's full name.
                               throw-declared:
                                 type: boolean
-                                description: The same as throwDeclared.
                               throwDeclared:
                                 type: boolean
-                                description: "Throw the first exception that the method declares. Default: false."
                               message:
                                 type: string
-                                description: "The exception's message. Default: \"injected by faultd\"."
                               allow-undeclared:
                                 type: boolean
-                                description: The same as allowUndeclared.
                               allowUndeclared:
                                 type: boolean
-                                description: "Throw a checked exception also from a method that does not declare it. Default: false."
                               return:
                                 x-kubernetes-preserve-unknown-fields: true
-                                description: "Return this: a number, true, false, null, void or text. Text may be in double quotes."
                               after:
                                 type: boolean
-                                description: "Act as the method returns, when it has done its work. Default: before it runs."
-                            description: What happens to a call.
                           delay:
                             type: string
                             pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
-                            description: Hold the calling thread for this long, up to 1h.
                           jitter:
                             type: string
                             pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
-                            description: "Vary the delay by up to this much either way, up to 1h. Default: 0."
                           throw:
                             type: string
-                            description: Throw this exception, by its class's full name.
                           throw-declared:
                             type: boolean
-                            description: The same as throwDeclared.
                           throwDeclared:
                             type: boolean
-                            description: "Throw the first exception that the method declares. Default: false."
                           message:
                             type: string
-                            description: "The exception's message. Default: \"injected by faultd\"."
                           allow-undeclared:
                             type: boolean
-                            description: The same as allowUndeclared.
                           allowUndeclared:
                             type: boolean
-                            description: "Throw a checked exception also from a method that does not declare it. Default: false."
                           return:
                             x-kubernetes-preserve-unknown-fields: true
-                            description: "Return this: a number, true, false, null, void or text. Text may be in double quotes."
                           after:
                             type: boolean
-                            description: "Act as the method returns, when it has done its work. Default: before it runs."
                           choice:
                             type: object
                             properties:
@@ -9882,79 +10304,59 @@ spec:
                                 type: integer
                                 minimum: 0.0
                                 maximum: 1000000000.0
-                                description: "Let this many calls pass first, up to 1e9. Default: 0."
                               step:
                                 type: integer
                                 minimum: 1.0
                                 maximum: 1000000000.0
-                                description: "Then act on one call in this many, starting with the first, 1 to 1e9. Default: 1."
                               percent:
                                 type: string
                                 pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
-                                description: "Or act on this share of them, 0.001 to 100. Default: 100."
                               count:
                                 type: integer
                                 minimum: 1.0
                                 maximum: 1000000000.0
-                                description: "Act on at most this many, 1 to 1e9. Default: no limit."
-                            description: Which calls.
                           skip:
                             type: integer
                             minimum: 0.0
                             maximum: 1000000000.0
-                            description: "Let this many calls pass first, up to 1e9. Default: 0."
                           step:
                             type: integer
                             minimum: 1.0
                             maximum: 1000000000.0
-                            description: "Then act on one call in this many, starting with the first, 1 to 1e9. Default: 1."
                           percent:
                             type: string
                             pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
-                            description: "Or act on this share of them, 0.001 to 100. Default: 100."
                           count:
                             type: integer
                             minimum: 1.0
                             maximum: 1000000000.0
-                            description: "Act on at most this many, 1 to 1e9. Default: no limit."
                           allow-unloaded:
                             type: boolean
-                            description: The same as allowUnloaded.
                           allowUnloaded:
                             type: boolean
-                            description: "Start even if the JVM has not loaded the class yet, and hook it when it does. Default: false."
                           jvm:
                             type: object
                             properties:
                               command-line:
                                 type: string
-                                description: The same as commandLine.
                               commandLine:
                                 type: string
-                                description: Text in its command line, such as the name of its main class or jar.
                               process-id:
                                 type: integer
                                 minimum: 0.0
-                                description: The same as processId.
                               processId:
                                 type: integer
                                 minimum: 0.0
-                                description: Its PID, as the target sees it.
-                            description: Which JVM.
                           command-line:
                             type: string
-                            description: The same as commandLine.
                           commandLine:
                             type: string
-                            description: Text in its command line, such as the name of its main class or jar.
                           process-id:
                             type: integer
                             minimum: 0.0
-                            description: The same as processId.
                           processId:
                             type: integer
                             minimum: 0.0
-                            description: Its PID, as the target sees it.
                         description: The same as jvmMethod.
                       jvmMethod:
                         type: object
@@ -10122,97 +10524,69 @@ spec:
                         properties:
                           library:
                             type: string
-                            description: >-
-                              One of servlet, jdbc, pool, http, grpc, rabbitmq, mongodb, zookeeper, log,
-                              dubbo, jedis, lettuce, redisson, kafka and rocketmq.
                           match:
                             type: object
                             additionalProperties:
                               type: string
-                            description: The same as matchers.
                           matchers:
                             type: object
                             additionalProperties:
                               type: string
-                            description: "What a call must be like, by the library's matchers. Case is ignored, * is any text, and | parts alternatives. Default: any call."
                           match-regex:
                             type: object
                             additionalProperties:
                               type: string
-                            description: The same as regexMatchers.
                           regexMatchers:
                             type: object
                             additionalProperties:
                               type: string
-                            description: The same, with a regular expression of Java's that the whole value must match.
                           action:
                             type: object
                             properties:
                               delay:
                                 type: string
                                 pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
-                                description: Hold the calling thread for this long, up to 1h.
                               jitter:
                                 type: string
                                 pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
-                                description: "Vary the delay by up to this much either way, up to 1h. Default: 0."
                               throw:
                                 type: string
-                                description: Throw this exception, by its class's full name.
                               throw-declared:
                                 type: boolean
-                                description: The same as throwDeclared.
                               throwDeclared:
                                 type: boolean
-                                description: "Throw the first exception that the method declares. Default: false."
                               message:
                                 type: string
-                                description: "The exception's message. Default: \"injected by faultd\"."
                               allow-undeclared:
                                 type: boolean
-                                description: The same as allowUndeclared.
                               allowUndeclared:
                                 type: boolean
-                                description: "Throw a checked exception also from a method that does not declare it. Default: false."
                               return:
                                 x-kubernetes-preserve-unknown-fields: true
-                                description: "Return this: a number, true, false, null, void or text. Text may be in double quotes."
                               after:
                                 type: boolean
-                                description: "Act as the method returns, when it has done its work. Default: before it runs."
-                            description: What happens to a call.
                           delay:
                             type: string
                             pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
-                            description: Hold the calling thread for this long, up to 1h.
                           jitter:
                             type: string
                             pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
-                            description: "Vary the delay by up to this much either way, up to 1h. Default: 0."
                           throw:
                             type: string
-                            description: Throw this exception, by its class's full name.
                           throw-declared:
                             type: boolean
-                            description: The same as throwDeclared.
                           throwDeclared:
                             type: boolean
-                            description: "Throw the first exception that the method declares. Default: false."
                           message:
                             type: string
-                            description: "The exception's message. Default: \"injected by faultd\"."
                           allow-undeclared:
                             type: boolean
-                            description: The same as allowUndeclared.
                           allowUndeclared:
                             type: boolean
-                            description: "Throw a checked exception also from a method that does not declare it. Default: false."
                           return:
                             x-kubernetes-preserve-unknown-fields: true
-                            description: "Return this: a number, true, false, null, void or text. Text may be in double quotes."
                           after:
                             type: boolean
-                            description: "Act as the method returns, when it has done its work. Default: before it runs."
                           choice:
                             type: object
                             properties:
@@ -10220,82 +10594,61 @@ spec:
                                 type: integer
                                 minimum: 0.0
                                 maximum: 1000000000.0
-                                description: "Let this many calls pass first, up to 1e9. Default: 0."
                               step:
                                 type: integer
                                 minimum: 1.0
                                 maximum: 1000000000.0
-                                description: "Then act on one call in this many, starting with the first, 1 to 1e9. Default: 1."
                               percent:
                                 type: string
                                 pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
-                                description: "Or act on this share of them, 0.001 to 100. Default: 100."
                               count:
                                 type: integer
                                 minimum: 1.0
                                 maximum: 1000000000.0
-                                description: "Act on at most this many, 1 to 1e9. Default: no limit."
-                            description: Which calls.
                           skip:
                             type: integer
                             minimum: 0.0
                             maximum: 1000000000.0
-                            description: "Let this many calls pass first, up to 1e9. Default: 0."
                           step:
                             type: integer
                             minimum: 1.0
                             maximum: 1000000000.0
-                            description: "Then act on one call in this many, starting with the first, 1 to 1e9. Default: 1."
                           percent:
                             type: string
                             pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
-                            description: "Or act on this share of them, 0.001 to 100. Default: 100."
                           count:
                             type: integer
                             minimum: 1.0
                             maximum: 1000000000.0
-                            description: "Act on at most this many, 1 to 1e9. Default: no limit."
                           allow-unloaded:
                             type: boolean
-                            description: The same as allowUnloaded.
                           allowUnloaded:
                             type: boolean
-                            description: "Start even if the JVM has not loaded the library yet, and hook it when it does. Default: false."
                           exhaust:
                             type: boolean
-                            description: "For the library pool: borrow all of a pool's connections, from the next call to it on. Default: false."
                           jvm:
                             type: object
                             properties:
                               command-line:
                                 type: string
-                                description: The same as commandLine.
                               commandLine:
                                 type: string
-                                description: Text in its command line, such as the name of its main class or jar.
                               process-id:
                                 type: integer
                                 minimum: 0.0
-                                description: The same as processId.
                               processId:
                                 type: integer
                                 minimum: 0.0
-                                description: Its PID, as the target sees it.
-                            description: Which JVM.
                           command-line:
                             type: string
-                            description: The same as commandLine.
                           commandLine:
                             type: string
-                            description: Text in its command line, such as the name of its main class or jar.
                           process-id:
                             type: integer
                             minimum: 0.0
-                            description: The same as processId.
                           processId:
                             type: integer
                             minimum: 0.0
-                            description: Its PID, as the target sees it.
                         description: The same as jvmCall.
                       jvmCall:
                         type: object
@@ -10485,103 +10838,77 @@ spec:
                           heap:
                             type: string
                             pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
-                            description: Top the heap up to this share of its limit, 1 to 100.
                           direct-memory:
                             type: string
                             pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
-                            description: The same as directMemory.
                           directMemory:
                             type: string
                             pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
-                            description: The same for the memory of direct buffers.
                           metaspace:
                             type: string
                             pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
-                            description: The same for metaspace. If the JVM has no limit on that, give at-most too.
                           code-cache:
                             type: string
                             pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
-                            description: The same as codeCache.
                           codeCache:
                             type: string
                             pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
-                            description: The same for the code cache.
                           threads:
                             type: integer
                             minimum: 1.0
                             maximum: 100000.0
-                            description: Add this many threads that wait, 1 to 100000.
                           busy-threads:
                             type: integer
                             minimum: 1.0
                             maximum: 1024.0
-                            description: The same as busyThreads.
                           busyThreads:
                             type: integer
                             minimum: 1.0
                             maximum: 1024.0
-                            description: Add this many threads that spin, 1 to 1024.
                           cpu:
                             type: string
                             pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
-                            description: Keep each of the JVM's processors busy for this share of the time, 1 to 100.
                           full-gc:
                             type: string
                             pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
-                            description: The same as fullGc.
                           fullGc:
                             type: string
                             pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
-                            description: Collect the whole heap, with this long between two collections, 1ms to 1h.
                           at-most:
                             type: string
-                            description: The same as atMost.
                           atMost:
                             type: string
-                            description: "For a memory: hold no more than this, 1Mi or more. Default: whatever the share takes."
                           count:
                             type: integer
                             minimum: 1.0
                             maximum: 1000000000.0
-                            description: "Collect at most this many times, 1 to 1e9. Default: no limit."
                           allow-oom:
                             type: boolean
-                            description: The same as allowOom.
                           allowOom:
                             type: boolean
-                            description: "Let the application meet an OutOfMemoryError. Default: a memory is filled to 90% at most."
                           jvm:
                             type: object
                             properties:
                               command-line:
                                 type: string
-                                description: The same as commandLine.
                               commandLine:
                                 type: string
-                                description: Text in its command line, such as the name of its main class or jar.
                               process-id:
                                 type: integer
                                 minimum: 0.0
-                                description: The same as processId.
                               processId:
                                 type: integer
                                 minimum: 0.0
-                                description: Its PID, as the target sees it.
-                            description: Which JVM.
                           command-line:
                             type: string
-                            description: The same as commandLine.
                           commandLine:
                             type: string
-                            description: Text in its command line, such as the name of its main class or jar.
                           process-id:
                             type: integer
                             minimum: 0.0
-                            description: The same as processId.
                           processId:
                             type: integer
                             minimum: 0.0
-                            description: Its PID, as the target sees it.
                         description: The same as jvmPressure.
                       jvmPressure:
                         type: object
@@ -10697,33 +11024,24 @@ spec:
                             properties:
                               command-line:
                                 type: string
-                                description: The same as commandLine.
                               commandLine:
                                 type: string
-                                description: Text in its command line, such as the name of its main class or jar.
                               process-id:
                                 type: integer
                                 minimum: 0.0
-                                description: The same as processId.
                               processId:
                                 type: integer
                                 minimum: 0.0
-                                description: Its PID, as the target sees it.
-                            description: Which JVM.
                           command-line:
                             type: string
-                            description: The same as commandLine.
                           commandLine:
                             type: string
-                            description: Text in its command line, such as the name of its main class or jar.
                           process-id:
                             type: integer
                             minimum: 0.0
-                            description: The same as processId.
                           processId:
                             type: integer
                             minimum: 0.0
-                            description: Its PID, as the target sees it.
                         description: The same as jvmAttach.
                       jvmAttach:
                         type: object
@@ -10761,6 +11079,450 @@ spec:
                             minimum: 0.0
                             description: Its PID, as the target sees it.
                         description: Attach to a JVM and change nothing, to see that the other faults could.
+                      file:
+                        type: object
+                        properties:
+                          path:
+                            type: string
+                            description: The file or the folder, as the target sees it.
+                          add:
+                            type: boolean
+                            description: Make it. It must not exist.
+                          append:
+                            type: string
+                            description: Add this line to its end, up to 8Ki.
+                          chmod:
+                            type: string
+                            description: Give it these permissions, in octal, 000 to 777.
+                          delete:
+                            type: boolean
+                            description: Take it away, and bring it back at the end.
+                          move-to:
+                            type: string
+                            description: The same as moveTo.
+                          moveTo:
+                            type: string
+                            description: Move it into this folder.
+                          content:
+                            type: string
+                            description: "The text of the new file, up to 64Ki. Default: none."
+                          directory:
+                            type: boolean
+                            description: "Add a folder, and not a file. Default: false."
+                          make-parents:
+                            type: boolean
+                            description: The same as makeParents.
+                          makeParents:
+                            type: boolean
+                            description: "For add and move-to, also make the folders that are missing. Default: false."
+                          count:
+                            type: integer
+                            minimum: 1.0
+                            maximum: 100000.0
+                            description: "Append the line this many times, 1 to 100000. Default: 1."
+                          every:
+                            type: string
+                            pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                            description: "Append again at this interval, 100ms to 24h. Default: only once."
+                          expand:
+                            type: boolean
+                            description: "Fill in each @{DATE:+FORMAT}, in UTC, and each @{RANDOM:A-B} of the line. Default: false."
+                        description: Add a file, append to one, change its mode, delete it or move it.
+                      script:
+                        type: object
+                        properties:
+                          path:
+                            type: string
+                            description: The script, as the target sees it.
+                          function:
+                            type: string
+                            description: The name of a function that the script defines.
+                          delay:
+                            type: string
+                            pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
+                            description: Hold each call for this long, 10ms to 1h.
+                          exit:
+                            type: integer
+                            minimum: 0.0
+                            maximum: 255.0
+                            description: Exit with this status, 0 to 255.
+                          message:
+                            type: string
+                            description: "A line to print before the exit, up to 1Ki. Default: none."
+                        description: Delay a function of a shell script, or make it exit.
+                      hosts:
+                        type: object
+                        properties:
+                          name:
+                            x-kubernetes-preserve-unknown-fields: true
+                            description: The same as names.
+                          names:
+                            type: array
+                            maxItems: 64
+                            items:
+                              type: string
+                            description: Whole names, with no wildcard.
+                          answer:
+                            x-kubernetes-preserve-unknown-fields: true
+                            description: The same as answers.
+                          answers:
+                            type: array
+                            maxItems: 16
+                            items:
+                              type: string
+                            description: The addresses that each name gets.
+                        description: Give names false addresses in the target's /etc/hosts.
+                      systemd-stop:
+                        type: object
+                        properties:
+                          unit:
+                            type: string
+                        description: The same as systemdStop.
+                      systemdStop:
+                        type: object
+                        properties:
+                          unit:
+                            type: string
+                            description: A service, socket, timer or path unit. A name with no type is a service's.
+                        description: Stop a unit of the node's systemd, which starts it again at the end.
+                      nginx-response:
+                        type: object
+                        properties:
+                          path:
+                            x-kubernetes-preserve-unknown-fields: true
+                          paths:
+                            type: array
+                            maxItems: 64
+                            items:
+                              type: string
+                          status:
+                            type: integer
+                            minimum: 200.0
+                            maximum: 599.0
+                          body:
+                            type: string
+                          header:
+                            type: object
+                            additionalProperties:
+                              type: string
+                          headers:
+                            type: object
+                            additionalProperties:
+                              type: string
+                          server:
+                            x-kubernetes-int-or-string: true
+                          nginx:
+                            type: object
+                            properties:
+                              listening-port:
+                                type: integer
+                                minimum: 1.0
+                                maximum: 65535.0
+                              listeningPort:
+                                type: integer
+                                minimum: 1.0
+                                maximum: 65535.0
+                              program:
+                                type: string
+                          listening-port:
+                            type: integer
+                            minimum: 1.0
+                            maximum: 65535.0
+                          listeningPort:
+                            type: integer
+                            minimum: 1.0
+                            maximum: 65535.0
+                          program:
+                            type: string
+                        description: The same as nginxResponse.
+                      nginxResponse:
+                        type: object
+                        properties:
+                          path:
+                            x-kubernetes-preserve-unknown-fields: true
+                            description: The same as paths.
+                          paths:
+                            type: array
+                            maxItems: 64
+                            items:
+                              type: string
+                            description: Paths, without the query. * is any text, slashes too, and ? is one character.
+                          status:
+                            type: integer
+                            minimum: 200.0
+                            maximum: 599.0
+                            description: The status, 200 to 599.
+                          body:
+                            type: string
+                            description: "The text of the answer, up to 16Ki. Default: none."
+                          header:
+                            type: object
+                            additionalProperties:
+                              type: string
+                            description: The same as headers.
+                          headers:
+                            type: object
+                            additionalProperties:
+                              type: string
+                            description: "Its headers. Default: a Content-Type of text/plain."
+                          server:
+                            x-kubernetes-int-or-string: true
+                            description: "Only this server block: its number from 0, or one of its names. Default: all."
+                          nginx:
+                            type: object
+                            properties:
+                              listening-port:
+                                type: integer
+                                minimum: 1.0
+                                maximum: 65535.0
+                                description: The same as listeningPort.
+                              listeningPort:
+                                type: integer
+                                minimum: 1.0
+                                maximum: 65535.0
+                                description: "A TCP or UDP port that it listens on, 1 to 65535. Default: any."
+                              program:
+                                type: string
+                                description: "The program that it runs, as the target sees that. Default: any."
+                            description: Which nginx.
+                          listening-port:
+                            type: integer
+                            minimum: 1.0
+                            maximum: 65535.0
+                            description: The same as listeningPort.
+                          listeningPort:
+                            type: integer
+                            minimum: 1.0
+                            maximum: 65535.0
+                            description: "A TCP or UDP port that it listens on, 1 to 65535. Default: any."
+                          program:
+                            type: string
+                            description: "The program that it runs, as the target sees that. Default: any."
+                        description: Have nginx give a chosen answer on some paths.
+                      nginx-config:
+                        type: object
+                        properties:
+                          block:
+                            type: string
+                          set:
+                            type: object
+                            additionalProperties:
+                              type: string
+                          directives:
+                            type: object
+                            additionalProperties:
+                              type: string
+                          file:
+                            type: string
+                          content:
+                            type: string
+                          nginx:
+                            type: object
+                            properties:
+                              listening-port:
+                                type: integer
+                                minimum: 1.0
+                                maximum: 65535.0
+                              listeningPort:
+                                type: integer
+                                minimum: 1.0
+                                maximum: 65535.0
+                              program:
+                                type: string
+                          listening-port:
+                            type: integer
+                            minimum: 1.0
+                            maximum: 65535.0
+                          listeningPort:
+                            type: integer
+                            minimum: 1.0
+                            maximum: 65535.0
+                          program:
+                            type: string
+                        description: The same as nginxConfig.
+                      nginxConfig:
+                        type: object
+                        properties:
+                          block:
+                            type: string
+                            description: "Where to set them: global, or a path such as http.server[0].location[/api]."
+                          set:
+                            type: object
+                            additionalProperties:
+                              type: string
+                            description: The same as directives.
+                          directives:
+                            type: object
+                            additionalProperties:
+                              type: string
+                            description: >-
+                              Directives, each with its value in plain words. Only those that the manual
+                              lists are allowed.
+                          file:
+                            type: string
+                            description: >-
+                              A file of the target's, to load in place of the whole configuration. The agent
+                              must allow that.
+                          content:
+                            type: string
+                            description: Or this text, up to 256Ki.
+                          nginx:
+                            type: object
+                            properties:
+                              listening-port:
+                                type: integer
+                                minimum: 1.0
+                                maximum: 65535.0
+                                description: The same as listeningPort.
+                              listeningPort:
+                                type: integer
+                                minimum: 1.0
+                                maximum: 65535.0
+                                description: "A TCP or UDP port that it listens on, 1 to 65535. Default: any."
+                              program:
+                                type: string
+                                description: "The program that it runs, as the target sees that. Default: any."
+                            description: Which nginx.
+                          listening-port:
+                            type: integer
+                            minimum: 1.0
+                            maximum: 65535.0
+                            description: The same as listeningPort.
+                          listeningPort:
+                            type: integer
+                            minimum: 1.0
+                            maximum: 65535.0
+                            description: "A TCP or UDP port that it listens on, 1 to 65535. Default: any."
+                          program:
+                            type: string
+                            description: "The program that it runs, as the target sees that. Default: any."
+                        description: Have nginx run with other directives, or with another file.
+                      nginx-crash:
+                        type: object
+                        properties:
+                          nginx:
+                            type: object
+                            properties:
+                              listening-port:
+                                type: integer
+                                minimum: 1.0
+                                maximum: 65535.0
+                              listeningPort:
+                                type: integer
+                                minimum: 1.0
+                                maximum: 65535.0
+                              program:
+                                type: string
+                          listening-port:
+                            type: integer
+                            minimum: 1.0
+                            maximum: 65535.0
+                          listeningPort:
+                            type: integer
+                            minimum: 1.0
+                            maximum: 65535.0
+                          program:
+                            type: string
+                        description: The same as nginxCrash.
+                      nginxCrash:
+                        type: object
+                        properties:
+                          nginx:
+                            type: object
+                            properties:
+                              listening-port:
+                                type: integer
+                                minimum: 1.0
+                                maximum: 65535.0
+                                description: The same as listeningPort.
+                              listeningPort:
+                                type: integer
+                                minimum: 1.0
+                                maximum: 65535.0
+                                description: "A TCP or UDP port that it listens on, 1 to 65535. Default: any."
+                              program:
+                                type: string
+                                description: "The program that it runs, as the target sees that. Default: any."
+                            description: Which nginx.
+                          listening-port:
+                            type: integer
+                            minimum: 1.0
+                            maximum: 65535.0
+                            description: The same as listeningPort.
+                          listeningPort:
+                            type: integer
+                            minimum: 1.0
+                            maximum: 65535.0
+                            description: "A TCP or UDP port that it listens on, 1 to 65535. Default: any."
+                          program:
+                            type: string
+                            description: "The program that it runs, as the target sees that. Default: any."
+                        description: Kill an nginx master and its workers, and watch for their return.
+                      nginx-restart:
+                        type: object
+                        properties:
+                          nginx:
+                            type: object
+                            properties:
+                              listening-port:
+                                type: integer
+                                minimum: 1.0
+                                maximum: 65535.0
+                              listeningPort:
+                                type: integer
+                                minimum: 1.0
+                                maximum: 65535.0
+                              program:
+                                type: string
+                          listening-port:
+                            type: integer
+                            minimum: 1.0
+                            maximum: 65535.0
+                          listeningPort:
+                            type: integer
+                            minimum: 1.0
+                            maximum: 65535.0
+                          program:
+                            type: string
+                        description: The same as nginxRestart.
+                      nginxRestart:
+                        type: object
+                        properties:
+                          nginx:
+                            type: object
+                            properties:
+                              listening-port:
+                                type: integer
+                                minimum: 1.0
+                                maximum: 65535.0
+                                description: The same as listeningPort.
+                              listeningPort:
+                                type: integer
+                                minimum: 1.0
+                                maximum: 65535.0
+                                description: "A TCP or UDP port that it listens on, 1 to 65535. Default: any."
+                              program:
+                                type: string
+                                description: "The program that it runs, as the target sees that. Default: any."
+                            description: Which nginx.
+                          listening-port:
+                            type: integer
+                            minimum: 1.0
+                            maximum: 65535.0
+                            description: The same as listeningPort.
+                          listeningPort:
+                            type: integer
+                            minimum: 1.0
+                            maximum: 65535.0
+                            description: "A TCP or UDP port that it listens on, 1 to 65535. Default: any."
+                          program:
+                            type: string
+                            description: "The program that it runs, as the target sees that. Default: any."
+                        description: Kill an nginx master and its workers once, and wait for their return.
+                      noop:
+                        type: object
+                        properties: {}
+                        description: Change nothing, and leave a record.
                       podDelete:
                         type: object
                         properties:
@@ -11723,27 +12485,20 @@ spec:
                                   type: object
                                   properties:
                                     path:
-                                      description: A folder, as the target sees it.
                                       type: string
                                     size:
-                                      description: Bytes to add, 4Ki or more.
                                       type: string
                                     percent:
-                                      description: Fill until df shows this share in use, 1 to 100.
                                       type: string
                                       pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
                                     leave:
-                                      description: Fill until df shows this many bytes available.
                                       type: string
                                     inodes:
-                                      description: Make empty files until df -i shows this share of the inodes in use, 1 to 100.
                                       type: string
                                       pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
                                     allow-eviction:
-                                      description: The same as allowEviction.
                                       type: boolean
                                     allowEviction:
-                                      description: "Allow a filesystem of the node to pass the kubelet's eviction thresholds. Default: false."
                                       type: boolean
                                 diskFill:
                                   description: Use up the space or the inodes of a filesystem.
@@ -11777,7 +12532,6 @@ spec:
                                   type: object
                                   properties:
                                     grace:
-                                      description: "Time from SIGTERM to SIGKILL, up to 10m, rounded up to seconds. Default: SIGKILL at once."
                                       type: string
                                       pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
                                 containerKill:
@@ -11793,7 +12547,6 @@ spec:
                                   type: object
                                   properties:
                                     grace:
-                                      description: "Time from SIGTERM to SIGKILL, up to 10m, rounded up to seconds. Default: SIGKILL at once."
                                       type: string
                                       pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
                                 podKill:
@@ -11809,19 +12562,15 @@ spec:
                                   type: object
                                   properties:
                                     port:
-                                      description: The same as ports.
                                       x-kubernetes-preserve-unknown-fields: true
                                     ports:
-                                      description: Ports or ranges, 1000 ports at most. Each must be free.
                                       type: array
                                       maxItems: 64
                                       items:
                                         x-kubernetes-int-or-string: true
                                     protocol:
-                                      description: The same as protocols.
                                       x-kubernetes-preserve-unknown-fields: true
                                     protocols:
-                                      description: "TCP, UDP or both. Default: TCP."
                                       type: array
                                       maxItems: 64
                                       items:
@@ -11863,16 +12612,12 @@ spec:
                                   type: object
                                   properties:
                                     path:
-                                      description: A folder on the disk, as the target sees it.
                                       type: string
                                     read:
-                                      description: "Read without pause. Default: false."
                                       type: boolean
                                     write:
-                                      description: "Write without pause. Default: false."
                                       type: boolean
                                     block:
-                                      description: "Bytes per request, 4Ki to 64Mi, rounded down to a multiple of 4Ki. Default: 1Mi."
                                       type: string
                                 diskBurn:
                                   description: Read and write a disk from inside the target's cgroup.
@@ -11941,7 +12686,6 @@ spec:
                                   type: object
                                   properties:
                                     count:
-                                      description: "Take only this many PIDs, 1 to 16000. The target then needs no limit. Default: all that are left."
                                       type: integer
                                       minimum: 1.0
                                       maximum: 16000.0
@@ -11959,32 +12703,25 @@ spec:
                                   type: object
                                   properties:
                                     processes:
-                                      description: Which processes.
                                       type: object
                                       properties:
                                         name:
-                                          description: The same as names.
                                           x-kubernetes-preserve-unknown-fields: true
                                         names:
-                                          description: Exact names, of the process or of its executable.
                                           type: array
                                           maxItems: 64
                                           items:
                                             type: string
                                         command-line:
-                                          description: The same as commandLines.
                                           x-kubernetes-preserve-unknown-fields: true
                                         commandLines:
-                                          description: Text that the command line contains.
                                           type: array
                                           maxItems: 64
                                           items:
                                             type: string
                                         process-id:
-                                          description: The same as processIds.
                                           x-kubernetes-preserve-unknown-fields: true
                                         processIds:
-                                          description: PIDs, as the target sees them.
                                           type: array
                                           maxItems: 1024
                                           items:
@@ -11992,51 +12729,40 @@ spec:
                                             minimum: 1.0
                                             maximum: 4194304.0
                                         listening-port:
-                                          description: The same as listeningPorts.
                                           x-kubernetes-preserve-unknown-fields: true
                                         listeningPorts:
-                                          description: TCP or UDP ports that the process listens on, such as 80 or 8000-8080.
                                           type: array
                                           maxItems: 64
                                           items:
                                             x-kubernetes-int-or-string: true
                                         exclude:
-                                          description: The same as exclusions.
                                           x-kubernetes-preserve-unknown-fields: true
                                         exclusions:
-                                          description: Spare a process whose name or command line contains this text.
                                           type: array
                                           maxItems: 64
                                           items:
                                             type: string
                                         count:
-                                          description: "Choose at most this many, oldest first, 1 to 1024. Default: all."
                                           type: integer
                                           minimum: 1.0
                                           maximum: 1024.0
                                     name:
-                                      description: The same as names.
                                       x-kubernetes-preserve-unknown-fields: true
                                     names:
-                                      description: Exact names, of the process or of its executable.
                                       type: array
                                       maxItems: 64
                                       items:
                                         type: string
                                     command-line:
-                                      description: The same as commandLines.
                                       x-kubernetes-preserve-unknown-fields: true
                                     commandLines:
-                                      description: Text that the command line contains.
                                       type: array
                                       maxItems: 64
                                       items:
                                         type: string
                                     process-id:
-                                      description: The same as processIds.
                                       x-kubernetes-preserve-unknown-fields: true
                                     processIds:
-                                      description: PIDs, as the target sees them.
                                       type: array
                                       maxItems: 1024
                                       items:
@@ -12044,30 +12770,24 @@ spec:
                                         minimum: 1.0
                                         maximum: 4194304.0
                                     listening-port:
-                                      description: The same as listeningPorts.
                                       x-kubernetes-preserve-unknown-fields: true
                                     listeningPorts:
-                                      description: TCP or UDP ports that the process listens on, such as 80 or 8000-8080.
                                       type: array
                                       maxItems: 64
                                       items:
                                         x-kubernetes-int-or-string: true
                                     exclude:
-                                      description: The same as exclusions.
                                       x-kubernetes-preserve-unknown-fields: true
                                     exclusions:
-                                      description: Spare a process whose name or command line contains this text.
                                       type: array
                                       maxItems: 64
                                       items:
                                         type: string
                                     count:
-                                      description: "Choose at most this many, oldest first, 1 to 1024. Default: all."
                                       type: integer
                                       minimum: 1.0
                                       maximum: 1024.0
                                     signal:
-                                      description: "The signal, by name or number. Default: KILL."
                                       x-kubernetes-int-or-string: true
                                 processKill:
                                   description: Send a signal to chosen processes of the target, once.
@@ -12189,32 +12909,25 @@ spec:
                                   type: object
                                   properties:
                                     processes:
-                                      description: Which processes.
                                       type: object
                                       properties:
                                         name:
-                                          description: The same as names.
                                           x-kubernetes-preserve-unknown-fields: true
                                         names:
-                                          description: Exact names, of the process or of its executable.
                                           type: array
                                           maxItems: 64
                                           items:
                                             type: string
                                         command-line:
-                                          description: The same as commandLines.
                                           x-kubernetes-preserve-unknown-fields: true
                                         commandLines:
-                                          description: Text that the command line contains.
                                           type: array
                                           maxItems: 64
                                           items:
                                             type: string
                                         process-id:
-                                          description: The same as processIds.
                                           x-kubernetes-preserve-unknown-fields: true
                                         processIds:
-                                          description: PIDs, as the target sees them.
                                           type: array
                                           maxItems: 1024
                                           items:
@@ -12222,51 +12935,40 @@ spec:
                                             minimum: 1.0
                                             maximum: 4194304.0
                                         listening-port:
-                                          description: The same as listeningPorts.
                                           x-kubernetes-preserve-unknown-fields: true
                                         listeningPorts:
-                                          description: TCP or UDP ports that the process listens on, such as 80 or 8000-8080.
                                           type: array
                                           maxItems: 64
                                           items:
                                             x-kubernetes-int-or-string: true
                                         exclude:
-                                          description: The same as exclusions.
                                           x-kubernetes-preserve-unknown-fields: true
                                         exclusions:
-                                          description: Spare a process whose name or command line contains this text.
                                           type: array
                                           maxItems: 64
                                           items:
                                             type: string
                                         count:
-                                          description: "Choose at most this many, oldest first, 1 to 1024. Default: all."
                                           type: integer
                                           minimum: 1.0
                                           maximum: 1024.0
                                     name:
-                                      description: The same as names.
                                       x-kubernetes-preserve-unknown-fields: true
                                     names:
-                                      description: Exact names, of the process or of its executable.
                                       type: array
                                       maxItems: 64
                                       items:
                                         type: string
                                     command-line:
-                                      description: The same as commandLines.
                                       x-kubernetes-preserve-unknown-fields: true
                                     commandLines:
-                                      description: Text that the command line contains.
                                       type: array
                                       maxItems: 64
                                       items:
                                         type: string
                                     process-id:
-                                      description: The same as processIds.
                                       x-kubernetes-preserve-unknown-fields: true
                                     processIds:
-                                      description: PIDs, as the target sees them.
                                       type: array
                                       maxItems: 1024
                                       items:
@@ -12274,25 +12976,20 @@ spec:
                                         minimum: 1.0
                                         maximum: 4194304.0
                                     listening-port:
-                                      description: The same as listeningPorts.
                                       x-kubernetes-preserve-unknown-fields: true
                                     listeningPorts:
-                                      description: TCP or UDP ports that the process listens on, such as 80 or 8000-8080.
                                       type: array
                                       maxItems: 64
                                       items:
                                         x-kubernetes-int-or-string: true
                                     exclude:
-                                      description: The same as exclusions.
                                       x-kubernetes-preserve-unknown-fields: true
                                     exclusions:
-                                      description: Spare a process whose name or command line contains this text.
                                       type: array
                                       maxItems: 64
                                       items:
                                         type: string
                                     count:
-                                      description: "Choose at most this many, oldest first, 1 to 1024. Default: all."
                                       type: integer
                                       minimum: 1.0
                                       maximum: 1024.0
@@ -13152,6 +13849,9 @@ spec:
                                       maxItems: 64
                                       items:
                                         type: string
+                                    after:
+                                      description: "Hold each call after it has run, and not before. Default: false."
+                                      type: boolean
                                 clock:
                                   description: Shift the wall clock of a container, or of the node.
                                   type: object
@@ -13249,160 +13949,116 @@ spec:
                                   type: object
                                   properties:
                                     class:
-                                      description: The class's full name, such as com.shop.Cart or com.shop.Cart$Line.
                                       type: string
                                     method:
-                                      description: "Its method: total for every overload, total(int,String) for one, or get* for several."
                                       type: string
                                     subclasses:
-                                      description: "Also in the classes that extend or implement it. Default: false."
                                       type: boolean
                                     action:
-                                      description: What happens to a call.
                                       type: object
                                       properties:
                                         delay:
-                                          description: Hold the calling thread for this long, up to 1h.
                                           type: string
                                           pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
                                         jitter:
-                                          description: "Vary the delay by up to this much either way, up to 1h. Default: 0."
                                           type: string
                                           pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
                                         throw:
-                                          description: Throw this exception, by its class's full name.
                                           type: string
                                         throw-declared:
-                                          description: The same as throwDeclared.
                                           type: boolean
                                         throwDeclared:
-                                          description: "Throw the first exception that the method declares. Default: false."
                                           type: boolean
                                         message:
-                                          description: "The exception's message. Default: \"injected by faultd\"."
                                           type: string
                                         allow-undeclared:
-                                          description: The same as allowUndeclared.
                                           type: boolean
                                         allowUndeclared:
-                                          description: "Throw a checked exception also from a method that does not declare it. Default: false."
                                           type: boolean
                                         return:
-                                          description: "Return this: a number, true, false, null, void or text. Text may be in double quotes."
                                           x-kubernetes-preserve-unknown-fields: true
                                         after:
-                                          description: "Act as the method returns, when it has done its work. Default: before it runs."
                                           type: boolean
                                     delay:
-                                      description: Hold the calling thread for this long, up to 1h.
                                       type: string
                                       pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
                                     jitter:
-                                      description: "Vary the delay by up to this much either way, up to 1h. Default: 0."
                                       type: string
                                       pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
                                     throw:
-                                      description: Throw this exception, by its class's full name.
                                       type: string
                                     throw-declared:
-                                      description: The same as throwDeclared.
                                       type: boolean
                                     throwDeclared:
-                                      description: "Throw the first exception that the method declares. Default: false."
                                       type: boolean
                                     message:
-                                      description: "The exception's message. Default: \"injected by faultd\"."
                                       type: string
                                     allow-undeclared:
-                                      description: The same as allowUndeclared.
                                       type: boolean
                                     allowUndeclared:
-                                      description: "Throw a checked exception also from a method that does not declare it. Default: false."
                                       type: boolean
                                     return:
-                                      description: "Return this: a number, true, false, null, void or text. Text may be in double quotes."
                                       x-kubernetes-preserve-unknown-fields: true
                                     after:
-                                      description: "Act as the method returns, when it has done its work. Default: before it runs."
                                       type: boolean
                                     choice:
-                                      description: Which calls.
                                       type: object
                                       properties:
                                         skip:
-                                          description: "Let this many calls pass first, up to 1e9. Default: 0."
                                           type: integer
                                           minimum: 0.0
                                           maximum: 1000000000.0
                                         step:
-                                          description: "Then act on one call in this many, starting with the first, 1 to 1e9. Default: 1."
                                           type: integer
                                           minimum: 1.0
                                           maximum: 1000000000.0
                                         percent:
-                                          description: "Or act on this share of them, 0.001 to 100. Default: 100."
                                           type: string
                                           pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
                                         count:
-                                          description: "Act on at most this many, 1 to 1e9. Default: no limit."
                                           type: integer
                                           minimum: 1.0
                                           maximum: 1000000000.0
                                     skip:
-                                      description: "Let this many calls pass first, up to 1e9. Default: 0."
                                       type: integer
                                       minimum: 0.0
                                       maximum: 1000000000.0
                                     step:
-                                      description: "Then act on one call in this many, starting with the first, 1 to 1e9. Default: 1."
                                       type: integer
                                       minimum: 1.0
                                       maximum: 1000000000.0
                                     percent:
-                                      description: "Or act on this share of them, 0.001 to 100. Default: 100."
                                       type: string
                                       pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
                                     count:
-                                      description: "Act on at most this many, 1 to 1e9. Default: no limit."
                                       type: integer
                                       minimum: 1.0
                                       maximum: 1000000000.0
                                     allow-unloaded:
-                                      description: The same as allowUnloaded.
                                       type: boolean
                                     allowUnloaded:
-                                      description: "Start even if the JVM has not loaded the class yet, and hook it when it does. Default: false."
                                       type: boolean
                                     jvm:
-                                      description: Which JVM.
                                       type: object
                                       properties:
                                         command-line:
-                                          description: The same as commandLine.
                                           type: string
                                         commandLine:
-                                          description: Text in its command line, such as the name of its main class or jar.
                                           type: string
                                         process-id:
-                                          description: The same as processId.
                                           type: integer
                                           minimum: 0.0
                                         processId:
-                                          description: Its PID, as the target sees it.
                                           type: integer
                                           minimum: 0.0
                                     command-line:
-                                      description: The same as commandLine.
                                       type: string
                                     commandLine:
-                                      description: Text in its command line, such as the name of its main class or jar.
                                       type: string
                                     process-id:
-                                      description: The same as processId.
                                       type: integer
                                       minimum: 0.0
                                     processId:
-                                      description: Its PID, as the target sees it.
                                       type: integer
                                       minimum: 0.0
                                 jvmMethod:
@@ -13571,179 +14227,130 @@ spec:
                                   type: object
                                   properties:
                                     library:
-                                      description: >-
-                                        One of servlet, jdbc, pool, http, grpc, rabbitmq, mongodb, zookeeper, log,
-                                        dubbo, jedis, lettuce, redisson, kafka and rocketmq.
                                       type: string
                                     match:
-                                      description: The same as matchers.
                                       type: object
                                       additionalProperties:
                                         type: string
                                     matchers:
-                                      description: "What a call must be like, by the library's matchers. Case is ignored, * is any text, and | parts alternatives. Default: any call."
                                       type: object
                                       additionalProperties:
                                         type: string
                                     match-regex:
-                                      description: The same as regexMatchers.
                                       type: object
                                       additionalProperties:
                                         type: string
                                     regexMatchers:
-                                      description: The same, with a regular expression of Java's that the whole value must match.
                                       type: object
                                       additionalProperties:
                                         type: string
                                     action:
-                                      description: What happens to a call.
                                       type: object
                                       properties:
                                         delay:
-                                          description: Hold the calling thread for this long, up to 1h.
                                           type: string
                                           pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
                                         jitter:
-                                          description: "Vary the delay by up to this much either way, up to 1h. Default: 0."
                                           type: string
                                           pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
                                         throw:
-                                          description: Throw this exception, by its class's full name.
                                           type: string
                                         throw-declared:
-                                          description: The same as throwDeclared.
                                           type: boolean
                                         throwDeclared:
-                                          description: "Throw the first exception that the method declares. Default: false."
                                           type: boolean
                                         message:
-                                          description: "The exception's message. Default: \"injected by faultd\"."
                                           type: string
                                         allow-undeclared:
-                                          description: The same as allowUndeclared.
                                           type: boolean
                                         allowUndeclared:
-                                          description: "Throw a checked exception also from a method that does not declare it. Default: false."
                                           type: boolean
                                         return:
-                                          description: "Return this: a number, true, false, null, void or text. Text may be in double quotes."
                                           x-kubernetes-preserve-unknown-fields: true
                                         after:
-                                          description: "Act as the method returns, when it has done its work. Default: before it runs."
                                           type: boolean
                                     delay:
-                                      description: Hold the calling thread for this long, up to 1h.
                                       type: string
                                       pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
                                     jitter:
-                                      description: "Vary the delay by up to this much either way, up to 1h. Default: 0."
                                       type: string
                                       pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
                                     throw:
-                                      description: Throw this exception, by its class's full name.
                                       type: string
                                     throw-declared:
-                                      description: The same as throwDeclared.
                                       type: boolean
                                     throwDeclared:
-                                      description: "Throw the first exception that the method declares. Default: false."
                                       type: boolean
                                     message:
-                                      description: "The exception's message. Default: \"injected by faultd\"."
                                       type: string
                                     allow-undeclared:
-                                      description: The same as allowUndeclared.
                                       type: boolean
                                     allowUndeclared:
-                                      description: "Throw a checked exception also from a method that does not declare it. Default: false."
                                       type: boolean
                                     return:
-                                      description: "Return this: a number, true, false, null, void or text. Text may be in double quotes."
                                       x-kubernetes-preserve-unknown-fields: true
                                     after:
-                                      description: "Act as the method returns, when it has done its work. Default: before it runs."
                                       type: boolean
                                     choice:
-                                      description: Which calls.
                                       type: object
                                       properties:
                                         skip:
-                                          description: "Let this many calls pass first, up to 1e9. Default: 0."
                                           type: integer
                                           minimum: 0.0
                                           maximum: 1000000000.0
                                         step:
-                                          description: "Then act on one call in this many, starting with the first, 1 to 1e9. Default: 1."
                                           type: integer
                                           minimum: 1.0
                                           maximum: 1000000000.0
                                         percent:
-                                          description: "Or act on this share of them, 0.001 to 100. Default: 100."
                                           type: string
                                           pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
                                         count:
-                                          description: "Act on at most this many, 1 to 1e9. Default: no limit."
                                           type: integer
                                           minimum: 1.0
                                           maximum: 1000000000.0
                                     skip:
-                                      description: "Let this many calls pass first, up to 1e9. Default: 0."
                                       type: integer
                                       minimum: 0.0
                                       maximum: 1000000000.0
                                     step:
-                                      description: "Then act on one call in this many, starting with the first, 1 to 1e9. Default: 1."
                                       type: integer
                                       minimum: 1.0
                                       maximum: 1000000000.0
                                     percent:
-                                      description: "Or act on this share of them, 0.001 to 100. Default: 100."
                                       type: string
                                       pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
                                     count:
-                                      description: "Act on at most this many, 1 to 1e9. Default: no limit."
                                       type: integer
                                       minimum: 1.0
                                       maximum: 1000000000.0
                                     allow-unloaded:
-                                      description: The same as allowUnloaded.
                                       type: boolean
                                     allowUnloaded:
-                                      description: "Start even if the JVM has not loaded the library yet, and hook it when it does. Default: false."
                                       type: boolean
                                     exhaust:
-                                      description: "For the library pool: borrow all of a pool's connections, from the next call to it on. Default: false."
                                       type: boolean
                                     jvm:
-                                      description: Which JVM.
                                       type: object
                                       properties:
                                         command-line:
-                                          description: The same as commandLine.
                                           type: string
                                         commandLine:
-                                          description: Text in its command line, such as the name of its main class or jar.
                                           type: string
                                         process-id:
-                                          description: The same as processId.
                                           type: integer
                                           minimum: 0.0
                                         processId:
-                                          description: Its PID, as the target sees it.
                                           type: integer
                                           minimum: 0.0
                                     command-line:
-                                      description: The same as commandLine.
                                       type: string
                                     commandLine:
-                                      description: Text in its command line, such as the name of its main class or jar.
                                       type: string
                                     process-id:
-                                      description: The same as processId.
                                       type: integer
                                       minimum: 0.0
                                     processId:
-                                      description: Its PID, as the target sees it.
                                       type: integer
                                       minimum: 0.0
                                 jvmCall:
@@ -13933,103 +14540,77 @@ spec:
                                   type: object
                                   properties:
                                     heap:
-                                      description: Top the heap up to this share of its limit, 1 to 100.
                                       type: string
                                       pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
                                     direct-memory:
-                                      description: The same as directMemory.
                                       type: string
                                       pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
                                     directMemory:
-                                      description: The same for the memory of direct buffers.
                                       type: string
                                       pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
                                     metaspace:
-                                      description: The same for metaspace. If the JVM has no limit on that, give at-most too.
                                       type: string
                                       pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
                                     code-cache:
-                                      description: The same as codeCache.
                                       type: string
                                       pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
                                     codeCache:
-                                      description: The same for the code cache.
                                       type: string
                                       pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
                                     threads:
-                                      description: Add this many threads that wait, 1 to 100000.
                                       type: integer
                                       minimum: 1.0
                                       maximum: 100000.0
                                     busy-threads:
-                                      description: The same as busyThreads.
                                       type: integer
                                       minimum: 1.0
                                       maximum: 1024.0
                                     busyThreads:
-                                      description: Add this many threads that spin, 1 to 1024.
                                       type: integer
                                       minimum: 1.0
                                       maximum: 1024.0
                                     cpu:
-                                      description: Keep each of the JVM's processors busy for this share of the time, 1 to 100.
                                       type: string
                                       pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$|\$\(
                                     full-gc:
-                                      description: The same as fullGc.
                                       type: string
                                       pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
                                     fullGc:
-                                      description: Collect the whole heap, with this long between two collections, 1ms to 1h.
                                       type: string
                                       pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
                                     at-most:
-                                      description: The same as atMost.
                                       type: string
                                     atMost:
-                                      description: "For a memory: hold no more than this, 1Mi or more. Default: whatever the share takes."
                                       type: string
                                     count:
-                                      description: "Collect at most this many times, 1 to 1e9. Default: no limit."
                                       type: integer
                                       minimum: 1.0
                                       maximum: 1000000000.0
                                     allow-oom:
-                                      description: The same as allowOom.
                                       type: boolean
                                     allowOom:
-                                      description: "Let the application meet an OutOfMemoryError. Default: a memory is filled to 90% at most."
                                       type: boolean
                                     jvm:
-                                      description: Which JVM.
                                       type: object
                                       properties:
                                         command-line:
-                                          description: The same as commandLine.
                                           type: string
                                         commandLine:
-                                          description: Text in its command line, such as the name of its main class or jar.
                                           type: string
                                         process-id:
-                                          description: The same as processId.
                                           type: integer
                                           minimum: 0.0
                                         processId:
-                                          description: Its PID, as the target sees it.
                                           type: integer
                                           minimum: 0.0
                                     command-line:
-                                      description: The same as commandLine.
                                       type: string
                                     commandLine:
-                                      description: Text in its command line, such as the name of its main class or jar.
                                       type: string
                                     process-id:
-                                      description: The same as processId.
                                       type: integer
                                       minimum: 0.0
                                     processId:
-                                      description: Its PID, as the target sees it.
                                       type: integer
                                       minimum: 0.0
                                 jvmPressure:
@@ -14143,35 +14724,26 @@ spec:
                                   type: object
                                   properties:
                                     jvm:
-                                      description: Which JVM.
                                       type: object
                                       properties:
                                         command-line:
-                                          description: The same as commandLine.
                                           type: string
                                         commandLine:
-                                          description: Text in its command line, such as the name of its main class or jar.
                                           type: string
                                         process-id:
-                                          description: The same as processId.
                                           type: integer
                                           minimum: 0.0
                                         processId:
-                                          description: Its PID, as the target sees it.
                                           type: integer
                                           minimum: 0.0
                                     command-line:
-                                      description: The same as commandLine.
                                       type: string
                                     commandLine:
-                                      description: Text in its command line, such as the name of its main class or jar.
                                       type: string
                                     process-id:
-                                      description: The same as processId.
                                       type: integer
                                       minimum: 0.0
                                     processId:
-                                      description: Its PID, as the target sees it.
                                       type: integer
                                       minimum: 0.0
                                 jvmAttach:
@@ -14210,6 +14782,450 @@ spec:
                                       description: Its PID, as the target sees it.
                                       type: integer
                                       minimum: 0.0
+                                file:
+                                  description: Add a file, append to one, change its mode, delete it or move it.
+                                  type: object
+                                  properties:
+                                    path:
+                                      description: The file or the folder, as the target sees it.
+                                      type: string
+                                    add:
+                                      description: Make it. It must not exist.
+                                      type: boolean
+                                    append:
+                                      description: Add this line to its end, up to 8Ki.
+                                      type: string
+                                    chmod:
+                                      description: Give it these permissions, in octal, 000 to 777.
+                                      type: string
+                                    delete:
+                                      description: Take it away, and bring it back at the end.
+                                      type: boolean
+                                    move-to:
+                                      description: The same as moveTo.
+                                      type: string
+                                    moveTo:
+                                      description: Move it into this folder.
+                                      type: string
+                                    content:
+                                      description: "The text of the new file, up to 64Ki. Default: none."
+                                      type: string
+                                    directory:
+                                      description: "Add a folder, and not a file. Default: false."
+                                      type: boolean
+                                    make-parents:
+                                      description: The same as makeParents.
+                                      type: boolean
+                                    makeParents:
+                                      description: "For add and move-to, also make the folders that are missing. Default: false."
+                                      type: boolean
+                                    count:
+                                      description: "Append the line this many times, 1 to 100000. Default: 1."
+                                      type: integer
+                                      minimum: 1.0
+                                      maximum: 100000.0
+                                    every:
+                                      description: "Append again at this interval, 100ms to 24h. Default: only once."
+                                      type: string
+                                      pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
+                                    expand:
+                                      description: "Fill in each @{DATE:+FORMAT}, in UTC, and each @{RANDOM:A-B} of the line. Default: false."
+                                      type: boolean
+                                script:
+                                  description: Delay a function of a shell script, or make it exit.
+                                  type: object
+                                  properties:
+                                    path:
+                                      description: The script, as the target sees it.
+                                      type: string
+                                    function:
+                                      description: The name of a function that the script defines.
+                                      type: string
+                                    delay:
+                                      description: Hold each call for this long, 10ms to 1h.
+                                      type: string
+                                      pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
+                                    exit:
+                                      description: Exit with this status, 0 to 255.
+                                      type: integer
+                                      minimum: 0.0
+                                      maximum: 255.0
+                                    message:
+                                      description: "A line to print before the exit, up to 1Ki. Default: none."
+                                      type: string
+                                hosts:
+                                  description: Give names false addresses in the target's /etc/hosts.
+                                  type: object
+                                  properties:
+                                    name:
+                                      description: The same as names.
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    names:
+                                      description: Whole names, with no wildcard.
+                                      type: array
+                                      maxItems: 64
+                                      items:
+                                        type: string
+                                    answer:
+                                      description: The same as answers.
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    answers:
+                                      description: The addresses that each name gets.
+                                      type: array
+                                      maxItems: 16
+                                      items:
+                                        type: string
+                                systemd-stop:
+                                  description: The same as systemdStop.
+                                  type: object
+                                  properties:
+                                    unit:
+                                      type: string
+                                systemdStop:
+                                  description: Stop a unit of the node's systemd, which starts it again at the end.
+                                  type: object
+                                  properties:
+                                    unit:
+                                      description: A service, socket, timer or path unit. A name with no type is a service's.
+                                      type: string
+                                nginx-response:
+                                  description: The same as nginxResponse.
+                                  type: object
+                                  properties:
+                                    path:
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    paths:
+                                      type: array
+                                      maxItems: 64
+                                      items:
+                                        type: string
+                                    status:
+                                      type: integer
+                                      minimum: 200.0
+                                      maximum: 599.0
+                                    body:
+                                      type: string
+                                    header:
+                                      type: object
+                                      additionalProperties:
+                                        type: string
+                                    headers:
+                                      type: object
+                                      additionalProperties:
+                                        type: string
+                                    server:
+                                      x-kubernetes-int-or-string: true
+                                    nginx:
+                                      type: object
+                                      properties:
+                                        listening-port:
+                                          type: integer
+                                          minimum: 1.0
+                                          maximum: 65535.0
+                                        listeningPort:
+                                          type: integer
+                                          minimum: 1.0
+                                          maximum: 65535.0
+                                        program:
+                                          type: string
+                                    listening-port:
+                                      type: integer
+                                      minimum: 1.0
+                                      maximum: 65535.0
+                                    listeningPort:
+                                      type: integer
+                                      minimum: 1.0
+                                      maximum: 65535.0
+                                    program:
+                                      type: string
+                                nginxResponse:
+                                  description: Have nginx give a chosen answer on some paths.
+                                  type: object
+                                  properties:
+                                    path:
+                                      description: The same as paths.
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    paths:
+                                      description: Paths, without the query. * is any text, slashes too, and ? is one character.
+                                      type: array
+                                      maxItems: 64
+                                      items:
+                                        type: string
+                                    status:
+                                      description: The status, 200 to 599.
+                                      type: integer
+                                      minimum: 200.0
+                                      maximum: 599.0
+                                    body:
+                                      description: "The text of the answer, up to 16Ki. Default: none."
+                                      type: string
+                                    header:
+                                      description: The same as headers.
+                                      type: object
+                                      additionalProperties:
+                                        type: string
+                                    headers:
+                                      description: "Its headers. Default: a Content-Type of text/plain."
+                                      type: object
+                                      additionalProperties:
+                                        type: string
+                                    server:
+                                      description: "Only this server block: its number from 0, or one of its names. Default: all."
+                                      x-kubernetes-int-or-string: true
+                                    nginx:
+                                      description: Which nginx.
+                                      type: object
+                                      properties:
+                                        listening-port:
+                                          description: The same as listeningPort.
+                                          type: integer
+                                          minimum: 1.0
+                                          maximum: 65535.0
+                                        listeningPort:
+                                          description: "A TCP or UDP port that it listens on, 1 to 65535. Default: any."
+                                          type: integer
+                                          minimum: 1.0
+                                          maximum: 65535.0
+                                        program:
+                                          description: "The program that it runs, as the target sees that. Default: any."
+                                          type: string
+                                    listening-port:
+                                      description: The same as listeningPort.
+                                      type: integer
+                                      minimum: 1.0
+                                      maximum: 65535.0
+                                    listeningPort:
+                                      description: "A TCP or UDP port that it listens on, 1 to 65535. Default: any."
+                                      type: integer
+                                      minimum: 1.0
+                                      maximum: 65535.0
+                                    program:
+                                      description: "The program that it runs, as the target sees that. Default: any."
+                                      type: string
+                                nginx-config:
+                                  description: The same as nginxConfig.
+                                  type: object
+                                  properties:
+                                    block:
+                                      type: string
+                                    set:
+                                      type: object
+                                      additionalProperties:
+                                        type: string
+                                    directives:
+                                      type: object
+                                      additionalProperties:
+                                        type: string
+                                    file:
+                                      type: string
+                                    content:
+                                      type: string
+                                    nginx:
+                                      type: object
+                                      properties:
+                                        listening-port:
+                                          type: integer
+                                          minimum: 1.0
+                                          maximum: 65535.0
+                                        listeningPort:
+                                          type: integer
+                                          minimum: 1.0
+                                          maximum: 65535.0
+                                        program:
+                                          type: string
+                                    listening-port:
+                                      type: integer
+                                      minimum: 1.0
+                                      maximum: 65535.0
+                                    listeningPort:
+                                      type: integer
+                                      minimum: 1.0
+                                      maximum: 65535.0
+                                    program:
+                                      type: string
+                                nginxConfig:
+                                  description: Have nginx run with other directives, or with another file.
+                                  type: object
+                                  properties:
+                                    block:
+                                      description: "Where to set them: global, or a path such as http.server[0].location[/api]."
+                                      type: string
+                                    set:
+                                      description: The same as directives.
+                                      type: object
+                                      additionalProperties:
+                                        type: string
+                                    directives:
+                                      description: >-
+                                        Directives, each with its value in plain words. Only those that the manual
+                                        lists are allowed.
+                                      type: object
+                                      additionalProperties:
+                                        type: string
+                                    file:
+                                      description: >-
+                                        A file of the target's, to load in place of the whole configuration. The agent
+                                        must allow that.
+                                      type: string
+                                    content:
+                                      description: Or this text, up to 256Ki.
+                                      type: string
+                                    nginx:
+                                      description: Which nginx.
+                                      type: object
+                                      properties:
+                                        listening-port:
+                                          description: The same as listeningPort.
+                                          type: integer
+                                          minimum: 1.0
+                                          maximum: 65535.0
+                                        listeningPort:
+                                          description: "A TCP or UDP port that it listens on, 1 to 65535. Default: any."
+                                          type: integer
+                                          minimum: 1.0
+                                          maximum: 65535.0
+                                        program:
+                                          description: "The program that it runs, as the target sees that. Default: any."
+                                          type: string
+                                    listening-port:
+                                      description: The same as listeningPort.
+                                      type: integer
+                                      minimum: 1.0
+                                      maximum: 65535.0
+                                    listeningPort:
+                                      description: "A TCP or UDP port that it listens on, 1 to 65535. Default: any."
+                                      type: integer
+                                      minimum: 1.0
+                                      maximum: 65535.0
+                                    program:
+                                      description: "The program that it runs, as the target sees that. Default: any."
+                                      type: string
+                                nginx-crash:
+                                  description: The same as nginxCrash.
+                                  type: object
+                                  properties:
+                                    nginx:
+                                      type: object
+                                      properties:
+                                        listening-port:
+                                          type: integer
+                                          minimum: 1.0
+                                          maximum: 65535.0
+                                        listeningPort:
+                                          type: integer
+                                          minimum: 1.0
+                                          maximum: 65535.0
+                                        program:
+                                          type: string
+                                    listening-port:
+                                      type: integer
+                                      minimum: 1.0
+                                      maximum: 65535.0
+                                    listeningPort:
+                                      type: integer
+                                      minimum: 1.0
+                                      maximum: 65535.0
+                                    program:
+                                      type: string
+                                nginxCrash:
+                                  description: Kill an nginx master and its workers, and watch for their return.
+                                  type: object
+                                  properties:
+                                    nginx:
+                                      description: Which nginx.
+                                      type: object
+                                      properties:
+                                        listening-port:
+                                          description: The same as listeningPort.
+                                          type: integer
+                                          minimum: 1.0
+                                          maximum: 65535.0
+                                        listeningPort:
+                                          description: "A TCP or UDP port that it listens on, 1 to 65535. Default: any."
+                                          type: integer
+                                          minimum: 1.0
+                                          maximum: 65535.0
+                                        program:
+                                          description: "The program that it runs, as the target sees that. Default: any."
+                                          type: string
+                                    listening-port:
+                                      description: The same as listeningPort.
+                                      type: integer
+                                      minimum: 1.0
+                                      maximum: 65535.0
+                                    listeningPort:
+                                      description: "A TCP or UDP port that it listens on, 1 to 65535. Default: any."
+                                      type: integer
+                                      minimum: 1.0
+                                      maximum: 65535.0
+                                    program:
+                                      description: "The program that it runs, as the target sees that. Default: any."
+                                      type: string
+                                nginx-restart:
+                                  description: The same as nginxRestart.
+                                  type: object
+                                  properties:
+                                    nginx:
+                                      type: object
+                                      properties:
+                                        listening-port:
+                                          type: integer
+                                          minimum: 1.0
+                                          maximum: 65535.0
+                                        listeningPort:
+                                          type: integer
+                                          minimum: 1.0
+                                          maximum: 65535.0
+                                        program:
+                                          type: string
+                                    listening-port:
+                                      type: integer
+                                      minimum: 1.0
+                                      maximum: 65535.0
+                                    listeningPort:
+                                      type: integer
+                                      minimum: 1.0
+                                      maximum: 65535.0
+                                    program:
+                                      type: string
+                                nginxRestart:
+                                  description: Kill an nginx master and its workers once, and wait for their return.
+                                  type: object
+                                  properties:
+                                    nginx:
+                                      description: Which nginx.
+                                      type: object
+                                      properties:
+                                        listening-port:
+                                          description: The same as listeningPort.
+                                          type: integer
+                                          minimum: 1.0
+                                          maximum: 65535.0
+                                        listeningPort:
+                                          description: "A TCP or UDP port that it listens on, 1 to 65535. Default: any."
+                                          type: integer
+                                          minimum: 1.0
+                                          maximum: 65535.0
+                                        program:
+                                          description: "The program that it runs, as the target sees that. Default: any."
+                                          type: string
+                                    listening-port:
+                                      description: The same as listeningPort.
+                                      type: integer
+                                      minimum: 1.0
+                                      maximum: 65535.0
+                                    listeningPort:
+                                      description: "A TCP or UDP port that it listens on, 1 to 65535. Default: any."
+                                      type: integer
+                                      minimum: 1.0
+                                      maximum: 65535.0
+                                    program:
+                                      description: "The program that it runs, as the target sees that. Default: any."
+                                      type: string
+                                noop:
+                                  description: Change nothing, and leave a record.
+                                  type: object
+                                  properties: {}
                                 podDelete:
                                   description: Delete the pod through the Kubernetes API, once.
                                   type: object

@@ -135,6 +135,8 @@ register! {
     SystemdStop => systemd_stop::SystemdStop,
     NginxResponse => nginx::Swap<v1::NginxResponseFault>,
     NginxConfig => nginx::Swap<v1::NginxConfigFault>,
+    NginxCrash => nginx::Kill<v1::NginxCrashFault>,
+    NginxRestart => nginx::Kill<v1::NginxRestartFault>,
     Noop => noop::Noop,
 }
 

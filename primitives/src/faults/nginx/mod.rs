@@ -4,6 +4,7 @@ mod config;
 mod directives;
 mod flatten;
 mod generation;
+mod kill;
 mod location;
 mod master;
 mod parser;
@@ -12,9 +13,11 @@ mod reload;
 mod response;
 mod saved;
 mod select;
+mod supervisor;
 mod swap;
 mod syntax;
 
+pub use self::kill::Kill;
 pub use self::swap::Swap;
 
 /// Under which these faults are planned. They claim paths too.
