@@ -7,7 +7,7 @@ use super::{ILLEGAL, MISSING, Mistake, UNSUPPORTED, illegal, is_switch, missing,
 use crate::quantity;
 use crate::text::quoted;
 
-/// The flags outside the JVM that take no value.
+/// Those flags of [`super::ACTIONS`] and of the verbs that take no value.
 pub const SWITCHES: [&str; 11] = [
     "read",
     "write",

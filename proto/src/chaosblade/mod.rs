@@ -1,9 +1,13 @@
 //! ChaosBlade's actions and flags as faults, by their meaning. `blade` and `kubectl faultd convert`
 //! share it.
 
+mod calls;
+mod files;
 mod flags;
 mod jvm;
 mod jvm_matchers;
+mod network;
+mod services;
 
 use serde_json::{Value, json};
 
@@ -16,7 +20,10 @@ pub const UNSUPPORTED: u32 = 44000;
 pub const MISSING: u32 = 45000;
 pub const ILLEGAL: u32 = 46000;
 
-/// Each target outside the JVM, with its actions. An action's first name is its main one.
+/// A target's actions. An action's first name is its main one.
+type Actions = &'static [&'static [&'static str]];
+
+/// The targets that load a machine or its network. [`all_actions`] has the rest.
 pub const ACTIONS: [(&str, &[&[&str]]); 6] = [
     ("cpu", &[&["fullload", "fl", "load"]]),
     ("mem", &[&["load"]]),
@@ -65,14 +72,21 @@ fn illegal<T>(flag: &str, value: &str, allowed: &str) -> Result<T, Mistake> {
     )
 }
 
-/// As [`ACTIONS`], with the targets inside the JVM too.
+/// Every target with its actions. A target may come twice.
 pub fn all_actions() -> impl Iterator<Item = (&'static str, &'static [&'static [&'static str]])> {
-    ACTIONS.into_iter().chain(jvm::ACTIONS.iter().copied())
+    let others = [
+        files::ACTIONS,
+        services::ACTIONS,
+        calls::ACTIONS,
+        jvm::ACTIONS,
+    ];
+    ACTIONS.into_iter().chain(others.concat())
 }
 
 /// Whether a flag takes no value.
 pub fn is_switch(flag: &str) -> bool {
-    SWITCHES.contains(&flag) || jvm::SWITCHES.contains(&flag)
+    let all = [&SWITCHES, files::SWITCHES, jvm::SWITCHES];
+    all.iter().any(|switches| switches.contains(&flag))
 }
 
 /// The main name of an action that is supported.
@@ -105,23 +119,18 @@ pub fn fault(target: &str, action: &str, mut flags: Flags) -> Result<Fault, Mist
     let action = action_name(target, action)?;
     let spelled = match (target, action) {
         _ if jvm::has_target(target) => jvm::fault(target, action, &mut flags)?,
+        ("file", _) => files::file(action, &mut flags)?,
+        ("script", _) => files::script(action, &mut flags)?,
+        ("network", "dns") => files::hosts(&mut flags)?,
+        ("systemd", _) => services::systemd(&mut flags)?,
+        ("nginx", _) => services::nginx(action, &mut flags)?,
+        ("strace", _) => calls::strace(action, &mut flags)?,
+        ("time", _) => calls::time(&mut flags)?,
+        ("cplus", _) => calls::cplus(action, &mut flags)?,
         ("cpu", _) => cpu(&mut flags)?,
         ("mem", _) => memory(&mut flags)?,
         ("disk", _) => disk(action, &mut flags)?,
-        ("network", "occupy") => json!({"port-hold": {"port": flags.required("port")?}}),
-        ("network", "dns_down") => {
-            json!({
-                "network": {
-                    "partition": true,
-                    "direction": "out",
-                    "peer-port": 53,
-                    "protocol": "tcp,udp",
-                    "include-node-traffic": true,
-                },
-            })
-        }
-        ("network", "drop") => drop_packets(&mut flags)?,
-        ("network", _) => netem(action, &mut flags)?,
+        ("network", _) => network::fault(action, &mut flags)?,
         ("process", "load") => json!({"pid-exhaust": {"count": flags.number("count")?}}),
         ("process", _) => signal(action, &mut flags)?,
         _ => flags
@@ -136,6 +145,13 @@ pub fn fault(target: &str, action: &str, mut flags: Flags) -> Result<Fault, Mist
 pub fn preparation(mut flags: Flags) -> Result<Fault, Mistake> {
     let spelled = jvm::preparation(&mut flags)?;
     flags.finish("prepare jvm")?;
+    checked(spelled)
+}
+
+/// The fault that stands for `blade prepare cplus`.
+pub fn cplus_preparation(mut flags: Flags) -> Result<Fault, Mistake> {
+    let spelled = calls::preparation(&mut flags)?;
+    flags.finish("prepare cplus")?;
     checked(spelled)
 }
 
@@ -209,124 +225,6 @@ fn disk(action: &str, flags: &mut Flags) -> Result<Value, Mistake> {
         Some((key, level)) => Ok(json!({"disk-fill": {"path": path, key: level}})),
         None => missing("size|percent|reserve"),
     }
-}
-
-fn netem(action: &str, flags: &mut Flags) -> Result<Value, Mistake> {
-    // Faults stack, so there is nothing to force; and an excluded port is spared at both ends.
-    flags
-        .switch("force")
-        .and(flags.switch("ignore-peer-port"))?;
-    let shared = json!({
-        "peer": flags.networks("destination-ip"),
-        "except-peer": flags.networks("exclude-ip"),
-        "except-port": flags.list("exclude-port"),
-        "protocol": flags.list("protocol"),
-    });
-    let with_ports = |(key, ports): (&str, Vec<String>)| {
-        if ports.is_empty() {
-            return None;
-        }
-        let mut matcher = shared.clone();
-        matcher[key] = ports.into();
-        Some(matcher)
-    };
-    let mut matchers: Vec<_> = [
-        ("local-port", flags.list("local-port")),
-        ("peer-port", flags.list("remote-port")),
-    ]
-    .into_iter()
-    .filter_map(with_ports)
-    .collect();
-    matchers.resize(matchers.len().max(1), shared);
-
-    let mut network = json!({
-        "interface": flags.required("interface")?,
-        "matchers": matchers,
-        "include-node-traffic": true,
-    });
-    if action == "delay" {
-        network["delay"] = flags
-            .with_unit("time", "ms")?
-            .map_or_else(|| missing("time"), Ok)?
-            .into();
-        network["jitter"] = flags.with_unit("offset", "ms")?.into();
-    } else {
-        network[action] = format!("{}%", flags.required("percent")?).into();
-    }
-    if action == "reorder" {
-        network["reorder-correlation"] = format!("{}%", flags.required("correlation")?).into();
-        network["reorder-gap"] = flags.number("gap")?.into();
-        network["delay"] = flags
-            .with_unit("time", "ms")?
-            .unwrap_or("10ms".into())
-            .into();
-    }
-    Ok(json!({"network": network}))
-}
-
-/// A source is the peer on the way in, and a destination is the peer on the way out.
-fn drop_packets(flags: &mut Flags) -> Result<Value, Mistake> {
-    let source = flags.networks("source-ip");
-    let destination = flags.networks("destination-ip");
-    let [source_ports, destination_ports] = ["source-port", "destination-port"].map(|name| {
-        flags
-            .list(name)
-            .iter()
-            .map(|ports| ports.replace(':', "-"))
-            .collect::<Vec<_>>()
-    });
-    if [&source, &destination, &source_ports, &destination_ports]
-        .iter()
-        .all(|list| list.is_empty())
-        && !flags.0.contains_key("string-pattern")
-    {
-        return missing("source-ip|destination-ip|source-port|destination-port");
-    }
-    let traffic = flags.take("network-traffic");
-    if let Some(other) = traffic
-        .as_deref()
-        .filter(|way| !["in", "out"].contains(way))
-    {
-        return illegal("network-traffic", other, "in or out");
-    }
-    let ways = [
-        (
-            "in",
-            &source,
-            &destination,
-            &source_ports,
-            &destination_ports,
-        ),
-        (
-            "out",
-            &destination,
-            &source,
-            &destination_ports,
-            &source_ports,
-        ),
-    ];
-    let possible = ways.into_iter().filter(|(way, _, own_address, ..)| {
-        own_address.is_empty() && traffic.as_deref().is_none_or(|only| only == *way)
-    });
-    let matchers: Vec<_> = possible
-        .map(|(way, peers, _, peer_ports, local_ports)| {
-            json!({
-                "only-direction": way,
-                "peer": peers,
-                "peer-port": peer_ports,
-                "local-port": local_ports,
-                "protocol": "tcp,udp",
-            })
-        })
-        .collect();
-    if matchers.is_empty() {
-        return mistake(
-            UNSUPPORTED,
-            "matching the target's own address is not supported by faultd; \
-             give only the other end's",
-        );
-    }
-    Ok(json!({"network": {"partition": true, "matchers": matchers, "include-node-traffic": true}}))
 }
 
 fn signal(action: &str, flags: &mut Flags) -> Result<Value, Mistake> {

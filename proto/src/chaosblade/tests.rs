@@ -44,7 +44,22 @@ fn units_defaults_and_precedence_are_chaosblades() {
 #[test]
 fn what_is_wrong_or_would_be_ignored_gets_its_code() {
     for (line, code) in [
-        ("network dns domain=a ip=b", UNSUPPORTED),
+        ("network dns domain=a ip=b", ILLEGAL),
+        ("file delete filepath=/a force", UNSUPPORTED),
+        ("file append filepath=/a content=b delete-file", UNSUPPORTED),
+        ("file add filepath=/a content=! enable-base64", ILLEGAL),
+        ("file chmod filepath=/a mark=4755", ILLEGAL),
+        ("script delay file=/a function-name=b", MISSING),
+        ("nginx response regex=/[ab]", UNSUPPORTED),
+        ("nginx response path=/a regex=/b", ILLEGAL),
+        (
+            "nginx config mode=cmd block=global set-config=user=root",
+            ILLEGAL,
+        ),
+        (
+            "strace error syscall-name=read return-value=EIO first=3 end=2",
+            ILLEGAL,
+        ),
         ("network drop string-pattern=x", UNSUPPORTED),
         ("network occupy port=80 force", UNSUPPORTED),
         ("mem load include-buffer-cache", UNSUPPORTED),
@@ -150,5 +165,64 @@ fn what_would_widen_or_change_a_fault_in_a_jvm_is_refused() {
         ),
     ] {
         assert_eq!(translate(line), Err(code), "{line}");
+    }
+}
+
+#[test]
+fn files_services_and_calls_keep_their_meaning() {
+    let cplus = "fileLocateAndName=/opt/shop processName=shop forkMode=child port=8703";
+    for (line, expected) in [
+        (
+            "file add filepath=/a content=aGk= enable-base64 auto-create-dir",
+            "file path=/a add content=hi\n makeParents",
+        ),
+        (
+            r"file append filepath=/a content=x\ty\\n escape count=2 interval=3",
+            "file path=/a append=x\ty\\n\n count=2 every=3s expand",
+        ),
+        ("file move filepath=/a target=/b", "file path=/a moveTo=/b"),
+        (
+            "script exit file=/a function-name=b",
+            "script path=/a function=b exit=1",
+        ),
+        (
+            "network dns domain=a.com,b.com ip=10.0.0.1",
+            "hosts names=a.com,b.com answers=10.0.0.1",
+        ),
+        ("systemd s service=cron", "systemdStop unit=cron"),
+        (
+            "nginx response regex=/t.*%.js$ type=txt header=A=b;",
+            "nginxResponse paths=*/t*.js status=200 headers=(hidden) server=0",
+        ),
+        (
+            "nginx config mode=cmd block=http.server[0] set-config=listen=81;gzip=on",
+            "nginxConfig block=http.server[0] directives gzip=on listen=81",
+        ),
+        (
+            "nginx crash nginx-path=/usr/sbin/nginx",
+            "nginxCrash nginx program=/usr/sbin/nginx",
+        ),
+        (
+            "strace delay syscall-name=read time=500 delay-loc=exit first=2",
+            "syscall calls=read delay=500us choice skip=1 count=1 after",
+        ),
+        (
+            "strace error syscall-name=read return-value=EIO first=2 end=8 step=3",
+            "syscall calls=read error=EIO choice skip=1 step=3 count=3",
+        ),
+        (
+            "time travel offset=-5m30s disableNtp=true",
+            "clock offset=-5m30s",
+        ),
+        (
+            &format!("cplus delay breakLine=a.cc:3 delayDuration=2 {cplus}"),
+            "native line=a.cc:3 delay=2s processes=shop binary=shop",
+        ),
+        (
+            &format!("cplus return breakLine=total returnValue=-1 {cplus}"),
+            "native function=total return=-1 processes=shop binary=shop",
+        ),
+    ] {
+        assert_eq!(translate(line).as_deref(), Ok(expected));
     }
 }

@@ -10,8 +10,11 @@ use faultd_proto::{time, validate};
 
 use super::line::Subject;
 use super::record::Invocation;
-use super::{ACTION_FAILED, Blade, CONTAINER_ERROR, UID_REUSED, UNKNOWN_UID, jvm};
+use super::{ACTION_FAILED, Blade, CONTAINER_ERROR, UID_REUSED, UNKNOWN_UID, host, jvm, prepare};
 use crate::cli::connection::Failure;
+
+const NO_SUCH_FILE: u32 = 63041;
+const NO_SUCH_UNIT: u32 = 66001;
 
 impl Blade {
     /// Returns the UID.
@@ -27,7 +30,8 @@ impl Blade {
             flags: flags.0.clone(),
         };
         let timeout = flags.timeout()?;
-        let may_be_absent = subject.target == "process" && flags.switch("ignore-not-found")?;
+        let may_be_absent = matches!(subject.target.as_str(), "process" | "systemd")
+            && flags.switch("ignore-not-found")?;
         let choosers = subject.runtime.as_ref().map(|_| {
             ["container-id", "container-name", "container-label-selector"]
                 .map(|name| flags.take(name))
@@ -39,8 +43,13 @@ impl Blade {
         flags.0.retain(|name, value| {
             name != "cpu-count" || value.parse().map_or(true, |count: usize| count < cpus)
         });
+        if subject.runtime.is_none() {
+            host::make_paths_absolute(&mut flags)?;
+        }
+        let process = host::process_target(&subject, &mut flags);
         let mut fault = match subject.action {
-            jvm::PREPARE => chaosblade::preparation(flags)?,
+            prepare::ACTION if subject.target == "cplus" => chaosblade::cplus_preparation(flags)?,
+            prepare::ACTION => chaosblade::preparation(flags)?,
             action => chaosblade::fault(&subject.target, action, flags)?,
         };
         let is_in_a_jvm = jvm::selector_of(&mut fault).is_some();
@@ -71,12 +80,14 @@ impl Blade {
         if let Some(fault::Kind::DiskFill(fill)) = &mut fault.kind {
             fill.allow_eviction = agent.node_faults_allowed;
         }
-        let kind = match choosers {
-            Some(choosers) => {
+        // Only now, because the process of a known UID may be gone.
+        let kind = match (process?, choosers) {
+            (Some(process), _) => process,
+            (None, Some(choosers)) => {
                 self.container(subject.runtime.as_deref() == Some("docker"), choosers)
                     .await?
             }
-            None => jvm::selector_of(&mut fault)
+            (None, None) => jvm::selector_of(&mut fault)
                 .map_or(Ok(target::Kind::Node(true)), jvm::target_on_host)?,
         };
         let duration = timeout
@@ -111,7 +122,7 @@ impl Blade {
                 Ok(uid)
             }
             Err(failure) if is_in_a_jvm => Err(jvm::refusal(failure, names_it_twice)),
-            Err(failure) => Err(failure.into()),
+            Err(failure) => Err(refusal(&subject, failure)),
         }
     }
 
@@ -211,6 +222,18 @@ fn is_not_in_target(failure: &Failure) -> bool {
     failure
         .cause()
         .is_some_and(|cause| cause.detail == v1::Detail::NotInTarget)
+}
+
+/// With ChaosBlade's codes for a unit or a script that is not found.
+fn refusal(subject: &Subject, failure: Failure) -> Mistake {
+    let is_absent = is_not_in_target(&failure);
+    let Mistake { code, message } = failure.into();
+    let code = match subject.target.as_str() {
+        "systemd" if is_absent => NO_SUCH_UNIT,
+        "script" if is_absent && message.contains("cannot open") => NO_SUCH_FILE,
+        _ => code,
+    };
+    Mistake { code, message }
 }
 
 fn outcome(record: v1::Experiment) -> Result<String, Mistake> {

@@ -1,24 +1,19 @@
-//! `blade prepare jvm`, `revoke` and `query jvm`. A preparation is a `jvm-attach` experiment, and no
-//! fault needs one.
+//! What is particular to `blade`'s faults in a JVM: naming one, `query jvm`, and ChaosBlade's codes.
 
 use std::time::Duration;
 
-use faultd_proto::chaosblade::{Flags, MISSING, Mistake, mistake};
+use faultd_proto::chaosblade::{MISSING, Mistake, mistake};
 use faultd_proto::phrases::{NO_PROCESS, SEVERAL_JVMS};
-use faultd_proto::v1::{Experiment, JvmEvidence, Outcome, State, evidence, fault, target};
+use faultd_proto::v1::{Experiment, JvmEvidence, State, evidence, fault, target};
 use faultd_proto::v1::{Fault, JvmSelector};
-use serde_json::{Value, json};
 
-use super::line::Subject;
-use super::record::{self, Invocation};
+use super::prepare::is_preparation;
 use super::{Blade, INVALID};
 use crate::cli::connection::Failure;
 
-pub const PREPARE: &str = "prepare";
-
-const NO_SUCH_PROCESS: u32 = 47001;
+pub const NO_SUCH_PROCESS: u32 = 47001;
 const PROCESSES_DIFFER: u32 = 47002;
-const SEVERAL_PROCESSES: u32 = 47012;
+pub const SEVERAL_PROCESSES: u32 = 47012;
 
 const INJECTING_POLL: Duration = Duration::from_millis(100);
 
@@ -34,10 +29,6 @@ pub fn refusal(failure: Failure, is_named_twice: bool) -> Mistake {
     Mistake { code, message }
 }
 
-pub fn is_preparation(record: &Experiment) -> bool {
-    record.fault_name() == "jvm-attach"
-}
-
 fn acts_in_a_jvm(record: &Experiment) -> bool {
     record.fault_name().starts_with("jvm-")
 }
@@ -49,7 +40,7 @@ fn figures(record: &Experiment) -> Option<&JvmEvidence> {
     }
 }
 
-fn pid_of(record: &Experiment) -> Option<u32> {
+pub fn pid_of(record: &Experiment) -> Option<u32> {
     figures(record).map(|figures| figures.pid)
 }
 
@@ -74,92 +65,19 @@ pub fn target_on_host(selector: &mut JvmSelector) -> Result<target::Kind, Mistak
     }
 }
 
-fn status_word(preparation: &Experiment) -> &'static str {
-    match record::status_word(preparation) {
-        "Success" => "Running",
-        "Destroyed" => "Revoked",
-        same => same,
-    }
-}
-
-pub fn status(preparation: &Experiment) -> Value {
-    let common = record::status(preparation);
-    let mut flags = Invocation::of(preparation).flags;
-    json!({
-        "Uid": common["Uid"],
-        "ProgramType": "jvm",
-        "Process": flags.remove("process").unwrap_or_default(),
-        "Port": "",
-        "Pid": pid_of(preparation).map(|pid| pid.to_string()).or(flags.remove("pid")).unwrap_or_default(),
-        "Status": status_word(preparation),
-        "Error": common["Error"],
-        "CreateTime": common["CreateTime"],
-        "UpdateTime": common["UpdateTime"],
-    })
-}
-
 impl Blade {
-    async fn live_records(&self) -> Result<Vec<Experiment>, Mistake> {
-        let mut records = self.records().await?;
-        records.retain(|record| record.state() != State::Ended);
-        Ok(records)
-    }
-
-    /// Returns the UID, which is the earlier one if that JVM is prepared already.
-    pub async fn prepare(&self, flags: Flags) -> Result<String, Mistake> {
-        let mut running = self.live_records().await?;
-        running.retain(|record| is_preparation(record) && record.state() == State::Active);
-        let is_same = |record: &&Experiment| Invocation::of(record).flags == flags.0;
-        if let Some(same) = running.iter().find(is_same) {
-            // Asking for it reads it back, which shows a JVM that has just exited.
-            if self.get(&same.uid).await?.state() == State::Active {
-                return Ok(same.uid.clone());
+    /// Ends all that `blade` has started in the JVM with this PID.
+    pub async fn recover_in_jvm(&self, pid: u32) -> Result<(), Mistake> {
+        for mut record in self.live_records().await? {
+            // Only its evidence says which JVM it is in. The agent limits how long this takes.
+            while record.state() == State::Injecting && acts_in_a_jvm(&record) {
+                tokio::time::sleep(INJECTING_POLL).await;
+                record = self.get(&record.uid).await?;
+            }
+            if pid_of(&record) == Some(pid) && !is_preparation(&record) {
+                self.recover(record.uid).await?;
             }
         }
-        let has_own_uid = flags.0.contains_key("uid");
-        let in_container = flags.0.keys().any(|name| name.starts_with("container-"));
-        let subject = Subject {
-            runtime: in_container.then(|| "cri".into()),
-            target: "jvm".into(),
-            action: PREPARE,
-        };
-        let uid = self.create(subject, flags).await?;
-        // The same JVM may have been named in another way.
-        let pid = pid_of(&self.get(&uid).await?);
-        match running.into_iter().find(|earlier| pid_of(earlier) == pid) {
-            Some(earlier) if !has_own_uid => {
-                self.recover(uid).await?;
-                Ok(earlier.uid)
-            }
-            _ => Ok(uid),
-        }
-    }
-
-    /// First ends all that `blade` has started in that JVM.
-    pub async fn revoke(&self, uid: &str) -> Result<(), Mistake> {
-        let preparation = self.get(uid).await?;
-        if !preparation.pruned && !is_preparation(&preparation) {
-            return mistake(
-                INVALID,
-                format!("{uid} is no preparation; use `blade destroy`"),
-            );
-        }
-        // After any other ending, the PID or its faults may be someone else's.
-        let stands =
-            preparation.state() != State::Ended || preparation.outcome() == Outcome::Expired;
-        if let Some(pid) = pid_of(&preparation).filter(|_| stands) {
-            for mut record in self.live_records().await? {
-                // Only its evidence says which JVM it is in. The agent limits how long this takes.
-                while record.state() == State::Injecting && acts_in_a_jvm(&record) {
-                    tokio::time::sleep(INJECTING_POLL).await;
-                    record = self.get(&record.uid).await?;
-                }
-                if pid_of(&record) == Some(pid) && !is_preparation(&record) {
-                    self.recover(record.uid).await?;
-                }
-            }
-        }
-        self.recover(preparation.uid).await?;
         Ok(())
     }
 

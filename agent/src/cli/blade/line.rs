@@ -25,9 +25,12 @@ impl Line {
         };
         let mut arguments = arguments.into_iter();
         while let Some(argument) = arguments.next() {
+            let is_cplus = line.words.iter().any(|word| word == "cplus");
             let flag = match argument.as_str() {
                 "-d" => "debug",
                 "-h" => "help",
+                "-p" if is_cplus => "port",
+                "-i" if is_cplus => "ip",
                 "-p" => "process",
                 "-j" => "javaHome",
                 "-P" if line.words.first().is_some_and(|verb| verb.starts_with('p')) => "port",

@@ -1,8 +1,10 @@
 //! `blade`: ChaosBlade's command line, translated onto the agent's API.
 
 mod create;
+mod host;
 mod jvm;
 mod line;
+mod prepare;
 mod record;
 mod status;
 
@@ -17,6 +19,7 @@ use faultd_proto::v1::{
     CheckRequest, Experiment, ExperimentFilter, GetExperimentRequest, Reason, RecoverRequest, State,
 };
 use futures_util::TryStreamExt;
+use indexmap::IndexMap;
 use serde_json::{Value, json};
 
 use self::line::{Line, Subject};
@@ -38,6 +41,7 @@ Usage:
   blade destroy UID | [cri|docker] TARGET ACTION [flags]
   blade status UID | --type create|prepare [--target T] [--action A] [--status S] [--flag-filter F] [--limit [OFFSET,]N] [--asc]
   blade prepare jvm --process TEXT | --pid N
+  blade prepare cplus [--port N]
   blade revoke UID
   blade query disk mount-point | network interface | jvm UID
   blade check | version | help
@@ -119,22 +123,7 @@ async fn answer(arguments: impl IntoIterator<Item = String>) -> Result<Answer, M
             .or_else(|error| mistake(ACTION_FAILED, format!("{error:#}")))?,
     };
     Ok(match words[..] {
-        [] | ["help", ..] => {
-            let line = |(target, actions): (&str, &[&[&str]])| {
-                format!(
-                    "\n  {target:10} {}",
-                    actions
-                        .iter()
-                        .map(|names| names[0])
-                        .collect::<Vec<_>>()
-                        .join(", ")
-                )
-            };
-            Answer::Text(format!(
-                "{HELP}{}",
-                chaosblade::all_actions().map(line).collect::<String>()
-            ))
-        }
+        [] | ["help", ..] => Answer::Text(help()),
         ["version" | "v"] => Answer::Text(format!(
             "version: {0}\nenv: faultd {0}, with the interface of ChaosBlade 1.8",
             env!("CARGO_PKG_VERSION")
@@ -156,7 +145,9 @@ async fn answer(arguments: impl IntoIterator<Item = String>) -> Result<Answer, M
         ["status" | "s", ref rest @ ..] if rest.len() < 2 => {
             Answer::Result(blade.status(rest.first().copied(), flags).await?)
         }
-        ["prepare" | "p", "jvm"] => Answer::Result(blade.prepare(flags).await?.into()),
+        ["prepare" | "p", program @ ("jvm" | "cplus")] => {
+            Answer::Result(blade.prepare(program, flags).await?.into())
+        }
         ["revoke" | "r", uid] => {
             flags.finish("revoke")?;
             blade.revoke(uid).await?;
@@ -182,6 +173,17 @@ async fn answer(arguments: impl IntoIterator<Item = String>) -> Result<Answer, M
             );
         }
     })
+}
+
+fn help() -> String {
+    let mut targets: IndexMap<_, Vec<_>> = IndexMap::new();
+    for (target, actions) in chaosblade::all_actions() {
+        let main_names = actions.iter().map(|names| names[0]);
+        targets.entry(target).or_default().extend(main_names);
+    }
+    let line =
+        |(target, actions): (&str, Vec<&str>)| format!("\n  {target:10} {}", actions.join(", "));
+    HELP.to_owned() + &targets.into_iter().map(line).collect::<String>()
 }
 
 /// Through PID 1, so that it is the node's also from inside the agent's pod.
@@ -224,6 +226,12 @@ impl Blade {
         Ok(records.try_collect().await?)
     }
 
+    async fn live_records(&self) -> Result<Vec<Experiment>, Mistake> {
+        let mut records = self.records().await?;
+        records.retain(|record| record.state() != State::Ended);
+        Ok(records)
+    }
+
     async fn recover(&self, uid: String) -> Result<Experiment, Mistake> {
         Ok(self
             .client
@@ -252,12 +260,7 @@ impl Blade {
             subcommand,
             flags: flags.0,
         };
-        for record in self
-            .records()
-            .await?
-            .into_iter()
-            .filter(|record| record.state() != State::Ended)
-        {
+        for record in self.live_records().await? {
             let made = Invocation::of(&record);
             if (&made.command, &made.subcommand) == (&wanted.command, &wanted.subcommand)
                 && wanted

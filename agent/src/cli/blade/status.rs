@@ -6,11 +6,11 @@ use faultd_proto::v1::Experiment;
 use serde_json::Value;
 
 use super::record::{self, Invocation};
-use super::{Blade, jvm};
+use super::{Blade, prepare};
 
 fn shown(record: &Experiment) -> Value {
-    if jvm::is_preparation(record) {
-        jvm::status(record)
+    if prepare::is_preparation(record) {
+        prepare::status(record)
     } else {
         record::status(record)
     }
@@ -55,12 +55,8 @@ impl Blade {
         let mut records = self.records().await?;
         records.retain(|record| {
             let made = Invocation::of(record);
-            let command = if lists_preparations {
-                "jvm"
-            } else {
-                &made.command
-            };
-            jvm::is_preparation(record) == lists_preparations
+            let command = prepare::program_type(record).unwrap_or(&made.command);
+            prepare::is_preparation(record) == lists_preparations
                 && target.as_ref().is_none_or(|target| target == command)
                 && action
                     .as_ref()
