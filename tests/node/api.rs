@@ -199,6 +199,9 @@ fn check_finds_every_fault_available_and_disturbs_nothing() {
         _ if cfg!(target_arch = "aarch64") => &["pause", "syscall", "native"],
         _ => &["pause"],
     };
+    let lacks_systemd = !faultd_tests::pod::has_systemd();
+    let mut expected = expected.to_vec();
+    expected.extend(lacks_systemd.then_some("systemd-stop"));
     assert_eq!(unavailable, expected, "{report:#}");
     assert!(faultd_tests::text(&report["runtime"]).starts_with("containerd"));
     assert_eq!((snapshot::of(&WEB), snapshot::network(1)), before);

@@ -2,7 +2,8 @@
 
 use faultd_tests::agent::{Agent, failpoint, killed_at};
 use faultd_tests::command::signal;
-use faultd_tests::faults::{VICTIM, injection, is_one_shot, pod_for};
+use faultd_tests::faults::{VICTIM, injection, is_one_shot, pod_for, service_for};
+use faultd_tests::nginx::Service;
 use faultd_tests::pod::{DB, Pod};
 use faultd_tests::traffic::{IPV4, round_trip};
 use faultd_tests::{eventually, snapshot};
@@ -40,7 +41,8 @@ fn settled(agent: &Agent, uid: &str) -> Value {
 }
 
 fn crash_a_lasting_fault(fault: &str) {
-    let mut agent = Agent::start();
+    let mut agent = Agent::with("--allow-node-faults");
+    let _service = service_for(fault);
     let pod = pod_for(fault, "crashed");
     let before = snapshot::of(&pod);
     let mut steps = Vec::new();
@@ -61,9 +63,9 @@ fn crash_a_lasting_fault(fault: &str) {
             agent.refuses(&format!("get {uid}"), "NOT_FOUND", "no experiment");
             assert_eq!(snapshot::of(&pod), before, "{context}");
             agent.ok(&inject);
-            assert_ne!(
-                snapshot::of(&pod),
-                before,
+            assert_eq!(
+                snapshot::of(&pod) == before,
+                fault == "noop",
                 "{context}: the snapshot must see the fault"
             );
             agent.recover(&uid);
@@ -95,7 +97,10 @@ fn crash_a_lasting_fault(fault: &str) {
 }
 
 fn crash_a_one_shot_fault(fault: &str) {
-    let mut agent = Agent::start();
+    let mut agent = Agent::with("--allow-node-faults");
+    let service = service_for(fault);
+    let main_pid = || service.as_ref().map(Service::pid);
+    let mut master = main_pid();
     let mut pod = Pod::start("shot");
     if fault == "process-kill" {
         pod.spawn(VICTIM.0, VICTIM.1);
@@ -111,6 +116,10 @@ fn crash_a_one_shot_fault(fault: &str) {
                 .unwrap();
             assert!(count <= signals + 1);
             std::mem::replace(&mut signals, count) < count
+        }
+        "nginx-restart" => {
+            assert_ne!(main_pid(), Some(0), "it must be back");
+            std::mem::replace(&mut master, main_pid()) != master
         }
         _ if !pod.is_ready() => {
             *pod = Pod::start("shot");
@@ -141,7 +150,11 @@ fn crash_a_one_shot_fault(fault: &str) {
             },
             "{context}"
         );
-        assert_eq!(acted, step.as_deref() != Some("before-apply"), "{context}");
+        let is_early = matches!(
+            step.as_deref(),
+            Some("before-apply" | "marked" | "timer-armed")
+        );
+        assert_eq!(acted, !is_early, "{context}");
         // The runtime proves a container's death; nothing proves that a caught signal was sent.
         let is_proven = acted && (fault != "process-kill" || step.is_none());
         assert_eq!(

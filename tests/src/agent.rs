@@ -190,7 +190,21 @@ impl Agent {
     /// Injects a lasting fault, and returns its UID.
     #[track_caller]
     pub fn inject(&self, arguments: &str) -> String {
-        let record = self.ok(&format!("inject {arguments}"));
+        self.inject_with(arguments, &[])
+    }
+
+    /// As [`Self::inject`], with more arguments that may hold spaces.
+    #[track_caller]
+    pub fn inject_with(&self, arguments: &str, more: &[&str]) -> String {
+        let finished = finish(
+            self.command(&format!("inject {arguments} -o json"))
+                .args(more),
+        );
+        assert_eq!(
+            finished.code, 0,
+            "faultctl inject {arguments}: {finished:#?}"
+        );
+        let record = finished.json();
         assert_eq!(record["state"], "STATE_ACTIVE", "{record:#}");
         crate::text(&record["uid"]).to_owned()
     }

@@ -1,6 +1,8 @@
 //! One request for each kind of fault. Whatever is listed here gets a crash test, and is in
 //! the upgrade test and the journal fixture.
 
+use crate::command::write;
+use crate::nginx::Service;
 use crate::pod::{Pod, Spec};
 
 /// The process that the process faults choose, and the port on which it takes orders.
@@ -23,6 +25,15 @@ macro_rules! for_every_fault {
             jvm_call: "--library log --delay 1ms --allow-unloaded",
             jvm_pressure: "--threads 3",
             jvm_attach: "",
+            file: "--path /scratch/run.sh --move-to /new --make-parents",
+            script: "--path /scratch/run.sh --function work --exit 1",
+            hosts: "--name db.example.com --answer 192.0.2.1",
+            systemd_stop: "--node --unit lab-stopped",
+            nginx_response: "--path / --status 503",
+            nginx_config: "--block http.server --set return=429",
+            nginx_crash: "--node --listening-port 8071",
+            nginx_restart: "--node --listening-port 8072",
+            noop: "",
             cpu: "--cores 0.1",
             memory: "--size 16Mi",
             disk_fill: "--path /scratch --size 8Mi",
@@ -67,11 +78,23 @@ pub fn pod_for(fault: &str, name: &str) -> Pod {
         // An attach takes another way where /tmp is read-only.
         "jvm-method" | "jvm-attach" => Pod::with_locked_down_java(name),
         "jvm-call" | "jvm-pressure" => Pod::with(name, Spec::java()),
+        "nginx-response" | "nginx-config" => Pod::with_nginx(name),
         _ => {
             let pod = Pod::start(name);
             pod.spawn(VICTIM.0, VICTIM.1);
+            write(pod.app.path("/scratch/run.sh"), "work() { :; }\n");
             pod
         }
+    }
+}
+
+/// The service that the flags of a fault on the node name.
+pub fn service_for(fault: &str) -> Option<Service> {
+    match fault {
+        "systemd-stop" => Some(Service::idle("lab-stopped", "")),
+        "nginx-crash" => Some(Service::nginx(8071, "")),
+        "nginx-restart" => Some(Service::nginx(8072, "")),
+        _ => None,
     }
 }
 
@@ -81,9 +104,13 @@ pub fn injection(fault: &str, pod: &Pod, uid: &str) -> String {
         .iter()
         .find(|(name, _)| name.replace('_', "-") == fault)
         .unwrap_or_else(|| panic!("list {fault} in for_every_fault"));
+    let target = if flags.starts_with("--node") {
+        String::new()
+    } else {
+        format!("--pod {}", pod.name)
+    };
     format!(
-        "inject {fault} --pod {} --uid {uid} {flags} {}",
-        pod.name,
+        "inject {fault} {target} --uid {uid} {flags} {}",
         if is_one_shot(fault) { "" } else { "--for 10m" }
     )
 }

@@ -8,6 +8,7 @@ pub mod clients;
 pub mod command;
 pub mod faults;
 pub mod names;
+pub mod nginx;
 #[cfg(feature = "lab")]
 pub mod own_jvm;
 pub mod pod;

@@ -1,6 +1,7 @@
 //! Pods, made through CRI the way a kubelet makes them.
 
 mod container;
+mod spec;
 
 use std::collections::HashMap;
 use std::net::{IpAddr, SocketAddr, UdpSocket};
@@ -14,7 +15,10 @@ use serde_json::Value;
 use tonic::transport::{Channel, Endpoint};
 
 pub use self::container::Container;
+pub use self::spec::Spec;
+use self::spec::{id_mappings, namespaces, program_mounts};
 use crate::command::{self, shell};
+use crate::nginx::{self, CONFIG_MAP};
 use crate::programs::java_command;
 use crate::servers::SEARCH;
 use crate::{MIB, block_on, eventually, number};
@@ -33,29 +37,6 @@ pub const APP_PORT: u16 = 7;
 /// Pods take seconds to start here, so tests that leave them as they found them share these two.
 pub static WEB: LazyLock<Pod> = LazyLock::new(|| Pod::start("web"));
 pub static DB: LazyLock<Pod> = LazyLock::new(|| Pod::start("db"));
-
-#[derive(Clone, Default)]
-pub struct Spec {
-    pub namespace: Option<&'static str>,
-    pub host_network: bool,
-    pub handler: &'static str,
-    pub unlimited: bool,
-    /// On a node without systemd, its containers' cgroups are named `SLICE:cri-containerd:ID`.
-    /// It must be unlimited.
-    pub systemd_names: bool,
-    /// A 64 MiB persistent volume at /data.
-    pub volume: bool,
-    /// As with `hostUsers: false`.
-    pub user_namespace: bool,
-    /// Its containers have a read-only root, and run as a user with no capability.
-    pub locked_down: bool,
-    /// Its containers see the node's programs and libraries, and the lab's.
-    pub programs: bool,
-    /// Each container's first process is a JVM with these options, in place of the workload.
-    pub java: Option<&'static str>,
-    /// With it, the pod also gets the suffixes of [`SEARCH`].
-    pub name_server: Option<IpAddr>,
-}
 
 pub struct Pod {
     /// `namespace/name`.
@@ -135,6 +116,7 @@ impl Pod {
                 },
                 security_context: Some(cri::LinuxSandboxSecurityContext {
                     namespace_options: namespaces(&spec),
+                    privileged: spec.privileged,
                     ..Default::default()
                 }),
                 ..Default::default()
@@ -181,6 +163,10 @@ impl Pod {
                 "; modprobe loop; mke2fs -q -t ext4 -b 4096 -N 4096 {data}.img 64M; \
                  mount -o loop {data}.img {data}"
             );
+        }
+        if pod.spec.nginx {
+            script += &format!("; chmod 777 {scratch}");
+            nginx::publish(&pod.on_node(CONFIG_MAP), &nginx::site(nginx::PORT, "own"));
         }
         shell(&script);
         pod.restart_app();
@@ -239,7 +225,16 @@ impl Pod {
                 .collect(),
             ..Default::default()
         };
-        let program = self.spec.java.map_or("app", |_| "lab.Probe");
+        let with_port = |program: &str| vec![program.to_owned(), port.to_string()];
+        let (command, args) = match self.spec.java {
+            Some(options) => (java_command(options), with_port("lab.Probe")),
+            None if self.spec.nginx => (nginx::COMMAND.map(str::to_owned).into(), Vec::new()),
+            None => (Vec::new(), with_port("app")),
+        };
+        let config_map = self.spec.nginx.then(|| cri::Mount {
+            readonly: true,
+            ..mount(CONFIG_MAP)
+        });
         let config = cri::ContainerConfig {
             metadata: Some(cri::ContainerMetadata {
                 name: name.into(),
@@ -249,8 +244,8 @@ impl Pod {
                 image: IMAGE.into(),
                 ..Default::default()
             }),
-            command: self.spec.java.map(java_command).unwrap_or_default(),
-            args: vec![program.into(), port.to_string()],
+            command,
+            args,
             envs: Vec::from_iter(self.spec.programs.then(|| cri::KeyValue {
                 key: "PATH".into(),
                 value: "/usr/bin:/job/bin".into(),
@@ -259,12 +254,14 @@ impl Pod {
                 .into_iter()
                 .chain(self.spec.volume.then_some("/data"))
                 .map(mount)
+                .chain(config_map)
                 .chain(program_mounts(&self.spec))
                 .collect(),
             linux: Some(cri::LinuxContainerConfig {
                 resources: (!self.spec.unlimited).then_some(limits),
                 security_context: Some(cri::LinuxContainerSecurityContext {
                     namespace_options: namespaces(&self.spec),
+                    privileged: self.spec.privileged,
                     readonly_rootfs: self.spec.locked_down,
                     run_as_user: self
                         .spec
@@ -290,6 +287,9 @@ impl Pod {
         }));
         match self.spec.java {
             Some(_) => self.await_port(port),
+            None if self.spec.nginx => eventually(60, "nginx answers", || {
+                nginx::status(self.nginx(), "/") == 200
+            }),
             None => eventually(20, "the workload answers", || {
                 self.try_order(port, "hello", 0.2).is_some()
             }),
@@ -402,41 +402,4 @@ impl Drop for Pod {
             self.on_node("/data").display()
         ));
     }
-}
-
-fn program_mounts(spec: &Spec) -> impl Iterator<Item = cri::Mount> {
-    let paths = ["/usr", "/lib", "/lib64", "/etc", "/job"].into_iter();
-    let wanted = paths.filter(|path| spec.programs && Path::new(path).exists());
-    wanted.map(|path| cri::Mount {
-        container_path: path.into(),
-        host_path: path.into(),
-        readonly: true,
-        ..Default::default()
-    })
-}
-
-fn id_mappings(spec: &Spec) -> Vec<cri::IdMapping> {
-    Vec::from_iter(spec.user_namespace.then_some(cri::IdMapping {
-        host_id: 1 << 20,
-        container_id: 0,
-        length: 1 << 16,
-    }))
-}
-
-fn namespaces(spec: &Spec) -> Option<cri::NamespaceOption> {
-    let network = if spec.host_network {
-        cri::NamespaceMode::Node
-    } else {
-        cri::NamespaceMode::Pod
-    };
-    Some(cri::NamespaceOption {
-        network: network.into(),
-        pid: cri::NamespaceMode::Container.into(),
-        userns_options: spec.user_namespace.then(|| cri::UserNamespace {
-            mode: cri::NamespaceMode::Pod.into(),
-            uids: id_mappings(spec),
-            gids: id_mappings(spec),
-        }),
-        ..Default::default()
-    })
 }

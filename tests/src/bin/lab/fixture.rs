@@ -1,15 +1,16 @@
 //! Prints, in base64, a journal that has each fault live and each state.
 
+use std::collections::BTreeMap;
 use std::process::Stdio;
 
 use faultd_tests::agent::{Agent, failpoint};
 use faultd_tests::command::run;
-use faultd_tests::faults::{VICTIM, every_fault, injection, is_one_shot};
+use faultd_tests::faults::{VICTIM, every_fault, injection, is_one_shot, pod_for, service_for};
 use faultd_tests::pod::Pod;
 use faultd_tests::{eventually, pause};
 
 pub fn print() {
-    let mut agent = Agent::with("--history-count 2");
+    let mut agent = Agent::with("--history-count 2 --allow-node-faults");
     let pods = [
         "busy", "frozen", "killed", "stopped", "full", "called", "shifted", "broken",
     ]
@@ -18,6 +19,13 @@ pub fn print() {
         pod.spawn(VICTIM.0, VICTIM.1);
     }
     let java = Pod::with_locked_down_java("java");
+    let own_pods = ["file", "script", "nginx-response", "nginx-config"]
+        .map(|fault| (fault, pod_for(fault, fault)));
+    let own_pods = BTreeMap::from(own_pods);
+    let _services: Vec<_> = every_fault()
+        .iter()
+        .map(|fault| service_for(fault))
+        .collect();
     let delay = |uid: &str| {
         agent.inject(&format!(
             "network --pod default/busy --delay 1ms --for 10m --lease 10m --follow --label \
@@ -43,7 +51,7 @@ pub fn print() {
             "clock" => &pods[6],
             "native" => &pods[7],
             _ if fault.starts_with("jvm-") => &java,
-            _ => &pods[0],
+            _ => own_pods.get(fault).unwrap_or(&pods[0]),
         };
         if is_one_shot(fault) {
             orders += &format!("\nhang before-apply {fault}");
