@@ -28,16 +28,31 @@ pub fn result(agent: &Agent, arguments: &str) -> Value {
     answer.json()["result"].clone()
 }
 
-/// Runs `measure` while the action is in effect on the pod.
+/// ChaosBlade's code for a command that must fail.
 #[track_caller]
-fn under<T>(agent: &Agent, pod: &Pod, action: &str, measure: impl FnOnce() -> T) -> T {
-    let uid = result(
-        agent,
-        &format!("create cri {action} --container-id {}", &pod.app.id[..12]),
-    );
+pub fn code_of(agent: &Agent, arguments: &str) -> Value {
+    let answer = blade(agent, arguments);
+    assert_eq!(answer.code, 1, "{arguments}: {answer:#?}");
+    answer.stderr.parse::<Value>().expect("JSON")["code"].clone()
+}
+
+/// Runs `measure` while the action is in effect.
+#[track_caller]
+pub fn on_host<T>(agent: &Agent, action: &str, measure: impl FnOnce() -> T) -> T {
+    let uid = result(agent, &format!("create {action}"));
     let measured = measure();
     result(agent, &format!("destroy {}", text(&uid)));
     measured
+}
+
+/// As [`on_host`], in the pod's container.
+#[track_caller]
+pub fn under<T>(agent: &Agent, pod: &Pod, action: &str, measure: impl FnOnce() -> T) -> T {
+    on_host(
+        agent,
+        &format!("cri {action} --container-id {}", &pod.app.id[..12]),
+        measure,
+    )
 }
 
 #[test]
@@ -110,7 +125,7 @@ fn the_envelope_status_words_and_codes_are_chaosblades() {
     agent.inject(&format!("pause --pod {} --for 1s --uid native", WEB.name));
     for (arguments, code) in [
         ("create k8s pod-network delay", 44000),
-        ("prepare cplus", 44000),
+        ("prepare python", 44000),
         ("prepare jvm", 45000),
         ("create cpu load --surprise 1", 44000),
         ("create network loss --percent 5", 45000),

@@ -16,6 +16,7 @@ mod dns;
 mod docker;
 mod fail_safe;
 mod fences;
+mod files;
 mod fixture;
 mod follow;
 mod http;

@@ -1,5 +1,6 @@
 //! The faults that act on a program's own calls: io, syscall, clock and native.
 
+mod blade;
 mod clock;
 mod io;
 mod io_errors;

@@ -10,7 +10,7 @@ use super::counts;
 
 const TOTAL: &str = "--function shop::Cart::total";
 
-fn line_with(text: &str) -> String {
+pub fn line_with(text: &str) -> String {
     let mut lines = include_str!("../../lab/programs/shop.cc").lines();
     let index = lines.position(|line| line.contains(text)).unwrap();
     format!("--line shop.cc:{}", index + 1)

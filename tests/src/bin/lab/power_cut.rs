@@ -12,6 +12,14 @@ use serde_json::json;
 
 const STATE: &str = "/var/lib/faultd";
 const FAULTS: [&str; 4] = ["network", "cpu", "disk-fill", "throttle"];
+const FILE_FAULTS: [&str; 5] = [
+    "a --append x",
+    "b --chmod 600",
+    "c --delete",
+    "d --move-to /srv/files/to",
+    "e --add",
+];
+const LISTING: &str = "find /srv/files -type f -printf '%p:%m:%s:%i\\n' | sort | xargs";
 
 fn blip(number: &str) -> faultd_proto::v1::InjectRequest {
     request(json!({
@@ -23,7 +31,7 @@ fn blip(number: &str) -> faultd_proto::v1::InjectRequest {
 }
 
 pub fn before() {
-    let mut agent = Agent::at(STATE.into(), "");
+    let mut agent = Agent::at(STATE.into(), "--allow-node-faults");
     let pod = Pod::start("web");
     agent.launch();
     for fault in FAULTS {
@@ -35,7 +43,16 @@ pub fn before() {
         pod.on_node("/scratch").display(),
         text(&file).trim_start_matches("/scratch")
     );
+    shell("mkdir -p /srv/files/to; cd /srv/files; for name in a b c d; do echo $name >$name; done");
+    println!("files {}", shell(LISTING));
     shell("sync");
+    for (number, flags) in FILE_FAULTS.iter().enumerate() {
+        agent.inject(&format!(
+            "file --node --path /srv/files/{flags} --uid file-{number}"
+        ));
+    }
+    // An append is not synced, and a cut must find it on the disk.
+    shell("sync /srv/files/a");
     // From here on, only the agent's own syncs reach the disk.
     for number in 0..200 {
         block_on(agent.api().inject(blip(&number.to_string()))).expect("an injection");
@@ -60,7 +77,26 @@ pub fn after() {
     let mut agent = Agent::at(STATE.into(), "");
     let pod = Pod::start("web");
     let before = snapshot::of(&pod);
+    let files = said
+        .lines()
+        .find_map(|line| line.strip_prefix("files "))
+        .expect("the files");
+    let changed = shell(LISTING);
+    assert!(
+        files.split(' ').all(|file| !changed.contains(file)),
+        "{changed}"
+    );
+    let mut stranger = Agent::start();
+    // With no journal, the notes in the state folder are enough for a scan.
+    shell(&format!("ln -s {STATE}/files {}", stranger.state.display()));
+    let found = stranger.ctl("verify").stdout;
+    assert_eq!(found.matches("/srv/files/").count(), 7, "{found}");
+    stranger.kill_with_watchdog();
     agent.launch();
+    for number in 0..FILE_FAULTS.len() {
+        agent.ends(&format!("file-{number}"), "INTERRUPTED", 10);
+    }
+    assert_eq!(shell(LISTING).trim(), files);
     for fault in FAULTS {
         assert_eq!(
             agent.ends(fault, "INTERRUPTED", 10)["cause"],
