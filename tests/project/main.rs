@@ -34,7 +34,11 @@ fn every_fault_has_a_quick_node_test() {
     let is_quick = |name: &str| !["crash_matrix.rs", "upgrade.rs", "blade.rs"].contains(&name);
     let tests = files_under(Path::new("node"));
     for fault in catalogued() {
-        let injects = |text: &str| text.contains(&format!("{fault} --pod"));
+        let injects = |text: &str| {
+            ["--pod", "--node"]
+                .iter()
+                .any(|target| text.contains(&format!("{fault} {target}")))
+        };
         let is_tested = tests
             .iter()
             .any(|(name, text)| is_quick(name) && injects(text));
@@ -154,5 +158,13 @@ fn no_fault_imports_another() {
             !code.contains(&"super::".repeat(depth)),
             "{name} reaches out of its fault"
         );
+    }
+}
+
+#[test]
+fn the_manual_lists_every_directive_that_nginx_may_be_given() {
+    let page = read("../docs/services.md");
+    for directive in faultd_proto::nginx::DIRECTIVES {
+        assert!(page.contains(&format!("`{directive}`")), "{directive}");
     }
 }
