@@ -10,6 +10,7 @@ mod ci;
 mod cluster;
 mod experiments;
 mod false_greens;
+mod files_and_services;
 mod guardrails;
 mod hooks;
 mod migration;

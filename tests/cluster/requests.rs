@@ -11,13 +11,13 @@ use serde_json::{Value, json};
 use crate::cluster::*;
 use crate::operator::Operator;
 
-fn start(name: &str, pod: &str, fault: Value) {
+pub fn start(name: &str, pod: &str, fault: Value) {
     let spec = json!({"selector": {"pods": {"names": [pod]}}, "duration": "10m", "fault": fault});
     apply(&resource("Experiment", name, spec));
     is_injected(name);
 }
 
-fn delete(name: &str) {
+pub fn delete(name: &str) {
     kubectl(&format!("-n shop delete experiment {name} --timeout 60s"));
 }
 

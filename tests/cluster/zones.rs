@@ -224,3 +224,37 @@ fn when_a_node_reboots_its_fault_is_not_resumed_and_the_other_goes_on() {
     );
     kubectl("faultd verify");
 }
+
+#[test]
+fn a_unit_and_a_file_of_one_node_are_taken_away_and_come_back() {
+    install_in_two_zones();
+    let on_each =
+        |script: &str| NODE_ADDRESSES.map(|address| on_node_at(address, script).code == 0);
+    assert_eq!(
+        on_each("systemctl start nginx; echo own >/srv/note"),
+        [true; 2]
+    );
+    for (fault, check) in [
+        (
+            json!({"systemdStop": {"unit": "nginx"}}),
+            "curl -s http://127.0.0.1/",
+        ),
+        (
+            json!({"nginxResponse": {"paths": ["/"], "status": 503}}),
+            "curl -sf http://127.0.0.1/",
+        ),
+        (
+            json!({"file": {"path": "/srv/note", "delete": true}}),
+            "cat /srv/note",
+        ),
+    ] {
+        let spec =
+            json!({"selector": {"nodes": {"names": ["node2"]}}, "duration": "10m", "fault": fault});
+        apply(&resource("Experiment", "on-a-node", spec));
+        is_injected("on-a-node");
+        assert_eq!(on_each(check), [true, false], "{fault}");
+        kubectl("-n shop delete experiment on-a-node --timeout 60s");
+        assert_eq!(on_each(check), [true; 2], "{fault}");
+    }
+    assert_eq!(on_each("systemctl stop nginx; rm /srv/note"), [true; 2]);
+}
