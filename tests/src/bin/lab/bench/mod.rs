@@ -7,6 +7,7 @@ mod fleet;
 pub mod jvm;
 mod latency;
 pub mod native;
+mod nginx;
 mod requests;
 
 use std::os::fd::OwnedFd;
@@ -27,7 +28,7 @@ type Part = (&'static str, fn(&mut Agent));
 
 /// Runs the parts whose names contain `filter`.
 pub fn in_lab(filter: &str) {
-    let parts: [Part; 7] = [
+    let parts: [Part; 8] = [
         ("latency", |agent| latency::one_pod(agent, &WEB)),
         ("accuracy", |agent| accuracy::levels(agent, &WEB, &DB)),
         ("throughput", |agent| {
@@ -40,6 +41,7 @@ pub fn in_lab(filter: &str) {
         }),
         ("queries", |agent| requests::unmatched_query(agent)),
         ("calls", calls::all),
+        ("nginx", |agent| nginx::against_a_reload(agent)),
         ("fleet", fleet::all),
     ];
     let chosen: Vec<_> = parts
