@@ -116,6 +116,7 @@ mod slow {
                 in_root(&pod, &format!("cd {top}; {check}"));
             }
         }
+        assert!(!faultd_tests::command::run("dmesg").contains("fs/overlayfs"));
     }
 
     #[test]

@@ -171,6 +171,38 @@ mod slow {
         run(&unmount);
     }
 
+    mod on_recent_linux {
+        use super::*;
+
+        #[test]
+        fn a_pod_in_a_user_namespace_owns_and_feels_what_is_changed() {
+            let agent = Agent::start();
+            let spec = Spec {
+                user_namespace: true,
+                programs: true,
+                ..Spec::default()
+            };
+            let pod = Pod::with("mapped", spec);
+            pod.shell("echo 'work() { :; }; work' >/scratch/run.sh")
+                .success();
+            let before = snapshot::of(&pod);
+            for (fault, flags, check) in [
+                ("file", "--path /scratch/new --add", "[ -O /scratch/new ]"),
+                ("file", "--path /tmp/new --add", "[ -O /tmp/new ]"),
+                (
+                    "script",
+                    "--path /scratch/run.sh --function work --exit 3",
+                    "! sh /scratch/run.sh",
+                ),
+            ] {
+                let uid = agent.inject(&format!("{fault} --pod {} {flags}", pod.name));
+                pod.shell(check).success();
+                agent.recover(&uid);
+                assert_eq!(snapshot::of(&pod), before, "{flags}");
+            }
+        }
+    }
+
     #[test]
     fn it_follows_its_container() {
         let agent = Agent::start();

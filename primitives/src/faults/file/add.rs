@@ -127,16 +127,18 @@ impl Add {
     ) -> Result<Option<&'static str>> {
         let what = format_args!("remove {}", self.spot);
         let opened = File::open(host::path_of(found)).doing(what)?;
-        if !Lease::NoWriters.take(&opened)? {
+        let before = opened.metadata().doing(what)?;
+        let is_ours = Some(length_and_hash(&opened).doing(what)?) == made.content;
+        let Some(lease) = Lease::against_writers(&opened)? else {
             return Ok(Some("a process has it open for writing"));
-        }
-        if Some(length_and_hash(&opened).doing(what)?) != made.content {
+        };
+        if !is_ours || !lease.is_unchanged_since(&before) {
             return Ok(Some("the workload has written to it"));
         }
         // No call unlinks only a certain inode. Once it is parked, nobody replaces or opens it.
         let name = &self.spot.name;
         place.rename(name, place, &self.parked).doing(what)?;
-        if place.holding(&self.parked, &made.inode)?.is_none() || !Lease::NoWriters.holds(&opened) {
+        if place.holding(&self.parked, &made.inode)?.is_none() || !lease.holds() {
             files::bring_back(&place.folder, self.parked.as_ref(), name)?;
             return Ok(Some("the workload has just begun to use it"));
         }

@@ -156,16 +156,15 @@ impl Append {
             }
             opened => opened.doing(what)?,
         };
-        // Under the lease, nothing can be written between the comparison and the cut.
-        let is_alone = Lease::NoOthers.take(&file)?;
-        if !self.is_tail_ours(&file, moment)? {
+        let before = file.metadata().doing(what)?;
+        if before.len() <= offset || !self.is_tail_ours(&file, moment)? {
             return Ok(Some(WRITTEN));
         }
-        if !is_alone {
-            return Ok(Some(IN_USE));
-        }
-        if self.length(&file)? > offset {
-            file.set_len(offset).doing(what)?;
+        // Under the lease, nothing can be written between the last look and the cut.
+        match Lease::against_all(&file)? {
+            Some(lease) if lease.is_unchanged_since(&before) => file.set_len(offset).doing(what)?,
+            Some(_) => return Ok(Some(WRITTEN)),
+            None => return Ok(Some(IN_USE)),
         }
         file.sync_all().doing(what)?;
         Ok(None)
