@@ -2,6 +2,8 @@
 
 use std::io;
 
+use procfs::FromRead;
+use procfs::process::Status;
 use rustix::process::{Gid, Uid};
 use rustix::thread::{CapabilitySet, CapabilitySets};
 
@@ -16,27 +18,36 @@ pub struct Identity {
     pub capabilities: CapabilitySet,
 }
 
-/// What a process may do to the node itself. Capabilities in a user namespace do not count.
-pub fn capabilities(process: Process, field: &str) -> CapabilitySet {
+/// Capabilities in a user namespace give nothing on the node.
+fn on_node(process: Process, bits: u64) -> CapabilitySet {
     let namespace = |pid| std::fs::read_link(format!("/proc/{pid}/ns/user")).ok();
-    let bits = process
-        .status_field(field)
-        .filter(|_| namespace(process.pid) == namespace(std::process::id()))
-        .and_then(|digits| u64::from_str_radix(&digits, 16).ok());
-    CapabilitySet::from_bits_retain(bits.unwrap_or_default())
+    if namespace(process.pid) != namespace(std::process::id()) {
+        return CapabilitySet::empty();
+    }
+    CapabilitySet::from_bits_retain(bits)
+}
+
+/// The most that a process, or any program that it runs, may do to the node.
+pub fn bounding_capabilities(process: Process) -> CapabilitySet {
+    let digits = process.status_field("CapBnd").unwrap_or_default();
+    on_node(
+        process,
+        u64::from_str_radix(&digits, 16).unwrap_or_default(),
+    )
 }
 
 impl Identity {
     /// With only those of its capabilities that let it read files. `None` once it has exited.
     pub fn of(process: Process) -> Option<Self> {
-        // The real ID comes first, and then the effective one.
-        let effective = |field| process.status_numbers(field).get(1).copied();
+        let bytes = std::fs::read(format!("/proc/{}/status", process.pid)).ok()?;
+        // A process's name need not be UTF-8.
+        let status = Status::from_read(String::from_utf8_lossy(&bytes).as_bytes()).ok()?;
         let of_reading = CapabilitySet::DAC_OVERRIDE | CapabilitySet::DAC_READ_SEARCH;
         Some(Self {
-            user: effective("Uid")?,
-            group: effective("Gid")?,
-            groups: process.status_numbers("Groups"),
-            capabilities: capabilities(process, "CapEff") & of_reading,
+            user: status.euid,
+            group: status.egid,
+            groups: status.groups,
+            capabilities: on_node(process, status.capeff) & of_reading,
         })
     }
 

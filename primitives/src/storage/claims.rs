@@ -58,5 +58,5 @@ fn is_privileged(process: Process) -> bool {
         | CapabilitySet::SYS_MODULE
         | CapabilitySet::SYS_RAWIO
         | CapabilitySet::DAC_READ_SEARCH;
-    identity::capabilities(process, "CapBnd").intersects(as_good_as_root)
+    identity::bounding_capabilities(process).intersects(as_good_as_root)
 }

@@ -65,7 +65,10 @@ impl Master {
     pub fn all_in(cgroup: &Cgroup) -> Result<Vec<Self>> {
         let mut found = Vec::new();
         for pid in cgroup.pids()? {
-            found.extend(Self::at(pid)?);
+            // Most of a node's processes are kernel threads, which this passes over in one call.
+            if std::fs::read_link(format!("/proc/{pid}/exe")).is_ok() {
+                found.extend(Self::at(pid)?);
+            }
         }
         Ok(found)
     }

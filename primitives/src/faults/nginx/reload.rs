@@ -21,6 +21,10 @@ const IDLE_TIMEOUT: Duration = Duration::from_secs(8);
 /// A large configuration with names to resolve takes its time.
 const LOAD_TIMEOUT: Duration = Duration::from_secs(60);
 
+/// A master that has loaded a configuration waits this long before it dismisses the old workers.
+/// Looking at it sooner would only take CPU time from it.
+const MASTERS_PAUSE: Duration = Duration::from_millis(100);
+
 /// For new workers to set up, and for old ones to hear that they are to leave.
 const HANDOVER_TIMEOUT: Duration = Duration::from_secs(10);
 
@@ -51,6 +55,7 @@ pub fn from_disk(master: &Master, context: &Context) -> Result<Vec<Process>> {
     let complaints = Complaints::from_now_on(master);
     master.process.signal(Signal::HUP)?;
     context.step("nginx-signalled")?;
+    std::thread::sleep(MASTERS_PAUSE);
     wait_until_idle(master, LOAD_TIMEOUT)?;
 
     let has_left = || Ok(!master.workers()?.iter().any(|now| earlier.contains(now)));

@@ -1,11 +1,10 @@
 //! An nginx fault's start and end, in turn with `nginx -s reload`.
 
-use std::process::{Command, Stdio};
-
-use faultd_tests::agent::Agent;
-use faultd_tests::command::{Finally, read, run, words, write};
+use faultd_tests::agent::{Agent, request};
+use faultd_tests::command::{Finally, read, run, write};
 use faultd_tests::nginx::{on_node, status, workers};
-use faultd_tests::{eventually, pause};
+use faultd_tests::{block_on, eventually, pause};
+use serde_json::json;
 
 use super::{aside, compare, milliseconds, spread};
 
@@ -16,27 +15,24 @@ const POLL_SECONDS: f64 = 0.02;
 
 const SITE: &str = "/etc/nginx/sites-available/default";
 
-/// The milliseconds until a new connection gets `expected`, and until `command` has returned.
-fn time(mut command: Command, master: u32, expected: u16) -> [f64; 2] {
-    command.stdout(Stdio::null()).stderr(Stdio::null());
-    let mut served = 0.0;
-    let returned = milliseconds(|| {
-        let mut child = None;
-        served = milliseconds(|| {
-            child = Some(command.spawn().expect("it starts"));
-            let answers = (0..1000).any(|_| {
-                pause(POLL_SECONDS);
-                status(on_node(80), "/a") == expected
-            });
-            assert!(answers, "{command:?}");
-        });
-        let exit = child.expect("a child").wait();
-        assert!(exit.expect("it exits").success(), "{command:?}");
+/// The milliseconds until a new connection gets `expected`, and until `act` has returned.
+fn time(master: u32, expected: u16, act: impl FnOnce()) -> [f64; 2] {
+    let answers = || {
+        let is_expected = |_| {
+            pause(POLL_SECONDS);
+            status(on_node(80), "/a") == expected
+        };
+        assert!((0..1000).any(is_expected), "no {expected}");
+    };
+    let times = std::thread::scope(|scope| {
+        let served = scope.spawn(|| milliseconds(answers));
+        let returned = milliseconds(act);
+        [served.join().expect("an answer"), returned]
     });
     // The next reload must not meet the end of this one.
     pause(0.5);
     eventually(10, "the old worker exits", || workers(master).len() == 1);
-    [served, returned]
+    times
 }
 
 pub fn against_a_reload(agent: &Agent) {
@@ -56,26 +52,57 @@ pub fn against_a_reload(agent: &Agent) {
     let master = read("/run/nginx.pid").parse().expect("a PID");
     let reload = |site: &str, expected| {
         write(SITE, site);
-        time(words("/usr/sbin/nginx -s reload"), master, expected)[0]
+        time(master, expected, || {
+            run("/usr/sbin/nginx -s reload");
+        })[0]
     };
-    for (fault, flags) in [
-        ("nginx-response", "--path /a --status 503"),
-        ("nginx-config", "--block http.server[0] --set return=503"),
+    let api = agent.api();
+    for (fault, flags, settings) in [
+        (
+            "nginx-response",
+            "--path /a --status 503",
+            json!({"path": "/a", "status": 503}),
+        ),
+        (
+            "nginx-config",
+            "--block http.server --set return=503",
+            json!({"block": "http.server", "set": "return=503"}),
+        ),
     ] {
         let mut reloads = Vec::new();
-        let mut injections = Vec::new();
+        let mut by_rpc = Vec::new();
+        let mut by_cli = Vec::new();
         let mut recoveries = Vec::new();
         for round in 0..ROUNDS {
             reloads.push(reload(&edited, 503));
             reloads.push(reload(&own, 404));
-            let uid = format!("{fault}-{round}");
-            let inject = format!("inject {fault} --node {flags} --uid {uid}");
-            injections.push(time(agent.command(&inject), master, 503));
-            recoveries.push(time(agent.command(&format!("recover {uid}")), master, 404));
+            let mut recover = |uid: &str| {
+                let line = format!("recover {uid}");
+                recoveries.push(time(master, 404, || {
+                    agent.ctl(&line).success();
+                }));
+            };
+            let uid = format!("{fault}-rpc-{round}");
+            let asked = request(json!({"uid": uid, "node": true, "for": "1m", fault: settings}));
+            by_rpc.push(time(master, 503, || {
+                block_on(api.clone().inject(asked)).expect("an injection");
+            }));
+            recover(&uid);
+
+            let uid = format!("{fault}-cli-{round}");
+            let line = format!("inject {fault} --node {flags} --uid {uid}");
+            by_cli.push(time(master, 503, || {
+                agent.ctl(&line).success();
+            }));
+            recover(&uid);
         }
-        for (verb, times) in [("inject", injections), ("recover", recoveries)] {
+        for (way, times) in [
+            ("Inject RPC", by_rpc),
+            ("`faultctl inject`", by_cli),
+            ("`faultctl recover`", recoveries),
+        ] {
             let column = |index: usize| times.iter().map(|time| time[index]).collect::<Vec<_>>();
-            let measure = format!("`faultctl {verb}` of an `{fault}`, until its workers serve");
+            let measure = format!("{way} of an `{fault}`, until its workers serve");
             compare(&measure, &column(0), &reloads, 1.5);
             aside("The same, until the reply", &spread(&column(1)));
         }
