@@ -40,10 +40,10 @@ fn systemd_starts_a_unit_and_its_dependent_again_with_faultd_dead() {
 
 mod slow {
     use faultd_tests::agent::failpoint;
-    use faultd_tests::command::{Finally, Running, containerd};
+    use faultd_tests::command::{Finally, Running, containerd, read};
     use faultd_tests::nginx::{on_node, status};
-    use faultd_tests::pause;
     use faultd_tests::pod::WEB;
+    use faultd_tests::{pause, text};
 
     use super::*;
     use crate::blade::{code_of, on_host, result};
@@ -69,6 +69,39 @@ mod slow {
             &agent,
             "create systemd stop --service absent --ignore-not-found",
         );
+        assert_eq!(our_units(), "");
+    }
+
+    #[test]
+    fn verify_finds_a_stop_a_crash_and_a_hosts_entry_with_no_journal_and_a_sweep_ends_them() {
+        let mut first = Agent::with("--allow-node-faults");
+        let unit = Service::idle("lab-forgotten", "");
+        let _nginx = Service::debians_nginx();
+        let hosts = read("/etc/hosts");
+        for fault in [
+            "systemd-stop --unit lab-forgotten",
+            "nginx-crash",
+            "hosts --name db.test --answer 192.0.2.9",
+        ] {
+            first.inject(&format!("{fault} --node --for 10m"));
+        }
+        first.kill_with_watchdog();
+
+        let mut second = Agent::start();
+        let report = second.ctl("verify -o json").json();
+        let leftovers = report["leftovers"].as_array().unwrap();
+        let mut kinds: Vec<_> = leftovers.iter().map(|it| text(&it["kind"])).collect();
+        kinds.sort();
+        assert_eq!(kinds, ["mount", "unit", "unit"], "{report:#}");
+        assert!(!unit.is_active());
+        assert_eq!(status(on_node(80), "/"), 0);
+        assert_ne!(read("/etc/hosts"), hosts);
+
+        second.kill_with_watchdog();
+        second.recover_all("--sweep").success();
+        assert!(unit.is_active());
+        assert_eq!(status(on_node(80), "/"), 200);
+        assert_eq!(read("/etc/hosts"), hosts);
         assert_eq!(our_units(), "");
     }
 
