@@ -29,7 +29,7 @@ final class Databases {
 
   private Databases() {}
 
-  static String start() throws SQLException {
+  static String start() throws SQLException, InterruptedException {
     System.setProperty("h2.bindAddress", "127.0.0.1");
     SOURCES.put("h2", h2("shop"));
     SOURCES.put("other", h2("other"));
@@ -62,7 +62,19 @@ final class Databases {
       execute(source, SCHEMA);
       prepared(source, "select 1");
     }
+    awaitFull(hikari);
     return "ok";
+  }
+
+  /** Hikari opens its other connections on a thread of its own, and a fault would count those. */
+  private static void awaitFull(HikariDataSource pool) throws SQLException, InterruptedException {
+    for (int tries = 0; tries < 1000; tries++) {
+      if (pool.getHikariPoolMXBean().getTotalConnections() == pool.getMaximumPoolSize()) {
+        return;
+      }
+      Thread.sleep(10);
+    }
+    throw new SQLException("the pool did not fill");
   }
 
   private static DataSource h2(String name) {
