@@ -8,6 +8,7 @@ mod aliyun;
 mod aws;
 mod call;
 mod change;
+pub mod cli;
 mod cloud;
 mod credentials;
 mod drill;

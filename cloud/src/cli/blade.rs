@@ -1,0 +1,263 @@
+//! `blade`'s verbs, for the faults in the state folder.
+
+use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
+
+use faultd_proto::chaosblade::{Flags, Mistake, UNSUPPORTED, mistake};
+use faultd_proto::{Invalid, invalid, output};
+use jiff::Timestamp;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::flags::{self, GivenKeys, Request, illegal};
+use super::keeper::{self, POLL};
+use super::record::{self, Record};
+use super::store::{Slot, Store};
+use crate::{Cloud, Drill, Outage, Place, Provider, Settings, Terms};
+
+const ACTION_FAILED: u32 = 63063;
+const UID_REUSED: u32 = 67001;
+const UNKNOWN_UID: u32 = 67002;
+
+/// How long after `create` the fault's calls may be sent.
+const START_WINDOW: Duration = Duration::from_secs(30);
+
+/// On top of the timeout for a state, for the waits that come before and after it.
+const MARGIN: Duration = Duration::from_secs(10);
+
+/// An EC2 instance on Nitro has its ID here.
+const ASSET_TAG: &str = "/sys/class/dmi/id/board_asset_tag";
+
+#[derive(Deserialize)]
+struct Line {
+    words: Vec<String>,
+    flags: BTreeMap<String, String>,
+}
+
+struct Blade<'a> {
+    store: Store,
+    keys: GivenKeys,
+    settings: &'a Settings,
+}
+
+fn failed(error: impl Into<anyhow::Error>) -> Mistake {
+    Mistake {
+        code: ACTION_FAILED,
+        message: format!("{:#}", error.into()),
+    }
+}
+
+pub async fn serve(settings: &Settings) -> anyhow::Result<()> {
+    let line: Line = serde_json::from_reader(std::io::stdin().lock())?;
+    let answer = match answer(line, settings).await {
+        Ok(result) => json!({"result": result}),
+        Err(Mistake { code, message }) => json!({"code": code, "error": message}),
+    };
+    Ok(output::print(&answer.to_string())?)
+}
+
+async fn answer(line: Line, settings: &Settings) -> Result<Value, Mistake> {
+    let mut flags = Flags(line.flags);
+    let blade = Blade {
+        store: Store::open(),
+        keys: GivenKeys::take(&mut flags),
+        settings,
+    };
+    match Vec::from_iter(line.words.iter().map(String::as_str))[..] {
+        ["create", target, action] => {
+            let provider = target.parse().map_err(illegal)?;
+            Ok(blade.create(provider, action, flags).await?.into())
+        }
+        ["destroy", uid] => {
+            blade.known(uid)?;
+            flags.finish("destroy")?;
+            Ok(blade.destroy(uid).await?.model())
+        }
+        ["destroy", target, action] => blade.destroy_matching(target, action, &flags).await,
+        ["status", uid] => Ok(blade.known(uid)?.status()),
+        ["status"] => {
+            let records = blade.store.all().map_err(failed)?;
+            Ok(records.iter().map(Record::status).collect())
+        }
+        _ => mistake(
+            UNSUPPORTED,
+            "give one action, such as ecs; see `blade help`",
+        ),
+    }
+}
+
+async fn plan(cloud: &Cloud, uid: &str, request: &Request) -> Result<Drill, Invalid> {
+    let victims = cloud.candidates(&request.fault, &request.selection).await?;
+    let this_machine = std::fs::read_to_string(ASSET_TAG).unwrap_or_default();
+    for victim in victims.iter().filter(|victim| victim.refusal().is_none()) {
+        let id = victim.id();
+        if victim.instance() == Some(this_machine.trim()) {
+            return Err(invalid!(
+                "{id} is refused: it belongs to this machine, which must end the fault"
+            ));
+        }
+        if let Some(group) = victim
+            .scaling_group()
+            .filter(|_| !request.allows_scaling_group)
+        {
+            return Err(invalid!(
+                "{id} is refused: the scaling group {group} may replace its instance; \
+                 accept that with --allow-scaling-group"
+            ));
+        }
+    }
+    let terms = Terms::new(uid, request.without_backstop);
+    let mut drill = cloud.plan(&request.fault, victims, &terms).await?;
+    let now = Timestamp::now();
+    let window = request
+        .duration
+        .map_or(START_WINDOW, |all| all.min(START_WINDOW));
+    drill.begin(now + window, request.duration.map(|all| now + all));
+    Ok(drill)
+}
+
+impl Blade<'_> {
+    fn known(&self, uid: &str) -> Result<Record, Mistake> {
+        let slot = self.store.slot(uid).ok();
+        match slot.map(|slot| slot.read()).transpose().map_err(failed)? {
+            Some(Some(record)) => Ok(record),
+            _ => mistake(UNKNOWN_UID, "no cloud fault has this UID"),
+        }
+    }
+
+    fn connect(&self, place: &Place) -> Result<Cloud, Invalid> {
+        let credentials = self.keys.credentials(place.provider)?;
+        Cloud::new(place.clone(), credentials, self.settings)
+    }
+
+    /// Returns the UID.
+    async fn create(
+        &self,
+        provider: Provider,
+        action: &str,
+        mut flags: Flags,
+    ) -> Result<String, Mistake> {
+        flags.refuse_empty()?;
+        let uid = flags.take("uid");
+        let uid = uid.unwrap_or_else(|| format!("{:016x}", fastrand::u64(..)));
+        let slot = self.store.slot(&uid);
+        let slot = slot.map_err(|error| illegal(invalid!("{error}")))?;
+        let request = flags::request(provider, action, flags.clone())?;
+        let cloud = self.connect(&request.place).map_err(failed)?;
+
+        let lock = slot.lock().map_err(failed)?;
+        let known = slot.read().map_err(failed)?;
+        let is_same = |known: &Record| {
+            known.drill.place == request.place && known.action == action && known.flags == flags.0
+        };
+        if known.as_ref().is_some_and(|known| !is_same(known)) {
+            let message =
+                format!("the UID {uid} was used for another experiment; choose a new one");
+            return mistake(UID_REUSED, message);
+        }
+        if known.is_none() {
+            let drill = plan(&cloud, &uid, &request).await.map_err(failed)?;
+            self.store_with_keeper(&slot, Record::new(action, flags.0, drill))?;
+        }
+        drop(lock);
+
+        let is_done = |record: &Record| match record.failure() {
+            Some(_) => record.has_succeeded || record.drill.has_ended(),
+            None => record.has_started(),
+        };
+        let record = self.drive(&slot, Some(&cloud), is_done).await?;
+        match record.failure() {
+            Some(failure) => mistake(ACTION_FAILED, format!("{uid} has failed: {failure}")),
+            None if record.has_started() => Ok(uid),
+            None => {
+                let state = record.report(|_| true);
+                let message = format!("{uid} is not in effect yet, and may still be: {state}");
+                mistake(ACTION_FAILED, message)
+            }
+        }
+    }
+
+    /// Nothing acts unless a process is there to end it.
+    fn store_with_keeper(&self, slot: &Slot, mut record: Record) -> Result<(), Mistake> {
+        slot.write(&record).map_err(failed)?;
+        if record.drill.deadline.is_none() {
+            return Ok(());
+        }
+        let variables = self.keys.variables(record.drill.place.provider);
+        let keeper = keeper::spawn(&record.drill.uid, variables);
+        record.is_destroyed = keeper.is_err();
+        record.keeper = keeper.as_ref().ok().copied();
+        slot.write(&record).map_err(failed)?;
+        let context = "cannot start the process that ends the fault";
+        keeper.map_err(|error| failed(error.context(context)))?;
+        Ok(())
+    }
+
+    /// Returns the record once it `is_done`, or as it is when that takes too long. With no `cloud`,
+    /// the work is the keeper's.
+    async fn drive(
+        &self,
+        slot: &Slot,
+        cloud: Option<&Cloud>,
+        is_done: impl Fn(&Record) -> bool,
+    ) -> Result<Record, Mistake> {
+        let limit = START_WINDOW + self.settings.cloud_state_timeout + MARGIN;
+        let start = Instant::now();
+        loop {
+            let mut has_advanced = false;
+            let mut record = slot.read_known().map_err(failed)?;
+            if let Some(cloud) = cloud.filter(|_| !is_done(&record)) {
+                (record, has_advanced) = slot.step(cloud).await.map_err(failed)?;
+            }
+            // A look has had its retries, and nobody else is there to take another.
+            let is_stuck = record.drill.trouble().is_some() && !slot.is_kept();
+            if is_done(&record) || is_stuck || start.elapsed() > limit {
+                return Ok(record);
+            }
+            if !has_advanced {
+                tokio::time::sleep(POLL).await;
+            }
+        }
+    }
+
+    async fn destroy(&self, uid: &str) -> Result<Record, Mistake> {
+        let slot = self.store.slot(uid).map_err(failed)?;
+        let record = slot.change(|record| record.is_destroyed = true);
+        let record = record.map_err(failed)?;
+        // The keeper has keys of its own, so `destroy` needs none while it lives.
+        let cloud = match self.connect(&record.drill.place) {
+            Err(_) if record.drill.has_ended() || slot.is_kept() => None,
+            cloud => Some(cloud.map_err(failed)?),
+        };
+        let is_done = |record: &Record| record.drill.has_ended();
+        let record = self.drive(&slot, cloud.as_ref(), is_done).await?;
+        let is_not_back = |outage: &Outage| outage.outcome().is_none() || !outage.is_as_before();
+        if record.drill.outages.iter().any(is_not_back) {
+            let message = format!("{uid} is not undone: {}", record.report(is_not_back));
+            return mistake(ACTION_FAILED, message);
+        }
+        Ok(record)
+    }
+
+    async fn destroy_matching(
+        &self,
+        target: &str,
+        action: &str,
+        flags: &Flags,
+    ) -> Result<Value, Mistake> {
+        flags.refuse_empty()?;
+        let mut result = Ok(record::model(target, action, &flags.0));
+        for record in self.store.all().map_err(failed)? {
+            let has = |(name, value)| record.flags.get(name) == Some(value);
+            if !record.drill.has_ended()
+                && record.drill.place.provider.to_string() == target
+                && record.action == action
+                && flags.0.iter().all(has)
+                && let Err(failure) = self.destroy(&record.drill.uid).await
+            {
+                result = Err(failure);
+            }
+        }
+        result
+    }
+}
