@@ -45,6 +45,9 @@ pub const ACTIONS: [(&str, &[&[&str]]); 6] = [
     ("container", &[&["remove", "rm"]]),
 ];
 
+/// faultd's own, for `aws` and `aliyun`. `faultd-cloud` reads those actions.
+const CLOUD_SWITCHES: &[&str] = &["accept-loss", "allow-scaling-group", "without-backstop"];
+
 /// An error with ChaosBlade's code for it.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[error("{message}")]
@@ -85,7 +88,7 @@ pub fn all_actions() -> impl Iterator<Item = (&'static str, &'static [&'static [
 
 /// Whether a flag takes no value.
 pub fn is_switch(flag: &str) -> bool {
-    let all = [&SWITCHES, files::SWITCHES, jvm::SWITCHES];
+    let all = [&SWITCHES, files::SWITCHES, jvm::SWITCHES, CLOUD_SWITCHES];
     all.iter().any(|switches| switches.contains(&flag))
 }
 

@@ -1,5 +1,6 @@
 //! `blade`: ChaosBlade's command line, translated onto the agent's API.
 
+mod cloud;
 mod create;
 mod host;
 mod jvm;
@@ -138,12 +139,28 @@ async fn answer(arguments: impl IntoIterator<Item = String>) -> Result<Answer, M
                     .await?,
             ))
         }
+        ["create" | "c", provider, ..] if cloud::is_provider(provider) => {
+            Answer::Result(cloud::ask("create", &words[1..], &flags)?)
+        }
+        ["destroy" | "d", provider, _]
+            if cloud::is_provider(provider) && !flags.0.contains_key("uid") =>
+        {
+            Answer::Result(cloud::ask("destroy", &words[1..], &flags)?)
+        }
         ["create" | "c", ref subject @ ..] => {
             Answer::Result(blade.create(Subject::parse(subject)?, flags).await?.into())
         }
-        ["destroy" | "d", ref rest @ ..] => Answer::Result(blade.destroy(rest, flags).await?),
+        ["destroy" | "d", ref rest @ ..] => {
+            let result = blade.destroy(rest, flags.clone()).await;
+            Answer::Result(
+                result.or_else(|failure| cloud::instead_of(failure, "destroy", rest, flags))?,
+            )
+        }
         ["status" | "s", ref rest @ ..] if rest.len() < 2 => {
-            Answer::Result(blade.status(rest.first().copied(), flags).await?)
+            let result = blade.status(rest.first().copied(), flags.clone()).await;
+            Answer::Result(
+                result.or_else(|failure| cloud::instead_of(failure, "status", rest, flags))?,
+            )
         }
         ["prepare" | "p", program @ ("jvm" | "cplus")] => {
             Answer::Result(blade.prepare(program, flags).await?.into())
@@ -183,7 +200,7 @@ fn help() -> String {
     }
     let line =
         |(target, actions): (&str, Vec<&str>)| format!("\n  {target:10} {}", actions.join(", "));
-    HELP.to_owned() + &targets.into_iter().map(line).collect::<String>()
+    HELP.to_owned() + &targets.into_iter().map(line).collect::<String>() + cloud::HELP
 }
 
 /// Through PID 1, so that it is the node's also from inside the agent's pod.
@@ -214,7 +231,7 @@ impl Blade {
     }
 
     /// Newest first.
-    async fn records(&self) -> Result<Vec<Experiment>, Mistake> {
+    async fn records(&self) -> Result<Vec<Experiment>, Failure> {
         let labels = [(MARK.0.to_owned(), MARK.1.to_owned())].into();
         let records = self.client.records(
             ExperimentFilter {
@@ -223,7 +240,7 @@ impl Blade {
             },
             None,
         );
-        Ok(records.try_collect().await?)
+        records.try_collect().await
     }
 
     async fn live_records(&self) -> Result<Vec<Experiment>, Mistake> {

@@ -1,12 +1,16 @@
 //! `blade status`.
 
+use std::cmp::Reverse;
+use std::io::ErrorKind;
+
 use faultd_proto::chaosblade::{Flags, ILLEGAL, MISSING, Mistake, UNSUPPORTED, mistake};
 use faultd_proto::text::quoted;
 use faultd_proto::v1::Experiment;
 use serde_json::Value;
 
 use super::record::{self, Invocation};
-use super::{Blade, prepare};
+use super::{Blade, cloud, prepare};
+use crate::cli::connection::{Failure, Origin};
 
 fn shown(record: &Experiment) -> Value {
     if prepare::is_preparation(record) {
@@ -14,6 +18,48 @@ fn shown(record: &Experiment) -> Value {
     } else {
         record::status(record)
     }
+}
+
+fn text(value: &Value) -> String {
+    value.as_str().unwrap_or_default().to_owned()
+}
+
+/// One entry of a list, with what its filters read.
+struct Row {
+    command: String,
+    action: String,
+    flags: String,
+    shown: Value,
+}
+
+impl Row {
+    fn of_agent(record: &Experiment) -> Self {
+        let made = Invocation::of(record);
+        Self {
+            command: prepare::program_type(record)
+                .unwrap_or(&made.command)
+                .to_owned(),
+            flags: made.flag_line(),
+            action: made.subcommand,
+            shown: shown(record),
+        }
+    }
+
+    fn of_cloud(shown: Value) -> Self {
+        Self {
+            command: text(&shown["Command"]),
+            action: text(&shown["SubCommand"]),
+            flags: text(&shown["Flag"]),
+            shown,
+        }
+    }
+}
+
+fn has_no_socket(failure: &Failure) -> bool {
+    matches!(
+        failure.origin,
+        Origin::Connection(Some(ErrorKind::NotFound))
+    )
 }
 
 impl Blade {
@@ -52,26 +98,36 @@ impl Blade {
             );
         };
 
-        let mut records = self.records().await?;
-        records.retain(|record| {
-            let made = Invocation::of(record);
-            let command = prepare::program_type(record).unwrap_or(&made.command);
-            prepare::is_preparation(record) == lists_preparations
-                && target.as_ref().is_none_or(|target| target == command)
-                && action
+        let mut rows = Vec::new();
+        if !lists_preparations {
+            rows.extend(cloud::statuses()?.into_iter().map(Row::of_cloud));
+        }
+        let has_cloud_rows = !rows.is_empty();
+        if !target.as_deref().is_some_and(cloud::is_provider) {
+            let records = match self.records().await {
+                // A machine that only runs cloud faults has no agent.
+                Err(failure) if has_cloud_rows && has_no_socket(&failure) => Vec::new(),
+                records => records?,
+            };
+            let is_listed =
+                |record: &&Experiment| prepare::is_preparation(record) == lists_preparations;
+            rows.extend(records.iter().filter(is_listed).map(Row::of_agent));
+        }
+        if has_cloud_rows {
+            rows.sort_by_cached_key(|row| Reverse(text(&row.shown["CreateTime"])));
+        }
+        rows.retain(|row| {
+            target.as_ref().is_none_or(|target| *target == row.command)
+                && action.as_ref().is_none_or(|action| *action == row.action)
+                && word
                     .as_ref()
-                    .is_none_or(|action| *action == made.subcommand)
-                && word.as_ref().is_none_or(|word| {
-                    let own = &shown(record)["Status"];
-                    word.eq_ignore_ascii_case(own.as_str().unwrap_or_default())
-                })
-                && flag
-                    .as_ref()
-                    .is_none_or(|flag| made.flag_line().contains(flag))
+                    .is_none_or(|word| word.eq_ignore_ascii_case(&text(&row.shown["Status"])))
+                && flag.as_ref().is_none_or(|flag| row.flags.contains(flag))
         });
         if ascending {
-            records.reverse();
+            rows.reverse();
         }
-        Ok(records.iter().skip(offset).take(count).map(shown).collect())
+        let rows = rows.into_iter().skip(offset).take(count);
+        Ok(rows.map(|row| row.shown).collect())
     }
 }
