@@ -51,6 +51,7 @@ lint:
 	clang-tidy --quiet tests/lab/resolve.c tests/lab/programs/*.c -- -Wall -Wextra
 	clang-tidy --quiet --header-filter=programs/ tests/lab/programs/*.cc -- -std=c++17 -Wall -Wextra
 	scripts/lint-java
+	cd tests/cloud && PATH=$$(./prepare):$$PATH && ruff format --check --quiet . && ruff check --quiet . && mypy emulator
 	shellcheck $$(git grep -lE '^#(!.*/(env )?bash$$| shellcheck shell=bash)')
 	luacheck --quiet --std lua51 --read-globals obj -- $$(git ls-files '*.lua')
 	"$$(scripts/tools)/lua-language-server" --check . --configpath $(CURDIR)/tests/deploy/luarc.json \

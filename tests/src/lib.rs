@@ -5,6 +5,7 @@ pub mod agent;
 pub mod bpf;
 pub mod certificates;
 pub mod clients;
+pub mod cloud;
 pub mod command;
 pub mod faults;
 pub mod names;
