@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use faultd_proto::v1::{self, InjectRequest, NetworkFault, fault, target};
-use faultd_proto::{Invalid, human, invalid, time, validate};
+use faultd_proto::v1::{self, InjectRequest, target};
+use faultd_proto::{Invalid, invalid, time, validate};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+pub use super::action::{Action, POD_DELETE, POD_FAILURE, PodDelete, PodFailure};
 use super::check::{self, Check};
 use super::schema::{self, LABEL};
 use super::selector::{Pods, Selector};
@@ -16,9 +17,6 @@ pub use super::service::Backends;
 use super::{Progress, Span, check_label, once, parse, spec, status};
 
 pub const MAX_VICTIMS: usize = 5000;
-
-pub(crate) const POD_DELETE: &str = "pod-delete";
-pub(crate) const POD_FAILURE: &str = "pod-failure";
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -109,27 +107,6 @@ spec! {
         /// A host name.
         pub host: Option<String>,
     }
-
-    /// Delete the pod through the Kubernetes API, once.
-    pub struct PodDelete {
-        /// The grace period. Default: the pod's own.
-        pub grace: Option<Span>,
-    }
-
-    /// Cut the pod off from everything, the kubelet's probes included.
-    pub struct PodFailure {}
-}
-
-#[derive(Debug, Clone)]
-#[allow(
-    clippy::large_enum_variant,
-    reason = "there is one for each experiment"
-)]
-pub enum Action {
-    Agent(v1::Fault),
-    /// With the pod's own grace period, unless one is given.
-    PodDelete(Option<Duration>),
-    PodFailure,
 }
 
 /// A spec that has been read and checked.
@@ -214,98 +191,6 @@ impl Status {
             }
             Some((*namespace, victim))
         })
-    }
-}
-
-impl Action {
-    fn parse(fault: &Value) -> Result<Self, Invalid> {
-        let only = fault
-            .as_object()
-            .filter(|entries| entries.len() == 1)
-            .and_then(|entries| entries.iter().next());
-        let (key, settings) = only.ok_or_else(|| {
-            invalid!(
-                "give exactly one of {}, pod-delete, pod-failure",
-                faultd_proto::catalogue::names()
-            )
-        })?;
-        let settings = if settings.is_null() {
-            &Value::Object(Default::default())
-        } else {
-            settings
-        };
-        match key.as_str() {
-            "podDelete" | "pod-delete" => Ok(Self::PodDelete(
-                parse::<PodDelete>(settings)?.grace.map(|span| span.0),
-            )),
-            "podFailure" | "pod-failure" => parse::<PodFailure>(settings).map(|_| Self::PodFailure),
-            _ => human::parse(fault).map(Self::Agent),
-        }
-    }
-
-    pub fn name(&self) -> &'static str {
-        match self {
-            Self::Agent(fault) => fault.name(),
-            Self::PodDelete(_) => POD_DELETE,
-            Self::PodFailure => POD_FAILURE,
-        }
-    }
-
-    /// What an agent is asked for; `None` where no agent is involved.
-    pub fn on_agent(&self, peers: &[String]) -> Option<v1::Fault> {
-        let mut fault = match self {
-            Self::Agent(fault) => fault.clone(),
-            Self::PodDelete(_) => return None,
-            Self::PodFailure => v1::Fault {
-                kind: Some(fault::Kind::Network(NetworkFault {
-                    partition: true,
-                    include_node_traffic: true,
-                    ..Default::default()
-                })),
-            },
-        };
-        if let Some(matchers) = fault.matchers_mut().filter(|_| !peers.is_empty()) {
-            matchers.resize_with(matchers.len().max(1), Default::default);
-            matchers
-                .iter_mut()
-                .for_each(|matcher| matcher.peers.extend_from_slice(peers));
-        }
-        Some(fault)
-    }
-
-    /// As [`Self::on_agent`], with what stands behind each Service.
-    pub(crate) fn with_services(
-        &self,
-        peers: &[String],
-        services: &[Backends],
-    ) -> Option<v1::Fault> {
-        let mut fault = self.on_agent(peers)?;
-        if let Some(matchers) = fault.matchers_mut() {
-            let expand = |matcher| super::service::expand(matcher, services);
-            *matchers = matchers.iter().flat_map(expand).collect();
-        }
-        Some(fault)
-    }
-
-    pub fn is_one_shot(&self) -> bool {
-        self.on_agent(&[]).is_none_or(|fault| fault.is_one_shot())
-    }
-
-    pub fn needs_container(&self) -> bool {
-        matches!(self, Self::Agent(fault) if !fault.is_pod_wide())
-    }
-
-    /// How long a kill may take.
-    pub fn grace(&self) -> Duration {
-        self.on_agent(&[])
-            .map_or(Duration::ZERO, |fault| fault.grace())
-    }
-
-    fn runs_on_nodes(&self) -> bool {
-        match self {
-            Self::Agent(fault) => fault.runs_on_nodes(),
-            Self::PodDelete(_) | Self::PodFailure => false,
-        }
     }
 }
 

@@ -3,6 +3,7 @@
 //!
 //! These types grow. The library exports them as they were released, from [`crate::resources`].
 
+mod action;
 pub mod check;
 pub mod contents;
 pub mod control;

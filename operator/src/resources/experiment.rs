@@ -3,16 +3,14 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use faultd_proto::Invalid;
+use faultd_proto::{Invalid, v1};
 use jiff::Timestamp;
 use serde_json::Value;
 
 use super::check::Check;
 use super::selector::Selector;
 use super::{Progress, Span, parse};
-pub use crate::api::experiment::{
-    Action, MAX_VICTIMS, Mode, Peer, PodDelete, PodFailure, VictimState,
-};
+pub use crate::api::experiment::{MAX_VICTIMS, Mode, Peer, PodDelete, PodFailure, VictimState};
 use crate::api::{experiment as current, spec, status};
 
 spec! {
@@ -32,6 +30,58 @@ spec! {
         pub start_by: Option<Timestamp>,
         pub checks: Vec<Check>,
         pub exclusion_group: Option<String>,
+    }
+}
+
+#[derive(Debug, Clone)]
+#[allow(
+    clippy::large_enum_variant,
+    reason = "there is one for each experiment"
+)]
+pub enum Action {
+    Agent(v1::Fault),
+    /// With the pod's own grace period, unless one is given.
+    PodDelete(Option<Duration>),
+    PodFailure,
+}
+
+impl Action {
+    fn of(action: current::Action) -> Result<Self, Invalid> {
+        match action {
+            current::Action::Agent(fault) => Ok(Self::Agent(fault)),
+            current::Action::PodDelete(grace) => Ok(Self::PodDelete(grace)),
+            current::Action::PodFailure => Ok(Self::PodFailure),
+        }
+    }
+
+    fn current(&self) -> current::Action {
+        match self {
+            Self::Agent(fault) => current::Action::Agent(fault.clone()),
+            Self::PodDelete(grace) => current::Action::PodDelete(*grace),
+            Self::PodFailure => current::Action::PodFailure,
+        }
+    }
+
+    pub fn name(&self) -> &'static str {
+        self.current().name()
+    }
+
+    /// What an agent is asked for; `None` where no agent is involved.
+    pub fn on_agent(&self, peers: &[String]) -> Option<v1::Fault> {
+        self.current().on_agent(peers)
+    }
+
+    pub fn is_one_shot(&self) -> bool {
+        self.current().is_one_shot()
+    }
+
+    pub fn needs_container(&self) -> bool {
+        self.current().needs_container()
+    }
+
+    /// How long a kill may take.
+    pub fn grace(&self) -> Duration {
+        self.current().grace()
     }
 }
 
@@ -74,7 +124,7 @@ impl Experiment {
     pub fn parse(spec: &Value) -> Result<Self, Invalid> {
         Ok(Self {
             spec: parse(spec)?,
-            action: current::Experiment::parse(spec)?.action,
+            action: Action::of(current::Experiment::parse(spec)?.action)?,
         })
     }
 

@@ -23,7 +23,28 @@ pub use crate::api::{
 pub mod selector {
     //! Which pods or nodes.
 
-    pub use crate::api::selector::{Expression, Nodes, Operator, Pods, Selector};
+    use faultd_proto::Invalid;
+
+    pub use crate::api::selector::{Expression, Nodes, Operator, Pods};
+    use crate::api::{selector as current, spec};
+
+    spec! {
+        #[schemars(extend("minProperties" = 1, "maxProperties" = 1))]
+        pub struct Selector {
+            pub pods: Option<Pods>,
+            pub nodes: Option<Nodes>,
+        }
+    }
+
+    impl Selector {
+        pub fn validate(&self) -> Result<(), Invalid> {
+            let current = current::Selector {
+                pods: self.pods.clone(),
+                nodes: self.nodes.clone(),
+            };
+            current.validate()
+        }
+    }
 }
 
 pub mod contents {
