@@ -43,7 +43,7 @@ impl Change {
             }
             (Action::SecurityGroupLeave, _) => resource.groups.contains(&self.part),
             (_, State::Changing(word)) => return Standing::Changing(word.clone()),
-            (Action::InstanceStop, State::Off) if self.has_run_since(link) => {
+            (Action::InstanceStop, State::Off) if self.has_run_since(resource) => {
                 return Standing::Taken("it was started, and stopped again".into());
             }
             (Action::InstanceStop | Action::InstanceReboot, state) => *state == State::On,
@@ -61,8 +61,10 @@ impl Change {
         }
     }
 
-    fn has_run_since(&self, now: &Link) -> bool {
-        !self.link.started.is_empty() && self.link.started != now.started
+    /// A start that fails counts as a start too, and leaves the stop ours.
+    fn has_run_since(&self, now: &Resource) -> bool {
+        let before = &self.link.started;
+        !before.is_empty() && *before != now.link.started && now.machine.failure.is_none()
     }
 
     /// An elastic address belongs to its interface, on whichever instance that is by now.

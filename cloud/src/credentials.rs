@@ -114,6 +114,11 @@ impl Credentials {
         })
     }
 
+    /// Whether they expire at a time that we do not know, and cannot be renewed.
+    pub(crate) fn are_temporary(&self) -> bool {
+        matches!(&self.source, Source::Keys(keys) if keys.token.is_some())
+    }
+
     /// This process's own: keys, or else a web identity.
     pub fn from_environment(provider: Provider) -> Result<Self, Invalid> {
         let names = Names::of(provider);

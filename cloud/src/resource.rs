@@ -99,16 +99,22 @@ pub struct Resource {
     pub attachment: String,
     /// Why it could not be started, attached or bound again.
     pub obstacle: Option<&'static str>,
+    /// That setting belongs to the attachment, and a new one lacks it.
+    pub has_ena_express: bool,
     pub groups: Vec<String>,
     pub addresses: Vec<PrivateAddress>,
     pub machine: Machine,
 }
 
-/// What is known of an AWS instance only.
+/// What is known of an instance only. Aliyun's have just their addresses.
 #[derive(Debug, Clone, Default)]
 pub struct Machine {
     pub kind: String,
     pub root_device: String,
     /// It has a public address that a stop gives up.
     pub has_automatic_address: bool,
+    /// Why it is stopped, if nobody has asked for that.
+    pub failure: Option<String>,
+    /// Of its interfaces: each one's hardware address, and its primary private one.
+    pub addresses: Vec<String>,
 }

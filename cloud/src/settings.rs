@@ -3,6 +3,7 @@
 use std::net::IpAddr;
 use std::time::Duration;
 
+use clap::Parser;
 use faultd_proto::{Invalid, invalid, quantity};
 use reqwest::Url;
 
@@ -25,6 +26,22 @@ pub struct Settings {
         value_parser = quantity::duration
     )]
     pub(crate) cloud_state_timeout: Duration,
+}
+
+impl Settings {
+    pub(crate) fn from_environment() -> Result<Self, Invalid> {
+        #[derive(Parser)]
+        struct Line {
+            #[command(flatten)]
+            settings: Settings,
+        }
+        let line = Line::try_parse_from(["faultd-cloud"]).map_err(|error| {
+            let text = error.to_string();
+            let cause = text.lines().next().unwrap_or_default();
+            invalid!("a variable has an {}", cause.trim_start_matches("error: "))
+        })?;
+        Ok(line.settings)
+    }
 }
 
 fn endpoint(text: &str) -> Result<Url, Invalid> {

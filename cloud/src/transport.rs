@@ -17,23 +17,28 @@ const RETRY_PAUSES_MS: [u64; 3] = [200, 600, 1800];
 const MAX_MESSAGE_BYTES: usize = 400;
 
 /// The starts of the codes with which either provider says "not now".
-const BUSY: [&str; 8] = [
+const BUSY: [&str; 10] = [
     "Throttl",
     "RequestLimitExceeded",
     "RequestThrottled",
     "EC2ThrottledException",
     "TooManyRequests",
     "OperationConflict",
+    "Operation.Conflict",
+    "InvalidOperation.Conflict",
     "TaskConflict",
     "LastTokenProcessing",
 ];
 
-/// The starts of the codes that refuse the caller, whatever the resource's state.
-const DENIALS: [&str; 5] = [
+/// The starts of the codes that refuse the caller, whatever the resource's state. Aliyun has
+/// three spellings of "Forbidden".
+const DENIALS: [&str; 7] = [
     "UnauthorizedOperation",
     "AuthFailure",
     "AccessDenied",
-    "Forbidden",
+    "Forb",
+    "NotBelongUser",
+    "InvalidParameter.KMSKeyId",
     "NoPermission",
 ];
 
@@ -119,9 +124,9 @@ impl Error {
         self.fate == Fate::Refused && self.code.contains("NotFound") && !self.is_about_keys()
     }
 
-    /// Aliyun says `InvalidAccessKeyId.NotFound`.
+    /// Aliyun says `InvalidAccessKeyId.NotFound` and `Abs.InvalidAccount.NotFound`.
     fn is_about_keys(&self) -> bool {
-        self.code.contains("AccessKey")
+        self.code.contains("AccessKey") || self.code.contains("Account")
     }
 }
 

@@ -217,6 +217,23 @@ fn tags_find_victims_on_every_page_and_a_stopped_one_stays_stopped() {
 }
 
 #[test]
+fn blade_refuses_the_machine_that_it_runs_on() {
+    let user = User::new();
+    furnish(&user.account);
+    let own = faultd_tests::command::read("/sys/class/net/lo/address");
+    let interfaces = json!({"NetworkInterface": [{"MacAddress": own.trim()}]});
+    let edit = json!({"aliyun": {"i-web": {"NetworkInterfaces": interfaces}}});
+    user.account.control(edit);
+    for line in [
+        "ecs --type stop --instances i-web",
+        "disk --type detach --diskId d-kept",
+    ] {
+        user.try_aliyun(line)
+            .fails_saying("it belongs to this machine");
+    }
+}
+
+#[test]
 fn bad_input_gets_aliyuns_reason_before_anything_acts() {
     let user = User::new();
     let account = &user.account;

@@ -1,6 +1,6 @@
 //! Who ends a fault, and what is done about a resource that is not where it was left.
 
-use faultd_tests::{eventually, text};
+use faultd_tests::{eventually, pause, text};
 use serde_json::json;
 
 use crate::aliyun;
@@ -38,6 +38,58 @@ fn the_keeper_needs_no_state_folder_to_end_it() {
 }
 
 #[test]
+fn a_suspended_blade_cannot_hold_the_keeper_up() {
+    let user = User::new();
+    let instance = user.account.launch();
+    user.aws(&format!("{} --timeout 8 --uid held", stop(&instance)));
+    let lock = std::fs::File::open(user.state_folder().join("held.lock")).unwrap();
+    lock.lock().unwrap();
+    eventually(60, "it has ended", || !user.account.has_leftovers());
+    assert_eq!(user.account.state(&instance), "running");
+}
+
+#[test]
+fn an_old_record_does_not_undo_what_was_done_after_its_fault_was_recovered() {
+    let user = User::impatient();
+    let account = &user.account;
+    aliyun::furnish(account);
+    let uid = user.aliyun("ecs --type stop --instances i-web --timeout 8");
+    user.kill_keeper(&uid);
+    user.faultd_cloud("recover aliyun/cn-hangzhou --all")
+        .success();
+    account.control(json!({"aliyun": {"i-web": {"Status": "Stopped"}}}));
+    pause(10.0);
+    user.blade(&format!("destroy {uid}"))
+        .fails_saying("its tags are gone and its deadline is long past");
+    assert_eq!(aliyun::resources(account)["i-web"]["Status"], "Stopped");
+}
+
+#[test]
+fn a_fault_is_undone_though_another_on_the_same_interface_has_replaced_its_tags() {
+    let user = User::new();
+    let account = &user.account;
+    aliyun::furnish(account);
+    let line =
+        "securityGroup --type remove --securityGroupId sg-db --networkInterfaceId eni-second";
+    let uid = user.aliyun(line);
+    let tags = [
+        ("faultd:uid", "other"),
+        ("faultd:deadline", "2099-01-01T00:00:00Z"),
+        (
+            "faultd:undo",
+            "f=private-address-unbind r=second p=10.0.0.7",
+        ),
+    ];
+    let tags = json!({"Tag": tags.map(|(key, value)| json!({"TagKey": key, "TagValue": value}))});
+    account.control(json!({"aliyun": {"eni-second": {"Tags": tags}}}));
+    user.destroy(&uid);
+    let interface = &aliyun::resources(account)["eni-second"];
+    let groups = &interface["SecurityGroupIds"]["SecurityGroupId"];
+    assert_eq!(*groups, json!(["sg-base", "sg-db"]));
+    assert_eq!(interface["Tags"], tags);
+}
+
+#[test]
 fn another_machine_finds_it_by_its_tags_and_undoes_it() {
     let first = User::new();
     let account = &first.account;
@@ -56,7 +108,11 @@ fn another_machine_finds_it_by_its_tags_and_undoes_it() {
     eventually(30, "one is overdue", || verify().stdout.contains(&overdue));
     verify().fails_saying("is not clean");
 
+    // A policy for instances alone is enough to undo a stop.
+    account.control(json!({"denied": ["DescribeVolumes", "DescribeAddresses"]}));
     second.faultd_cloud("recover aws/us-east-1").success();
+    verify().fails_saying("could not be searched whole: DescribeVolumes");
+    account.control(json!({"denied": []}));
     assert_eq!(account.state(&other), "running");
     assert!(account.attachment(&disk).is_null(), "its time is not up");
     second
@@ -91,6 +147,7 @@ fn a_later_stop_by_someone_else_is_not_undone() {
     let instance = account.launch();
     let uid = user.aws(&stop(&instance));
     user.kill_keeper(&uid);
+    assert_eq!(user.status(&uid)["Status"], "Error");
     account.control(json!({"fire": true}));
     account.ec2("StopInstances", json!({"InstanceIds": [instance]}));
     user.blade(&format!("destroy {uid}"))
@@ -154,7 +211,7 @@ fn a_terminated_instance_leaves_no_schedule() {
 
 #[test]
 fn status_lists_and_destroy_matches_by_flags() {
-    let user = User::new();
+    let mut user = User::new();
     let account = &user.account;
     let [first, second] = [account.launch(), account.launch()];
     user.aws(&format!("{} --uid first", stop(&first)));
@@ -164,16 +221,15 @@ fn status_lists_and_destroy_matches_by_flags() {
     assert_eq!(account.state(&first), "running");
     assert_eq!(account.state(&second), "stopped");
 
+    user.set("AWS_ENDPOINT_URL", "nonsense");
+    user.blade("destroy second").fails_saying("it is not a URL");
     let listed = |filter: &str| {
         let list = result(user.blade(&format!("status --type create {filter}")));
         let all = list.as_array().unwrap().iter();
         Vec::from_iter(all.map(|one| text(&one["Uid"]))).join(" ")
     };
     assert_eq!(listed(""), "second first");
-    assert_eq!(
-        listed("--target aws --action ecs --status Success"),
-        "second"
-    );
+    assert_eq!(listed("--target aws --action ecs --asc --limit 1"), "first");
     assert_eq!(listed("--target aliyun"), "");
 }
 

@@ -78,6 +78,19 @@ fn a_web_identity_works_with_both_providers() {
 }
 
 #[test]
+fn temporary_keys_with_no_backstop_need_a_timeout() {
+    let mut user = User::new();
+    aliyun::furnish(&user.account);
+    user.set("ALIBABA_CLOUD_ACCESS_KEY_ID", "LABSESSION");
+    user.set("ALIBABA_CLOUD_ACCESS_KEY_SECRET", "session/secret+2");
+    user.set("ALIBABA_CLOUD_SECURITY_TOKEN", "session/token+3");
+    let stop = "ecs --type stop --instances i-web";
+    user.try_aliyun(stop).fails_saying("give a --timeout");
+    user.aliyun(&format!("{stop} --timeout 600"));
+    assert_eq!(user.account.calls("StopInstance"), 1);
+}
+
+#[test]
 fn a_refusal_that_repeats_the_token_does_not_show_it() {
     let mut user = User::new();
     user.set("AWS_SESSION_TOKEN", "a/private+token");

@@ -82,6 +82,26 @@ fn a_disk_that_is_stuck_is_reported_and_still_put_back() {
 }
 
 #[test]
+fn a_start_that_fails_later_is_reported_and_tried_again() {
+    let user = User::impatient();
+    let account = &user.account;
+    let instance = account.launch();
+    let uid = user.aws(&format!(
+        "ecs --type stop --instances {instance} --timeout 8"
+    ));
+    account.control(json!({"starts_fail": true}));
+    eventually(60, "the reason shows", || {
+        let status = user.status(&uid).to_string();
+        status.contains("does not start: Client.InternalError")
+    });
+    assert_eq!(account.schedules(), 1);
+
+    account.control(json!({"starts_fail": false}));
+    eventually(30, "it has ended", || !account.has_leftovers());
+    assert_eq!(account.state(&instance), "running");
+}
+
+#[test]
 fn an_undo_that_is_denied_is_reported_and_tried_until_it_works() {
     let user = User::impatient();
     let account = &user.account;

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::{parse, send, text};
 use crate::Cloud;
 use crate::call::{Call, Service};
-use crate::resource::{Kind, Link, PrivateAddress, Query, Resource, State};
+use crate::resource::{Kind, Link, Machine, PrivateAddress, Query, Resource, State};
 use crate::transport::{Error, retried};
 
 const PAGE_SIZE: usize = 100;
@@ -93,6 +93,8 @@ fn state(described: &Value, on: &str, off: &str) -> State {
 }
 
 fn instance(described: &Value) -> Resource {
+    let interfaces = items(described, "/NetworkInterfaces/NetworkInterface").iter();
+    let addresses = interfaces.flat_map(|one| [&one["MacAddress"], &one["PrimaryIpAddress"]]);
     let is_preemptible = text(&described["SpotStrategy"]).starts_with("Spot");
     Resource {
         id: text(&described["InstanceId"]),
@@ -100,6 +102,10 @@ fn instance(described: &Value) -> Resource {
         tags: tags(described, "Tag"),
         state: state(described, "Running", "Stopped"),
         obstacle: is_preemptible.then_some("it is a spot instance, which may never start again"),
+        machine: Machine {
+            addresses: addresses.map(text).collect(),
+            ..Machine::default()
+        },
         ..Resource::default()
     }
 }

@@ -48,7 +48,7 @@ pub fn cut(change: &Change, resource: &Resource) -> Call {
     }
 }
 
-/// None of these takes an address away from someone who has it by now.
+/// None of these takes the address away from someone who holds it by now.
 pub fn join(change: &Change, resource: &Resource) -> Call {
     let id = &change.resource;
     let link = &change.link;

@@ -25,19 +25,15 @@ const START_WINDOW: Duration = Duration::from_secs(30);
 /// On top of the timeout for a state, for the waits that come before and after it.
 const MARGIN: Duration = Duration::from_secs(10);
 
-/// An EC2 instance on Nitro has its ID here.
-const ASSET_TAG: &str = "/sys/class/dmi/id/board_asset_tag";
-
 #[derive(Deserialize)]
 struct Line {
     words: Vec<String>,
     flags: BTreeMap<String, String>,
 }
 
-struct Blade<'a> {
+struct Blade {
     store: Store,
     keys: GivenKeys,
-    settings: &'a Settings,
 }
 
 fn failed(error: impl Into<anyhow::Error>) -> Mistake {
@@ -47,21 +43,20 @@ fn failed(error: impl Into<anyhow::Error>) -> Mistake {
     }
 }
 
-pub async fn serve(settings: &Settings) -> anyhow::Result<()> {
+pub async fn serve() -> anyhow::Result<()> {
     let line: Line = serde_json::from_reader(std::io::stdin().lock())?;
-    let answer = match answer(line, settings).await {
+    let answer = match answer(line).await {
         Ok(result) => json!({"result": result}),
         Err(Mistake { code, message }) => json!({"code": code, "error": message}),
     };
     Ok(output::print(&answer.to_string())?)
 }
 
-async fn answer(line: Line, settings: &Settings) -> Result<Value, Mistake> {
+async fn answer(line: Line) -> Result<Value, Mistake> {
     let mut flags = Flags(line.flags);
     let blade = Blade {
         store: Store::open(),
         keys: GivenKeys::take(&mut flags),
-        settings,
     };
     match Vec::from_iter(line.words.iter().map(String::as_str))[..] {
         ["create", target, action] => {
@@ -74,10 +69,10 @@ async fn answer(line: Line, settings: &Settings) -> Result<Value, Mistake> {
             Ok(blade.destroy(uid).await?.model())
         }
         ["destroy", target, action] => blade.destroy_matching(target, action, &flags).await,
-        ["status", uid] => Ok(blade.known(uid)?.status()),
+        ["status", uid] => blade.status(&blade.known(uid)?),
         ["status"] => {
             let records = blade.store.all().map_err(failed)?;
-            Ok(records.iter().map(Record::status).collect())
+            records.iter().map(|record| blade.status(record)).collect()
         }
         _ => mistake(
             UNSUPPORTED,
@@ -86,12 +81,27 @@ async fn answer(line: Line, settings: &Settings) -> Result<Value, Mistake> {
     }
 }
 
+/// They tell which instance this machine is, with no call to a metadata address.
+fn own_hardware_addresses() -> Vec<String> {
+    let interfaces = std::fs::read_dir("/sys/class/net")
+        .into_iter()
+        .flatten()
+        .flatten();
+    let files =
+        interfaces.filter_map(|one| std::fs::read_to_string(one.path().join("address")).ok());
+    let addresses = files.map(|text| text.trim().to_owned());
+    addresses.filter(|address| !address.is_empty()).collect()
+}
+
 async fn plan(cloud: &Cloud, uid: &str, request: &Request) -> Result<Drill, Invalid> {
     let victims = cloud.candidates(&request.fault, &request.selection).await?;
-    let this_machine = std::fs::read_to_string(ASSET_TAG).unwrap_or_default();
+    let own_addresses = own_hardware_addresses();
     for victim in victims.iter().filter(|victim| victim.refusal().is_none()) {
         let id = victim.id();
-        if victim.instance() == Some(this_machine.trim()) {
+        if own_addresses
+            .iter()
+            .any(|own| victim.is_on_machine_with(own))
+        {
             return Err(invalid!(
                 "{id} is refused: it belongs to this machine, which must end the fault"
             ));
@@ -108,6 +118,12 @@ async fn plan(cloud: &Cloud, uid: &str, request: &Request) -> Result<Drill, Inva
     }
     let terms = Terms::new(uid, request.without_backstop);
     let mut drill = cloud.plan(&request.fault, victims, &terms).await?;
+    let needs_keys_for_a_day = request.duration.is_some() && !request.has_timeout;
+    if needs_keys_for_a_day && !drill.has_backstop && cloud.credentials.are_temporary() {
+        return Err(invalid!(
+            "these keys are temporary; give a --timeout that ends the fault before they expire"
+        ));
+    }
     let now = Timestamp::now();
     let window = request
         .duration
@@ -116,7 +132,7 @@ async fn plan(cloud: &Cloud, uid: &str, request: &Request) -> Result<Drill, Inva
     Ok(drill)
 }
 
-impl Blade<'_> {
+impl Blade {
     fn known(&self, uid: &str) -> Result<Record, Mistake> {
         let slot = self.store.slot(uid).ok();
         match slot.map(|slot| slot.read()).transpose().map_err(failed)? {
@@ -125,9 +141,14 @@ impl Blade<'_> {
         }
     }
 
+    fn status(&self, record: &Record) -> Result<Value, Mistake> {
+        let slot = self.store.slot(&record.drill.uid).map_err(failed)?;
+        Ok(record.status(slot.is_kept()))
+    }
+
     fn connect(&self, place: &Place) -> Result<Cloud, Invalid> {
         let credentials = self.keys.credentials(place.provider)?;
-        Cloud::new(place.clone(), credentials, self.settings)
+        Cloud::new(place.clone(), credentials, &Settings::from_environment()?)
     }
 
     /// Returns the UID.
@@ -145,7 +166,7 @@ impl Blade<'_> {
         let request = flags::request(provider, action, flags.clone())?;
         let cloud = self.connect(&request.place).map_err(failed)?;
 
-        let lock = slot.lock().map_err(failed)?;
+        let lock = slot.lock().await.map_err(failed)?;
         let known = slot.read().map_err(failed)?;
         let is_same = |known: &Record| {
             known.drill.place == request.place && known.action == action && known.flags == flags.0
@@ -201,7 +222,8 @@ impl Blade<'_> {
         cloud: Option<&Cloud>,
         is_done: impl Fn(&Record) -> bool,
     ) -> Result<Record, Mistake> {
-        let limit = START_WINDOW + self.settings.cloud_state_timeout + MARGIN;
+        let settings = Settings::from_environment().map_err(failed)?;
+        let limit = START_WINDOW + settings.cloud_state_timeout + MARGIN;
         let start = Instant::now();
         loop {
             let mut has_advanced = false;
@@ -223,7 +245,7 @@ impl Blade<'_> {
     async fn destroy(&self, uid: &str) -> Result<Record, Mistake> {
         let slot = self.store.slot(uid).map_err(failed)?;
         let record = slot.change(|record| record.is_destroyed = true);
-        let record = record.map_err(failed)?;
+        let record = record.await.map_err(failed)?;
         // The keeper has keys of its own, so `destroy` needs none while it lives.
         let cloud = match self.connect(&record.drill.place) {
             Err(_) if record.drill.has_ended() || slot.is_kept() => None,

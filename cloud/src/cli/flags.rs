@@ -19,6 +19,7 @@ pub struct Request {
     pub selection: Selection,
     /// `None` for a reboot.
     pub duration: Option<Duration>,
+    pub has_timeout: bool,
     pub without_backstop: bool,
     pub allows_scaling_group: bool,
 }
@@ -182,7 +183,8 @@ pub fn request(
         }
     };
     selection.validate().map_err(illegal)?;
-    let duration = flags.timeout()?.unwrap_or(MAX_DURATION);
+    let timeout = flags.timeout()?;
+    let duration = timeout.unwrap_or(MAX_DURATION);
     if duration > MAX_DURATION {
         return mistake(ILLEGAL, "illegal `timeout` parameter value; give up to 24h");
     }
@@ -191,6 +193,7 @@ pub fn request(
         fault,
         selection,
         duration: (!action.is_one_shot()).then_some(duration),
+        has_timeout: timeout.is_some(),
         without_backstop: flags.switch("without-backstop")?,
         allows_scaling_group: flags.switch("allow-scaling-group")?,
     };

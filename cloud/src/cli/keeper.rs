@@ -18,7 +18,10 @@ const IDLE_POLL: Duration = Duration::from_secs(15);
 /// Between two looks, once an undo has been going on for longer than it should.
 const OVERDUE_POLL: Duration = Duration::from_secs(5);
 
-/// After the deadline. The tags stay, for `faultd-cloud recover`.
+/// After this, an undo that is due goes on without the record.
+const LOCK_TIMEOUT: Duration = Duration::from_secs(5);
+
+/// After the deadline, if the provider cannot be asked. The tags stay, for `faultd-cloud recover`.
 const GIVE_UP_AFTER: SignedDuration = SignedDuration::from_hours(24);
 
 /// Returns its process ID, once it is safe from the terminal's signals. It gets the keys in its
@@ -38,18 +41,23 @@ pub fn spawn(uid: &str, variables: Vec<(&str, String)>) -> anyhow::Result<u32> {
     Ok(child.id())
 }
 
-pub async fn keep(uid: &str, settings: &Settings) -> anyhow::Result<()> {
+pub async fn keep(uid: &str) -> anyhow::Result<()> {
     rustix::process::setsid()?;
-    let slot = Store::open().slot(uid)?;
+    let mut slot = Store::open().slot(uid)?;
+    slot.lock_timeout = LOCK_TIMEOUT;
     let mut drill = slot.read_known()?.drill;
-    let cloud = super::connect(drill.place.clone(), settings)?;
+    let cloud = super::connect(drill.place.clone(), &Settings::from_environment()?)?;
     let _claim = slot.claim_keeping()?;
     println!("ready");
     let deadline = drill.deadline.unwrap_or_default();
     let mut is_destroyed = false;
     let mut last_look = Instant::now();
-    while !drill.has_ended() && Timestamp::now().duration_since(deadline) < GIVE_UP_AFTER {
-        let is_overdue = Timestamp::now().duration_since(deadline) > SignedDuration::from_mins(10);
+    while !drill.has_ended() {
+        let lateness = Timestamp::now().duration_since(deadline);
+        if lateness > GIVE_UP_AFTER && drill.trouble().is_some() {
+            break;
+        }
+        let is_overdue = lateness > SignedDuration::from_mins(10);
         tokio::time::sleep(if is_overdue { OVERDUE_POLL } else { POLL }).await;
         if let Ok(record) = slot.read_known() {
             is_destroyed = record.is_destroyed;
@@ -67,8 +75,12 @@ pub async fn keep(uid: &str, settings: &Settings) -> anyhow::Result<()> {
 async fn step(slot: &Slot, cloud: &Cloud, drill: &mut Drill, is_due: bool) {
     match slot.step(cloud).await {
         Ok((record, _)) => *drill = record.drill,
-        // A full disk or a deleted folder must not keep the fault on.
-        Err(_) if is_due => drill.undo(cloud).await,
+        // A full disk, a deleted folder or a held lock must not keep the fault on.
+        Err(_) if is_due => {
+            drill.undo(cloud).await;
+            // If this fails too, a later `destroy` finds the fault undone.
+            let _ = slot.change(|record| record.drill = drill.clone()).await;
+        }
         Err(_) => {}
     }
 }

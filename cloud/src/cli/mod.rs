@@ -8,7 +8,7 @@ mod store;
 
 use std::process::ExitCode;
 
-use anyhow::ensure;
+use anyhow::{bail, ensure};
 use clap::Parser;
 use faultd_proto::output;
 use faultd_proto::text::printable;
@@ -20,32 +20,19 @@ use crate::{Cloud, Credentials, Drill, Outcome, Place, Settings};
 /// Finds and undoes faultd's faults in a cloud by their tags. It also serves `blade create aws|aliyun`
 #[derive(Parser)]
 #[command(name = "faultd-cloud", version)]
-struct Line {
-    #[command(subcommand)]
-    command: Command,
-    #[command(flatten)]
-    settings: Settings,
-}
-
-#[derive(clap::Subcommand)]
 enum Command {
     /// List the resources that have a fault's tags, and fail if there are any
-    Verify {
-        /// Such as aws/us-east-1 or aliyun/cn-hangzhou
-        #[arg(value_name = "PROVIDER/REGION")]
-        place: Place,
-    },
+    Verify(Region),
     /// Undo the faults that are past their deadline, whoever made them
     Recover {
-        /// Such as aws/us-east-1 or aliyun/cn-hangzhou
-        #[arg(value_name = "PROVIDER/REGION")]
-        place: Place,
         /// Only this fault, even before its deadline
         #[arg(long)]
         uid: Option<String>,
         /// Every fault, even before its deadline
         #[arg(long, conflicts_with = "uid")]
         all: bool,
+        #[command(flatten)]
+        region: Region,
     },
     /// Reads a line of `blade`'s from standard input, where no other user can see its keys.
     #[command(hide = true)]
@@ -54,10 +41,19 @@ enum Command {
     Keep { uid: String },
 }
 
+#[derive(clap::Args)]
+struct Region {
+    /// Such as aws/us-east-1 or aliyun/cn-hangzhou
+    #[arg(value_name = "PROVIDER/REGION")]
+    place: Place,
+    #[command(flatten)]
+    settings: Settings,
+}
+
 pub fn main() -> ExitCode {
     let mut builder = tokio::runtime::Builder::new_current_thread();
     let runtime = builder.enable_all().build().map_err(anyhow::Error::from);
-    match runtime.and_then(|runtime| runtime.block_on(run(Line::parse()))) {
+    match runtime.and_then(|runtime| runtime.block_on(run(Command::parse()))) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("{}", printable(&format!("error: {error:#}")));
@@ -66,19 +62,18 @@ pub fn main() -> ExitCode {
     }
 }
 
-async fn run(line: Line) -> anyhow::Result<()> {
-    let settings = &line.settings;
-    match line.command {
-        Command::Verify { place } => verify(&connect(place, settings)?).await,
-        Command::Recover { place, uid, all } => {
+async fn run(command: Command) -> anyhow::Result<()> {
+    match command {
+        Command::Verify(region) => verify(&connect(region.place, &region.settings)?).await,
+        Command::Recover { region, uid, all } => {
             let is_wanted = |drill: &Drill| match &uid {
                 Some(uid) => drill.uid == *uid,
                 None => all || drill.deadline <= Some(Timestamp::now()),
             };
-            recover(&connect(place, settings)?, is_wanted).await
+            recover(&connect(region.place, &region.settings)?, is_wanted).await
         }
-        Command::Blade => blade::serve(settings).await,
-        Command::Keep { uid } => keeper::keep(&uid, settings).await,
+        Command::Blade => blade::serve().await,
+        Command::Keep { uid } => keeper::keep(&uid).await,
     }
 }
 
@@ -88,7 +83,8 @@ fn connect(place: Place, settings: &Settings) -> anyhow::Result<Cloud> {
 }
 
 async fn verify(cloud: &Cloud) -> anyhow::Result<()> {
-    let leftovers = cloud.scan().await?.leftovers();
+    let scan = cloud.scan().await?;
+    let leftovers = scan.leftovers();
     for line in &leftovers {
         output::print(&printable(line))?;
     }
@@ -97,11 +93,18 @@ async fn verify(cloud: &Cloud) -> anyhow::Result<()> {
         "{} is not clean; `faultd-cloud recover` undoes what is overdue",
         cloud.place
     );
+    if let Some(denial) = scan.blind_spot() {
+        bail!("{} could not be searched whole: {denial}", cloud.place);
+    }
     Ok(output::print(&format!("{} is clean", cloud.place))?)
 }
 
 async fn recover(cloud: &Cloud, is_wanted: impl Fn(&Drill) -> bool) -> anyhow::Result<()> {
-    let mut drills = cloud.scan().await?.into_drills();
+    let scan = cloud.scan().await?;
+    if let Some(denial) = scan.blind_spot() {
+        eprintln!("warning: not everything could be searched: {denial}");
+    }
+    let mut drills = scan.into_drills();
     drills.retain(is_wanted);
     if drills.is_empty() {
         return Ok(output::print("there is no such fault to undo")?);

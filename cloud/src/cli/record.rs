@@ -74,12 +74,23 @@ impl Record {
         !self.drill.outages.iter().any(is_starting)
     }
 
-    fn word(&self) -> &'static str {
+    /// Why a fault that has not ended may not be as the record has it, or is late.
+    fn concern(&self, is_kept: bool) -> Option<String> {
+        let deadline = self.drill.deadline.filter(|_| !self.drill.has_ended())?;
+        if !is_kept && self.keeper.is_some() {
+            return Some("the process that would end it is gone; run `blade destroy`".into());
+        }
+        let is_open = |outage: &Outage| outage.outcome().is_none();
+        let is_due = self.is_destroyed || Timestamp::now() >= deadline;
+        is_due.then(|| format!("it is being undone: {}", self.report(is_open)))
+    }
+
+    fn word(&self, is_kept: bool) -> &'static str {
         let has_expired = self
             .drill
             .deadline
             .is_some_and(|end| end <= Timestamp::now());
-        if self.failure().is_some() {
+        if self.failure().is_some() || (!is_kept && self.concern(is_kept).is_some()) {
             "Error"
         } else if !self.has_started() {
             "Created"
@@ -91,7 +102,7 @@ impl Record {
     }
 
     /// As `blade status` shows it.
-    pub fn status(&self) -> Value {
+    pub fn status(&self, is_kept: bool) -> Value {
         let flags = self.flags.iter();
         let line: String = flags
             .map(|(name, value)| format!(" --{name}={value}"))
@@ -105,8 +116,8 @@ impl Record {
             "Command": self.drill.place.provider,
             "SubCommand": self.action,
             "Flag": line,
-            "Status": self.word(),
-            "Error": self.report(has_trouble),
+            "Status": self.word(is_kept),
+            "Error": self.concern(is_kept).unwrap_or_else(|| self.report(has_trouble)),
             "CreateTime": format!("{:.9}", self.create_time),
             "UpdateTime": format!("{:.9}", self.update_time),
         })

@@ -4,6 +4,7 @@ use std::fs::{DirBuilder, File};
 use std::io::{ErrorKind, Write};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
 use anyhow::Context as _;
 use faultd_proto::v1::GetExperimentRequest;
@@ -13,6 +14,11 @@ use jiff::Timestamp;
 use super::record::Record;
 use crate::Cloud;
 
+const LOCK_POLL: Duration = Duration::from_millis(20);
+
+/// A step whose calls all time out takes about this long.
+const LOCK_TIMEOUT: Duration = Duration::from_mins(2);
+
 pub struct Store {
     folder: PathBuf,
 }
@@ -21,6 +27,7 @@ pub struct Store {
 pub struct Slot {
     folder: PathBuf,
     path: PathBuf,
+    pub lock_timeout: Duration,
 }
 
 impl Store {
@@ -40,10 +47,15 @@ impl Store {
     pub fn slot(&self, uid: &str) -> anyhow::Result<Slot> {
         // That also makes it safe as a file's name.
         validate::message(&GetExperimentRequest { uid: uid.into() })?;
-        Ok(Slot {
+        Ok(self.slot_at(self.folder.join(format!("{uid}.json"))))
+    }
+
+    fn slot_at(&self, path: PathBuf) -> Slot {
+        Slot {
             folder: self.folder.clone(),
-            path: self.folder.join(format!("{uid}.json")),
-        })
+            path,
+            lock_timeout: LOCK_TIMEOUT,
+        }
     }
 
     pub fn all(&self) -> anyhow::Result<Vec<Record>> {
@@ -58,8 +70,7 @@ impl Store {
                 .extension()
                 .is_some_and(|extension| extension == "json")
             {
-                let folder = self.folder.clone();
-                records.extend(Slot { folder, path }.read()?);
+                records.extend(self.slot_at(path).read()?);
             }
         }
         Ok(records)
@@ -81,17 +92,25 @@ impl Slot {
     }
 
     /// Held until the file is dropped.
-    pub fn lock(&self) -> anyhow::Result<File> {
-        let lock = || {
+    pub async fn lock(&self) -> anyhow::Result<File> {
+        let lock = async {
             DirBuilder::new()
                 .recursive(true)
                 .mode(0o700)
                 .create(&self.folder)?;
             let file = File::create(self.path.with_extension("lock"))?;
-            file.lock()?;
+            // Its holder may have been suspended from the terminal.
+            let start = Instant::now();
+            while let Err(error) = file.try_lock() {
+                if start.elapsed() > self.lock_timeout {
+                    return Err(error.into());
+                }
+                tokio::time::sleep(LOCK_POLL).await;
+            }
             std::io::Result::Ok(file)
         };
-        lock().with_context(|| format!("cannot lock a file in {}", self.folder.display()))
+        let locked = lock.await;
+        locked.with_context(|| format!("cannot lock {}", self.path.display()))
     }
 
     /// Held by the keeper for as long as it lives.
@@ -127,8 +146,8 @@ impl Slot {
         Ok(())
     }
 
-    pub fn change(&self, edit: impl FnOnce(&mut Record)) -> anyhow::Result<Record> {
-        let _lock = self.lock()?;
+    pub async fn change(&self, edit: impl FnOnce(&mut Record)) -> anyhow::Result<Record> {
+        let _lock = self.lock().await?;
         let mut stored = self.read_known()?;
         let mut record = stored.clone();
         edit(&mut record);
@@ -138,7 +157,7 @@ impl Slot {
 
     /// Takes the drill one step further. Returns the record, and whether the next step can follow at once.
     pub async fn step(&self, cloud: &Cloud) -> anyhow::Result<(Record, bool)> {
-        let _lock = self.lock()?;
+        let _lock = self.lock().await?;
         let mut stored = self.read_known()?;
         let mut record = stored.clone();
         // If one victim has failed, `create` fails, and then nothing may stay on.

@@ -8,7 +8,7 @@ use super::{Drill, Mode};
 use crate::marks::{self, Mark};
 use crate::resource::{Kind, Query, State};
 use crate::transport::Error;
-use crate::{Cloud, Outage};
+use crate::{Action, Cloud, Outage};
 
 const POLL: Duration = Duration::from_secs(1);
 
@@ -17,6 +17,7 @@ const POLL: Duration = Duration::from_secs(1);
 pub struct Scan {
     drills: Vec<Drill>,
     unreadable: Vec<String>,
+    denials: Vec<String>,
 }
 
 impl Scan {
@@ -39,6 +40,11 @@ impl Scan {
         lines
     }
 
+    /// Why some kind of resource could not be listed, if so.
+    pub fn blind_spot(&self) -> Option<&str> {
+        self.denials.first().map(String::as_str)
+    }
+
     /// One for each UID and kind of resource. They can only be undone.
     pub fn into_drills(self) -> Vec<Drill> {
         self.drills
@@ -46,12 +52,28 @@ impl Scan {
 }
 
 impl Cloud {
-    /// Looks for the tags of anyone's faults. A kind that the credentials may not list is an error.
+    /// Looks for the tags of anyone's faults, on all that the credentials may list.
     pub async fn scan(&self) -> Result<Scan, Error> {
+        self.scan_kinds(&Kind::ALL).await
+    }
+
+    /// Only on the resources that this action hits.
+    pub async fn scan_for(&self, action: Action) -> Result<Scan, Error> {
+        self.scan_kinds(&[action.kind()]).await
+    }
+
+    async fn scan_kinds(&self, kinds: &[Kind]) -> Result<Scan, Error> {
         let mut scan = Scan::default();
-        for kind in Kind::ALL {
+        for &kind in kinds {
+            let resources = match self.describe(kind, Query::TagKey(marks::UID)).await {
+                Err(error) if error.is_denial() && scan.denials.len() + 1 < kinds.len() => {
+                    scan.denials.push(error.to_string());
+                    continue;
+                }
+                resources => resources?,
+            };
             let mut drills = Vec::new();
-            for resource in self.describe(kind, Query::TagKey(marks::UID)).await? {
+            for resource in resources {
                 match Mark::read(kind, &resource) {
                     Some(mark) => self.adopt(mark, &mut drills),
                     None if resource.state == State::Gone => {}

@@ -8,10 +8,12 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 pub use self::adopt::Scan;
+use crate::change::Change;
+use crate::marks::{self, Mark};
 use crate::outage::{Circumstances, Sight, Stage, Task};
 use crate::resource::{Query, Resource};
 use crate::transport::{Error, Fate};
-use crate::{Acted, Cloud, Outage, Outcome, Place, marks};
+use crate::{Acted, Cloud, Outage, Outcome, Place};
 
 pub(crate) const CONCURRENT_CALLS: usize = 8;
 
@@ -109,8 +111,14 @@ impl Drill {
         for (index, outage) in self.outages.iter_mut().enumerate() {
             let resource = resources.iter().find(|one| one.id == outage.resource());
             let holder = resource.and_then(marks::holder);
+            let change = &outage.change;
+            let mark = resource.and_then(|one| Mark::read(change.action.kind(), one));
+            let is_alike =
+                |other: Change| other.action == change.action && other.part == change.part;
             let sight = Sight {
-                standing: outage.change.standing(resource),
+                standing: change.standing(resource),
+                is_rival_alike: mark.is_some_and(|mark| is_alike(mark.change)),
+                failure: resource.and_then(|one| one.machine.failure.clone()),
                 rival: holder.filter(|uid| **uid != self.uid).cloned(),
                 has_our_tags: holder == Some(&self.uid),
             };
@@ -155,6 +163,7 @@ impl Drill {
             now,
             start_by: self.start_by,
             end,
+            deadline: self.deadline,
             are_all_marked: outages().all(|outage| outage.stage != Stage::Planned),
             is_called_off: !has_begun && outages().any(is_refused),
             may_be_stale: mode == Mode::EndUnstored,

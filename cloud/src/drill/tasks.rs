@@ -10,8 +10,14 @@ use crate::resource::{Kind, Query, Resource, State};
 use crate::transport::{Error, Fate};
 use crate::{Acted, Action, Cloud, Outage, Outcome, Provider, aws};
 
-/// Parts of the codes with which a provider says that someone else has a private address.
-const ADDRESS_TAKEN: [&str; 4] = ["InUse", "IpAssigned", "AlreadyUsed", "Duplicated"];
+/// How the providers say that someone else has a private address. EC2 has no code of its own for it.
+const ADDRESS_TAKEN: [&str; 5] = [
+    "move is not allowed",
+    "InUse",
+    "IpAssigned",
+    "AlreadyUsed",
+    "Duplicated",
+];
 
 /// How an undo ended, if not with an error that is worth another try.
 enum Undo {
@@ -131,9 +137,9 @@ async fn undo(cloud: &Cloud, change: &Change, resource: &Resource) -> Result<Und
         Err(error) if error.fate != Fate::Refused || error.is_denial() => return Err(error),
         Err(error) => error,
     };
-    let is_taken = change.action == Action::PrivateAddressUnbind
-        && ADDRESS_TAKEN.iter().any(|part| error.code.contains(part));
     let why = format!("it cannot be put back: {error}");
+    let is_taken = change.action == Action::PrivateAddressUnbind
+        && ADDRESS_TAKEN.iter().any(|part| why.contains(part));
     if is_taken {
         Ok(Undo::Impossible(Outcome::Disturbed, why))
     } else if error.is_not_found() || has_lost_its_instance(cloud, change).await? {

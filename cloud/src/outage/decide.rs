@@ -32,7 +32,11 @@ pub struct Sight {
     pub standing: Standing,
     /// The UID of another fault whose tags are on the resource.
     pub rival: Option<String>,
+    /// That fault makes the same change, and so will undo it.
+    pub is_rival_alike: bool,
     pub has_our_tags: bool,
+    /// The provider's reason for a stop that nobody asked for.
+    pub failure: Option<String>,
 }
 
 pub struct Circumstances {
@@ -40,6 +44,7 @@ pub struct Circumstances {
     pub start_by: Timestamp,
     /// Why the fault must end now.
     pub end: Option<Outcome>,
+    pub deadline: Option<Timestamp>,
     /// Every victim has its tags and its backstop.
     pub are_all_marked: bool,
     /// Another victim could not get them.
@@ -125,6 +130,11 @@ impl Outage {
             Standing::Taken(how) => self.clear(Outcome::Refused, how.clone()),
             _ if self.stage == Stage::Planned => Some(Task::Mark),
             _ if !around.are_all_marked => None,
+            // Of two runs that tag it at once, the one whose tags stay goes on.
+            _ if !sight.has_our_tags && !self.change.action.is_one_shot() => {
+                self.trouble = "its tags do not show".into();
+                None
+            }
             _ => {
                 self.stage = Stage::Sent { time: around.now };
                 self.acted = Acted::Unknown;
@@ -155,6 +165,11 @@ impl Outage {
                 self.note_effect();
                 self.finding = format!("it is {wanted}");
                 self.trouble.clear();
+                if around.end == Some(Outcome::Expired) {
+                    self.finding = format!("it was first seen {wanted} after its deadline");
+                    self.begin_undo(Outcome::Failed, around.now);
+                    return self.undoing(sight, around);
+                }
                 self.stage = Stage::InEffect;
                 self.in_effect(sight, around)
             }
@@ -215,6 +230,15 @@ impl Outage {
         None
     }
 
+    /// Whether someone has likely undone this fault by its tags, and the present state is not ours.
+    /// An instance's launch time tells that for sure.
+    fn is_obsolete(&self, sight: &Sight, around: &Circumstances) -> bool {
+        let is_long_past = |deadline| around.has_passed(around.timeout, deadline);
+        !sight.has_our_tags
+            && self.change.link.started.is_empty()
+            && around.deadline.is_some_and(is_long_past)
+    }
+
     fn undoing(&mut self, sight: &Sight, around: &Circumstances) -> Option<Task> {
         let Stage::Undoing {
             outcome,
@@ -228,13 +252,20 @@ impl Outage {
         let faulted = self.change.describe(true);
         let normal = self.change.describe(false);
         let present = match (&sight.standing, &sight.rival) {
-            (Standing::Faulted, Some(rival)) => {
+            (Standing::Faulted, Some(rival)) if sight.is_rival_alike => {
                 return self.clear(
                     Outcome::Disturbed,
                     format!("the fault {rival} has taken it"),
                 );
             }
-            (Standing::Faulted, None) => &faulted,
+            (Standing::Faulted, None) if last_try.is_none() && self.is_obsolete(sight, around) => {
+                let finding = format!(
+                    "it is {faulted}, but its tags are gone and its deadline is long past, \
+                     so it was left alone"
+                );
+                return self.clear(Outcome::Disturbed, finding);
+            }
+            (Standing::Faulted, _) => &faulted,
             (Standing::Changing(word), _) => word,
             _ if !is_accepted && !self.is_steadily_normal(around) => return None,
             _ => {
@@ -265,6 +296,9 @@ impl Outage {
             return None;
         }
         self.note_effect();
+        if let Some(failure) = &sight.failure {
+            self.finding = format!("it is {faulted}, and does not start: {failure}");
+        }
         if last_try.is_some_and(|time| !around.has_passed(UNDO_PAUSE, time)) {
             return None;
         }

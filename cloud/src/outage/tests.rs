@@ -18,6 +18,8 @@ const MAX_READ_LAG: i64 = 8;
 struct World {
     random: fastrand::Rng,
     second: i64,
+    /// The deadline.
+    end: i64,
     /// Each standing with the second from which it holds.
     history: Vec<(i64, Standing)>,
     faults: u32,
@@ -75,12 +77,13 @@ fn run(seed: u64, action: Action, before: Standing) -> (Outage, World) {
     let mut world = World {
         random: fastrand::Rng::with_seed(seed),
         second: 0,
+        end: 0,
         history: vec![(0, before)],
         faults: 0,
         undos: 0,
         is_marked: false,
     };
-    let end = world.random.i64(0..90);
+    world.end = world.random.i64(0..90);
     let mut stored = Outage::planned(Change {
         action,
         resource: "i-1".into(),
@@ -96,12 +99,15 @@ fn run(seed: u64, action: Action, before: Standing) -> (Outage, World) {
         let sight = Sight {
             standing: world.standing_at(world.second - lag),
             rival: None,
+            is_rival_alike: false,
             has_our_tags: world.is_marked,
+            failure: None,
         };
         let around = Circumstances {
             now: time(world.second),
             start_by: time(START_BY),
-            end: (world.second >= end).then_some(Outcome::Expired),
+            end: (world.second >= world.end).then_some(Outcome::Expired),
+            deadline: Some(time(world.end)),
             are_all_marked: true,
             is_called_off: false,
             may_be_stale: false,
@@ -137,9 +143,17 @@ fn a_stop_acts_at_most_once_and_leaves_nothing() {
         assert_truthful(seed, &outage, &world);
         assert_eq!(world.standing_at(i64::MAX), Standing::Normal, "seed {seed}");
         assert!(!world.is_marked, "seed {seed}");
-        expired += u32::from(outage.outcome() == Some(Outcome::Expired));
+        let was_in_time = |(since, standing): &(i64, Standing)| {
+            *standing == Standing::Faulted && *since < world.end
+        };
+        let has_expired = outage.outcome() == Some(Outcome::Expired);
+        assert!(
+            !has_expired || world.history.iter().any(was_in_time),
+            "seed {seed}"
+        );
+        expired += u32::from(has_expired);
     }
-    assert!(expired > 1000, "{expired}");
+    assert!(expired > 500, "{expired}");
 }
 
 #[test]

@@ -111,6 +111,9 @@ pub fn irreversible(fault: &Fault, resource: &Resource, lossy_types: &[String]) 
                 "{part} has an elastic address, which would be unbound with it"
             ))
         }
+        Action::InterfaceDetach if resource.has_ena_express => {
+            Some("it would come back without ENA Express".into())
+        }
         Action::SecurityGroupLeave if resource.groups == [part.as_str()] => {
             Some(format!("{part} is its only security group"))
         }

@@ -75,6 +75,12 @@ impl Candidate {
         self.refusal.as_deref()
     }
 
+    /// Whether its instance has a network interface with this hardware or private address.
+    pub fn is_on_machine_with(&self, address: &str) -> bool {
+        let mut addresses = self.owner.iter().flat_map(|one| &one.machine.addresses);
+        addresses.any(|own| own.eq_ignore_ascii_case(address))
+    }
+
     /// The group that would replace its instance, on finding it unhealthy.
     pub fn scaling_group(&self) -> Option<&str> {
         guards::scaling_group(self.owner.as_ref()?)
@@ -167,8 +173,8 @@ impl Cloud {
         Ok(candidates)
     }
 
-    /// Whether a schedule will stand behind the fault.
-    fn has_backstop(&self, fault: &Fault, terms: &Terms) -> Result<bool, Invalid> {
+    /// Whether a schedule will stand behind the fault. An error if one is needed and cannot be had.
+    pub fn has_backstop(&self, fault: &Fault, terms: &Terms) -> Result<bool, Invalid> {
         let is_possible =
             self.place.provider == Provider::Aws && self.credentials.backstop_role.is_some();
         if fault.action.is_one_shot() {

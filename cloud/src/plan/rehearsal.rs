@@ -43,10 +43,12 @@ async fn try_calls(cloud: &Cloud, victim: &Candidate) -> Result<(), Error> {
     if change.action.is_one_shot() {
         return Ok(());
     }
-    // Where there is no dry run, the undo is sent for real. It asks for what is so already.
+    // Where there is no dry run, the undo is sent for real. It asks for what is so already,
+    // and could do harm only if it is the one that detaches.
     let undo = cloud.undo_call(change, resource);
     unless_for_its_state(match has_dry_run {
         true => dry_run(cloud, undo).await,
+        false if change.is_reversed => Ok(()),
         false => cloud.send_retried(&undo).await,
     })?;
     if let Some(setting) = cloud.setting_call(change, resource) {

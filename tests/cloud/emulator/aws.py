@@ -56,6 +56,7 @@ class Aws:
         self.changing: dict[str, tuple[str, float]] = {}
         # moto keeps an instance's first launch time, and EC2 its latest.
         self.launch_times: dict[str, str] = {}
+        self.failed: set[str] = set()
 
     def client(self, service: str) -> Any:
         def name_account(request: Any, **_: Any) -> None:
@@ -81,6 +82,7 @@ class Aws:
             return getattr(self.client(service), xform_name(name))(**arguments)
 
     def note_start(self, instance: str) -> None:
+        self.failed.discard(instance)
         self.launch_times[instance] = time.strftime("%Y-%m-%dT%H:%M:%S.001Z", time.gmtime())
 
     def fire_schedules(self) -> list[Any]:
@@ -160,6 +162,10 @@ class Aws:
         parameters = request.parameters
         if "MaxResults" in parameters and any(re.fullmatch(r"\w+Id\.1", key) for key in parameters):
             raise Refusal(400, "InvalidParameterCombination", "IDs cannot go with maxResults")
+        if action == "StartInstances" and self.trouble.starts_fail:
+            self.note_start(parameters["InstanceId.1"])
+            self.failed.add(parameters["InstanceId.1"])
+            return self.accept(request)
         reply = self.forward(request)
         if reply.status != 200:
             return reply
@@ -203,6 +209,9 @@ class Aws:
             instance = item.findtext("{*}instanceId", "")
             put(item, "{*}instanceState/{*}name", self.state_on_the_way(instance))
             put(item, "{*}launchTime", self.launch_times.get(instance))
+            if instance in self.failed:
+                put(item, "{*}stateReason/{*}code", "Client.InternalError")
+                put(item, "{*}stateReason/{*}message", "Client.InternalError: Client error")
         for item in root.iterfind("{*}volumeSet/{*}item"):
             put(item, "{*}status", self.state_on_the_way(item.findtext("{*}volumeId")))
             for attachment in item.iterfind("{*}attachmentSet/{*}item"):

@@ -62,6 +62,8 @@ class Trouble:
         self.delay = 0.0
         self.transition = 0.0
         self.page_size = 100
+        # EC2 accepts a start, and the instance stops again, as when its disk's key is denied.
+        self.starts_fail = False
         # The real calls that have arrived, which leaves out dry runs.
         self.calls: list[str] = []
 

@@ -1,6 +1,7 @@
 //! Hands cloud faults to `faultd-cloud`, so that the agent's crate links no cloud code.
 
 use std::io::Write;
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context as _, ensure};
@@ -33,8 +34,12 @@ pub fn is_provider(target: &str) -> bool {
     matches!(target, "aws" | "aliyun")
 }
 
+fn program() -> std::io::Result<PathBuf> {
+    Ok(std::env::current_exe()?.with_file_name(PROGRAM))
+}
+
 fn run(words: &[&str], flags: &Flags) -> anyhow::Result<Reply> {
-    let program = std::env::current_exe()?.with_file_name(PROGRAM);
+    let program = program()?;
     let mut child = Command::new(&program)
         .arg("blade")
         .stdin(Stdio::piped())
@@ -102,11 +107,11 @@ pub fn instead_of(
     }
 }
 
-/// Each cloud fault, as `status` shows it. There are none where `faultd-cloud` does not run.
+/// Each cloud fault, as `status` shows it. There are none where `faultd-cloud` is not installed.
 pub fn statuses() -> Result<Vec<Value>, Mistake> {
-    let Ok(reply) = run(&["status"], &Flags::default()) else {
+    if !program().is_ok_and(|path| path.exists()) {
         return Ok(Vec::new());
-    };
-    let list = Result::from(reply)?;
+    }
+    let list = ask("status", &[], &Flags::default())?;
     Ok(list.as_array().cloned().unwrap_or_default())
 }

@@ -99,7 +99,7 @@ impl Blade {
         };
 
         let mut rows = Vec::new();
-        if !lists_preparations {
+        if !lists_preparations && target.as_deref().is_none_or(cloud::is_provider) {
             rows.extend(cloud::statuses()?.into_iter().map(Row::of_cloud));
         }
         let has_cloud_rows = !rows.is_empty();

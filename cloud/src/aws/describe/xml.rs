@@ -51,6 +51,7 @@ elements! {
         instance_id: String,
         instance_type: String,
         instance_state: InstanceState,
+        state_reason: StateReason,
         instance_lifecycle: String,
         launch_time: String,
         placement: Placement,
@@ -62,6 +63,15 @@ elements! {
 
     struct InstanceState {
         name: String,
+    }
+
+    struct StateReason {
+        code: String,
+        message: String,
+    }
+
+    struct EnaExpress {
+        ena_srd_enabled: bool,
     }
 
     struct Placement {
@@ -86,12 +96,15 @@ elements! {
         ebs_card_index: Option<u32>,
         network_card_index: Option<u32>,
         delete_on_termination: bool,
+        ena_srd_specification: EnaExpress,
     }
 
     struct Interface {
         network_interface_id: String,
         availability_zone: String,
         status: String,
+        mac_address: String,
+        private_ip_address: String,
         requester_managed: bool,
         attachment: Attachment,
         association: Association,
@@ -161,9 +174,14 @@ impl From<Instance> for Resource {
             None
         };
         // An elastic address is the account's own.
-        let mut interfaces = instance.network_interface_set.item.iter();
+        let interfaces = || instance.network_interface_set.item.iter();
         let has_automatic_address =
-            interfaces.any(|interface| interface.association.ip_owner_id == "amazon");
+            interfaces().any(|interface| interface.association.ip_owner_id == "amazon");
+        let addresses = interfaces().flat_map(|one| [&one.mac_address, &one.private_ip_address]);
+        let addresses = addresses.cloned().collect();
+        // Such as `Client.UserInitiatedShutdown`. A start that fails later has another code.
+        let reason = instance.state_reason;
+        let was_asked_for = reason.code.is_empty() || reason.code.contains("Initiated");
         Self {
             id: instance.instance_id,
             zone: instance.placement.availability_zone,
@@ -178,6 +196,8 @@ impl From<Instance> for Resource {
                 kind: instance.instance_type,
                 root_device: instance.root_device_name,
                 has_automatic_address,
+                failure: (!was_asked_for).then_some(reason.message),
+                addresses,
             },
             ..Self::default()
         }
@@ -249,6 +269,7 @@ impl From<Interface> for Resource {
             obstacle: interface
                 .requester_managed
                 .then_some("another AWS service manages it"),
+            has_ena_express: attachment.ena_srd_specification.ena_srd_enabled,
             groups: groups.map(|group| group.group_id).collect(),
             addresses: addresses.collect(),
             ..Self::default()
