@@ -37,9 +37,23 @@ policy:
   allowNginxFiles: false
 
 # A resource reaches only its own namespace, unless that is listed here:
-#   drills: {namespaces: [shop, payments], nodes: false}
-# The namespace "*" stands for all that the policy allows.
+#   drills: {namespaces: [shop, payments], nodes: false, cloud: false}
+# The namespace "*" stands for all that the policy allows. With cloud, it may use the operator's own
+# cloud credentials.
 drillNamespaces: {}
+
+# Faults that the operator makes through an API. Read docs/outages.md first: most of them end only
+# while an operator runs.
+outages:
+  # node-cordon, node-taint and node-drain. It lets the operator patch nodes and evict pods.
+  nodes: false
+  # Faults on AWS and Aliyun.
+  cloud: false
+  allowOwnNode: false
+  allowControlPlane: false
+  allowScalingGroups: false
+  # Where the operator undoes anyone's overdue faults with its own credentials, such as [aws/us-east-1].
+  regions: []
 
 agent:
   # The journal's folder on each node. It must outlast upgrades and reboots.
@@ -97,6 +111,8 @@ operator:
   podAnnotations: {}
   # Such as [{name: FAULTD_LOG_LEVEL, value: debug}].
   extraEnv: []
+  # Such as {eks.amazonaws.com/role-arn: …}, for a web identity.
+  serviceAccountAnnotations: {}
   # Set runAsUser, runAsGroup and fsGroup to null where the platform assigns them.
   podSecurityContext: {runAsNonRoot: true, runAsUser: 65532, runAsGroup: 65532, fsGroup: 65532, seccompProfile: {type: RuntimeDefault}}
   resources:

@@ -46,7 +46,9 @@ automountServiceAccountToken: false
 # Source: faultd/templates/rbac.yaml
 apiVersion: v1
 kind: ServiceAccount
-metadata: {name: faultd-operator, namespace: faultd}
+metadata:
+  name: faultd-operator
+  namespace: faultd
 ---
 # Source: faultd/templates/rbac.yaml
 apiVersion: rbac.authorization.k8s.io/v1
@@ -67,7 +69,7 @@ rules:
   - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list]}
   - {apiGroups: [""], resources: [services], verbs: [get, list]}
   - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list]}
-  # For checks. It uses only Secrets with the label faultd.io/allow=true, which RBAC cannot say.
+  # For checks and cloud faults. It uses only Secrets with the label faultd.io/allow=true, which RBAC cannot say.
   - {apiGroups: [""], resources: [secrets], verbs: [get]}
   - {apiGroups: [apps], resources: [deployments, statefulsets, daemonsets], verbs: [get]}
   - {apiGroups: [""], resources: [events], verbs: [create]}
@@ -105,7 +107,7 @@ metadata: {name: faultd-operator, namespace: faultd}
 rules:
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, create, patch]}
   - {apiGroups: [""], resources: [pods], verbs: [watch]}
-  # The record of each once key.
+  # The record of each once key, and the list of runs in a cloud.
   - {apiGroups: [""], resources: [configmaps], verbs: [get, create, patch]}
 ---
 # Source: faultd/templates/rbac.yaml
@@ -251,6 +253,12 @@ spec:
             - {name: FAULTD_FREEZE_WINDOWS, value: "[]"}
             - {name: FAULTD_VICTIM_CAPS, value: ""}
             - {name: FAULTD_RESPECT_DISRUPTION_BUDGETS, value: "false"}
+            - {name: FAULTD_NODE_NAME, valueFrom: {fieldRef: {fieldPath: spec.nodeName}}}
+            - {name: FAULTD_ALLOW_NODE_OUTAGES, value: "false"}
+            - {name: FAULTD_ALLOW_CLOUD_OUTAGES, value: "false"}
+            - {name: FAULTD_ALLOW_OWN_NODE, value: "false"}
+            - {name: FAULTD_ALLOW_CONTROL_PLANE, value: "false"}
+            - {name: FAULTD_ALLOW_SCALING_GROUPS, value: "false"}
             - {name: FAULTD_LOG_LEVEL, value: info}
           ports:
             - {name: metrics, containerPort: 9443}

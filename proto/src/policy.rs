@@ -5,8 +5,22 @@ use std::time::Duration;
 use crate::v1::ResolvedTarget;
 use crate::{Invalid, catalogue, invalid, quantity, time};
 
-/// The faults that only the operator has.
+/// The faults on pods that only the operator has.
 pub const CLUSTER_FAULTS: [&str; 2] = ["pod-delete", "pod-failure"];
+
+/// Its faults on a cloud's resources, and on nodes through the Kubernetes API.
+pub const OUTAGES: &[&str] = &[
+    "instance-stop",
+    "instance-reboot",
+    "disk-detach",
+    "interface-detach",
+    "elastic-address-unbind",
+    "private-address-unbind",
+    "security-group-leave",
+    "node-cordon",
+    "node-taint",
+    "node-drain",
+];
 
 #[derive(Debug, Clone, clap::Args)]
 #[command(next_help_heading = "Policy")]
@@ -62,14 +76,15 @@ fn fault_name(given: &str) -> Result<String, Invalid> {
     match given.trim() {
         name if name.is_empty()
             || catalogue::named(name).is_some()
-            || CLUSTER_FAULTS.contains(&name) =>
+            || CLUSTER_FAULTS.contains(&name)
+            || OUTAGES.contains(&name) =>
         {
             Ok(name.to_owned())
         }
         _ => Err(invalid!(
             "it is not a fault; use {}, {}",
             catalogue::names(),
-            CLUSTER_FAULTS.join(", ")
+            [&CLUSTER_FAULTS, OUTAGES].concat().join(", ")
         )),
     }
 }

@@ -3,7 +3,9 @@
 {{- range $from, $grant := .Values.drillNamespaces }}
 {{- range $grant.namespaces }}{{ $targets = append $targets (printf "%s=%s" $from .) }}{{ end }}
 {{- if $grant.nodes }}{{ $targets = append $targets (printf "%s=@nodes" $from) }}{{ end }}
+{{- if $grant.cloud }}{{ $targets = append $targets (printf "%s=@cloud" $from) }}{{ end }}
 {{- end }}
+{{- $outages := .Values.outages | default dict }}
 {{- $caps := list }}
 {{- range $namespace, $cap := .Values.operator.victimCaps }}{{ $caps = append $caps (printf "%s=%d" $namespace (int $cap)) }}{{ end }}
 apiVersion: apps/v1
@@ -46,6 +48,15 @@ spec:
             - {name: FAULTD_FREEZE_WINDOWS, value: {{ .Values.operator.freezeWindows | default list | toJson | quote }}}
             - {name: FAULTD_VICTIM_CAPS, value: {{ join "," $caps | quote }}}
             - {name: FAULTD_RESPECT_DISRUPTION_BUDGETS, value: {{ .Values.operator.respectDisruptionBudgets | default false | quote }}}
+            - {name: FAULTD_NODE_NAME, valueFrom: {fieldRef: {fieldPath: spec.nodeName}}}
+            - {name: FAULTD_ALLOW_NODE_OUTAGES, value: {{ $outages.nodes | default false | quote }}}
+            - {name: FAULTD_ALLOW_CLOUD_OUTAGES, value: {{ $outages.cloud | default false | quote }}}
+            - {name: FAULTD_ALLOW_OWN_NODE, value: {{ $outages.allowOwnNode | default false | quote }}}
+            - {name: FAULTD_ALLOW_CONTROL_PLANE, value: {{ $outages.allowControlPlane | default false | quote }}}
+            - {name: FAULTD_ALLOW_SCALING_GROUPS, value: {{ $outages.allowScalingGroups | default false | quote }}}
+            {{- with $outages.regions }}
+            - {name: FAULTD_CLOUD_REGIONS, value: {{ join "," . | quote }}}
+            {{- end }}
             - {name: FAULTD_LOG_LEVEL, value: {{ .Values.operator.logLevel }}}
             {{- range .Values.operator.extraEnv }}
             - {{ toJson . }}

@@ -1,7 +1,12 @@
 {{- if .Values.operator.enabled }}
 apiVersion: v1
 kind: ServiceAccount
-metadata: {name: faultd-operator, namespace: {{ .Release.Namespace }}}
+metadata:
+  name: faultd-operator
+  namespace: {{ .Release.Namespace }}
+  {{- with .Values.operator.serviceAccountAnnotations }}
+  annotations: {{ toJson . }}
+  {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -17,11 +22,15 @@ rules:
   - {apiGroups: [""], resources: [pods], verbs: [list, create, patch, delete]}
   - {apiGroups: [""], resources: [pods/log], verbs: [get]}
   - {apiGroups: [""], resources: [nodes], verbs: [list]}
+  {{- if (.Values.outages | default dict).nodes }}
+  - {apiGroups: [""], resources: [nodes], verbs: [get, patch]}
+  - {apiGroups: [""], resources: [pods/eviction], verbs: [create]}
+  {{- end }}
   - {apiGroups: [""], resources: [namespaces], verbs: [get]}
   - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list]}
   - {apiGroups: [""], resources: [services], verbs: [get, list]}
   - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list]}
-  # For checks. It uses only Secrets with the label faultd.io/allow=true, which RBAC cannot say.
+  # For checks and cloud faults. It uses only Secrets with the label faultd.io/allow=true, which RBAC cannot say.
   - {apiGroups: [""], resources: [secrets], verbs: [get]}
   - {apiGroups: [apps], resources: [deployments, statefulsets, daemonsets], verbs: [get]}
   - {apiGroups: [""], resources: [events], verbs: [create]}
@@ -38,7 +47,7 @@ metadata: {name: faultd-operator, namespace: {{ .Release.Namespace }}}
 rules:
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, create, patch]}
   - {apiGroups: [""], resources: [pods], verbs: [watch]}
-  # The record of each once key.
+  # The record of each once key, and the list of runs in a cloud.
   - {apiGroups: [""], resources: [configmaps], verbs: [get, create, patch]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
