@@ -3,10 +3,10 @@
 use anyhow::Context as _;
 
 use crate::api::contents;
-use crate::api::experiment::Experiment;
+use crate::api::experiment::{Experiment, Spec};
 use crate::api::preview::{Outlook, Place};
 use crate::cluster::{Cluster, unless};
-use crate::selection::NodesByName;
+use crate::selection::{Candidate, NodesByName};
 use crate::{peers, selection};
 
 /// Each outlook's `resource` names only its step.
@@ -57,23 +57,29 @@ async fn outlook(
         &[403],
         selection::heed_namespaces(cluster, &mut candidates).await,
     )?;
-    let opted_out = candidates.extract_if(.., |found| found.opts_out).count();
-    candidates.sort_by(|one, other| one.victim.name.cmp(&other.victim.name));
     let peers = peers::resolve(cluster, experiment, namespace, nodes).await?;
     let services = unless(&[403], peers::services(cluster, experiment, &peers).await)?;
-    let place = |found: selection::Candidate| Place {
-        name: found.victim.name,
-        node: found.victim.node,
-        zone: found.zone,
-    };
-    Ok(Outlook {
-        resource: String::new(),
+    let mut outlook = Outlook {
         fault: experiment.action.name().to_owned(),
-        victims: selection::wanted(&experiment.spec, candidates.len()),
-        matching: candidates.len(),
-        opted_out,
-        candidates: candidates.into_iter().map(place).collect(),
         peers,
         services,
-    })
+        ..Outlook::default()
+    };
+    outlook.count(&experiment.spec, candidates);
+    Ok(outlook)
+}
+
+impl Outlook {
+    pub(crate) fn count(&mut self, spec: &Spec, mut candidates: Vec<Candidate>) {
+        self.opted_out = candidates.extract_if(.., |found| found.opts_out).count();
+        self.matching = candidates.len();
+        self.victims = selection::wanted(spec, candidates.len());
+        candidates.sort_by(|one, other| one.victim.name.cmp(&other.victim.name));
+        let place = |found: Candidate| Place {
+            name: found.victim.name,
+            node: found.victim.node,
+            zone: found.zone,
+        };
+        self.candidates = candidates.into_iter().map(place).collect();
+    }
 }

@@ -18,9 +18,11 @@ pub struct Candidate {
     pub is_static: bool,
     /// It matches, and is never drawn.
     pub opts_out: bool,
+    /// Why an outage must not hit it.
+    pub refusal: Option<String>,
 }
 
-fn opts_out(meta: &Meta) -> bool {
+pub fn opts_out(meta: &Meta) -> bool {
     meta.annotations
         .get(OPT_OUT)
         .is_some_and(|value| !value.trim().eq_ignore_ascii_case("false"))
@@ -86,16 +88,20 @@ pub async fn candidates(
             container,
             ..Victim::default()
         },
-        zone: nodes.get(node).and_then(Node::zone).cloned(),
+        zone: nodes
+            .get(node)
+            .and_then(|node| node.metadata.zone())
+            .cloned(),
         is_static: false,
         opts_out: opts_out(meta) || nodes.get(node).is_some_and(|node| opts_out(&node.metadata)),
+        refusal: None,
     };
     let Some(selector) = &spec.selector.pods else {
         let matching = nodes.values().filter(|node| {
             spec.selector
                 .nodes
                 .as_ref()
-                .is_some_and(|selector| selector.matches(node))
+                .is_some_and(|selector| selector.matches(&node.metadata))
         });
         return Ok(matching
             .map(|node| candidate(&node.metadata, &node.metadata.name, String::new()))
@@ -159,6 +165,33 @@ pub fn wanted(spec: &Spec, matching: usize) -> usize {
     by_mode
         .min(matching)
         .min(spec.max_victims.unwrap_or(usize::MAX))
+}
+
+/// Takes out the refused candidates. If the mode needs one of them, the run is refused with it.
+///
+/// Returns the spec to draw by, in which a share is still one of all the matches.
+pub fn drop_refused(spec: &Spec, candidates: &mut Vec<Candidate>) -> Result<Spec, Invalid> {
+    let willing = |all: &[Candidate]| all.iter().filter(|one| !one.opts_out).count();
+    let needed = match spec.mode {
+        Mode::UpToPercent => 1,
+        _ => wanted(spec, willing(candidates)),
+    };
+    let is_refused = |one: &mut Candidate| !one.opts_out && one.refusal.is_some();
+    let refused: Vec<_> = candidates.extract_if(.., is_refused).collect();
+    match refused.first() {
+        Some(first) if willing(candidates) < needed => Err(invalid!(
+            "{} is refused: {}",
+            first.victim.name,
+            first.refusal.as_deref().unwrap_or_default()
+        )),
+        Some(_) if spec.mode == Mode::Percent => Ok(Spec {
+            mode: Mode::Count,
+            count: Some(needed),
+            percent: None,
+            ..spec.clone()
+        }),
+        _ => Ok(spec.clone()),
+    }
 }
 
 /// A run that cannot have all its victims is refused, because a smaller one would prove less than
@@ -271,6 +304,31 @@ mod tests {
             )
             .is_err()
         );
+    }
+
+    #[test]
+    fn a_refused_candidate_is_passed_over_unless_the_mode_needs_it() {
+        for (mode, number, victims) in [
+            (Mode::One, None, Some(1)),
+            (Mode::Count, Some(2), Some(2)),
+            (Mode::Count, Some(3), None),
+            (Mode::Percent, Some(50), Some(2)),
+            (Mode::Percent, Some(100), None),
+            (Mode::All, None, None),
+        ] {
+            let spec = Spec {
+                mode,
+                count: number,
+                percent: number,
+                ..Spec::default()
+            };
+            let mut candidates = vec![Candidate::default(); 3];
+            candidates[1].refusal = Some("no".into());
+            let result = drop_refused(&spec, &mut candidates);
+            let drawn = result.ok().map(|spec| wanted(&spec, candidates.len()));
+            assert_eq!(drawn, victims, "{mode:?} {number:?}");
+            assert!(candidates.iter().all(|one| one.refusal.is_none()));
+        }
     }
 
     #[test]

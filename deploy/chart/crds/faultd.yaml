@@ -172,9 +172,34 @@ spec:
                         minItems: 1
                         maxItems: 5000
                     description: Nodes. Needs a drill namespace that may target them.
+                  cloud:
+                    type: object
+                    properties:
+                      provider:
+                        type: string
+                        description: aws or aliyun.
+                      region:
+                        type: string
+                        description: Such as us-east-1.
+                      ids:
+                        type: array
+                        items:
+                          type: string
+                        description: Resources by ID. An instance stands for its disks, interfaces or addresses too.
+                        minItems: 1
+                        maxItems: 1000
+                      tags:
+                        type: object
+                        additionalProperties:
+                          type: string
+                        description: Tags that a resource must all have.
+                    required:
+                    - provider
+                    - region
+                    description: A cloud's resources, for a cloud fault.
                 minProperties: 1
                 maxProperties: 1
-                description: "The candidates: pods or nodes."
+                description: "The candidates: pods, nodes, or a cloud's resources."
               mode:
                 type: string
                 enum:
@@ -3381,6 +3406,138 @@ spec:
                   pod-failure:
                     type: object
                     description: Cut the pod off from everything, the kubelet's probes included.
+                  instanceStop:
+                    type: object
+                    properties:
+                      acceptLoss:
+                        type: boolean
+                        description: >-
+                          Even if that erases its instance store, or gives up its automatic public
+                          address.
+                    description: Stop a cloud's instance, and start it again.
+                  instance-stop:
+                    type: object
+                    properties:
+                      acceptLoss:
+                        type: boolean
+                        description: >-
+                          Even if that erases its instance store, or gives up its automatic public
+                          address.
+                    description: Stop a cloud's instance, and start it again.
+                  instanceReboot:
+                    type: object
+                    description: Reboot a cloud's instance, once.
+                  instance-reboot:
+                    type: object
+                    description: Reboot a cloud's instance, once.
+                  diskDetach:
+                    type: object
+                    description: Detach a cloud's data disk.
+                  disk-detach:
+                    type: object
+                    description: Detach a cloud's data disk.
+                  interfaceDetach:
+                    type: object
+                    description: Detach a cloud's secondary network interface.
+                  interface-detach:
+                    type: object
+                    description: Detach a cloud's secondary network interface.
+                  elasticAddressUnbind:
+                    type: object
+                    description: Unbind a cloud's elastic address.
+                  elastic-address-unbind:
+                    type: object
+                    description: Unbind a cloud's elastic address.
+                  privateAddressUnbind:
+                    type: object
+                    properties:
+                      address:
+                        type: string
+                        description: The IPv4 address.
+                    description: Take a secondary private address off its interface.
+                    required:
+                    - address
+                  private-address-unbind:
+                    type: object
+                    properties:
+                      address:
+                        type: string
+                        description: The IPv4 address.
+                    description: Take a secondary private address off its interface.
+                    required:
+                    - address
+                  securityGroupLeave:
+                    type: object
+                    properties:
+                      group:
+                        type: string
+                        description: The group's ID.
+                    description: Take a network interface out of a security group.
+                    required:
+                    - group
+                  security-group-leave:
+                    type: object
+                    properties:
+                      group:
+                        type: string
+                        description: The group's ID.
+                    description: Take a network interface out of a security group.
+                    required:
+                    - group
+                  nodeCordon:
+                    type: object
+                    description: Keep new pods off a node.
+                  node-cordon:
+                    type: object
+                    description: Keep new pods off a node.
+                  nodeTaint:
+                    type: object
+                    properties:
+                      key:
+                        type: string
+                        description: "Default: faultd.io/outage."
+                      value:
+                        type: string
+                        description: "Default: none."
+                      effect:
+                        type: string
+                        enum:
+                        - NoSchedule
+                        - PreferNoSchedule
+                        - NoExecute
+                        description: "Default: NoSchedule. NoExecute deletes pods, whatever their budgets say."
+                    description: Taint a node.
+                  node-taint:
+                    type: object
+                    properties:
+                      key:
+                        type: string
+                        description: "Default: faultd.io/outage."
+                      value:
+                        type: string
+                        description: "Default: none."
+                      effect:
+                        type: string
+                        enum:
+                        - NoSchedule
+                        - PreferNoSchedule
+                        - NoExecute
+                        description: "Default: NoSchedule. NoExecute deletes pods, whatever their budgets say."
+                    description: Taint a node.
+                  nodeDrain:
+                    type: object
+                    properties:
+                      deleteEmptyDirData:
+                        type: boolean
+                        description: Also evict pods whose emptyDir volumes would be lost.
+                    description: Cordon a node and evict its pods, as their PodDisruptionBudgets allow.
+                  node-drain:
+                    type: object
+                    properties:
+                      deleteEmptyDirData:
+                        type: boolean
+                        description: Also evict pods whose emptyDir volumes would be lost.
+                    description: Cordon a node and evict its pods, as their PodDisruptionBudgets allow.
                 description: What to do. Exactly one.
               peers:
                 type: array
@@ -3481,6 +3638,12 @@ spec:
                 type: string
                 pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
                 description: How long a lasting fault lasts, such as 5m.
+              cloudSecret:
+                type: string
+                description: "For a cloud fault: the Secret with its keys, in this namespace. Default: the operator's own."
+              withoutBackstop:
+                type: boolean
+                description: "For an outage: accept that it lasts until an operator is there to end it."
               startBy:
                 type: string
                 description: It does not start after this time, so a restored manifest cannot run late.
@@ -3831,7 +3994,7 @@ spec:
                       type: object
                       properties:
                         selector:
-                          description: "The candidates: pods or nodes."
+                          description: "The candidates: pods, nodes, or a cloud's resources."
                           type: object
                           properties:
                             pods:
@@ -3955,6 +4118,31 @@ spec:
                                     type: string
                                   minItems: 1
                                   maxItems: 5000
+                            cloud:
+                              description: A cloud's resources, for a cloud fault.
+                              type: object
+                              properties:
+                                provider:
+                                  description: aws or aliyun.
+                                  type: string
+                                region:
+                                  description: Such as us-east-1.
+                                  type: string
+                                ids:
+                                  description: Resources by ID. An instance stands for its disks, interfaces or addresses too.
+                                  type: array
+                                  items:
+                                    type: string
+                                  minItems: 1
+                                  maxItems: 1000
+                                tags:
+                                  description: Tags that a resource must all have.
+                                  type: object
+                                  additionalProperties:
+                                    type: string
+                              required:
+                              - provider
+                              - region
                           minProperties: 1
                           maxProperties: 1
                         mode:
@@ -7162,6 +7350,138 @@ spec:
                             pod-failure:
                               description: Cut the pod off from everything, the kubelet's probes included.
                               type: object
+                            instanceStop:
+                              description: Stop a cloud's instance, and start it again.
+                              type: object
+                              properties:
+                                acceptLoss:
+                                  description: >-
+                                    Even if that erases its instance store, or gives up its automatic public
+                                    address.
+                                  type: boolean
+                            instance-stop:
+                              description: Stop a cloud's instance, and start it again.
+                              type: object
+                              properties:
+                                acceptLoss:
+                                  description: >-
+                                    Even if that erases its instance store, or gives up its automatic public
+                                    address.
+                                  type: boolean
+                            instanceReboot:
+                              description: Reboot a cloud's instance, once.
+                              type: object
+                            instance-reboot:
+                              description: Reboot a cloud's instance, once.
+                              type: object
+                            diskDetach:
+                              description: Detach a cloud's data disk.
+                              type: object
+                            disk-detach:
+                              description: Detach a cloud's data disk.
+                              type: object
+                            interfaceDetach:
+                              description: Detach a cloud's secondary network interface.
+                              type: object
+                            interface-detach:
+                              description: Detach a cloud's secondary network interface.
+                              type: object
+                            elasticAddressUnbind:
+                              description: Unbind a cloud's elastic address.
+                              type: object
+                            elastic-address-unbind:
+                              description: Unbind a cloud's elastic address.
+                              type: object
+                            privateAddressUnbind:
+                              description: Take a secondary private address off its interface.
+                              type: object
+                              properties:
+                                address:
+                                  description: The IPv4 address.
+                                  type: string
+                              required:
+                              - address
+                            private-address-unbind:
+                              description: Take a secondary private address off its interface.
+                              type: object
+                              properties:
+                                address:
+                                  description: The IPv4 address.
+                                  type: string
+                              required:
+                              - address
+                            securityGroupLeave:
+                              description: Take a network interface out of a security group.
+                              type: object
+                              properties:
+                                group:
+                                  description: The group's ID.
+                                  type: string
+                              required:
+                              - group
+                            security-group-leave:
+                              description: Take a network interface out of a security group.
+                              type: object
+                              properties:
+                                group:
+                                  description: The group's ID.
+                                  type: string
+                              required:
+                              - group
+                            nodeCordon:
+                              description: Keep new pods off a node.
+                              type: object
+                            node-cordon:
+                              description: Keep new pods off a node.
+                              type: object
+                            nodeTaint:
+                              description: Taint a node.
+                              type: object
+                              properties:
+                                key:
+                                  description: "Default: faultd.io/outage."
+                                  type: string
+                                value:
+                                  description: "Default: none."
+                                  type: string
+                                effect:
+                                  description: "Default: NoSchedule. NoExecute deletes pods, whatever their budgets say."
+                                  type: string
+                                  enum:
+                                  - NoSchedule
+                                  - PreferNoSchedule
+                                  - NoExecute
+                            node-taint:
+                              description: Taint a node.
+                              type: object
+                              properties:
+                                key:
+                                  description: "Default: faultd.io/outage."
+                                  type: string
+                                value:
+                                  description: "Default: none."
+                                  type: string
+                                effect:
+                                  description: "Default: NoSchedule. NoExecute deletes pods, whatever their budgets say."
+                                  type: string
+                                  enum:
+                                  - NoSchedule
+                                  - PreferNoSchedule
+                                  - NoExecute
+                            nodeDrain:
+                              description: Cordon a node and evict its pods, as their PodDisruptionBudgets allow.
+                              type: object
+                              properties:
+                                deleteEmptyDirData:
+                                  description: Also evict pods whose emptyDir volumes would be lost.
+                                  type: boolean
+                            node-drain:
+                              description: Cordon a node and evict its pods, as their PodDisruptionBudgets allow.
+                              type: object
+                              properties:
+                                deleteEmptyDirData:
+                                  description: Also evict pods whose emptyDir volumes would be lost.
+                                  type: boolean
                           minProperties: 1
                           maxProperties: 1
                         peers:
@@ -7263,6 +7583,12 @@ spec:
                           description: How long a lasting fault lasts, such as 5m.
                           type: string
                           pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
+                        cloudSecret:
+                          description: "For a cloud fault: the Secret with its keys, in this namespace. Default: the operator's own."
+                          type: string
+                        withoutBackstop:
+                          description: "For an outage: accept that it lasts until an operator is there to end it."
+                          type: boolean
                         startBy:
                           description: It does not start after this time, so a restored manifest cannot run late.
                           type: string
@@ -8336,9 +8662,34 @@ spec:
                             minItems: 1
                             maxItems: 5000
                         description: Nodes. Needs a drill namespace that may target them.
+                      cloud:
+                        type: object
+                        properties:
+                          provider:
+                            type: string
+                            description: aws or aliyun.
+                          region:
+                            type: string
+                            description: Such as us-east-1.
+                          ids:
+                            type: array
+                            items:
+                              type: string
+                            description: Resources by ID. An instance stands for its disks, interfaces or addresses too.
+                            minItems: 1
+                            maxItems: 1000
+                          tags:
+                            type: object
+                            additionalProperties:
+                              type: string
+                            description: Tags that a resource must all have.
+                        required:
+                        - provider
+                        - region
+                        description: A cloud's resources, for a cloud fault.
                     minProperties: 1
                     maxProperties: 1
-                    description: "The candidates: pods or nodes."
+                    description: "The candidates: pods, nodes, or a cloud's resources."
                   mode:
                     type: string
                     enum:
@@ -11545,6 +11896,138 @@ spec:
                       pod-failure:
                         type: object
                         description: Cut the pod off from everything, the kubelet's probes included.
+                      instanceStop:
+                        type: object
+                        properties:
+                          acceptLoss:
+                            type: boolean
+                            description: >-
+                              Even if that erases its instance store, or gives up its automatic public
+                              address.
+                        description: Stop a cloud's instance, and start it again.
+                      instance-stop:
+                        type: object
+                        properties:
+                          acceptLoss:
+                            type: boolean
+                            description: >-
+                              Even if that erases its instance store, or gives up its automatic public
+                              address.
+                        description: Stop a cloud's instance, and start it again.
+                      instanceReboot:
+                        type: object
+                        description: Reboot a cloud's instance, once.
+                      instance-reboot:
+                        type: object
+                        description: Reboot a cloud's instance, once.
+                      diskDetach:
+                        type: object
+                        description: Detach a cloud's data disk.
+                      disk-detach:
+                        type: object
+                        description: Detach a cloud's data disk.
+                      interfaceDetach:
+                        type: object
+                        description: Detach a cloud's secondary network interface.
+                      interface-detach:
+                        type: object
+                        description: Detach a cloud's secondary network interface.
+                      elasticAddressUnbind:
+                        type: object
+                        description: Unbind a cloud's elastic address.
+                      elastic-address-unbind:
+                        type: object
+                        description: Unbind a cloud's elastic address.
+                      privateAddressUnbind:
+                        type: object
+                        properties:
+                          address:
+                            type: string
+                            description: The IPv4 address.
+                        description: Take a secondary private address off its interface.
+                        required:
+                        - address
+                      private-address-unbind:
+                        type: object
+                        properties:
+                          address:
+                            type: string
+                            description: The IPv4 address.
+                        description: Take a secondary private address off its interface.
+                        required:
+                        - address
+                      securityGroupLeave:
+                        type: object
+                        properties:
+                          group:
+                            type: string
+                            description: The group's ID.
+                        description: Take a network interface out of a security group.
+                        required:
+                        - group
+                      security-group-leave:
+                        type: object
+                        properties:
+                          group:
+                            type: string
+                            description: The group's ID.
+                        description: Take a network interface out of a security group.
+                        required:
+                        - group
+                      nodeCordon:
+                        type: object
+                        description: Keep new pods off a node.
+                      node-cordon:
+                        type: object
+                        description: Keep new pods off a node.
+                      nodeTaint:
+                        type: object
+                        properties:
+                          key:
+                            type: string
+                            description: "Default: faultd.io/outage."
+                          value:
+                            type: string
+                            description: "Default: none."
+                          effect:
+                            type: string
+                            enum:
+                            - NoSchedule
+                            - PreferNoSchedule
+                            - NoExecute
+                            description: "Default: NoSchedule. NoExecute deletes pods, whatever their budgets say."
+                        description: Taint a node.
+                      node-taint:
+                        type: object
+                        properties:
+                          key:
+                            type: string
+                            description: "Default: faultd.io/outage."
+                          value:
+                            type: string
+                            description: "Default: none."
+                          effect:
+                            type: string
+                            enum:
+                            - NoSchedule
+                            - PreferNoSchedule
+                            - NoExecute
+                            description: "Default: NoSchedule. NoExecute deletes pods, whatever their budgets say."
+                        description: Taint a node.
+                      nodeDrain:
+                        type: object
+                        properties:
+                          deleteEmptyDirData:
+                            type: boolean
+                            description: Also evict pods whose emptyDir volumes would be lost.
+                        description: Cordon a node and evict its pods, as their PodDisruptionBudgets allow.
+                      node-drain:
+                        type: object
+                        properties:
+                          deleteEmptyDirData:
+                            type: boolean
+                            description: Also evict pods whose emptyDir volumes would be lost.
+                        description: Cordon a node and evict its pods, as their PodDisruptionBudgets allow.
                     description: What to do. Exactly one.
                   peers:
                     type: array
@@ -11645,6 +12128,12 @@ spec:
                     type: string
                     pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
                     description: How long a lasting fault lasts, such as 5m.
+                  cloudSecret:
+                    type: string
+                    description: "For a cloud fault: the Secret with its keys, in this namespace. Default: the operator's own."
+                  withoutBackstop:
+                    type: boolean
+                    description: "For an outage: accept that it lasts until an operator is there to end it."
                   startBy:
                     type: string
                     description: It does not start after this time, so a restored manifest cannot run late.
@@ -11917,7 +12406,7 @@ spec:
                           type: object
                           properties:
                             selector:
-                              description: "The candidates: pods or nodes."
+                              description: "The candidates: pods, nodes, or a cloud's resources."
                               type: object
                               properties:
                                 pods:
@@ -12041,6 +12530,31 @@ spec:
                                         type: string
                                       minItems: 1
                                       maxItems: 5000
+                                cloud:
+                                  description: A cloud's resources, for a cloud fault.
+                                  type: object
+                                  properties:
+                                    provider:
+                                      description: aws or aliyun.
+                                      type: string
+                                    region:
+                                      description: Such as us-east-1.
+                                      type: string
+                                    ids:
+                                      description: Resources by ID. An instance stands for its disks, interfaces or addresses too.
+                                      type: array
+                                      items:
+                                        type: string
+                                      minItems: 1
+                                      maxItems: 1000
+                                    tags:
+                                      description: Tags that a resource must all have.
+                                      type: object
+                                      additionalProperties:
+                                        type: string
+                                  required:
+                                  - provider
+                                  - region
                               minProperties: 1
                               maxProperties: 1
                             mode:
@@ -15248,6 +15762,138 @@ spec:
                                 pod-failure:
                                   description: Cut the pod off from everything, the kubelet's probes included.
                                   type: object
+                                instanceStop:
+                                  description: Stop a cloud's instance, and start it again.
+                                  type: object
+                                  properties:
+                                    acceptLoss:
+                                      description: >-
+                                        Even if that erases its instance store, or gives up its automatic public
+                                        address.
+                                      type: boolean
+                                instance-stop:
+                                  description: Stop a cloud's instance, and start it again.
+                                  type: object
+                                  properties:
+                                    acceptLoss:
+                                      description: >-
+                                        Even if that erases its instance store, or gives up its automatic public
+                                        address.
+                                      type: boolean
+                                instanceReboot:
+                                  description: Reboot a cloud's instance, once.
+                                  type: object
+                                instance-reboot:
+                                  description: Reboot a cloud's instance, once.
+                                  type: object
+                                diskDetach:
+                                  description: Detach a cloud's data disk.
+                                  type: object
+                                disk-detach:
+                                  description: Detach a cloud's data disk.
+                                  type: object
+                                interfaceDetach:
+                                  description: Detach a cloud's secondary network interface.
+                                  type: object
+                                interface-detach:
+                                  description: Detach a cloud's secondary network interface.
+                                  type: object
+                                elasticAddressUnbind:
+                                  description: Unbind a cloud's elastic address.
+                                  type: object
+                                elastic-address-unbind:
+                                  description: Unbind a cloud's elastic address.
+                                  type: object
+                                privateAddressUnbind:
+                                  description: Take a secondary private address off its interface.
+                                  type: object
+                                  properties:
+                                    address:
+                                      description: The IPv4 address.
+                                      type: string
+                                  required:
+                                  - address
+                                private-address-unbind:
+                                  description: Take a secondary private address off its interface.
+                                  type: object
+                                  properties:
+                                    address:
+                                      description: The IPv4 address.
+                                      type: string
+                                  required:
+                                  - address
+                                securityGroupLeave:
+                                  description: Take a network interface out of a security group.
+                                  type: object
+                                  properties:
+                                    group:
+                                      description: The group's ID.
+                                      type: string
+                                  required:
+                                  - group
+                                security-group-leave:
+                                  description: Take a network interface out of a security group.
+                                  type: object
+                                  properties:
+                                    group:
+                                      description: The group's ID.
+                                      type: string
+                                  required:
+                                  - group
+                                nodeCordon:
+                                  description: Keep new pods off a node.
+                                  type: object
+                                node-cordon:
+                                  description: Keep new pods off a node.
+                                  type: object
+                                nodeTaint:
+                                  description: Taint a node.
+                                  type: object
+                                  properties:
+                                    key:
+                                      description: "Default: faultd.io/outage."
+                                      type: string
+                                    value:
+                                      description: "Default: none."
+                                      type: string
+                                    effect:
+                                      description: "Default: NoSchedule. NoExecute deletes pods, whatever their budgets say."
+                                      type: string
+                                      enum:
+                                      - NoSchedule
+                                      - PreferNoSchedule
+                                      - NoExecute
+                                node-taint:
+                                  description: Taint a node.
+                                  type: object
+                                  properties:
+                                    key:
+                                      description: "Default: faultd.io/outage."
+                                      type: string
+                                    value:
+                                      description: "Default: none."
+                                      type: string
+                                    effect:
+                                      description: "Default: NoSchedule. NoExecute deletes pods, whatever their budgets say."
+                                      type: string
+                                      enum:
+                                      - NoSchedule
+                                      - PreferNoSchedule
+                                      - NoExecute
+                                nodeDrain:
+                                  description: Cordon a node and evict its pods, as their PodDisruptionBudgets allow.
+                                  type: object
+                                  properties:
+                                    deleteEmptyDirData:
+                                      description: Also evict pods whose emptyDir volumes would be lost.
+                                      type: boolean
+                                node-drain:
+                                  description: Cordon a node and evict its pods, as their PodDisruptionBudgets allow.
+                                  type: object
+                                  properties:
+                                    deleteEmptyDirData:
+                                      description: Also evict pods whose emptyDir volumes would be lost.
+                                      type: boolean
                               minProperties: 1
                               maxProperties: 1
                             peers:
@@ -15349,6 +15995,12 @@ spec:
                               description: How long a lasting fault lasts, such as 5m.
                               type: string
                               pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
+                            cloudSecret:
+                              description: "For a cloud fault: the Secret with its keys, in this namespace. Default: the operator's own."
+                              type: string
+                            withoutBackstop:
+                              description: "For an outage: accept that it lasts until an operator is there to end it."
+                              type: boolean
                             startBy:
                               description: It does not start after this time, so a restored manifest cannot run late.
                               type: string

@@ -2,10 +2,12 @@
 
 use std::time::Duration;
 
+use faultd_proto::policy::OUTAGES;
 use faultd_proto::v1::{self, NetworkFault, fault};
 use faultd_proto::{Invalid, human, invalid};
 use serde_json::Value;
 
+use super::outage::{self, NodeFault};
 use super::service::Backends;
 use super::{Span, parse, spec};
 
@@ -33,6 +35,8 @@ pub enum Action {
     /// With the pod's own grace period, unless one is given.
     PodDelete(Option<Duration>),
     PodFailure,
+    Cloud(faultd_cloud::Fault),
+    Node(NodeFault),
 }
 
 impl Action {
@@ -43,8 +47,9 @@ impl Action {
             .and_then(|entries| entries.iter().next());
         let (key, settings) = only.ok_or_else(|| {
             invalid!(
-                "give exactly one of {}, pod-delete, pod-failure",
-                faultd_proto::catalogue::names()
+                "give exactly one of {}, pod-delete, pod-failure, {}",
+                faultd_proto::catalogue::names(),
+                OUTAGES.join(", ")
             )
         })?;
         let settings = if settings.is_null() {
@@ -57,7 +62,10 @@ impl Action {
                 parse::<PodDelete>(settings)?.grace.map(|span| span.0),
             )),
             "podFailure" | "pod-failure" => parse::<PodFailure>(settings).map(|_| Self::PodFailure),
-            _ => human::parse(fault).map(Self::Agent),
+            _ => match outage::action(key, settings)? {
+                Some(outage) => Ok(outage),
+                None => human::parse(fault).map(Self::Agent),
+            },
         }
     }
 
@@ -66,6 +74,8 @@ impl Action {
             Self::Agent(fault) => fault.name(),
             Self::PodDelete(_) => POD_DELETE,
             Self::PodFailure => POD_FAILURE,
+            Self::Cloud(fault) => fault.action().name(),
+            Self::Node(fault) => fault.name(),
         }
     }
 
@@ -73,7 +83,7 @@ impl Action {
     pub fn on_agent(&self, peers: &[String]) -> Option<v1::Fault> {
         let mut fault = match self {
             Self::Agent(fault) => fault.clone(),
-            Self::PodDelete(_) => return None,
+            Self::PodDelete(_) | Self::Cloud(_) | Self::Node(_) => return None,
             Self::PodFailure => v1::Fault {
                 kind: Some(fault::Kind::Network(NetworkFault {
                     partition: true,
@@ -106,7 +116,16 @@ impl Action {
     }
 
     pub fn is_one_shot(&self) -> bool {
-        self.on_agent(&[]).is_none_or(|fault| fault.is_one_shot())
+        match self {
+            Self::Agent(fault) => fault.is_one_shot(),
+            Self::PodDelete(_) => true,
+            Self::PodFailure | Self::Node(_) => false,
+            Self::Cloud(fault) => fault.action().is_one_shot(),
+        }
+    }
+
+    pub fn is_outage(&self) -> bool {
+        matches!(self, Self::Cloud(_) | Self::Node(_))
     }
 
     pub fn needs_container(&self) -> bool {
@@ -123,6 +142,7 @@ impl Action {
         match self {
             Self::Agent(fault) => fault.runs_on_nodes(),
             Self::PodDelete(_) | Self::PodFailure => false,
+            Self::Cloud(_) | Self::Node(_) => true,
         }
     }
 }

@@ -11,6 +11,7 @@ use serde_json::Value;
 
 pub use super::action::{Action, POD_DELETE, POD_FAILURE, PodDelete, PodFailure};
 use super::check::{self, Check};
+use super::outage::{self, CloudRun, Tally};
 use super::schema::{self, LABEL};
 use super::selector::{Pods, Selector};
 pub use super::service::Backends;
@@ -46,7 +47,7 @@ spec! {
     /// One fault on the pods or nodes that a selector picks.
     #[schemars(extend("required" = ["selector", "fault"]), transform = pair_mode_with_number)]
     pub struct Spec {
-        /// The candidates: pods or nodes.
+        /// The candidates: pods, nodes, or a cloud's resources.
         pub selector: Selector,
         /// How many candidates become victims. Default: one.
         pub mode: Mode,
@@ -76,6 +77,10 @@ spec! {
         pub peers: Option<Vec<Peer>>,
         /// How long a lasting fault lasts, such as 5m.
         pub duration: Option<Span>,
+        /// For a cloud fault: the Secret with its keys, in this namespace. Default: the operator's own.
+        pub cloud_secret: Option<String>,
+        /// For an outage: accept that it lasts until an operator is there to end it.
+        pub without_backstop: bool,
         /// It does not start after this time, so a restored manifest cannot run late.
         #[schemars(with = "String", extend("format" = "date-time"))]
         pub start_by: Option<Timestamp>,
@@ -144,6 +149,7 @@ status! {
         pub held_back: String,
         /// How many matches could not be drawn, because they opt out.
         pub opted_out: usize,
+        pub cloud: Option<CloudRun>,
     }
 
     pub struct Victim {
@@ -167,6 +173,9 @@ status! {
         pub touched: bool,
         /// It was recovered before its time was up, though the run was not.
         pub cut_short: bool,
+        pub drain: Tally,
+        /// No pod is left that its drain would evict.
+        pub drained: bool,
         pub evidence: String,
     }
 }
@@ -215,6 +224,7 @@ impl Experiment {
         spec.selector
             .validate()
             .map_err(|error| error.at("selector"))?;
+        outage::validate(spec, &self.action)?;
         let takes_peers =
             matches!(&self.action, Action::Agent(fault) if fault.clone().matchers_mut().is_some());
         let on_nodes = spec.selector.nodes.is_some();

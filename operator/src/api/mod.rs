@@ -9,6 +9,7 @@ pub mod contents;
 pub mod control;
 pub mod experiment;
 pub mod once;
+pub mod outage;
 pub mod placeholder;
 pub mod preview;
 mod progress;

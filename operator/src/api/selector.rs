@@ -6,6 +6,7 @@ use faultd_proto::{Invalid, invalid};
 use serde::Deserialize;
 
 use super::experiment::MAX_VICTIMS;
+use super::outage::CloudSelector;
 use super::{check_label, spec};
 use crate::cluster::{Meta, Node, Pod};
 
@@ -25,6 +26,8 @@ spec! {
         pub pods: Option<Pods>,
         /// Nodes. Needs a drill namespace that may target them.
         pub nodes: Option<Nodes>,
+        /// A cloud's resources, for a cloud fault.
+        pub cloud: Option<CloudSelector>,
     }
 
     /// A list that is given but empty matches nothing.
@@ -110,10 +113,14 @@ fn validate_expressions(expressions: &[Expression]) -> Result<(), Invalid> {
 
 impl Selector {
     pub fn validate(&self) -> Result<(), Invalid> {
-        match (&self.pods, &self.nodes) {
-            (Some(pods), None) => pods.validate(),
-            (None, Some(nodes)) => validate_expressions(&nodes.expressions),
-            _ => Err(invalid!("give either pods or nodes")),
+        match (&self.pods, &self.nodes, &self.cloud) {
+            (Some(pods), None, None) => pods.validate(),
+            (None, Some(nodes), None) => validate_expressions(&nodes.expressions),
+            (None, None, Some(cloud)) => {
+                cloud.read()?;
+                Ok(())
+            }
+            _ => Err(invalid!("give either pods or nodes, or else cloud")),
         }
     }
 }
@@ -139,16 +146,16 @@ impl Pods {
             && (allows(&self.names, Some(&meta.name))
                 || allows(&self.names, Some(&meta.full_name())))
             && allows(&self.nodes, Some(&pod.spec.node_name))
-            && allows(&self.zones, node.and_then(Node::zone))
+            && allows(&self.zones, node.and_then(|node| node.metadata.zone()))
             && (self.node_labels.is_empty()
                 || node.is_some_and(|node| node.metadata.has_labels(&self.node_labels)))
     }
 }
 
 impl Nodes {
-    pub(crate) fn matches(&self, node: &Node) -> bool {
-        satisfies(&node.metadata, &self.labels, &self.expressions)
-            && allows(&self.names, Some(&node.metadata.name))
+    pub(crate) fn matches(&self, node: &Meta) -> bool {
+        satisfies(node, &self.labels, &self.expressions)
+            && allows(&self.names, Some(&node.name))
             && allows(&self.zones, node.zone())
     }
 }

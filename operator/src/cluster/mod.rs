@@ -17,7 +17,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-pub use self::objects::{EndpointSlice, Meta, Node, Pod, Service};
+pub use self::objects::{EndpointSlice, Machine, Meta, Node, Pod, Service};
 use crate::api::{BY, Resource};
 
 const CALL_TIMEOUT: Duration = Duration::from_secs(15);
@@ -190,6 +190,13 @@ impl Cluster {
     ) -> anyhow::Result<Vec<T>> {
         let within = kind.within(namespace);
         self.pages(labels, |params| within.list(params)).await
+    }
+
+    pub async fn pods_on<T: DeserializeOwned>(&self, node: &str) -> anyhow::Result<Vec<T>> {
+        let within = POD.within("");
+        let field = format!("spec.nodeName={node}");
+        self.pages("", |params| within.list(&params.clone().fields(&field)))
+            .await
     }
 
     /// Only each object's metadata, which for a Node is a small part of it.
@@ -386,6 +393,24 @@ impl Cluster {
                 .await,
         )?
         .is_some())
+    }
+
+    /// Evicts that very pod. One that is gone is no error. Its budget refuses with 429.
+    pub async fn evict(&self, pod: &Meta) -> anyhow::Result<()> {
+        let eviction = serde_json::json!({
+            "apiVersion": "policy/v1",
+            "kind": "Eviction",
+            "metadata": {"name": pod.name, "namespace": pod.namespace},
+            "deleteOptions": {"preconditions": {"uid": pod.uid}},
+        });
+        let request = POD.within(&pod.namespace).create_subresource(
+            "eviction",
+            &pod.name,
+            &PostParams::default(),
+            serde_json::to_vec(&eviction)?,
+        )?;
+        unless(&[404, 409], self.text(request).await)?;
+        Ok(())
     }
 
     /// Each line starts with its time and a space.

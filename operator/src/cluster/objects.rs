@@ -96,6 +96,29 @@ lenient! {
         pub metadata: Meta,
     }
 
+    /// A Node with its spec and its addresses, which only outages read.
+    pub struct Machine {
+        pub metadata: Meta,
+        pub spec: MachineSpec,
+        pub status: MachineStatus,
+    }
+
+    pub struct MachineStatus {
+        pub addresses: Vec<MachineAddress>,
+    }
+
+    pub struct MachineAddress {
+        pub address: String,
+    }
+
+    pub struct MachineSpec {
+        #[serde(rename = "providerID")]
+        pub provider_id: String,
+        pub unschedulable: bool,
+        /// Whole, because a patch replaces the list.
+        pub taints: Vec<Value>,
+    }
+
     pub struct Service {
         pub metadata: Meta,
         pub spec: ServiceSpec,
@@ -132,6 +155,11 @@ impl Meta {
         } else {
             format!("{}/{}", self.namespace, self.name)
         }
+    }
+
+    /// A node's.
+    pub fn zone(&self) -> Option<&String> {
+        self.labels.get(ZONE_LABEL)
     }
 
     pub fn has_labels(&self, wanted: &BTreeMap<String, String>) -> bool {
@@ -181,12 +209,6 @@ impl Pod {
             .addresses
             .iter()
             .filter_map(|address| address.ip.parse().ok())
-    }
-}
-
-impl Node {
-    pub fn zone(&self) -> Option<&String> {
-        self.metadata.labels.get(ZONE_LABEL)
     }
 }
 

@@ -54,7 +54,10 @@ impl Context {
                 (Some(found), _) => found.status.phase.is_final(),
                 // Its finalizer was taken off by hand, so its faults may last until their leases
                 // lapse.
-                (None, Some(since)) => now() > after(since, self.quiet_period()),
+                (None, Some(since)) => {
+                    now() > after(since, self.quiet_period())
+                        && !self.runs_with_outages().await?.contains_key(*uid)
+                }
                 (None, None) => swap(
                     &self.cluster,
                     &self.namespace,

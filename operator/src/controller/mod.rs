@@ -17,6 +17,7 @@ mod lease;
 mod metrics;
 mod node_cache;
 mod once;
+mod outages;
 mod outbound;
 mod preview;
 mod run;
@@ -96,6 +97,8 @@ pub struct Settings {
     tenancy: Tenancy,
     #[command(flatten)]
     guardrails: Guardrails,
+    #[command(flatten)]
+    outages: outages::Settings,
 }
 
 fn lease(text: &str) -> Result<Duration, faultd_proto::Invalid> {
@@ -106,7 +109,11 @@ fn lease(text: &str) -> Result<Duration, faultd_proto::Invalid> {
 
 struct Context {
     cluster: Cluster,
+    /// Its calls are never repeated. A budget refuses an eviction with the code for "too many
+    /// requests", on which the other client waits and tries again.
+    evictor: Cluster,
     agents: Agents,
+    outages: outages::Outages,
     tenancy: Tenancy,
     guardrails: Guardrails,
     /// Whoever holds it may add victims where their number is limited.
@@ -152,6 +159,12 @@ async fn connect() -> anyhow::Result<Cluster> {
     )?))
 }
 
+async fn connect_without_retries() -> anyhow::Result<Cluster> {
+    let mut config = kube::Config::infer().await?;
+    config.default_retry = false;
+    Ok(Cluster(config.try_into()?))
+}
+
 async fn operate(settings: Settings) -> anyhow::Result<()> {
     faultd_telemetry::start_logs(settings.log_level, std::io::stderr());
     let namespace = settings
@@ -183,6 +196,8 @@ async fn operate(settings: Settings) -> anyhow::Result<()> {
     let context = Arc::new(Context {
         agents: Agents::new(settings.agents)?,
         cluster,
+        evictor: connect_without_retries().await?,
+        outages: outages::Outages::new(settings.outages),
         tenancy: settings.tenancy,
         guardrails: settings.guardrails,
         admissions: Arc::default(),
@@ -203,6 +218,7 @@ async fn operate(settings: Settings) -> anyhow::Result<()> {
             dispatch::each(&context, CONTROL, control::reconcile),
             dispatch::each(&context, NAMESPACE_CONTROL, control::reconcile_namespace),
             dispatch::each(&context, PREVIEW, preview::reconcile),
+            outages::sweep_forever(&context),
         )
     };
     let lead = async {

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Context as _, bail, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine as _};
+use faultd_proto::invalid;
 use k8s_openapi::api::core::v1::Secret;
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Method, RequestBuilder, Response, Url};
@@ -60,7 +61,9 @@ impl Context {
             labels.any(|(key, value)| key == SECRET_LABEL && value == "true")
         };
         let Some(secret) = found.filter(is_allowed) else {
-            bail!("{namespace} has no Secret {name} with the label {SECRET_LABEL}=true");
+            bail!(invalid!(
+                "{namespace} has no Secret {name} with the label {SECRET_LABEL}=true"
+            ));
         };
         Ok(Keys {
             name: name.to_owned(),

@@ -9,6 +9,7 @@ use super::{Again, Context};
 use crate::api::preview::{Outlook, Spec, Status};
 use crate::api::{after, clipped, contents, now, parse};
 use crate::cluster::{Meta, PREVIEW, code_of};
+use crate::selection;
 
 /// Whoever asks deletes it. This is for those who went away.
 const LIFETIME: Duration = Duration::from_mins(5);
@@ -66,6 +67,16 @@ async fn look(
 ) -> anyhow::Result<Vec<Outlook>> {
     context.tenancy.permit_manifest(kind, spec, namespace)?;
     let mut outlooks = crate::preview::of(&context.cluster, kind, spec, namespace).await?;
+    let experiments = contents::experiments_in(kind, spec)?;
+    for (outlook, (_, experiment)) in outlooks.iter_mut().zip(&experiments) {
+        if experiment.action.is_outage() {
+            let field = context.outage_field(experiment, namespace).await?;
+            let mut candidates = field.candidates.clone();
+            let spec = selection::drop_refused(&experiment.spec, &mut candidates)?;
+            outlook.count(&spec, candidates);
+            field.check(experiment, outlook.victims)?;
+        }
+    }
     let share = MAX_LISTED / outlooks.len().max(1);
     for outlook in &mut outlooks {
         outlook.candidates.truncate(share);

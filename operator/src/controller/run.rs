@@ -182,9 +182,13 @@ impl<K: RunKind> Run<K> {
         Ok(())
     }
 
+    pub fn is_changed(&self) -> bool {
+        self.status != self.stored
+    }
+
     /// Stores the status. Only what it says once this has succeeded may be acted on.
     pub async fn save(&mut self) -> anyhow::Result<()> {
-        if self.status == self.stored {
+        if !self.is_changed() {
             return Ok(());
         }
         self.meta = self

@@ -120,7 +120,7 @@ impl Session {
             .await?;
         let status = status.context(
             "the halt stands, but the operator has not answered; without it, \
-             its faults end as their leases lapse",
+             its faults end as their leases lapse, and outages go on",
         )?;
         show(self.format, &progress_of(&status), || {
             match button.namespace {

@@ -9,6 +9,7 @@ use faultd_proto::text::printable;
 use serde_json::{Value, json};
 
 use super::{Session, files, show};
+use crate::api::contents;
 use crate::api::preview::{Outlook, Status};
 use crate::api::{Resource, check_label};
 use crate::cluster::{PREVIEW, code_of};
@@ -106,7 +107,10 @@ impl Session {
         asks_operator: bool,
     ) -> anyhow::Result<Status> {
         check_label("namespace", namespace)?;
-        if !asks_operator {
+        // Only the operator has the credentials for an outage, and knows what it must spare.
+        let experiments = contents::experiments_in(kind, spec)?;
+        let has_outage = experiments.iter().any(|(_, one)| one.action.is_outage());
+        if !asks_operator && !has_outage {
             match crate::preview::of(&self.cluster, kind, spec, namespace).await {
                 Err(error) if code_of(&error) == Some(403) => {}
                 experiments => {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use faultd_proto::{Invalid, v1};
+use faultd_proto::{Invalid, invalid, v1};
 use jiff::Timestamp;
 use serde_json::Value;
 
@@ -51,6 +51,7 @@ impl Action {
             current::Action::Agent(fault) => Ok(Self::Agent(fault)),
             current::Action::PodDelete(grace) => Ok(Self::PodDelete(grace)),
             current::Action::PodFailure => Ok(Self::PodFailure),
+            later => Err(invalid!("{} is newer than these types", later.name())),
         }
     }
 

@@ -41,6 +41,7 @@ pub mod selector {
             let current = current::Selector {
                 pods: self.pods.clone(),
                 nodes: self.nodes.clone(),
+                cloud: None,
             };
             current.validate()
         }

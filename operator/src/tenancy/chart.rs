@@ -4,7 +4,7 @@ use faultd_proto::Invalid;
 use faultd_proto::policy::Policy;
 use serde_json::Value;
 
-use super::{NODES, Tenancy};
+use super::{CLOUD, NODES, Tenancy};
 use crate::api::{Span, parse};
 
 impl Tenancy {
@@ -29,6 +29,7 @@ impl Tenancy {
             let mut targets =
                 list(&format!("/drillNamespaces/{from}/namespaces"))?.unwrap_or_default();
             targets.extend((grant["nodes"] == true).then(|| NODES.to_owned()));
+            targets.extend((grant["cloud"] == true).then(|| CLOUD.to_owned()));
             drill_targets.extend(targets.iter().map(|to| format!("{from}={to}")));
         }
         Ok(Self {
@@ -37,6 +38,7 @@ impl Tenancy {
             check_hosts: list("/operator/checkHosts")?.unwrap_or_default(),
             call_hosts: list("/operator/callHosts")?.unwrap_or_default(),
             require_once: values["operator"]["requireOnce"] == true,
+            outages: parse::<Option<_>>(&values["outages"])?.unwrap_or_default(),
         })
     }
 }

@@ -1,14 +1,16 @@
 //! What the resources in a namespace may reach.
 
 mod chart;
+mod outages;
 
 use faultd_proto::policy::{Policy, names};
 use faultd_proto::{Invalid, invalid};
 use reqwest::Url;
 use serde_json::Value;
 
+use self::outages::Outages;
 use crate::api::check::Check;
-use crate::api::experiment::Experiment;
+use crate::api::experiment::{Action, Experiment};
 use crate::api::request::web_url;
 use crate::api::workflow::Template;
 use crate::api::{check_label, contents};
@@ -16,12 +18,15 @@ use crate::api::{check_label, contents};
 /// In a drill namespace's list: the right to target nodes, and whatever else reaches one.
 const NODES: &str = "@nodes";
 
+/// Likewise: the right to use the operator's own cloud credentials.
+const CLOUD: &str = "@cloud";
+
 #[derive(Debug, Clone, Default, clap::Args)]
 pub struct Tenancy {
     #[command(flatten)]
     pub policy: Policy,
     /// What a drill namespace may target beyond itself, as FROM=TO. TO is a namespace, * for all,
-    /// or @nodes
+    /// @nodes, or @cloud
     #[arg(
         long,
         env = "FAULTD_DRILL_TARGETS",
@@ -53,6 +58,8 @@ pub struct Tenancy {
         value_parser = clap::builder::BoolishValueParser::new()
     )]
     require_once: bool,
+    #[command(flatten)]
+    pub outages: Outages,
 }
 
 /// Why the operator calls a host. The right to read one is not the right to change it.
@@ -196,9 +203,32 @@ impl Tenancy {
         }
     }
 
+    fn permit_outage(&self, experiment: &Experiment, from: &str) -> Result<(), Invalid> {
+        let (is_on, setting) = match experiment.action {
+            Action::Cloud(_) => (self.outages.cloud, "cloud"),
+            Action::Node(_) => (self.outages.nodes, "nodes"),
+            _ => return Ok(()),
+        };
+        if !is_on {
+            return Err(invalid!(
+                "{} is off; the chart's outages.{setting} turns it on",
+                experiment.action.name()
+            ));
+        }
+        let has_keys = experiment.spec.cloud_secret.is_some() || self.grants(from, CLOUD);
+        if matches!(experiment.action, Action::Cloud(_)) && !has_keys {
+            return Err(invalid!(
+                "resources in {from} may not use the operator's own credentials; give a \
+                 cloudSecret, or have the chart's drillNamespaces grant cloud"
+            ));
+        }
+        Ok(())
+    }
+
     pub fn permit(&self, experiment: &Experiment, from: &str) -> Result<(), Invalid> {
         self.policy
             .permit_fault(experiment.action.name(), experiment.duration())?;
+        self.permit_outage(experiment, from)?;
         let spec = &experiment.spec;
         if spec.selector.nodes.is_some() && !self.may_reach_nodes(from) {
             return Err(invalid!(

@@ -9,6 +9,7 @@ use serde_json::{Map, Value, json};
 
 use super::DURATION;
 use crate::api::experiment::{PodDelete, PodFailure};
+use crate::api::outage;
 
 /// From 0% to 100%.
 const PERCENT: &str = r"^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$";
@@ -113,7 +114,10 @@ pub fn fault(generator: &mut SchemaGenerator) -> Schema {
             generator.subschema_for::<PodFailure>(),
         ),
     ];
-    for (keys, schema) in of_the_operator {
+    for (keys, schema) in of_the_operator
+        .into_iter()
+        .chain(outage::schemas(generator))
+    {
         for key in keys {
             faults.insert(key.to_owned(), schema.clone().to_value());
         }

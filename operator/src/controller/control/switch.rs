@@ -96,6 +96,13 @@ async fn unfinished(context: &Context, namespace: &str) -> anyhow::Result<Vec<St
             .take(MAX_LISTED);
         names.extend(open.map(|run| format!("{} {}", kind.name, run.metadata.full_name())));
     }
+    for run in context.runs_with_outages().await?.into_values() {
+        let name = format!("{} {run}", EXPERIMENT.name);
+        let is_affected = namespace.is_empty() || run.starts_with(&format!("{namespace}/"));
+        if is_affected && !names.contains(&name) {
+            names.push(name);
+        }
+    }
     Ok(names)
 }
 

@@ -1,9 +1,11 @@
 //! From an experiment's victims and checks to its phase, conditions and verdict, with no I/O.
 
+use faultd_proto::policy::OUTAGES;
 use jiff::Timestamp;
 
 use super::decide::{START_WINDOW, chosen_at};
 use crate::api::experiment::{Experiment, Status, Victim, VictimState};
+use crate::api::outage::NODE_DRAIN;
 use crate::api::verdict::Finding;
 use crate::api::{Phase, after, check, set_condition};
 use crate::controller::checks::decide::{self as checks, Timeline};
@@ -81,6 +83,7 @@ pub fn conclude(status: &mut Status, is_watched: bool, now: Timestamp) {
             && now > after(chosen_at(status, victim), START_WINDOW)
     };
     let missed: Vec<_> = status.victims.iter().filter(missed).cloned().collect();
+    let is_outage = OUTAGES.contains(&status.fault.as_str());
     let is_moot = super::executor::is_moot(status);
     let Status {
         progress,
@@ -134,12 +137,18 @@ pub fn conclude(status: &mut Status, is_watched: bool, now: Timestamp) {
         &format!("no packet has matched on {idle} of {all} victims"),
         now,
     );
+    // An agent ends its fault whatever happens, but an outage can be stuck.
+    let open = victims.iter().find(|victim| !is_ended(victim));
+    let holdup = open
+        .filter(|_| is_outage)
+        .map(|victim| format!(" ({}: {})", victim.name, victim.evidence))
+        .unwrap_or_default();
     let (phase, message) = match progress.ending.clone() {
         None => (Phase::Running, hit),
         Some(ending) if ended < all => (
             Phase::Recovering,
             format!(
-                "{} victims have yet to end. {}",
+                "{} victims have yet to end{holdup}. {}",
                 all - ended,
                 ending.message
             ),
@@ -193,6 +202,15 @@ fn doubts(status: &Status) -> Vec<Finding> {
         let limit = &status.held_back;
         doubts.push(Finding::doubt(format!(
             "a new pod was spared because of {limit}"
+        )));
+    }
+    let is_undrained = |victim: &&Victim| victim.acted && !victim.drained;
+    if status.fault == NODE_DRAIN
+        && let Some(node) = victims.iter().find(is_undrained)
+    {
+        doubts.push(Finding::doubt(format!(
+            "a node was not drained in time; {}",
+            describe(node)
         )));
     }
     let Some(hit) = victims.iter().find(|victim| victim.acted) else {

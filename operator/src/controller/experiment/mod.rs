@@ -1,6 +1,7 @@
 //! The Experiment controller.
 
 mod admit;
+mod begin;
 mod conclude;
 mod decide;
 mod executor;
@@ -16,10 +17,10 @@ pub use self::decide::{MARGIN, START_WINDOW};
 use super::checks::decide::{self as checks, Timeline};
 use super::run::{Run, RunKind, Terms, WAITING_POLL};
 use crate::api::contents;
-use crate::api::experiment::{Experiment, Status};
+use crate::api::experiment::{Experiment, Status, Victim, VictimState};
 use crate::api::{Ending, Phase, Progress, after, now};
 use crate::cluster::{self, EXPERIMENT};
-use crate::{peers, selection};
+use crate::selection;
 
 const POLL: Duration = Duration::from_secs(2);
 
@@ -116,39 +117,6 @@ impl Run<Kind> {
         }
     }
 
-    async fn begin(&mut self, experiment: &Experiment) -> anyhow::Result<()> {
-        self.status.fault = experiment.action.name().to_owned();
-        contents::vet(EXPERIMENT.name, &self.spec)?;
-        if self.may_start(&self.terms(experiment)).await? {
-            let cluster = &self.context.cluster;
-            let namespace = &self.meta.namespace;
-            let nodes = selection::nodes(cluster).await?;
-            let mut candidates =
-                selection::candidates(cluster, experiment, namespace, &nodes).await?;
-            selection::heed_namespaces(cluster, &mut candidates).await?;
-            let peers = peers::resolve(cluster, experiment, namespace, &nodes).await?;
-            let services = peers::services(cluster, experiment, &peers).await?;
-            let (room, _turn) = self.context.room_for(experiment, &candidates).await?;
-            // All that took time, and a deletion cannot be undone.
-            if let Some(ending) = self.interruption(&self.terms(experiment)).await? {
-                self.status.progress.finish(ending, now());
-                return Ok(());
-            }
-            self.status.opted_out = candidates.iter().filter(|found| found.opts_out).count();
-            let chosen = selection::draw(
-                &experiment.spec,
-                candidates,
-                room,
-                &mut fastrand::Rng::new(),
-            )?;
-            self.status.services = services;
-            decide::start(&mut self.status, experiment, chosen, peers, now());
-            conclude::conclude(&mut self.status, false, now());
-            self.save().await?;
-        }
-        Ok(())
-    }
-
     /// Returns whether someone has asked for its end.
     async fn reconsider(&mut self, experiment: &Experiment) -> anyhow::Result<bool> {
         let is_on = self.status.progress.ending.is_none();
@@ -215,6 +183,14 @@ impl Run<Kind> {
     fn pause(&self, experiment: &Experiment) -> Duration {
         let progress = &self.status.progress;
         if progress.ending.is_some() && progress.fault_end_time.is_none() {
+            // A machine takes minutes to come back, and its provider limits calls.
+            return match self.status.cloud {
+                Some(_) => 2 * SHORTEST_POLL,
+                None => SHORTEST_POLL,
+            };
+        }
+        let is_waiting = |victim: &Victim| victim.state == VictimState::Chosen;
+        if experiment.action.is_outage() && self.status.victims.iter().any(is_waiting) {
             return SHORTEST_POLL;
         }
         let timeline = conclude::timeline(&self.status, experiment);

@@ -56,7 +56,10 @@ pub fn publish(run: &Run<Kind>, before: &Status) {
         if index >= MAX_TOLD || victim.name.is_empty() {
             continue;
         }
-        let about = Meta {
+        if status.cloud.is_some() && victim.node.is_empty() {
+            continue;
+        }
+        let mut about = Meta {
             name: victim
                 .name
                 .rsplit('/')
@@ -67,6 +70,11 @@ pub fn publish(run: &Run<Kind>, before: &Status) {
             uid: victim.uid.clone(),
             ..Meta::default()
         };
+        if status.cloud.is_some() {
+            // As in the kubelet's Events, the node's name stands for its UID.
+            about.name.clone_from(&victim.node);
+            about.uid.clone_from(&victim.node);
+        }
         let news = news(&run.meta.full_name(), status, was, victim);
         events.extend(news.into_iter().map(|news| (about.clone(), news)));
     }

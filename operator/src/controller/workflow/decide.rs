@@ -6,7 +6,7 @@
 
 mod child;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -56,6 +56,8 @@ pub struct Facts {
     pub interruption: Option<Ending>,
     /// How long an Experiment's faults can outlast its object.
     pub quiet_period: Duration,
+    /// The UIDs of Experiments whose outage may be on, which that period does not bound.
+    pub outages: BTreeSet<String>,
 }
 
 /// Each names a step by its index.

@@ -135,6 +135,9 @@ impl Run<Kind> {
             quiet_period: context.quiet_period(),
             ..Facts::default()
         };
+        if self.status.steps.iter().any(|step| step.vanished.is_some()) {
+            facts.outages = context.runs_with_outages().await?.into_keys().collect();
+        }
         for step in self
             .status
             .steps

@@ -1,10 +1,13 @@
 //! What carries a fault out on its victims.
 
 mod agents;
+mod cloud;
+mod nodes;
 mod pod_delete;
 
 use super::Kind;
 use crate::api::experiment::{Experiment, POD_DELETE, Status};
+use crate::api::outage::NODE_FAULTS;
 use crate::controller::run::Run;
 
 /// One way of reaching victims. It is called only once the status that names them is stored.
@@ -24,11 +27,17 @@ trait Executor {
 enum Choice {
     Agents,
     PodDelete,
+    Cloud,
+    Nodes,
 }
 
 fn choose(status: &Status) -> Choice {
     if status.fault == POD_DELETE {
         Choice::PodDelete
+    } else if faultd_cloud::Action::named(&status.fault).is_some() {
+        Choice::Cloud
+    } else if NODE_FAULTS.contains(&status.fault.as_str()) {
+        Choice::Nodes
     } else {
         Choice::Agents
     }
@@ -38,6 +47,8 @@ pub async fn advance(run: &mut Run<Kind>, experiment: Option<&Experiment>) -> an
     match choose(&run.status) {
         Choice::Agents => agents::Agents::advance(run, experiment).await,
         Choice::PodDelete => pod_delete::PodDelete::advance(run, experiment).await,
+        Choice::Cloud => cloud::Cloud::advance(run, experiment).await,
+        Choice::Nodes => nodes::Nodes::advance(run, experiment).await,
     }
 }
 
@@ -45,5 +56,7 @@ pub fn is_moot(status: &Status) -> bool {
     match choose(status) {
         Choice::Agents => agents::Agents::is_moot(status),
         Choice::PodDelete => pod_delete::PodDelete::is_moot(status),
+        Choice::Cloud => cloud::Cloud::is_moot(status),
+        Choice::Nodes => nodes::Nodes::is_moot(status),
     }
 }

@@ -96,7 +96,8 @@ impl Pass<'_> {
                     "its Experiment was deleted before it finished",
                     facts.now,
                 ));
-                if facts.now >= after(since, facts.quiet_period) {
+                let has_outage = facts.outages.contains(&step.child_uid);
+                if facts.now >= after(since, facts.quiet_period) && !has_outage {
                     self.close(index);
                 }
             }
