@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use faultd_proto::catalogue;
-use faultd_proto::policy::CLUSTER_FAULTS;
+use faultd_proto::policy::{CLUSTER_FAULTS, OUTAGES};
 use faultd_tests::command::read;
 use faultd_tests::faults::every_fault;
 use serde_json::Value;
@@ -52,6 +52,7 @@ fn the_chart_can_disable_every_fault() {
     let listed = &schema["properties"]["policy"]["properties"]["disabledFaults"]["items"]["enum"];
     let mut expected = catalogued();
     expected.extend(CLUSTER_FAULTS.map(str::to_owned));
+    expected.extend(OUTAGES.iter().map(|name| (*name).to_owned()));
     assert_eq!(
         serde_json::from_value::<BTreeSet<String>>(listed.clone()).unwrap(),
         expected
@@ -136,6 +137,65 @@ fn the_framework_imports_no_fault() {
             );
         }
     }
+}
+
+#[test]
+fn the_agent_links_no_cloud_code() {
+    for name in ["agent", "primitives", "proto", "telemetry"] {
+        let manifest = read(format!("../{name}/Cargo.toml"));
+        for library in ["faultd-cloud", "faultd-operator", "aws-", "reqwest"] {
+            assert!(!manifest.contains(library), "{name} uses {library}");
+        }
+    }
+}
+
+/// Its policies must grow with the calls.
+#[test]
+fn the_manual_allows_every_call_that_a_cloud_fault_makes() {
+    let page = read("../docs/outages.md");
+    let verbs = [
+        "Assign",
+        "Associate",
+        "Attach",
+        "Create",
+        "Delete",
+        "Describe",
+        "Detach",
+        "Disassociate",
+        "Join",
+        "Leave",
+        "Modify",
+        "Reboot",
+        "Start",
+        "Stop",
+        "Tag",
+        "UnTag",
+        "Un",
+    ];
+    let parameters = [
+        "AssociationId",
+        "Attachment",
+        "Associated",
+        "DeleteOn",
+        "DeleteWith",
+        "Stopped",
+        "TagKey",
+    ];
+    let mut checked = 0;
+    for provider in ["aws", "aliyun"] {
+        for (name, text) in files_under(&Path::new("../cloud/src").join(provider)) {
+            for word in text.split('"').filter(|word| word.len() > 4) {
+                let is_call = word.chars().all(|letter| letter.is_ascii_alphabetic())
+                    && verbs.iter().any(|verb| word.starts_with(verb))
+                    && !parameters.iter().any(|start| word.starts_with(start));
+                if is_call {
+                    assert!(page.contains(&format!(":{word}\"")), "{name}: {word}");
+                    checked += 1;
+                }
+            }
+        }
+    }
+    assert!(checked > 30, "{checked}");
 }
 
 #[test]
