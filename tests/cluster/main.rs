@@ -7,6 +7,7 @@ mod agent;
 mod chart;
 mod checks;
 mod ci;
+mod cloud;
 mod cluster;
 mod experiments;
 mod false_greens;

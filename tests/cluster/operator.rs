@@ -12,7 +12,10 @@ use rustix::process::Signal;
 use crate::cluster::{get, install, kubectl, work_dir};
 
 pub fn scale_chart_operator(replicas: u32) {
-    install();
+    // The two-node lab has an installation of its own.
+    if std::env::var("LAB_COUNT").as_deref() != Ok("2") {
+        install();
+    }
     kubectl(&format!(
         "-n faultd scale deployment/faultd-operator --replicas {replicas}"
     ));
@@ -71,6 +74,15 @@ impl Operator {
 
     /// The chart's own replicas must be gone.
     pub fn spawn(identity: &str, failpoint: &str, flags: &str) -> Self {
+        Self::spawn_in(&[], identity, failpoint, flags)
+    }
+
+    pub fn spawn_in(
+        environment: &[(&str, &str)],
+        identity: &str,
+        failpoint: &str,
+        flags: &str,
+    ) -> Self {
         let log = work_dir().join(format!("operator-{identity}.log"));
         let account = &*ITS_ACCOUNT;
         let tls = work_dir().join("faultd-operator-tls");
@@ -79,6 +91,7 @@ impl Operator {
             tls.display()
         ));
         command
+            .envs(environment.iter().copied())
             .env("KUBECONFIG", account)
             .env("FAULTD_LEASE", "15s")
             .env("FAULTD_FAILPOINT", failpoint)
@@ -128,12 +141,16 @@ impl Drop for Operator {
 /// Runs `work` under an operator that dies at every first or second step between a write and an
 /// action, and is started again. Returns how often it died.
 pub fn with_dying_operator(work: impl FnOnce() + Send) -> u32 {
+    with_dying_operator_and("", work)
+}
+
+pub fn with_dying_operator_and(flags: &str, work: impl FnOnce() + Send) -> u32 {
     scale_chart_operator(0);
     std::thread::scope(|scope| {
         let working = scope.spawn(work);
         let mut deaths = 0;
         while !working.is_finished() {
-            let mut operator = Operator::spawn("here", &format!("kill:{}", 1 + deaths % 2), "");
+            let mut operator = Operator::spawn("here", &format!("kill:{}", 1 + deaths % 2), flags);
             eventually(600, "the operator dies or the work is done", || {
                 working.is_finished() || operator.has_exited()
             });

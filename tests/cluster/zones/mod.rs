@@ -1,5 +1,7 @@
 //! Two nodes in two zones, with CoreDNS and the chart's own operators. `make test-zones` runs these.
 
+mod outages;
+
 use std::sync::Once;
 
 use faultd_tests::command::run;
@@ -21,6 +23,7 @@ fn install_in_two_zones() {
         run(
             "helm install faultd deploy/chart --namespace faultd --create-namespace \
              --set policy.allowNodeFaults=true --set drillNamespaces.shop.nodes=true \
+             --set outages.nodes=true --set outages.allowOwnNode=true \
              --set operator.callHosts={10.200.0.1}",
         );
         make_namespace("shop");
