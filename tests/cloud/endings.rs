@@ -261,7 +261,7 @@ fn a_stored_fault_of_the_first_release_is_ended() {
 
     detach();
     std::fs::create_dir_all(user.state_folder()).unwrap();
-    let record = include_str!("../fixtures/cloud-record-1.json");
+    let record = include_str!("record-1.json");
     std::fs::write(user.state_folder().join("stored.json"), record).unwrap();
     user.destroy("stored");
     assert_eq!(aliyun::resources(&user.account), before);
