@@ -114,14 +114,14 @@ pub async fn candidates(
             continue;
         }
         // Deleting a static pod's mirror does nothing to the pod.
-        if pod.is_static() && matches!(experiment.action, Action::PodDelete(_)) {
+        if pod.metadata.is_static() && matches!(experiment.action, Action::PodDelete(_)) {
             continue;
         }
         // Named even where it is the only one, because `kubectl debug` can add another.
         let must_choose = spec.container.is_empty() && experiment.action.needs_container();
         let container = pod.application().filter(|_| must_choose).cloned();
         found.push(Candidate {
-            is_static: pod.is_static(),
+            is_static: pod.metadata.is_static(),
             ..candidate(
                 &pod.metadata,
                 &pod.spec.node_name,
@@ -132,6 +132,14 @@ pub async fn candidates(
     Ok(found)
 }
 
+/// One that is gone does too.
+pub async fn namespace_opts_out(cluster: &Cluster, namespace: &str) -> anyhow::Result<bool> {
+    let found = cluster
+        .get::<Resource<IgnoredAny>>(NAMESPACE, "", namespace)
+        .await?;
+    Ok(found.is_none_or(|found| opts_out(&found.metadata)))
+}
+
 /// Marks the candidates whose namespace opts out.
 pub async fn heed_namespaces(
     cluster: &Cluster,
@@ -140,10 +148,7 @@ pub async fn heed_namespaces(
     let namespace_of = |candidate: &Candidate| candidate.victim.named_namespace().to_owned();
     let namespaces: BTreeSet<_> = candidates.iter().map(namespace_of).collect();
     for namespace in namespaces.iter().filter(|name| !name.is_empty()) {
-        let found = cluster
-            .get::<Resource<IgnoredAny>>(NAMESPACE, "", namespace)
-            .await?;
-        if found.is_none_or(|found| opts_out(&found.metadata)) {
+        if namespace_opts_out(cluster, namespace).await? {
             for candidate in candidates.iter_mut() {
                 candidate.opts_out |= candidate.victim.named_namespace() == namespace;
             }

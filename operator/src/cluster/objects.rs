@@ -157,6 +157,11 @@ impl Meta {
         }
     }
 
+    /// Whether a pod only mirrors one that the kubelet runs from a file.
+    pub fn is_static(&self) -> bool {
+        self.annotations.contains_key(MIRROR)
+    }
+
     /// A node's.
     pub fn zone(&self) -> Option<&String> {
         self.labels.get(ZONE_LABEL)
@@ -183,11 +188,6 @@ impl Meta {
 }
 
 impl Pod {
-    /// Whether it only mirrors a pod that the kubelet runs from a file.
-    pub fn is_static(&self) -> bool {
-        self.metadata.annotations.contains_key(MIRROR)
-    }
-
     /// The container that does the pod's own work.
     pub fn application(&self) -> Option<&String> {
         let names = || self.spec.containers.iter().map(|container| &container.name);

@@ -16,7 +16,6 @@ const CONTROL_PLANE_LABELS: [&str; 2] = [
     "node-role.kubernetes.io/master",
 ];
 
-#[derive(Default)]
 pub struct Field {
     pub candidates: Vec<Candidate>,
     in_cloud: Option<(Arc<Cloud>, Vec<faultd_cloud::Candidate>)>,

@@ -10,17 +10,15 @@ use tokio::time::Instant;
 
 use crate::api::experiment::{Victim, VictimState};
 use crate::api::outage::{Drain, Tally};
-use crate::api::{Resource, clipped, now};
-use crate::cluster::{Meta, NAMESPACE, code_of};
+use crate::api::{clipped, now};
+use crate::cluster::{Meta, code_of};
 use crate::controller::Context;
 use crate::controller::experiment::Kind;
 use crate::controller::run::Run;
-use crate::selection::opts_out;
+use crate::selection::{namespace_opts_out, opts_out};
 
 /// For one pass. Only between passes does a run see a halt.
 const TIME_FOR_EVICTIONS: Duration = Duration::from_secs(3);
-
-const MIRROR: &str = "kubernetes.io/config.mirror";
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -74,7 +72,7 @@ impl Pod {
     fn stays_anyway(&self, first_count: Timestamp) -> bool {
         let meta = &self.metadata.meta;
         self.controller() == Some("DaemonSet")
-            || meta.annotations.contains_key(MIRROR)
+            || meta.is_static()
             || meta.creation_timestamp > first_count
             || matches!(self.status.phase.as_str(), "Succeeded" | "Failed")
     }
@@ -148,12 +146,8 @@ impl Pass<'_> {
             return Ok(*known);
         }
         let context = self.context;
-        let found = context
-            .cluster
-            .get::<Resource<IgnoredAny>>(NAMESPACE, "", namespace)
-            .await?;
         let is_allowed = context.tenancy.policy.permit_namespace(namespace).is_ok()
-            && found.is_some_and(|found| !opts_out(&found.metadata))
+            && !namespace_opts_out(&context.cluster, namespace).await?
             && context
                 .barrier(&[namespace.to_owned()].into())
                 .await?
