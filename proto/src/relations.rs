@@ -1,6 +1,6 @@
 //! The rules that compare the values of two fields, which options cannot say.
 
-use crate::v1::{DnsFault, DnsType, Fault, Protocol, fault};
+use crate::v1::{CpuFault, DnsFault, DnsType, Fault, Protocol, cpu_fault, fault};
 use crate::{Invalid, calls, files, invalid, jvm, nginx, time, values};
 
 const MAX_HELD_PORTS: usize = 1000;
@@ -8,11 +8,6 @@ const MAX_HELD_PORTS: usize = 1000;
 pub fn check(fault: &Fault) -> Result<(), Invalid> {
     match &fault.kind {
         Some(fault::Kind::Network(network)) => {
-            if time::duration(network.jitter) > time::duration(network.delay) {
-                return Err(invalid!(
-                    "jitter is greater than delay, and no packet can be early; lower it"
-                ));
-            }
             let length = f64::from(network.burst_length);
             if network.burst_loss_percent > 100.0 * length / (length + 1.0) {
                 return Err(invalid!(
@@ -20,6 +15,7 @@ pub fn check(fault: &Fault) -> Result<(), Invalid> {
                 ));
             }
         }
+        Some(fault::Kind::Cpu(cpu)) => check_threads(cpu)?,
         Some(fault::Kind::PortHold(hold)) => {
             if hold
                 .protocols()
@@ -68,8 +64,7 @@ pub fn check(fault: &Fault) -> Result<(), Invalid> {
         Some(fault::Kind::NginxConfig(config)) => nginx::check_config(config)?,
         // Each is named, so that a new fault does not compile until it has been considered.
         Some(
-            fault::Kind::Cpu(_)
-            | fault::Kind::Memory(_)
+            fault::Kind::Memory(_)
             | fault::Kind::DiskFill(_)
             | fault::Kind::DiskBurn(_)
             | fault::Kind::Throttle(_)
@@ -116,6 +111,15 @@ pub fn check_follow(fault: &Fault) -> Result<(), Invalid> {
         ));
     }
     Ok(())
+}
+
+fn check_threads(cpu: &CpuFault) -> Result<(), Invalid> {
+    match (cpu.level, cpu.threads) {
+        (Some(cpu_fault::Level::Cores(cores)), threads @ 1..) if cores > f64::from(threads) => Err(
+            invalid!("{threads} threads cannot use {cores} cores; give more threads"),
+        ),
+        _ => Ok(()),
+    }
 }
 
 fn check_answers(dns: &DnsFault) -> Result<(), Invalid> {

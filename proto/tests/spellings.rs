@@ -73,8 +73,8 @@ fn bad_input_is_refused_with_its_cause() {
         ("network: {rate: 10mbps}", "ambiguous"),
         ("network: {delay: 0s}", "would do nothing"),
         (
-            "network: {delay: 1ms, jitter: 2ms}",
-            "jitter is greater than delay",
+            "cpu: {cores: 3, threads: 2}",
+            "2 threads cannot use 3 cores",
         ),
         ("network: {loss: 1%, reorder: 5%}", "reorder needs delay"),
         (

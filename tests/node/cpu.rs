@@ -168,3 +168,26 @@ fn a_throttle_ends_on_time_with_the_agent_and_its_watchdog_dead() {
     agent.launch();
     agent.ends(&uid, "EXPIRED", 5);
 }
+
+#[test]
+fn with_threads_a_container_may_be_asked_for_more_than_the_node_has() {
+    let agent = Agent::with("--allow-node-faults");
+    let load = "--cores 16 --threads 16";
+    let uid = agent.inject(&format!("cpu --pod {} {load}", WEB.name));
+    assert_near("during", WEB.app.cores(2.0), CPU_LIMIT, TOLERANCE);
+    let worker = processes("faultd worker")[0];
+    assert!(
+        std::fs::read_dir(format!("/proc/{worker}/task"))
+            .unwrap()
+            .count()
+            > 16
+    );
+    agent.recover(&uid);
+    let refusal = "FAILED_PRECONDITION";
+    agent.refuses(
+        &format!("inject cpu --pod {} --cores 16", WEB.name),
+        refusal,
+        "give threads",
+    );
+    agent.refuses(&format!("inject cpu --node {load}"), refusal, "would crowd");
+}

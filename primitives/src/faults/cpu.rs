@@ -41,11 +41,19 @@ pub struct Cpu {
     level: Level,
     cpus: BTreeSet<u16>,
     ramp: Duration,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    threads: Option<u32>,
 }
 
 impl Cpu {
     fn limit(&self) -> Result<f64> {
-        Ok(self.worker.cgroup.cpu_limit()?.min(self.cpus.len() as f64))
+        let limit = self.worker.cgroup.cpu_limit()?.min(self.cpus.len() as f64);
+        Ok(match (self.level, self.threads) {
+            (Level::HoldPercent(_), Some(threads)) if !self.cgroup.is_root() => {
+                limit.min(threads.into())
+            }
+            _ => limit,
+        })
     }
 
     /// Takes the worker's own reading from outside.
@@ -72,11 +80,11 @@ impl Cpu {
 
     fn work(&self, reporter: &Reporter<Load>) -> Result<()> {
         let mut limit = self.limit()?;
-        let most = match self.level {
-            Level::AddCores(cores) => cores,
-            Level::HoldPercent(_) => limit,
+        let asked = self.threads.map(f64::from);
+        let threads = match self.level {
+            Level::AddCores(cores) => asked.unwrap_or(cores.ceil()),
+            Level::HoldPercent(_) => asked.unwrap_or(f64::MAX).min(limit.ceil()),
         };
-        let threads = most.ceil();
         let spin_nanos = Arc::new(AtomicU64::new(0));
         for _ in 0..quantity::whole(threads) {
             let spin_nanos = spin_nanos.clone();
@@ -163,6 +171,10 @@ struct Sample {
     target: Duration,
 }
 
+fn is_a_share(fault: &CpuFault) -> bool {
+    matches!(fault.level, Some(cpu_fault::Level::Percent(_)))
+}
+
 fn cpu_time(process: Process) -> Result<Duration> {
     let ticks = process.stat()?.map_or(0, |stat| stat.utime + stat.stime);
     Ok(Duration::from_millis(
@@ -227,11 +239,24 @@ impl Fault for Cpu {
                 "the target may not run on CPU {cpu}; choose from {allowed:?}"
             ));
         }
+        // A cgroup gets its share however many threads it has. On the node, each would compete
+        // with the kubelet.
+        if cgroup.is_root() && fault.threads as usize > cpus.len() && !is_a_share(fault) {
+            return Err(error!(
+                Refused,
+                "{} threads would crowd the node's own programs off its {} CPUs; ask for fewer",
+                fault.threads,
+                cpus.len()
+            ));
+        }
         let level = match fault.level {
-            Some(cpu_fault::Level::Cores(cores)) if cores > cpus.len() as f64 => {
+            Some(cpu_fault::Level::Cores(cores))
+                if cores > cpus.len() as f64 && fault.threads == 0 =>
+            {
                 return Err(error!(
                     Refused,
-                    "{cores} cores do not fit on the target's {} CPUs; ask for fewer",
+                    "{cores} cores do not fit on the target's {} CPUs; ask for fewer, or in a \
+                     container give threads",
                     cpus.len()
                 ));
             }
@@ -258,6 +283,7 @@ impl Fault for Cpu {
             level,
             cpus,
             ramp: time::duration(fault.ramp),
+            threads: Some(fault.threads).filter(|count| *count > 0),
         };
         let limit = plan.limit()?;
         if matches!(level, Level::AddCores(cores) if cores > limit) {
