@@ -241,6 +241,28 @@ impl Folder {
     /// Checks that `goal` fits beside what other plans are about to take, and returns what it
     /// takes.
     pub fn admit(&self, goal: Goal, floor: Floor, planning: &mut Planning) -> Result<u64> {
+        let (subject, space) = self.unplanned_space(goal, planning)?;
+        let wanted = space.admit(goal, floor)?;
+        planning.reserve(subject, wanted);
+        Ok(wanted)
+    }
+
+    /// As [`Self::admit`], for as many of these bytes as fit.
+    pub fn admit_up_to(&self, bytes: u64, floor: Floor, planning: &mut Planning) -> Result<u64> {
+        let goal = Goal::Add(bytes);
+        let (subject, space) = self.unplanned_space(goal, planning)?;
+        // If nothing fits, the refusal is that of the whole.
+        let fitting = match space.room(goal, floor) {
+            0 => bytes,
+            room => bytes.min(room),
+        };
+        let wanted = space.admit(Goal::Add(fitting), floor)?;
+        planning.reserve(subject, wanted);
+        Ok(wanted)
+    }
+
+    /// What other plans leave, and the name under which they reserve it.
+    fn unplanned_space(&self, goal: Goal, planning: &Planning) -> Result<(String, Space)> {
         let unit = if goal.is_of_inodes() {
             "inodes"
         } else {
@@ -250,9 +272,7 @@ impl Folder {
         let space = self
             .space()?
             .after_taking(goal, planning.reserved(&subject));
-        let wanted = space.admit(goal, floor)?;
-        planning.reserve(subject, wanted);
-        Ok(wanted)
+        Ok((subject, space))
     }
 
     pub fn open_or_fail(&self) -> Result<File> {

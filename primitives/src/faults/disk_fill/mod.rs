@@ -12,7 +12,7 @@ use std::fs::File;
 use std::os::unix::fs::MetadataExt;
 
 use faultd_proto::quantity::about_bytes;
-use faultd_proto::v1::{DiskFillEvidence, DiskFillFault, disk_fill_fault, evidence};
+use faultd_proto::v1::{DiskFillEvidence, DiskFillFault, NoteCode, disk_fill_fault, evidence};
 use serde::{Deserialize, Serialize};
 
 use self::filler::Taken;
@@ -52,11 +52,13 @@ pub struct Fill {
     worker: Worker,
     #[serde(default, skip_serializing_if = "Whereabouts::is_unknown")]
     whereabouts: Whereabouts,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    unlinked: bool,
 }
 
 impl Fill {
     fn is_held(&self) -> bool {
-        self.folder.storage == Storage::Volume
+        self.unlinked || self.folder.storage == Storage::Volume
     }
 
     /// Only root may make files in a volume, so such a worker takes them all before it is ready.
@@ -123,7 +125,7 @@ impl Fault for Fill {
             planning.reach_node("allow-eviction can evict other pods")?;
         }
         let folder = Folder::find_writable(planning, &fault.path)?;
-        let goal = match fault.level {
+        let mut goal = match fault.level {
             Some(disk_fill_fault::Level::SizeBytes(bytes)) => Goal::Add(bytes),
             Some(disk_fill_fault::Level::Percent(percent)) => Goal::Percent(percent),
             Some(disk_fill_fault::Level::LeaveBytes(bytes)) => Goal::Leave(bytes),
@@ -135,7 +137,24 @@ impl Fault for Fill {
         } else {
             folder.eviction_floor()?
         };
-        let wanted = folder.admit(goal, floor, planning)?;
+        let memory_room = folder.in_memory.then(|| {
+            let gauge = Gauge::new(planning.target, false, false)?;
+            planning.memory_room(&gauge)
+        });
+        let memory_room = memory_room.transpose()?;
+        let wanted = match goal {
+            Goal::Add(asked) if fault.up_to => {
+                let most = asked.min(memory_room.unwrap_or(u64::MAX));
+                let fitting = folder.admit_up_to(most, floor, planning)?;
+                if fitting < asked {
+                    let note = format!("there is room for about {}", about_bytes(fitting));
+                    planning.note(NoteCode::WeakerThanAsked, note);
+                }
+                goal = Goal::Add(fitting);
+                fitting
+            }
+            _ => folder.admit(goal, floor, planning)?,
+        };
         let of_inodes = goal.is_of_inodes();
         if of_inodes && folder.storage == Storage::Volume && wanted > MAX_HELD_INODES {
             return Err(error!(
@@ -146,8 +165,7 @@ impl Fault for Fill {
         }
 
         let target = planning.target;
-        let worker = if folder.in_memory {
-            let room = planning.memory_room(&Gauge::new(target, false, false)?)?;
+        let worker = if let Some(room) = memory_room {
             let bytes = wanted.saturating_mul(if of_inodes { BYTES_PER_INODE } else { 1 });
             planning.reserve_memory(bytes)?;
             if bytes > room {
@@ -177,6 +195,7 @@ impl Fault for Fill {
             floor,
             worker,
             whereabouts: Whereabouts::InPlace,
+            unlinked: fault.unlinked,
         })
     }
 

@@ -139,7 +139,7 @@ impl Fault for Memory {
 
     fn plan(fault: &MemoryFault, planning: &mut Planning) -> Result<Self> {
         let cache = fault.mode() == MemoryMode::Cache;
-        let gauge = Gauge::new(planning.target, cache, fault.allow_oom)?;
+        let gauge = Gauge::new(planning.target, cache || fault.count_cache, fault.allow_oom)?;
         let level = match fault.level {
             Some(memory_fault::Level::SizeBytes(bytes)) => Level::Add(bytes),
             Some(memory_fault::Level::Percent(percent)) => Level::Percent(percent),
