@@ -231,3 +231,25 @@ mod slow {
         agent.recover(&uid);
     }
 }
+
+#[test]
+fn an_excepted_name_is_spared_with_or_without_its_suffix() {
+    let agent = Agent::start();
+    inject(
+        &agent,
+        "--name * --except-name other.test --except-name db --error nxdomain",
+    );
+    for name in ["other.test", "db"] {
+        assert!(
+            TARGET
+                .pod
+                .order(&format!("resolve {name}"))
+                .contains(TRUE_IPV4),
+            "{name}"
+        );
+    }
+    assert_eq!(
+        Resolver::new(&TARGET.pod).ask("api.example.test"),
+        Some(NXDOMAIN)
+    );
+}

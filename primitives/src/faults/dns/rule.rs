@@ -24,6 +24,8 @@ const UDP_PAYLOAD_BYTES: u16 = 1232;
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Rule {
     names: Vec<WildMatch>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    except_names: Vec<WildMatch>,
     /// Empty for any.
     types: Vec<u16>,
     pub search_suffixes: BTreeSet<String>,
@@ -50,12 +52,13 @@ pub enum Treatment<'a> {
     Reply(Hit<'a>, Vec<u8>),
 }
 
+fn globs(names: &[String]) -> Result<Vec<WildMatch>> {
+    let glob = |name: &String| Ok(WildMatch::new(&patterns::dns_name(name)?));
+    names.iter().map(glob).collect()
+}
+
 impl Rule {
     pub fn new(fault: &DnsFault, search_suffixes: BTreeSet<String>) -> Result<Self> {
-        let mut names = Vec::new();
-        for name in &fault.names {
-            names.push(WildMatch::new(&patterns::dns_name(name)?));
-        }
         let addresses = fault.answers.iter().map(|text| values::address(text));
         let addresses = addresses.collect::<Result<Vec<_>, _>>()?;
         let mut types: Vec<_> = fault.types().map(|kind| kind as u16).collect();
@@ -73,7 +76,8 @@ impl Rule {
             Action::Delay(time::duration(fault.delay))
         };
         Ok(Self {
-            names,
+            names: globs(&fault.names)?,
+            except_names: globs(&fault.except_names)?,
             types,
             search_suffixes,
             percent: fault.percent.unwrap_or(100.0),
@@ -85,9 +89,14 @@ impl Rule {
     fn matches(&self, name: &str, kind: Rtype) -> bool {
         let suffixes = self.search_suffixes.iter();
         let as_typed = suffixes.filter_map(|suffix| name.strip_suffix(suffix)?.strip_suffix('.'));
-        let mut spellings = std::iter::once(name).chain(as_typed);
+        let spellings = std::iter::once(name).chain(as_typed);
+        let is_among = |globs: &[WildMatch]| {
+            let matches = |spelling| globs.iter().any(|glob| glob.matches(spelling));
+            spellings.clone().any(matches)
+        };
         (self.types.is_empty() || self.types.contains(&kind.to_int()))
-            && spellings.any(|spelling| self.names.iter().any(|name| name.matches(spelling)))
+            && is_among(&self.names)
+            && !is_among(&self.except_names)
     }
 
     /// Anything but a query with one question passes.
