@@ -71,6 +71,7 @@ pub fn json(text: &str) -> Result<serde_json::Value, Invalid> {
 
 pub(crate) fn check(fault: &HttpFault) -> Result<(), Invalid> {
     check_headers(&fault.headers).map_err(|error| error.at("header"))?;
+    check_headers(&fault.server_headers).map_err(|error| error.at("server-header"))?;
     if !fault.body.is_empty() && !status_has_body(fault.status) {
         return Err(invalid!(
             "a {} response cannot carry a body; leave that out",

@@ -266,3 +266,32 @@ mod slow {
         );
     }
 }
+
+#[test]
+fn with_after_the_server_does_its_work_and_the_client_is_hit_all_the_same() {
+    let agent = Agent::start();
+    let after = format!("--port {HTTP},{H2C} --after");
+    inject(
+        &agent,
+        &format!("{after} --path /lost/* --server-status 200 --abort"),
+    );
+    inject(
+        &agent,
+        &format!("{after} --path /kept/* --server-status 500 --abort"),
+    );
+    inject(
+        &agent,
+        &format!("{after} --path /late/* --server-header Content-Type=text/plain --delay 500ms"),
+    );
+    for (version, port) in [("", HTTP), (PRIOR_KNOWLEDGE, H2C)] {
+        let fetch = |path: &str| {
+            let path = format!("/{path}/{port}");
+            let fetched = curl(client(), &format!("{version} {}", TARGET.url(port, &path)));
+            assert_eq!(TARGET.served(&path), 1, "{path}");
+            fetched
+        };
+        assert_eq!([fetch("lost").status, fetch("kept").status], [0, 200]);
+        let late = fetch("late");
+        assert!(late.status == 200 && late.seconds >= 0.5, "{late:?}");
+    }
+}

@@ -66,6 +66,25 @@ pub struct Rule {
     pub request: RequestPatch,
     pub response: Patch,
     pub response_status: Option<u16>,
+    /// Set, in place of `delay` and `action`, for a fault that waits for the server.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    after: Option<After>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+struct After {
+    status: Option<u16>,
+    headers: BTreeMap<String, String>,
+    delay: Duration,
+    aborts: bool,
+}
+
+/// What becomes of the server's response to a request that was hit.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Fate {
+    Pass,
+    Patch,
+    Abort,
 }
 
 /// What becomes of a request after its delay.
@@ -130,6 +149,15 @@ impl Rule {
             response_status: status_of(response.status),
             ..Self::default()
         };
+        if fault.after {
+            rule.action = Action::Forward;
+            rule.after = Some(After {
+                status: status_of(fault.server_status),
+                headers: fault.server_headers.clone(),
+                delay: std::mem::take(&mut rule.delay),
+                aborts: fault.abort,
+            });
+        }
         for host in &fault.hosts {
             rule.hosts.push(WildMatch::new(&patterns::host(host)?));
         }
@@ -199,6 +227,35 @@ impl Rule {
         self.hosts
             .iter()
             .any(|host| spellings.iter().any(|spelling| host.matches(spelling)))
+    }
+
+    /// Holds a response for as long as the fault says, and then tells what to do with it.
+    pub async fn await_fate(
+        &self,
+        hit: &Hit<'_>,
+        status: u16,
+        fields: &Fields,
+        session: &Session,
+    ) -> Fate {
+        if let Some(after) = &self.after {
+            let has_header = |(name, value): (&String, &String)| {
+                fields.all(name).any(|sent| sent == value.as_bytes())
+            };
+            let matches = after.status.is_none_or(|wanted| wanted == status)
+                && after.headers.iter().all(has_header);
+            if !matches {
+                return Fate::Pass;
+            }
+            hit.hold(after.delay).await;
+        }
+        match &self.after {
+            _ if session.has_ended() => Fate::Pass,
+            Some(after) if after.aborts => {
+                hit.count();
+                Fate::Abort
+            }
+            _ => Fate::Patch,
+        }
     }
 
     /// Changes all of a request but its body, and says whether that is a fault.

@@ -11,7 +11,7 @@ use super::body::Body;
 use super::flow::{Change, Flow, Stop, aborted};
 use super::head::{self, Head, Response};
 use super::{Asked, Closing, Connection, Due};
-use crate::faults::http::rule::Rule;
+use crate::faults::http::rule::{Fate, Rule};
 use crate::intercept::Hit;
 
 /// Once the fault has ended, a busy client's next response tells it to connect anew. Closing at
@@ -98,6 +98,13 @@ async fn pass_response(
         head = next_head(flow, connection).await?;
     }
     let Response { status, fields } = &head.message;
+    let fate = match &asked.hit {
+        Some(hit) => Box::pin(rule.await_fate(hit, *status, fields, session)).await,
+        None => Fate::Pass,
+    };
+    if fate == Fate::Abort {
+        return Err(aborted());
+    }
     if *status == SWITCHING_PROTOCOLS || (asked.is_connect && *status < 300) {
         session.note(|tally| tally.upgraded += 1);
         return Err(Stop::NotHttp);
@@ -119,7 +126,7 @@ async fn pass_response(
             fields.set("Connection", "close");
             Change::Head(head::encode_response(*status, fields, head.minor_version))
         }
-        Some(hit) if !session.has_ended() => {
+        Some(hit) if fate == Fate::Patch => {
             // Boxed, so that the many connections that are not hit stay small.
             let change = Box::pin(patch(flow, &mut head, body, asked.is_head, hit, rule)).await;
             closes = matches!(change, Change::Whole(_)) && may_never_end(flow, head.length, body);

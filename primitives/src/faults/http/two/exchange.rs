@@ -12,7 +12,7 @@ use http::{Response, Uri, Version};
 
 use super::body::{Body, reason_of};
 use crate::faults::http::fields::Fields;
-use crate::faults::http::rule::{Action, Reply, Request, Rule};
+use crate::faults::http::rule::{Action, Fate, Reply, Request, Rule};
 use crate::intercept::{Hit, Session};
 
 struct Exchange<'a> {
@@ -146,7 +146,17 @@ impl Exchange<'_> {
         }
         let (mut parts, stream) = response.await?.into_parts();
         let mut body = Body::new(stream);
-        if let Some(hit) = self.hit.as_ref().filter(|_| !self.session.has_ended()) {
+        let mut fate = Fate::Pass;
+        if let Some(hit) = &self.hit {
+            let fields = Fields::from_map(&parts.headers);
+            let status = parts.status.as_u16();
+            let held = self.rule.await_fate(hit, status, &fields, self.session);
+            fate = unless_cancelled(&mut self.respond, held).await?;
+        }
+        if fate == Fate::Abort {
+            return Err(Reason::INTERNAL_ERROR.into());
+        }
+        if let Some(hit) = self.hit.as_ref().filter(|_| fate == Fate::Patch) {
             let mut status = parts.status.as_u16();
             let mut fields = Fields::from_map(&parts.headers);
             if !is_head
