@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Actions, Flags, Mistake, illegal, missing};
+use super::{Actions, Flags, Mistake, classes, illegal, missing};
 use crate::calls;
 
 pub(super) const ACTIONS: &[(&str, Actions)] = &[
@@ -21,7 +21,11 @@ pub(super) fn strace(action: &str, flags: &mut Flags) -> Result<Value, Mistake> 
         return missing("syscall-name");
     }
     let mut settings = choice(flags)?;
-    settings["call"] = names.into();
+    let mut members = Vec::new();
+    for name in &names {
+        members.extend(classes::calls_of(name)?);
+    }
+    settings["call"] = members.into();
     if action == "error" {
         settings["error"] = flags.required("return-value")?.into();
         return Ok(json!({"syscall": settings}));

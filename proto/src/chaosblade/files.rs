@@ -4,7 +4,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde_json::{Value, json};
 
-use super::{Actions, Flags, Mistake, UNSUPPORTED, illegal, missing, mistake};
+use super::{Actions, Flags, Mistake, illegal, missing};
 
 pub(super) const ACTIONS: &[(&str, Actions)] = &[
     (
@@ -26,13 +26,8 @@ pub(super) const SWITCHES: &[&str] = &[
 
 pub(super) fn file(action: &str, flags: &mut Flags) -> Result<Value, Mistake> {
     let path = flags.required("filepath")?;
-    if flags.switch("force")? {
-        return mistake(
-            UNSUPPORTED,
-            "`force` is refused by faultd, because what it removes or overwrites cannot be brought \
-             back; leave it out",
-        );
-    }
+    // Nothing is lost by force here: a deleted file comes back, and a move overwrites nothing.
+    flags.switch("force")?;
     let mut settings = match action {
         "add" => {
             let directory = flags.switch("directory")?;
@@ -79,7 +74,9 @@ fn append(flags: &mut Flags) -> Result<Value, Mistake> {
         line = unescape(&line);
     }
     // The lines are taken back in any case, where that is safe.
-    flags.switch("enable-backup")?;
+    if flags.switch("enable-backup")? {
+        flags.switch("delete-file")?;
+    }
     Ok(json!({
         "append": line + "\n",
         "count": flags.number("count")?,
@@ -114,8 +111,7 @@ pub(super) fn script(action: &str, flags: &mut Flags) -> Result<Value, Mistake> 
         "function": flags.required("function-name")?,
     });
     if action == "delay" {
-        let delay = flags.with_unit("time", "ms")?;
-        settings["delay"] = delay.map_or_else(|| missing("time"), Ok)?.into();
+        settings["delay"] = flags.required_with_unit("time", "ms")?.into();
     } else {
         settings["exit"] = flags.number("exit-code")?.unwrap_or(1).into();
         settings["message"] = flags.take("exit-message").into();

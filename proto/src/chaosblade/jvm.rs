@@ -58,9 +58,6 @@ pub(super) const SWITCHES: &[&str] = &[
     "log4j2",
 ];
 
-pub(super) const NO_SCRIPTS: &str = "`jvm script` is refused by faultd, because arbitrary code has no undo \
-     and no deadline; use delay, return or throwCustomException";
-
 const DEFAULT_MESSAGE: &str = "chaosblade-mock-exception";
 
 pub(super) fn has_target(target: &str) -> bool {
@@ -129,9 +126,7 @@ fn on_a_call(action: &str, flags: &mut Flags) -> Result<Value, Mistake> {
         }
         "return" => json!({"return": return_value(flags.required("value")?)?}),
         _ => {
-            let delay = flags
-                .with_unit("time", "ms")?
-                .map_or_else(|| missing("time"), Ok)?;
+            let delay = flags.required_with_unit("time", "ms")?;
             json!({"delay": delay, "jitter": flags.with_unit("offset", "ms")?})
         }
     };
@@ -146,7 +141,8 @@ fn return_value(value: String) -> Result<String, Mistake> {
     if value.starts_with("expr:") {
         return mistake(
             UNSUPPORTED,
-            "a `value` that is an expression is not supported by faultd; give a constant",
+            "a `value` that is an expression is not supported by faultd, which runs no code of \
+             yours in the program; give a constant",
         );
     }
     Ok(match value {
@@ -159,14 +155,14 @@ fn return_value(value: String) -> Result<String, Mistake> {
 
 fn pressure(action: &str, flags: &mut Flags) -> Result<Value, Mistake> {
     Ok(match action {
-        "cpufullload" => match flags.number("cpu-count")?.filter(|count| *count > 0) {
+        "cpufullload" => match flags.limit("cpu-count")? {
             Some(count) => json!({"busy-threads": count}),
             None => json!({"cpu": "100%"}),
         },
         "CodeCacheFilling" => json!({"code-cache": "100%", "allow-oom": true}),
         "full-gc" => json!({
             "full-gc": flags.with_unit("interval", "ms")?.unwrap_or("1ms".into()),
-            "count": flags.number("effect-count")?.filter(|count| *count > 0),
+            "count": flags.limit("effect-count")?,
         }),
         "threadfull" => {
             let count = flags

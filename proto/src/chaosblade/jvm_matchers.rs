@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use super::{Flags, ILLEGAL, MISSING, Mistake, UNSUPPORTED, illegal, missing, mistake};
+use super::{Flags, ILLEGAL, MISSING, Mistake, illegal, missing, mistake};
 
 /// Flags, each with our word for it.
 type Names = &'static [(&'static str, &'static str)];
@@ -18,6 +18,8 @@ const SQL: Names = &[
     // What later releases call the table, for MySQL.
     ("select", "table"),
 ];
+
+const FOR_UPDATE: &str = r"(?is).*\bfor\s+update\b.*";
 
 const HTTP_CLIENTS: Names = &[
     ("httpclient3", "httpclient3"),
@@ -134,11 +136,8 @@ impl Matchers<'_> {
         self.equal(SQL)?;
         let statement = self.globs.get("statement");
         if statement.is_some_and(|kind| kind.eq_ignore_ascii_case("select_for_update")) {
-            return mistake(
-                UNSUPPORTED,
-                "the sqltype select_for_update is not supported by faultd; give select, which \
-                 covers it",
-            );
+            self.globs.insert("statement", "select".into());
+            self.regexes.insert("sql", FOR_UPDATE.into());
         }
         Ok(())
     }

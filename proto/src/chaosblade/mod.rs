@@ -2,16 +2,21 @@
 //! share it.
 
 mod calls;
+mod classes;
 mod files;
 mod flags;
 mod jvm;
 mod jvm_matchers;
 mod network;
+mod pasted;
+mod refusals;
+mod resources;
 mod services;
 
 use serde_json::{Value, json};
 
 pub use self::flags::{Flags, SWITCHES};
+pub use self::pasted::{container_id, interface_name, object_name};
 use crate::text::quoted;
 use crate::v1::Fault;
 use crate::{human, validate};
@@ -47,6 +52,9 @@ pub const ACTIONS: [(&str, &[&[&str]]); 6] = [
 
 /// faultd's own, for `aws` and `aliyun`. `faultd-cloud` reads those actions.
 const CLOUD_SWITCHES: &[&str] = &["accept-loss", "allow-scaling-group", "without-backstop"];
+
+/// Those of `server` and of `k8s`.
+const VERB_SWITCHES: &[&str] = &["nohup", "force-remove", "random"];
 
 /// An error with ChaosBlade's code for it.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
@@ -88,7 +96,14 @@ pub fn all_actions() -> impl Iterator<Item = (&'static str, &'static [&'static [
 
 /// Whether a flag takes no value.
 pub fn is_switch(flag: &str) -> bool {
-    let all = [&SWITCHES, files::SWITCHES, jvm::SWITCHES, CLOUD_SWITCHES];
+    let all = [
+        &SWITCHES,
+        flags::DEPLOYMENT_SWITCHES,
+        files::SWITCHES,
+        jvm::SWITCHES,
+        CLOUD_SWITCHES,
+        VERB_SWITCHES,
+    ];
     all.iter().any(|switches| switches.contains(&flag))
 }
 
@@ -99,14 +114,17 @@ pub fn action_name(target: &str, action: &str) -> Result<&'static str, Mistake> 
         .flat_map(|(_, actions)| actions.iter());
     match actions.find(|names| names.contains(&action)) {
         Some(names) => Ok(names[0]),
-        None if (target, action) == ("jvm", "script") => mistake(UNSUPPORTED, jvm::NO_SCRIPTS),
-        None => mistake(
-            UNSUPPORTED,
-            format!(
-                "{} is not supported by faultd; see `blade help`",
-                quoted(format!("{target} {action}").trim())
-            ),
-        ),
+        None => {
+            let command = quoted(format!("{target} {action}").trim());
+            let why = match refusals::of_action(target, action) {
+                Some(reason) => format!(", because {reason}"),
+                None => "; see `blade help`".to_owned(),
+            };
+            mistake(
+                UNSUPPORTED,
+                format!("{command} is not supported by faultd{why}"),
+            )
+        }
     }
 }
 
@@ -120,6 +138,7 @@ fn without_nulls(value: &mut Value) {
 /// `flags` must hold only those of the action itself.
 pub fn fault(target: &str, action: &str, mut flags: Flags) -> Result<Fault, Mistake> {
     let action = action_name(target, action)?;
+    pasted::respell(target, &mut flags);
     let spelled = match (target, action) {
         _ if jvm::has_target(target) => jvm::fault(target, action, &mut flags)?,
         ("file", _) => files::file(action, &mut flags)?,
@@ -130,11 +149,12 @@ pub fn fault(target: &str, action: &str, mut flags: Flags) -> Result<Fault, Mist
         ("strace", _) => calls::strace(action, &mut flags)?,
         ("time", _) => calls::time(&mut flags)?,
         ("cplus", _) => calls::cplus(action, &mut flags)?,
-        ("cpu", _) => cpu(&mut flags)?,
-        ("mem", _) => memory(&mut flags)?,
-        ("disk", _) => disk(action, &mut flags)?,
+        ("cpu", _) => resources::cpu(&mut flags)?,
+        ("mem", _) => resources::memory(&mut flags)?,
+        ("disk", "burn") => resources::disk_burn(&mut flags)?,
+        ("disk", _) => resources::disk_fill(&mut flags)?,
         ("network", _) => network::fault(action, &mut flags)?,
-        ("process", "load") => json!({"pid-exhaust": {"count": flags.number("count")?}}),
+        ("process", "load") => json!({"pid-exhaust": {"count": flags.limit("count")?}}),
         ("process", _) => signal(action, &mut flags)?,
         _ => flags
             .switch("force")
@@ -167,69 +187,6 @@ fn checked(mut spelled: Value) -> Result<Fault, Mistake> {
     fault.or_else(|error| mistake(ILLEGAL, format!("illegal parameter value: {error}")))
 }
 
-fn cpu(flags: &mut Flags) -> Result<Value, Mistake> {
-    let counted = flags
-        .number("cpu-count")?
-        .filter(|count| *count > 0)
-        .map(|count| format!("0-{}", count - 1));
-    let percent = flags
-        .with_unit("cpu-percent", "%")?
-        .unwrap_or("100%".into());
-    Ok(json!({
-        "cpu": {
-            "percent": percent,
-            "cpus": flags.take("cpu-list").or(counted),
-            "ramp": flags.with_unit("climb-time", "s")?,
-        },
-    }))
-}
-
-fn memory(flags: &mut Flags) -> Result<Value, Mistake> {
-    // Ours gives way before the kernel would kill it.
-    flags.switch("avoid-being-killed")?;
-    let percent = flags.with_unit("mem-percent", "%")?;
-    let reserve = flags.with_unit("reserve", "Mi")?;
-    let leave = reserve.filter(|_| percent.is_none());
-    let percent = percent.or(leave.is_none().then(|| "100%".into()));
-    let rate = flags.with_unit("rate", "Mi")?.unwrap_or("100Mi".into());
-    match flags.take("mode").as_deref() {
-        None | Some("ram") => {
-            Ok(json!({"memory": {"percent": percent, "leave": leave, "rate": rate}}))
-        }
-        Some("cache") => flags
-            .switch("include-buffer-cache")
-            .map(|_| json!({"memory": {"percent": percent, "leave": leave, "mode": "cache"}})),
-        Some(other) => illegal("mode", other, "ram or cache"),
-    }
-}
-
-fn disk(action: &str, flags: &mut Flags) -> Result<Value, Mistake> {
-    let path = flags.take("path").unwrap_or("/".into());
-    let size = flags.with_unit("size", "Mi")?;
-    if action == "burn" {
-        return match (flags.switch("read")?, flags.switch("write")?) {
-            (false, false) => missing("read|write"),
-            (read, write) => Ok(json!({
-                "disk-burn": {
-                    "path": path,
-                    "read": read,
-                    "write": write,
-                    "block": size.unwrap_or("10Mi".into()),
-                },
-            })),
-        };
-    }
-    let levels = [
-        ("percent", flags.with_unit("percent", "%")?),
-        ("leave", flags.with_unit("reserve", "Mi")?),
-        ("size", size),
-    ];
-    match levels.into_iter().find(|(_, level)| level.is_some()) {
-        Some((key, level)) => Ok(json!({"disk-fill": {"path": path, key: level}})),
-        None => missing("size|percent|reserve"),
-    }
-}
-
 fn signal(action: &str, flags: &mut Flags) -> Result<Value, Mistake> {
     let ways = [
         ("command-line", Vec::from_iter(flags.take("process"))),
@@ -242,11 +199,13 @@ fn signal(action: &str, flags: &mut Flags) -> Result<Value, Mistake> {
     };
     let mut settings = json!({
         key: values,
-        "count": flags.number("count")?,
+        "count": flags.limit("count")?,
         "exclude": flags.list("exclude-process"),
     });
+    // ChaosBlade takes it for `stop` too, and sends STOP whatever it says.
+    let signal = flags.take("signal");
     if action == "kill" {
-        settings["signal"] = flags.take("signal").into();
+        settings["signal"] = signal.into();
     }
     Ok(json!({format!("process-{action}"): settings}))
 }

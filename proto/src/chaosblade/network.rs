@@ -1,25 +1,39 @@
 //! ChaosBlade's target `network`, but for its hosts entries.
 
+use std::time::Duration;
+
 use serde_json::{Value, json};
 
 use super::{Flags, Mistake, UNSUPPORTED, illegal, missing, mistake};
+use crate::{quantity, time};
+
+/// netem holds a jitter to about this, whatever it is given.
+const MAX_JITTER: Duration = Duration::from_secs(2);
 
 pub(super) fn fault(action: &str, flags: &mut Flags) -> Result<Value, Mistake> {
     Ok(match action {
-        "occupy" => json!({"port-hold": {"port": flags.required("port")?}}),
-        "dns_down" => {
-            json!({
-                "network": {
-                    "partition": true,
-                    "direction": "out",
-                    "peer-port": 53,
-                    "protocol": "tcp,udp",
-                    "include-node-traffic": true,
-                },
-            })
-        }
+        "occupy" => json!({
+            "port-hold": {"port": flags.required("port")?, "protocol": flags.take("protocol")},
+        }),
+        "dns_down" => dns_down(flags),
         "drop" => drop_packets(flags)?,
         _ => netem(action, flags)?,
+    })
+}
+
+fn dns_down(flags: &mut Flags) -> Value {
+    let allowed = flags.list("allow_domain");
+    if !allowed.is_empty() {
+        return json!({"dns": {"name": "*", "except-name": allowed, "drop": true}});
+    }
+    json!({
+        "network": {
+            "partition": true,
+            "direction": "out",
+            "peer-port": 53,
+            "protocol": "tcp,udp",
+            "include-node-traffic": true,
+        },
     })
 }
 
@@ -57,16 +71,15 @@ fn netem(action: &str, flags: &mut Flags) -> Result<Value, Mistake> {
         "include-node-traffic": true,
     });
     if action == "delay" {
-        network["delay"] = flags
-            .with_unit("time", "ms")?
-            .map_or_else(|| missing("time"), Ok)?
-            .into();
-        network["jitter"] = flags.with_unit("offset", "ms")?.into();
+        let jitter = flags.with_unit("offset", "ms")?;
+        let jitter = jitter.and_then(|text| quantity::duration(&text).ok());
+        network["delay"] = flags.required_with_unit("time", "ms")?.into();
+        network["jitter"] = jitter.map(|span| time::show(span.min(MAX_JITTER))).into();
     } else {
-        network[action] = format!("{}%", flags.required("percent")?).into();
+        network[action] = flags.required_with_unit("percent", "%")?.into();
     }
     if action == "reorder" {
-        network["reorder-correlation"] = format!("{}%", flags.required("correlation")?).into();
+        network["reorder-correlation"] = flags.required_with_unit("correlation", "%")?.into();
         network["reorder-gap"] = flags.number("gap")?.into();
         network["delay"] = flags
             .with_unit("time", "ms")?
@@ -94,7 +107,8 @@ fn drop_packets(flags: &mut Flags) -> Result<Value, Mistake> {
     {
         return missing("source-ip|destination-ip|source-port|destination-port");
     }
-    let traffic = flags.take("network-traffic");
+    let traffic = flags.take("network-traffic").filter(|way| way != "both");
+    let protocols = flags.take("protocol").unwrap_or("tcp,udp".into());
     if let Some(other) = traffic
         .as_deref()
         .filter(|way| !["in", "out"].contains(way))
@@ -127,7 +141,7 @@ fn drop_packets(flags: &mut Flags) -> Result<Value, Mistake> {
                 "peer": peers,
                 "peer-port": peer_ports,
                 "local-port": local_ports,
-                "protocol": "tcp,udp",
+                "protocol": protocols,
             })
         })
         .collect();
@@ -135,7 +149,7 @@ fn drop_packets(flags: &mut Flags) -> Result<Value, Mistake> {
         return mistake(
             UNSUPPORTED,
             "matching the target's own address is not supported by faultd; \
-             give only the other end's",
+             give only the other end's, or 0.0.0.0/0 with `network-traffic`",
         );
     }
     Ok(json!({"network": {"partition": true, "matchers": matchers, "include-node-traffic": true}}))

@@ -25,6 +25,19 @@ fn units_defaults_and_precedence_are_chaosblades() {
             "disk fill size=1024 reserve=10",
             "diskFill path=/ leave=10Mi",
         ),
+        ("cpu load cpu-count=2", "cpu percent=100% threads=2"),
+        (
+            "mem load mode=cache rate=5",
+            "memory percent=100% mode=cache rate=5Mi",
+        ),
+        (
+            "disk fill size=1024 retain-handle",
+            "diskFill path=/ size=1Gi upTo unlinked",
+        ),
+        (
+            "network dns_down allow_domain=a.com",
+            "dns names=* drop exceptNames=a.com",
+        ),
         ("disk burn read", "diskBurn path=/ read block=10Mi"),
         (
             "process k process=java pid=7 count=0",
@@ -42,10 +55,49 @@ fn units_defaults_and_precedence_are_chaosblades() {
 }
 
 #[test]
+fn a_line_as_people_type_it_means_the_same_as_a_clean_one() {
+    let delay = "network delay interface=eth0 time=100";
+    for (typed, clean) in [
+        ("network delay interface=eth0@if12: time=100ms", delay),
+        ("network delay interface=eth0 time=0.1s", delay),
+        (
+            &format!("{delay} image-repo=x blade-tar-file=y blade-override channel=local"),
+            delay,
+        ),
+        (
+            &format!("{delay} offset=9000"),
+            &format!("{delay} offset=2000"),
+        ),
+        (
+            &format!("{delay} local-port=80/TCP,81/tcp"),
+            &format!("{delay} local-port=80,81 protocol=tcp"),
+        ),
+        (
+            "network drop source-port=1 network-traffic=both",
+            "network drop source-port=1",
+        ),
+        (
+            "cpu load cpu-percent=50% cpu-list=0,1, cpu-count=-1",
+            "cpu load cpu-percent=50 cpu-list=0,1",
+        ),
+        ("mem load reserve=1.5G rate=0", "mem load reserve=1536"),
+        ("disk burn read=True size=1024", "disk burn read size=16"),
+        ("process kill pid=7\n8\n count=-1", "process kill pid=7,8"),
+        (
+            "process stop local-port=80/tcp signal=9",
+            "process stop local-port=80",
+        ),
+        ("file delete filepath=/a force", "file delete filepath=/a"),
+    ] {
+        assert!(translate(clean).is_ok(), "{clean}");
+        assert_eq!(translate(typed), translate(clean), "{typed}");
+    }
+}
+
+#[test]
 fn what_is_wrong_or_would_be_ignored_gets_its_code() {
     for (line, code) in [
         ("network dns domain=a ip=b", ILLEGAL),
-        ("file delete filepath=/a force", UNSUPPORTED),
         ("file append filepath=/a content=b delete-file", UNSUPPORTED),
         ("file add filepath=/a content=! enable-base64", ILLEGAL),
         ("file chmod filepath=/a mark=4755", ILLEGAL),
@@ -62,7 +114,16 @@ fn what_is_wrong_or_would_be_ignored_gets_its_code() {
         ),
         ("network drop string-pattern=x", UNSUPPORTED),
         ("network occupy port=80 force", UNSUPPORTED),
-        ("mem load include-buffer-cache", UNSUPPORTED),
+        (
+            "strace error syscall-name=%file return-value=EIO",
+            UNSUPPORTED,
+        ),
+        ("cpu load channel=ssh ssh-host=db", UNSUPPORTED),
+        ("disk fill size=1Q", ILLEGAL),
+        (
+            "network loss interface=eth0 percent=5 local-port=80/tcp,53/udp",
+            ILLEGAL,
+        ),
         ("network delay time=100", MISSING),
         ("cpu fullload cpu-percent=101", ILLEGAL),
     ] {
@@ -113,6 +174,10 @@ fn the_targets_in_a_jvm_keep_their_meaning() {
         (
             "mongodb delay time=1 sqltype=count",
             "jvmCall library=mongodb matchers operation=count*|estimatedDocumentCount action delay=1ms",
+        ),
+        (
+            "psql delay time=1 sqltype=select_for_update",
+            r"jvmCall library=jdbc matchers driver=postgresql statement=select regexMatchers sql=(?is).*\bfor\s+update\b.* action delay=1ms",
         ),
         (
             "druid cpf",
@@ -209,6 +274,10 @@ fn files_services_and_calls_keep_their_meaning() {
         (
             "strace error syscall-name=read return-value=EIO first=2 end=8 step=3",
             "syscall calls=read error=EIO choice skip=1 step=3 count=3",
+        ),
+        (
+            "strace error syscall-name=%ipc return-value=EIO",
+            "syscall calls=(12 values) error=EIO choice",
         ),
         (
             "time travel offset=-5m30s disableNtp=true",
