@@ -141,6 +141,14 @@ impl Timetable {
         ))
     }
 
+    /// Among the first few ticks after `time`.
+    pub fn shortest_gap(&self, time: Timestamp, ticks: usize) -> Option<Duration> {
+        let all = std::iter::successors(self.next(time), |tick| self.next(*tick));
+        let first: Vec<_> = all.take(ticks).collect();
+        let gaps = first.windows(2).map(|pair| pair[1].duration_since(pair[0]));
+        gaps.min().map(|gap| gap.unsigned_abs())
+    }
+
     /// The first tick after `time`.
     pub fn next(&self, time: Timestamp) -> Option<Timestamp> {
         match self {

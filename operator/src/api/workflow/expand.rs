@@ -200,6 +200,12 @@ impl<'a> Expansion<'a> {
                 ));
             }
         }
+        if let (Some(ticks), Some(deadline)) = (&template.schedule, template.deadline) {
+            let most = ticks
+                .most_within(deadline.0)
+                .map_err(|error| error.at(&format!("template {reference}")))?;
+            plan = plan.into_iter().cycle().take(most).collect();
+        }
         template.plan = plan;
         Ok(template)
     }

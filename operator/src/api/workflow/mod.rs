@@ -4,6 +4,7 @@ mod branch;
 pub mod call;
 mod expand;
 mod status;
+mod ticks;
 mod types;
 mod validate;
 pub mod variables;
@@ -18,6 +19,7 @@ use serde_json::Value;
 
 pub use self::expand::{Arguments, Reference};
 pub use self::status::{Status, Step, Summary};
+pub use self::ticks::Ticks;
 use super::check::{self, Check};
 use super::experiment::Experiment;
 use super::schema::{self, LABEL, Opaque};
@@ -39,6 +41,7 @@ pub enum TemplateType {
     Check,
     Http,
     Silence,
+    Schedule,
 }
 
 spec! {
@@ -87,7 +90,7 @@ spec! {
         /// When the step is stopped. It is a Suspend's length, and an Experiment's default
         /// duration. A Task's default is 1h.
         pub deadline: Option<Span>,
-        /// For Serial, Parallel and Pick.
+        /// For Serial, Parallel and Pick. A Schedule has one.
         #[schemars(length(max = MAX_STEPS), inner(pattern(LABEL)))]
         pub children: Vec<String>,
         /// Names that stand in its text as $(name). Their values come from the parent.
@@ -109,6 +112,7 @@ spec! {
         pub check: Option<Check>,
         pub http: Option<call::Http>,
         pub silence: Option<call::Silence>,
+        pub schedule: Option<Ticks>,
         /// For Check: keep reading until the deadline. Default: end at the first pass.
         pub continuous: bool,
         /// For a Task or an Http under finally: it may be tried again, three more times.
@@ -169,6 +173,7 @@ fn parts_by_type(template: &mut schemars::Schema) {
         ("check", "Check"),
         ("http", "Http"),
         ("silence", "Silence"),
+        ("schedule", "Schedule"),
     ];
     for (field, kind) in parts {
         schema::add_rule(

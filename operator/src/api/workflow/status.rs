@@ -50,6 +50,10 @@ status! {
         pub chosen: Option<Vec<String>>,
         /// Which entry of its plan a Pick chose. One template can be there with many arguments.
         pub picked: Option<usize>,
+        /// For a Schedule: no tick at or before this one ever starts.
+        pub last_tick: Option<Timestamp>,
+        /// How many of its ticks came while no operator ran it.
+        pub missed_ticks: u32,
         /// The steps beneath it that it did not get to.
         pub skipped: Vec<String>,
         pub result: Summary,
@@ -81,10 +85,9 @@ impl Summary {
     pub fn of_experiment(status: &experiment::Status) -> Self {
         Self {
             zones: status.zones.iter().take(Self::NAMED).cloned().collect(),
-            victim_count: status.victims.len(),
+            victim_count: status.distinct_victims().count(),
             victims: status
-                .victims
-                .iter()
+                .distinct_victims()
                 .take(Self::NAMED)
                 .map(|victim| victim.name.clone())
                 .collect(),

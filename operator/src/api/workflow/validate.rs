@@ -69,8 +69,15 @@ impl Template {
         check_label("the name", &self.name)?;
         let kind = self.template_type;
         let has_children = matches!(kind, Type::Serial | Type::Parallel | Type::Pick);
+        let is_schedule = kind == Type::Schedule;
         let parts = [
-            ("children", !self.children.is_empty(), has_children, true),
+            (
+                "children",
+                !self.children.is_empty(),
+                has_children || is_schedule,
+                true,
+            ),
+            ("schedule", self.schedule.is_some(), is_schedule, true),
             ("with", self.with.is_some(), has_children, false),
             ("http", self.http.is_some(), kind == Type::Http, true),
             (
@@ -91,7 +98,7 @@ impl Template {
                 "deadline",
                 self.deadline.is_some(),
                 true,
-                kind == Type::Suspend || self.continuous,
+                kind == Type::Suspend || self.continuous || is_schedule,
             ),
             (
                 "conditionalBranches",
@@ -129,6 +136,11 @@ impl Template {
                     "put exclusionGroup and once on the workflow, not on a step"
                 ));
             }
+        }
+        if is_schedule && self.children.len() > 1 {
+            return Err(invalid!(
+                "a Schedule step has one child; put these under a Parallel or a Serial"
+            ));
         }
         if self.with.as_ref().is_some_and(Vec::is_empty) {
             return Err(invalid!("with is empty, so nothing would run"));

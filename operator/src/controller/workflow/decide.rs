@@ -5,6 +5,7 @@
 //! whatever is made twice, late or by a stalled leader does nothing.
 
 mod child;
+mod ticks;
 
 use std::collections::{BTreeSet, HashMap};
 use std::time::Duration;
@@ -363,6 +364,7 @@ impl Pass<'_> {
             TemplateType::Suspend if step.stop.is_some() => self.close(index),
             TemplateType::Suspend => {}
             TemplateType::Check => self.observe_check(index, template),
+            TemplateType::Schedule => self.run_ticks(index, template),
             _ => self.run_children(index, template),
         }
     }

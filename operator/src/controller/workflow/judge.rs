@@ -92,6 +92,10 @@ pub fn step(spec: &Spec, steps: &mut [Step], index: usize) {
     let step = &mut steps[index];
     let unstarted = template.planned(step).into_iter().skip(beneath.len());
     step.skipped = unstarted.map(ToString::to_string).collect();
+    // A Schedule's plan is only the most that could run. It has missed something if nothing did.
+    if template.schedule.is_some() {
+        step.skipped.truncate(usize::from(beneath.is_empty()));
+    }
     let findings = findings_of(step, template);
     let verdicts = findings.iter().map(Finding::verdict).chain(beneath);
     step.result.verdict = Some(verdicts.max().unwrap_or(Verdict::Passed));
@@ -115,7 +119,14 @@ fn findings_of(step: &Step, template: &Template) -> Vec<Finding> {
             "it skipped {}",
             step.skipped.join(", ")
         ))),
-        TemplateType::Serial | TemplateType::Parallel | TemplateType::Pick => None,
+        TemplateType::Schedule if step.missed_ticks > 0 => Some(Finding::doubt(format!(
+            "it missed {} of its ticks",
+            step.missed_ticks
+        ))),
+        TemplateType::Serial
+        | TemplateType::Parallel
+        | TemplateType::Pick
+        | TemplateType::Schedule => None,
         TemplateType::Http | TemplateType::Silence => {
             (step.phase != Phase::Completed).then(unfinished)
         }

@@ -128,3 +128,31 @@ fn a_workflows_checks_must_recover_from_each_fault_though_its_steps_go_on() {
         }
     );
 }
+
+#[test]
+fn a_schedule_step_runs_each_tick_once_and_makes_up_for_none() {
+    let starts = |policy: &str, seconds: &[i64]| {
+        let templates = json!([
+            {
+                "name": "often",
+                "templateType": "Schedule",
+                "deadline": "10m",
+                "schedule": {"schedule": "@every 100s", "concurrencyPolicy": policy},
+                "children": ["wait"],
+            },
+            {"name": "wait", "templateType": "Suspend", "deadline": "150s"},
+        ]);
+        let passes: Vec<_> = seconds.iter().map(|second| (*second, None)).collect();
+        let status = run(&json!({"entry": "often", "templates": templates}), &passes);
+        assert_eq!(status.progress.phase, Phase::Completed);
+        assert!(status.steps[0].skipped.is_empty());
+        let children = status.steps.iter().skip(1);
+        let starts = Vec::from_iter(children.map(|step| step.start_time.as_second()));
+        (starts, status.steps[0].result.findings.len())
+    };
+    let passes = [0, 99, 100, 101, 200, 250, 300, 400, 450, 500, 600];
+    assert_eq!(starts("Allow", &passes), (vec![100, 200, 300, 400, 500], 0));
+    assert_eq!(starts("Forbid", &passes), (vec![100, 300, 500], 0));
+    // After an absence: the latest tick if it is fresh, and none if it is stale. That leaves a doubt.
+    assert_eq!(starts("Allow", &[0, 310, 480, 600]), (vec![310], 1));
+}
