@@ -1,17 +1,26 @@
 //! From an experiment's peers to addresses.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::net::IpAddr;
 
 use faultd_proto::text::quoted;
 use faultd_proto::v1::Fault;
-use faultd_proto::{invalid, validate};
+use faultd_proto::{invalid, validate, values};
+use ipnet::IpNet;
 
-use crate::api::experiment::{Experiment, Peer};
+use crate::api::experiment::Experiment;
+use crate::api::peer::{Peer, PortedPeers};
 use crate::api::selector::Pods;
 use crate::api::service::{Backends, hosts};
 use crate::cluster::{Cluster, ENDPOINT_SLICE, EndpointSlice, POD, Pod, SERVICE, Service};
-use crate::selection::{self, NodesByName};
+use crate::selection::{self, Candidate, NodesByName};
+
+#[derive(Default)]
+pub struct Resolved {
+    /// Those that count on any port.
+    pub addresses: Vec<String>,
+    pub ported: Vec<PortedPeers>,
+}
 
 /// Fails with an `Invalid` if any peer has no address, because a fault with no peers hits everyone.
 pub async fn resolve(
@@ -19,14 +28,21 @@ pub async fn resolve(
     experiment: &Experiment,
     namespace: &str,
     nodes: &NodesByName,
-) -> anyhow::Result<Vec<String>> {
+) -> anyhow::Result<Resolved> {
+    let mut resolved = Resolved::default();
     let Some(peers) = &experiment.spec.peers else {
-        return Ok(Vec::new());
+        return Ok(resolved);
     };
-    let mut all = BTreeSet::new();
+    let mut by_ports: BTreeMap<_, BTreeSet<IpNet>> = BTreeMap::new();
     for (number, peer) in (1..).zip(peers) {
-        let addresses = addresses_of(cluster, peer, namespace, nodes).await?;
-        if addresses.is_empty() {
+        let networks: Vec<_> = match &peer.host {
+            Some(cidr) if cidr.contains('/') => vec![values::peer(cidr)?],
+            _ => {
+                let addresses = addresses_of(cluster, peer, namespace, nodes).await?;
+                addresses.into_iter().map(IpNet::from).collect()
+            }
+        };
+        if networks.is_empty() {
             let what = peer
                 .service
                 .as_ref()
@@ -36,20 +52,77 @@ pub async fn resolve(
                 invalid!("peer {what} has no address; check that it exists and runs").into(),
             );
         }
-        all.extend(addresses);
+        let ports = (peer.port, peer.local_port);
+        by_ports.entry(ports).or_default().extend(networks);
     }
-    if all.is_empty() {
+    if by_ports.is_empty() {
         return Err(
             invalid!("peers is empty; give one, or leave it out to hit all traffic").into(),
         );
     }
-    let all: Vec<_> = all.iter().map(ToString::to_string).collect();
-    experiment
-        .action
-        .on_agent(&all)
+    for ((port, local_port), networks) in by_ports {
+        let addresses = networks.iter().map(show).collect();
+        match port.or(local_port) {
+            None => resolved.addresses = addresses,
+            Some(_) => resolved.ported.push(PortedPeers {
+                addresses,
+                port,
+                local_port,
+            }),
+        }
+    }
+    resolved
+        .fault(experiment, &[])
         .iter()
         .try_for_each(validate::fault)?;
-    Ok(all)
+    Ok(resolved)
+}
+
+fn show(network: &IpNet) -> String {
+    if network.prefix_len() == network.max_prefix_len() {
+        network.addr().to_string()
+    } else {
+        network.to_string()
+    }
+}
+
+impl Resolved {
+    fn fault(&self, experiment: &Experiment, services: &[Backends]) -> Option<Fault> {
+        experiment
+            .action
+            .with_peers(&self.addresses, &self.ported, services)
+    }
+
+    /// Marks the victims that are peers. Returns their addresses, and those of the Services that
+    /// have no others behind them, from which their replies seem to come.
+    pub fn mark_victims(&self, chosen: &mut [Candidate], services: &[Backends]) -> Vec<String> {
+        let peers: BTreeSet<_> = hosts(&self.addresses).collect();
+        let mut shared = BTreeSet::new();
+        for candidate in chosen {
+            let own = candidate.addresses.iter();
+            let named: Vec<_> = own.filter(|address| peers.contains(address)).collect();
+            candidate.victim.is_peer = !named.is_empty();
+            shared.extend(named);
+        }
+        for service in services {
+            if service.endpoints.iter().all(|one| shared.contains(one)) {
+                shared.extend(&service.addresses);
+            }
+        }
+        shared.iter().map(IpAddr::to_string).collect()
+    }
+
+    /// For people to read.
+    pub fn listed(self) -> Vec<String> {
+        let mut all = self.addresses;
+        for peers in self.ported {
+            let theirs = peers.port.map(|port| format!(" port {port}"));
+            let own = peers.local_port.map(|port| format!(" to port {port}"));
+            let ports: String = theirs.into_iter().chain(own).collect();
+            all.extend(peers.addresses.into_iter().map(|address| address + &ports));
+        }
+        all
+    }
 }
 
 /// A client sends to a Service's address, and a server hears from pods, so both belong.
@@ -120,12 +193,11 @@ async fn addresses_of(
 pub async fn services(
     cluster: &Cluster,
     experiment: &Experiment,
-    peers: &[String],
+    peers: &Resolved,
 ) -> anyhow::Result<Vec<Backends>> {
     let mut named = BTreeSet::new();
-    let mut fault = experiment.action.on_agent(peers);
-    if let Some(matchers) = fault.as_mut().and_then(Fault::matchers_mut) {
-        for matcher in matchers {
+    for mut fault in experiment.parts().filter_map(|part| peers.fault(part, &[])) {
+        for matcher in fault.matchers_mut().into_iter().flatten() {
             named.extend(hosts(&matcher.peers).chain(hosts(&matcher.except_peers)));
         }
     }
@@ -138,8 +210,12 @@ pub async fn services(
             found.push(backends_of(cluster, &service).await?);
         }
     }
-    let fault = experiment.action.with_services(peers, &found);
-    fault.iter().try_for_each(validate::fault)?;
+    for fault in experiment
+        .parts()
+        .filter_map(|part| peers.fault(part, &found))
+    {
+        validate::fault(&fault)?;
+    }
     Ok(found)
 }
 

@@ -59,9 +59,10 @@ async fn outlook(
     )?;
     let peers = peers::resolve(cluster, experiment, namespace, nodes).await?;
     let services = unless(&[403], peers::services(cluster, experiment, &peers).await)?;
+    let faults: Vec<_> = experiment.parts().map(|part| part.action.name()).collect();
     let mut outlook = Outlook {
-        fault: experiment.action.name().to_owned(),
-        peers,
+        fault: faults.join(" and "),
+        peers: peers.listed(),
         services,
         ..Outlook::default()
     };
@@ -73,6 +74,7 @@ impl Outlook {
     pub(crate) fn count(&mut self, spec: &Spec, mut candidates: Vec<Candidate>) {
         self.opted_out = candidates.extract_if(.., |found| found.opts_out).count();
         self.matching = candidates.len();
+        self.in_order = spec.in_order;
         self.victims = selection::wanted(spec, candidates.len());
         candidates.sort_by(|one, other| one.victim.name.cmp(&other.victim.name));
         let place = |found: Candidate| Place {

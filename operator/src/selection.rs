@@ -1,11 +1,12 @@
 //! From a selector to victims.
 
 use std::collections::{BTreeSet, HashMap};
+use std::net::IpAddr;
 
 use faultd_proto::{Invalid, invalid};
 use serde::de::IgnoredAny;
 
-use crate::api::experiment::{Action, Experiment, MAX_VICTIMS, Mode, Spec, Victim};
+use crate::api::experiment::{Action, Experiment, MAX_VICTIMS, Mode, Rounding, Spec, Victim};
 use crate::api::selector::Pods;
 use crate::api::{OPT_OUT, Resource};
 use crate::cluster::{Cluster, Meta, NAMESPACE, NODE, Node, POD, Pod};
@@ -15,6 +16,7 @@ use crate::guardrails::Room;
 pub struct Candidate {
     pub victim: Victim,
     pub zone: Option<String>,
+    pub addresses: Vec<IpAddr>,
     pub is_static: bool,
     /// It matches, and is never drawn.
     pub opts_out: bool,
@@ -92,6 +94,7 @@ pub async fn candidates(
             .get(node)
             .and_then(|node| node.metadata.zone())
             .cloned(),
+        addresses: Vec::new(),
         is_static: false,
         opts_out: opts_out(meta) || nodes.get(node).is_some_and(|node| opts_out(&node.metadata)),
         refusal: None,
@@ -118,9 +121,13 @@ pub async fn candidates(
             continue;
         }
         // Named even where it is the only one, because `kubectl debug` can add another.
-        let must_choose = spec.container.is_empty() && experiment.action.needs_container();
-        let container = pod.application().filter(|_| must_choose).cloned();
+        let must_choose = experiment
+            .parts()
+            .any(|part| part.spec.container.is_empty() && part.action.needs_container());
+        let container = must_choose.then(|| container_to_hit(&pod, experiment));
+        let container = container.transpose()?.flatten();
         found.push(Candidate {
+            addresses: pod.addresses().collect(),
             is_static: pod.metadata.is_static(),
             ..candidate(
                 &pod.metadata,
@@ -130,6 +137,19 @@ pub async fn candidates(
         });
     }
     Ok(found)
+}
+
+fn container_to_hit(pod: &Pod, experiment: &Experiment) -> Result<Option<String>, Invalid> {
+    let Some(ids) = experiment.container_ids() else {
+        return Ok(pod.application().cloned());
+    };
+    match pod.containers_with_ids(ids)[..] {
+        [first, second, ..] => Err(invalid!(
+            "containerIds has both {first} and {second} of {}; name them, in container and also",
+            pod.metadata.full_name()
+        )),
+        ref only => Ok(only.first().copied().cloned()),
+    }
 }
 
 /// One that is gone does too.
@@ -157,14 +177,19 @@ pub async fn heed_namespaces(
     Ok(())
 }
 
-/// The most victims that the mode takes of `matching`. A share is rounded up.
+/// The most victims that the mode takes of `matching`.
 pub fn wanted(spec: &Spec, matching: usize) -> usize {
     let by_mode = match spec.mode {
         Mode::One => 1,
         Mode::All => matching,
         Mode::Count => spec.count.unwrap_or_default(),
         Mode::Percent | Mode::UpToPercent => {
-            (matching * spec.percent.unwrap_or_default()).div_ceil(100)
+            let hundredths = matching * spec.percent.unwrap_or_default();
+            match spec.rounding {
+                Rounding::Up => hundredths.div_ceil(100),
+                Rounding::Nearest => (hundredths + 50) / 100,
+                Rounding::Down => hundredths / 100,
+            }
         }
     };
     by_mode
@@ -209,7 +234,16 @@ pub fn draw(
 ) -> Result<Vec<Candidate>, Invalid> {
     let matching = candidates.len();
     candidates.retain(|candidate| !candidate.opts_out);
+    // Each has an entry in the status for each of its faults.
+    let most_victims = MAX_VICTIMS / (1 + spec.also.len());
     let (least, most) = match wanted(spec, candidates.len()) {
+        0 if !candidates.is_empty() => {
+            return Err(invalid!(
+                "{}% of {} rounds to no victim; raise percent, or leave rounding out",
+                spec.percent.unwrap_or_default(),
+                candidates.len()
+            ));
+        }
         0 if matching > 0 => {
             return Err(invalid!(
                 "all {matching} matches opt out, with the annotation {OPT_OUT}"
@@ -226,15 +260,19 @@ pub fn draw(
                 matching - most
             ));
         }
-        most if most > MAX_VICTIMS => {
+        most if most > most_victims => {
             return Err(invalid!(
-                "that is {most} victims, and the limit is {MAX_VICTIMS}; set maxVictims"
+                "that is {most} victims, and the limit is {most_victims}; set maxVictims"
             ));
         }
         most if spec.mode == Mode::UpToPercent => (1, random.usize(1..=most)),
         most => (most, most),
     };
-    random.shuffle(&mut candidates);
+    if spec.in_order {
+        candidates.sort_by(|one, other| one.victim.name.cmp(&other.victim.name));
+    } else {
+        random.shuffle(&mut candidates);
+    }
     let (mut chosen, limit) = room.fill(candidates, most);
     if let Some(limit) = limit.filter(|_| chosen.len() < least) {
         return Err(invalid!(
@@ -244,6 +282,25 @@ pub fn draw(
     }
     chosen.sort_by(|one, other| one.victim.name.cmp(&other.victim.name));
     Ok(chosen)
+}
+
+/// Each victim once for each of the experiment's faults.
+pub fn for_each_part(experiment: &Experiment, chosen: Vec<Candidate>) -> Vec<Candidate> {
+    let mut all = Vec::new();
+    for candidate in chosen {
+        for (number, part) in experiment.parts().enumerate() {
+            let mut entry = candidate.clone();
+            entry.victim.part = number;
+            if number > 0 {
+                entry.victim.fault = part.action.name().to_owned();
+            }
+            if !experiment.spec.also.is_empty() && !part.spec.container.is_empty() {
+                entry.victim.container.clone_from(&part.spec.container);
+            }
+            all.push(entry);
+        }
+    }
+    all
 }
 
 /// The candidates that are not victims yet.
@@ -308,6 +365,28 @@ mod tests {
                 &mut fastrand::Rng::new()
             )
             .is_err()
+        );
+    }
+
+    #[test]
+    fn a_share_is_rounded_as_asked_and_one_of_nobody_is_refused() {
+        let share = |percent, rounding| Spec {
+            mode: Mode::Percent,
+            percent: Some(percent),
+            rounding,
+            ..Spec::default()
+        };
+        let roundings = [Rounding::Up, Rounding::Nearest, Rounding::Down];
+        assert_eq!(roundings.map(|way| wanted(&share(10, way), 1)), [1, 0, 0]);
+        assert_eq!(roundings.map(|way| wanted(&share(50, way), 3)), [2, 2, 1]);
+        let random = &mut fastrand::Rng::with_seed(1);
+        let one = vec![Candidate::default()];
+        let refusal = draw(&share(10, Rounding::Nearest), one, Room::default(), random);
+        assert!(
+            refusal
+                .unwrap_err()
+                .0
+                .starts_with("10% of 1 rounds to no victim")
         );
     }
 

@@ -94,6 +94,25 @@ spec:
                           - operator
                         description: Requirements on labels, which must all hold.
                         maxItems: 32
+                      annotations:
+                        type: object
+                        additionalProperties:
+                          type: string
+                        description: Annotations that a pod must all have.
+                      fields:
+                        type: object
+                        additionalProperties:
+                          type: string
+                        description: Values of a pod's fields, as in kubectl's --field-selector.
+                      containerIds:
+                        type: array
+                        items:
+                          type: string
+                        description: >-
+                          Only the pods of the containers whose IDs start so. The fault hits those
+                          containers.
+                        minItems: 1
+                        maxItems: 5000
                       names:
                         type: array
                         items:
@@ -217,8 +236,18 @@ spec:
               percent:
                 type: integer
                 minimum: 1
-                description: For the modes percent and upToPercent. Rounded up.
+                description: For the modes percent and upToPercent.
                 maximum: 100
+              rounding:
+                type: string
+                enum:
+                - up
+                - nearest
+                - down
+                description: "How a percent becomes a number of victims. Default: up."
+              inOrder:
+                type: boolean
+                description: "Take the first candidates by name. Default: draw at random."
               maxVictims:
                 type: integer
                 minimum: 1
@@ -251,7 +280,7 @@ spec:
                       jitter:
                         type: string
                         pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
-                        description: "Variation of the delay, up to the delay and to 2s. Default: none."
+                        description: "Variation of the delay, up to 2s. No packet is early. Default: none."
                       correlation:
                         type: string
                         pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
@@ -608,6 +637,11 @@ spec:
                         type: string
                         pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
                         description: "How long the load takes to climb to its level, up to 24h. Default: at once."
+                      threads:
+                        type: integer
+                        minimum: 1.0
+                        maximum: 1024.0
+                        description: "Threads to share the load, 1 to 1024. With them, a container's cores may outnumber its CPUs, and its percentage is of at most this many cores. Default: as few as carry the load."
                     description: Load the CPU from inside the target's cgroup.
                   memory:
                     type: object
@@ -637,6 +671,12 @@ spec:
                       allowOom:
                         type: boolean
                         description: "Keep no margin below the target's limit, so that an OOM kill may follow. Default: false."
+                      count-cache:
+                        type: boolean
+                        description: The same as countCache.
+                      countCache:
+                        type: boolean
+                        description: "Count the page cache as in use, as cache mode does. Default: false."
                     description: Take up memory from inside the target's cgroup.
                   disk-fill:
                     type: object
@@ -656,6 +696,12 @@ spec:
                       allow-eviction:
                         type: boolean
                       allowEviction:
+                        type: boolean
+                      up-to:
+                        type: boolean
+                      upTo:
+                        type: boolean
+                      unlinked:
                         type: boolean
                     description: The same as diskFill.
                   diskFill:
@@ -684,6 +730,15 @@ spec:
                       allowEviction:
                         type: boolean
                         description: "Allow a filesystem of the node to pass the kubelet's eviction thresholds. Default: false."
+                      up-to:
+                        type: boolean
+                        description: The same as upTo.
+                      upTo:
+                        type: boolean
+                        description: "If the size does not fit, take all that does. Default: false."
+                      unlinked:
+                        type: boolean
+                        description: "Hold the space in a deleted file, which df counts and du cannot find. Default: only on a volume."
                     description: Use up the space or the inodes of a filesystem.
                   container-kill:
                     type: object
@@ -1579,6 +1634,15 @@ spec:
                         description: >-
                           User IDs, as the node sees them, whose queries are spared. A known sidecar's
                           always are.
+                      except-name:
+                        x-kubernetes-preserve-unknown-fields: true
+                        description: The same as exceptNames.
+                      exceptNames:
+                        type: array
+                        maxItems: 64
+                        items:
+                          type: string
+                        description: Names to spare, written as the others are.
                     description: Fail, delay or falsify the answers to DNS queries.
                   http:
                     type: object
@@ -1882,6 +1946,29 @@ spec:
                         description: >-
                           User IDs, as the node sees them, whose outbound requests are spared. A known
                           sidecar's always are.
+                      after:
+                        type: boolean
+                        description: "Delay or abort only once the server has answered. Default: false."
+                      server-status:
+                        type: integer
+                        minimum: 100.0
+                        maximum: 599.0
+                        description: The same as serverStatus.
+                      serverStatus:
+                        type: integer
+                        minimum: 100.0
+                        maximum: 599.0
+                        description: "Act only if the server answers with this status, 100 to 599. Default: any."
+                      server-header:
+                        type: object
+                        additionalProperties:
+                          type: string
+                        description: The same as serverHeaders.
+                      serverHeaders:
+                        type: object
+                        additionalProperties:
+                          type: string
+                        description: Act only if its answer has all these headers, each with exactly this value.
                     description: Delay, fail or change HTTP and gRPC requests.
                   io:
                     type: object
@@ -3539,6 +3626,22 @@ spec:
                         description: Also evict pods whose emptyDir volumes would be lost.
                     description: Cordon a node and evict its pods, as their PodDisruptionBudgets allow.
                 description: What to do. Exactly one.
+              also:
+                type: array
+                items:
+                  description: One more fault on each victim, for the same time.
+                  type: object
+                  properties:
+                    fault:
+                      description: "Written as the spec's fault is. Default: that one."
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    container:
+                      description: "Default: the spec's container."
+                      type: string
+                  minProperties: 1
+                description: More faults, or more containers, on the same victims.
+                maxItems: 7
               peers:
                 type: array
                 items:
@@ -3589,6 +3692,25 @@ spec:
                             - key
                             - operator
                           maxItems: 32
+                        annotations:
+                          description: Annotations that a pod must all have.
+                          type: object
+                          additionalProperties:
+                            type: string
+                        fields:
+                          description: Values of a pod's fields, as in kubectl's --field-selector.
+                          type: object
+                          additionalProperties:
+                            type: string
+                        containerIds:
+                          description: >-
+                            Only the pods of the containers whose IDs start so. The fault hits those
+                            containers.
+                          type: array
+                          items:
+                            type: string
+                          minItems: 1
+                          maxItems: 5000
                         names:
                           description: Pods by name, or by namespace/name.
                           type: array
@@ -3629,11 +3751,24 @@ spec:
                       description: "A Service: name, or namespace/name."
                       type: string
                     host:
-                      description: A host name.
+                      description: A host name, an address or a CIDR.
                       type: string
+                    port:
+                      description: Only TCP with this port of the peer's.
+                      type: integer
+                      minimum: 1
+                      maximum: 65535
+                    localPort:
+                      description: Only TCP with this port of the victim's.
+                      type: integer
+                      minimum: 1
+                      maximum: 65535
                 description: "For network and reset: only traffic with these. Resolved once, and added to the fault's own peers."
                 minItems: 1
                 maxItems: 64
+              oncePerPacket:
+                type: boolean
+                description: "For direction both, where victims are peers too: hit a packet between two only once."
               duration:
                 type: string
                 pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
@@ -3956,6 +4091,7 @@ spec:
                       - Check
                       - Http
                       - Silence
+                      - Schedule
                     deadline:
                       description: >-
                         When the step is stopped. It is a Suspend's length, and an Experiment's default
@@ -3963,7 +4099,7 @@ spec:
                       type: string
                       pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
                     children:
-                      description: For Serial, Parallel and Pick.
+                      description: For Serial, Parallel and Pick. A Schedule has one.
                       type: array
                       items:
                         type: string
@@ -4041,6 +4177,25 @@ spec:
                                     - key
                                     - operator
                                   maxItems: 32
+                                annotations:
+                                  description: Annotations that a pod must all have.
+                                  type: object
+                                  additionalProperties:
+                                    type: string
+                                fields:
+                                  description: Values of a pod's fields, as in kubectl's --field-selector.
+                                  type: object
+                                  additionalProperties:
+                                    type: string
+                                containerIds:
+                                  description: >-
+                                    Only the pods of the containers whose IDs start so. The fault hits those
+                                    containers.
+                                  type: array
+                                  items:
+                                    type: string
+                                  minItems: 1
+                                  maxItems: 5000
                                 names:
                                   description: Pods by name, or by namespace/name.
                                   type: array
@@ -4160,10 +4315,20 @@ spec:
                           minimum: 1
                           maximum: 5000
                         percent:
-                          description: For the modes percent and upToPercent. Rounded up.
+                          description: For the modes percent and upToPercent.
                           type: integer
                           minimum: 1
                           maximum: 100
+                        rounding:
+                          description: "How a percent becomes a number of victims. Default: up."
+                          type: string
+                          enum:
+                          - up
+                          - nearest
+                          - down
+                        inOrder:
+                          description: "Take the first candidates by name. Default: draw at random."
+                          type: boolean
                         maxVictims:
                           description: A cap on the victims, whatever the mode.
                           type: integer
@@ -4194,7 +4359,7 @@ spec:
                                   type: string
                                   pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
                                 jitter:
-                                  description: "Variation of the delay, up to the delay and to 2s. Default: none."
+                                  description: "Variation of the delay, up to 2s. No packet is early. Default: none."
                                   type: string
                                   pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
                                 correlation:
@@ -4553,6 +4718,11 @@ spec:
                                   description: "How long the load takes to climb to its level, up to 24h. Default: at once."
                                   type: string
                                   pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
+                                threads:
+                                  description: "Threads to share the load, 1 to 1024. With them, a container's cores may outnumber its CPUs, and its percentage is of at most this many cores. Default: as few as carry the load."
+                                  type: integer
+                                  minimum: 1.0
+                                  maximum: 1024.0
                             memory:
                               description: Take up memory from inside the target's cgroup.
                               type: object
@@ -4582,6 +4752,12 @@ spec:
                                 allowOom:
                                   description: "Keep no margin below the target's limit, so that an OOM kill may follow. Default: false."
                                   type: boolean
+                                count-cache:
+                                  description: The same as countCache.
+                                  type: boolean
+                                countCache:
+                                  description: "Count the page cache as in use, as cache mode does. Default: false."
+                                  type: boolean
                             disk-fill:
                               description: The same as diskFill.
                               type: object
@@ -4601,6 +4777,12 @@ spec:
                                 allow-eviction:
                                   type: boolean
                                 allowEviction:
+                                  type: boolean
+                                up-to:
+                                  type: boolean
+                                upTo:
+                                  type: boolean
+                                unlinked:
                                   type: boolean
                             diskFill:
                               description: Use up the space or the inodes of a filesystem.
@@ -4628,6 +4810,15 @@ spec:
                                   type: boolean
                                 allowEviction:
                                   description: "Allow a filesystem of the node to pass the kubelet's eviction thresholds. Default: false."
+                                  type: boolean
+                                up-to:
+                                  description: The same as upTo.
+                                  type: boolean
+                                upTo:
+                                  description: "If the size does not fit, take all that does. Default: false."
+                                  type: boolean
+                                unlinked:
+                                  description: "Hold the space in a deleted file, which df counts and du cannot find. Default: only on a volume."
                                   type: boolean
                             container-kill:
                               description: The same as containerKill.
@@ -5524,6 +5715,15 @@ spec:
                                     type: integer
                                     minimum: 0.0
                                     maximum: 4294967294.0
+                                except-name:
+                                  description: The same as exceptNames.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                exceptNames:
+                                  description: Names to spare, written as the others are.
+                                  type: array
+                                  maxItems: 64
+                                  items:
+                                    type: string
                             http:
                               description: Delay, fail or change HTTP and gRPC requests.
                               type: object
@@ -5827,6 +6027,29 @@ spec:
                                     type: integer
                                     minimum: 0.0
                                     maximum: 4294967294.0
+                                after:
+                                  description: "Delay or abort only once the server has answered. Default: false."
+                                  type: boolean
+                                server-status:
+                                  description: The same as serverStatus.
+                                  type: integer
+                                  minimum: 100.0
+                                  maximum: 599.0
+                                serverStatus:
+                                  description: "Act only if the server answers with this status, 100 to 599. Default: any."
+                                  type: integer
+                                  minimum: 100.0
+                                  maximum: 599.0
+                                server-header:
+                                  description: The same as serverHeaders.
+                                  type: object
+                                  additionalProperties:
+                                    type: string
+                                serverHeaders:
+                                  description: Act only if its answer has all these headers, each with exactly this value.
+                                  type: object
+                                  additionalProperties:
+                                    type: string
                             io:
                               description: Fail or delay operations on the files in a folder.
                               type: object
@@ -7484,6 +7707,22 @@ spec:
                                   type: boolean
                           minProperties: 1
                           maxProperties: 1
+                        also:
+                          description: More faults, or more containers, on the same victims.
+                          type: array
+                          items:
+                            description: One more fault on each victim, for the same time.
+                            type: object
+                            properties:
+                              fault:
+                                description: "Written as the spec's fault is. Default: that one."
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                              container:
+                                description: "Default: the spec's container."
+                                type: string
+                            minProperties: 1
+                          maxItems: 7
                         peers:
                           description: "For network and reset: only traffic with these. Resolved once, and added to the fault's own peers."
                           type: array
@@ -7535,6 +7774,25 @@ spec:
                                       - key
                                       - operator
                                     maxItems: 32
+                                  annotations:
+                                    description: Annotations that a pod must all have.
+                                    type: object
+                                    additionalProperties:
+                                      type: string
+                                  fields:
+                                    description: Values of a pod's fields, as in kubectl's --field-selector.
+                                    type: object
+                                    additionalProperties:
+                                      type: string
+                                  containerIds:
+                                    description: >-
+                                      Only the pods of the containers whose IDs start so. The fault hits those
+                                      containers.
+                                    type: array
+                                    items:
+                                      type: string
+                                    minItems: 1
+                                    maxItems: 5000
                                   names:
                                     description: Pods by name, or by namespace/name.
                                     type: array
@@ -7575,10 +7833,23 @@ spec:
                                 description: "A Service: name, or namespace/name."
                                 type: string
                               host:
-                                description: A host name.
+                                description: A host name, an address or a CIDR.
                                 type: string
+                              port:
+                                description: Only TCP with this port of the peer's.
+                                type: integer
+                                minimum: 1
+                                maximum: 65535
+                              localPort:
+                                description: Only TCP with this port of the victim's.
+                                type: integer
+                                minimum: 1
+                                maximum: 65535
                           minItems: 1
                           maxItems: 64
+                        oncePerPacket:
+                          description: "For direction both, where victims are peers too: hit a packet between two only once."
+                          type: boolean
                         duration:
                           description: How long a lasting fault lasts, such as 5m.
                           type: string
@@ -8181,6 +8452,24 @@ spec:
                       - url
                       - matchers
                       - duration
+                    schedule:
+                      description: When a Schedule step runs its child.
+                      type: object
+                      properties:
+                        schedule:
+                          description: Five cron fields, or @every 10s, which counts from the step's start.
+                          type: string
+                        timeZone:
+                          description: "Such as Europe/Berlin. Default: UTC."
+                          type: string
+                        concurrencyPolicy:
+                          description: "Whether a tick runs while an earlier run is unfinished. Default: Forbid."
+                          type: string
+                          enum:
+                          - Forbid
+                          - Allow
+                      required:
+                      - schedule
                     continuous:
                       description: "For Check: keep reading until the deadline. Default: end at the first pass."
                       type: boolean
@@ -8204,6 +8493,8 @@ spec:
                     message: templateType Http and http go together
                   - rule: has(self.silence) == (self.templateType == 'Silence')
                     message: templateType Silence and silence go together
+                  - rule: has(self.schedule) == (self.templateType == 'Schedule')
+                    message: templateType Schedule and schedule go together
                 description: The steps.
                 maxItems: 200
               finally:
@@ -8584,6 +8875,25 @@ spec:
                               - operator
                             description: Requirements on labels, which must all hold.
                             maxItems: 32
+                          annotations:
+                            type: object
+                            additionalProperties:
+                              type: string
+                            description: Annotations that a pod must all have.
+                          fields:
+                            type: object
+                            additionalProperties:
+                              type: string
+                            description: Values of a pod's fields, as in kubectl's --field-selector.
+                          containerIds:
+                            type: array
+                            items:
+                              type: string
+                            description: >-
+                              Only the pods of the containers whose IDs start so. The fault hits those
+                              containers.
+                            minItems: 1
+                            maxItems: 5000
                           names:
                             type: array
                             items:
@@ -8707,8 +9017,18 @@ spec:
                   percent:
                     type: integer
                     minimum: 1
-                    description: For the modes percent and upToPercent. Rounded up.
+                    description: For the modes percent and upToPercent.
                     maximum: 100
+                  rounding:
+                    type: string
+                    enum:
+                    - up
+                    - nearest
+                    - down
+                    description: "How a percent becomes a number of victims. Default: up."
+                  inOrder:
+                    type: boolean
+                    description: "Take the first candidates by name. Default: draw at random."
                   maxVictims:
                     type: integer
                     minimum: 1
@@ -8741,7 +9061,7 @@ spec:
                           jitter:
                             type: string
                             pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
-                            description: "Variation of the delay, up to the delay and to 2s. Default: none."
+                            description: "Variation of the delay, up to 2s. No packet is early. Default: none."
                           correlation:
                             type: string
                             pattern: ^0*(100(\.0*)?|[0-9]{1,2}(\.[0-9]*)?|\.[0-9]+) ?%$
@@ -9098,6 +9418,11 @@ spec:
                             type: string
                             pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
                             description: "How long the load takes to climb to its level, up to 24h. Default: at once."
+                          threads:
+                            type: integer
+                            minimum: 1.0
+                            maximum: 1024.0
+                            description: "Threads to share the load, 1 to 1024. With them, a container's cores may outnumber its CPUs, and its percentage is of at most this many cores. Default: as few as carry the load."
                         description: Load the CPU from inside the target's cgroup.
                       memory:
                         type: object
@@ -9127,6 +9452,12 @@ spec:
                           allowOom:
                             type: boolean
                             description: "Keep no margin below the target's limit, so that an OOM kill may follow. Default: false."
+                          count-cache:
+                            type: boolean
+                            description: The same as countCache.
+                          countCache:
+                            type: boolean
+                            description: "Count the page cache as in use, as cache mode does. Default: false."
                         description: Take up memory from inside the target's cgroup.
                       disk-fill:
                         type: object
@@ -9146,6 +9477,12 @@ spec:
                           allow-eviction:
                             type: boolean
                           allowEviction:
+                            type: boolean
+                          up-to:
+                            type: boolean
+                          upTo:
+                            type: boolean
+                          unlinked:
                             type: boolean
                         description: The same as diskFill.
                       diskFill:
@@ -9174,6 +9511,15 @@ spec:
                           allowEviction:
                             type: boolean
                             description: "Allow a filesystem of the node to pass the kubelet's eviction thresholds. Default: false."
+                          up-to:
+                            type: boolean
+                            description: The same as upTo.
+                          upTo:
+                            type: boolean
+                            description: "If the size does not fit, take all that does. Default: false."
+                          unlinked:
+                            type: boolean
+                            description: "Hold the space in a deleted file, which df counts and du cannot find. Default: only on a volume."
                         description: Use up the space or the inodes of a filesystem.
                       container-kill:
                         type: object
@@ -10069,6 +10415,15 @@ spec:
                             description: >-
                               User IDs, as the node sees them, whose queries are spared. A known sidecar's
                               always are.
+                          except-name:
+                            x-kubernetes-preserve-unknown-fields: true
+                            description: The same as exceptNames.
+                          exceptNames:
+                            type: array
+                            maxItems: 64
+                            items:
+                              type: string
+                            description: Names to spare, written as the others are.
                         description: Fail, delay or falsify the answers to DNS queries.
                       http:
                         type: object
@@ -10372,6 +10727,29 @@ spec:
                             description: >-
                               User IDs, as the node sees them, whose outbound requests are spared. A known
                               sidecar's always are.
+                          after:
+                            type: boolean
+                            description: "Delay or abort only once the server has answered. Default: false."
+                          server-status:
+                            type: integer
+                            minimum: 100.0
+                            maximum: 599.0
+                            description: The same as serverStatus.
+                          serverStatus:
+                            type: integer
+                            minimum: 100.0
+                            maximum: 599.0
+                            description: "Act only if the server answers with this status, 100 to 599. Default: any."
+                          server-header:
+                            type: object
+                            additionalProperties:
+                              type: string
+                            description: The same as serverHeaders.
+                          serverHeaders:
+                            type: object
+                            additionalProperties:
+                              type: string
+                            description: Act only if its answer has all these headers, each with exactly this value.
                         description: Delay, fail or change HTTP and gRPC requests.
                       io:
                         type: object
@@ -12029,6 +12407,22 @@ spec:
                             description: Also evict pods whose emptyDir volumes would be lost.
                         description: Cordon a node and evict its pods, as their PodDisruptionBudgets allow.
                     description: What to do. Exactly one.
+                  also:
+                    type: array
+                    items:
+                      description: One more fault on each victim, for the same time.
+                      type: object
+                      properties:
+                        fault:
+                          description: "Written as the spec's fault is. Default: that one."
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        container:
+                          description: "Default: the spec's container."
+                          type: string
+                      minProperties: 1
+                    description: More faults, or more containers, on the same victims.
+                    maxItems: 7
                   peers:
                     type: array
                     items:
@@ -12079,6 +12473,25 @@ spec:
                                 - key
                                 - operator
                               maxItems: 32
+                            annotations:
+                              description: Annotations that a pod must all have.
+                              type: object
+                              additionalProperties:
+                                type: string
+                            fields:
+                              description: Values of a pod's fields, as in kubectl's --field-selector.
+                              type: object
+                              additionalProperties:
+                                type: string
+                            containerIds:
+                              description: >-
+                                Only the pods of the containers whose IDs start so. The fault hits those
+                                containers.
+                              type: array
+                              items:
+                                type: string
+                              minItems: 1
+                              maxItems: 5000
                             names:
                               description: Pods by name, or by namespace/name.
                               type: array
@@ -12119,11 +12532,24 @@ spec:
                           description: "A Service: name, or namespace/name."
                           type: string
                         host:
-                          description: A host name.
+                          description: A host name, an address or a CIDR.
                           type: string
+                        port:
+                          description: Only TCP with this port of the peer's.
+                          type: integer
+                          minimum: 1
+                          maximum: 65535
+                        localPort:
+                          description: Only TCP with this port of the victim's.
+                          type: integer
+                          minimum: 1
+                          maximum: 65535
                     description: "For network and reset: only traffic with these. Resolved once, and added to the fault's own peers."
                     minItems: 1
                     maxItems: 64
+                  oncePerPacket:
+                    type: boolean
+                    description: "For direction both, where victims are peers too: hit a packet between two only once."
                   duration:
                     type: string
                     pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$
@@ -12368,6 +12794,7 @@ spec:
                           - Check
                           - Http
                           - Silence
+                          - Schedule
                         deadline:
                           description: >-
                             When the step is stopped. It is a Suspend's length, and an Experiment's default
@@ -12375,7 +12802,7 @@ spec:
                           type: string
                           pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
                         children:
-                          description: For Serial, Parallel and Pick.
+                          description: For Serial, Parallel and Pick. A Schedule has one.
                           type: array
                           items:
                             type: string
@@ -12453,6 +12880,25 @@ spec:
                                         - key
                                         - operator
                                       maxItems: 32
+                                    annotations:
+                                      description: Annotations that a pod must all have.
+                                      type: object
+                                      additionalProperties:
+                                        type: string
+                                    fields:
+                                      description: Values of a pod's fields, as in kubectl's --field-selector.
+                                      type: object
+                                      additionalProperties:
+                                        type: string
+                                    containerIds:
+                                      description: >-
+                                        Only the pods of the containers whose IDs start so. The fault hits those
+                                        containers.
+                                      type: array
+                                      items:
+                                        type: string
+                                      minItems: 1
+                                      maxItems: 5000
                                     names:
                                       description: Pods by name, or by namespace/name.
                                       type: array
@@ -12572,10 +13018,20 @@ spec:
                               minimum: 1
                               maximum: 5000
                             percent:
-                              description: For the modes percent and upToPercent. Rounded up.
+                              description: For the modes percent and upToPercent.
                               type: integer
                               minimum: 1
                               maximum: 100
+                            rounding:
+                              description: "How a percent becomes a number of victims. Default: up."
+                              type: string
+                              enum:
+                              - up
+                              - nearest
+                              - down
+                            inOrder:
+                              description: "Take the first candidates by name. Default: draw at random."
+                              type: boolean
                             maxVictims:
                               description: A cap on the victims, whatever the mode.
                               type: integer
@@ -12606,7 +13062,7 @@ spec:
                                       type: string
                                       pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
                                     jitter:
-                                      description: "Variation of the delay, up to the delay and to 2s. Default: none."
+                                      description: "Variation of the delay, up to 2s. No packet is early. Default: none."
                                       type: string
                                       pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
                                     correlation:
@@ -12965,6 +13421,11 @@ spec:
                                       description: "How long the load takes to climb to its level, up to 24h. Default: at once."
                                       type: string
                                       pattern: ^(0|([0-9.]+ ?[a-zµ]+ ?)+)$|\$\(
+                                    threads:
+                                      description: "Threads to share the load, 1 to 1024. With them, a container's cores may outnumber its CPUs, and its percentage is of at most this many cores. Default: as few as carry the load."
+                                      type: integer
+                                      minimum: 1.0
+                                      maximum: 1024.0
                                 memory:
                                   description: Take up memory from inside the target's cgroup.
                                   type: object
@@ -12994,6 +13455,12 @@ spec:
                                     allowOom:
                                       description: "Keep no margin below the target's limit, so that an OOM kill may follow. Default: false."
                                       type: boolean
+                                    count-cache:
+                                      description: The same as countCache.
+                                      type: boolean
+                                    countCache:
+                                      description: "Count the page cache as in use, as cache mode does. Default: false."
+                                      type: boolean
                                 disk-fill:
                                   description: The same as diskFill.
                                   type: object
@@ -13013,6 +13480,12 @@ spec:
                                     allow-eviction:
                                       type: boolean
                                     allowEviction:
+                                      type: boolean
+                                    up-to:
+                                      type: boolean
+                                    upTo:
+                                      type: boolean
+                                    unlinked:
                                       type: boolean
                                 diskFill:
                                   description: Use up the space or the inodes of a filesystem.
@@ -13040,6 +13513,15 @@ spec:
                                       type: boolean
                                     allowEviction:
                                       description: "Allow a filesystem of the node to pass the kubelet's eviction thresholds. Default: false."
+                                      type: boolean
+                                    up-to:
+                                      description: The same as upTo.
+                                      type: boolean
+                                    upTo:
+                                      description: "If the size does not fit, take all that does. Default: false."
+                                      type: boolean
+                                    unlinked:
+                                      description: "Hold the space in a deleted file, which df counts and du cannot find. Default: only on a volume."
                                       type: boolean
                                 container-kill:
                                   description: The same as containerKill.
@@ -13936,6 +14418,15 @@ spec:
                                         type: integer
                                         minimum: 0.0
                                         maximum: 4294967294.0
+                                    except-name:
+                                      description: The same as exceptNames.
+                                      x-kubernetes-preserve-unknown-fields: true
+                                    exceptNames:
+                                      description: Names to spare, written as the others are.
+                                      type: array
+                                      maxItems: 64
+                                      items:
+                                        type: string
                                 http:
                                   description: Delay, fail or change HTTP and gRPC requests.
                                   type: object
@@ -14239,6 +14730,29 @@ spec:
                                         type: integer
                                         minimum: 0.0
                                         maximum: 4294967294.0
+                                    after:
+                                      description: "Delay or abort only once the server has answered. Default: false."
+                                      type: boolean
+                                    server-status:
+                                      description: The same as serverStatus.
+                                      type: integer
+                                      minimum: 100.0
+                                      maximum: 599.0
+                                    serverStatus:
+                                      description: "Act only if the server answers with this status, 100 to 599. Default: any."
+                                      type: integer
+                                      minimum: 100.0
+                                      maximum: 599.0
+                                    server-header:
+                                      description: The same as serverHeaders.
+                                      type: object
+                                      additionalProperties:
+                                        type: string
+                                    serverHeaders:
+                                      description: Act only if its answer has all these headers, each with exactly this value.
+                                      type: object
+                                      additionalProperties:
+                                        type: string
                                 io:
                                   description: Fail or delay operations on the files in a folder.
                                   type: object
@@ -15896,6 +16410,22 @@ spec:
                                       type: boolean
                               minProperties: 1
                               maxProperties: 1
+                            also:
+                              description: More faults, or more containers, on the same victims.
+                              type: array
+                              items:
+                                description: One more fault on each victim, for the same time.
+                                type: object
+                                properties:
+                                  fault:
+                                    description: "Written as the spec's fault is. Default: that one."
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  container:
+                                    description: "Default: the spec's container."
+                                    type: string
+                                minProperties: 1
+                              maxItems: 7
                             peers:
                               description: "For network and reset: only traffic with these. Resolved once, and added to the fault's own peers."
                               type: array
@@ -15947,6 +16477,25 @@ spec:
                                           - key
                                           - operator
                                         maxItems: 32
+                                      annotations:
+                                        description: Annotations that a pod must all have.
+                                        type: object
+                                        additionalProperties:
+                                          type: string
+                                      fields:
+                                        description: Values of a pod's fields, as in kubectl's --field-selector.
+                                        type: object
+                                        additionalProperties:
+                                          type: string
+                                      containerIds:
+                                        description: >-
+                                          Only the pods of the containers whose IDs start so. The fault hits those
+                                          containers.
+                                        type: array
+                                        items:
+                                          type: string
+                                        minItems: 1
+                                        maxItems: 5000
                                       names:
                                         description: Pods by name, or by namespace/name.
                                         type: array
@@ -15987,10 +16536,23 @@ spec:
                                     description: "A Service: name, or namespace/name."
                                     type: string
                                   host:
-                                    description: A host name.
+                                    description: A host name, an address or a CIDR.
                                     type: string
+                                  port:
+                                    description: Only TCP with this port of the peer's.
+                                    type: integer
+                                    minimum: 1
+                                    maximum: 65535
+                                  localPort:
+                                    description: Only TCP with this port of the victim's.
+                                    type: integer
+                                    minimum: 1
+                                    maximum: 65535
                               minItems: 1
                               maxItems: 64
+                            oncePerPacket:
+                              description: "For direction both, where victims are peers too: hit a packet between two only once."
+                              type: boolean
                             duration:
                               description: How long a lasting fault lasts, such as 5m.
                               type: string
@@ -16593,6 +17155,24 @@ spec:
                           - url
                           - matchers
                           - duration
+                        schedule:
+                          description: When a Schedule step runs its child.
+                          type: object
+                          properties:
+                            schedule:
+                              description: Five cron fields, or @every 10s, which counts from the step's start.
+                              type: string
+                            timeZone:
+                              description: "Such as Europe/Berlin. Default: UTC."
+                              type: string
+                            concurrencyPolicy:
+                              description: "Whether a tick runs while an earlier run is unfinished. Default: Forbid."
+                              type: string
+                              enum:
+                              - Forbid
+                              - Allow
+                          required:
+                          - schedule
                         continuous:
                           description: "For Check: keep reading until the deadline. Default: end at the first pass."
                           type: boolean
@@ -16616,6 +17196,8 @@ spec:
                         message: templateType Http and http go together
                       - rule: has(self.silence) == (self.templateType == 'Silence')
                         message: templateType Silence and silence go together
+                      - rule: has(self.schedule) == (self.templateType == 'Schedule')
+                        message: templateType Schedule and schedule go together
                     description: The steps.
                     maxItems: 200
                   finally:

@@ -8,6 +8,7 @@ use faultd_proto::{Invalid, human, invalid};
 use serde_json::Value;
 
 use super::outage::{self, NodeFault};
+use super::peer::{self, PortedPeers};
 use super::service::Backends;
 use super::{Span, parse, spec};
 
@@ -40,7 +41,7 @@ pub enum Action {
 }
 
 impl Action {
-    pub(super) fn parse(fault: &Value) -> Result<Self, Invalid> {
+    pub(crate) fn parse(fault: &Value) -> Result<Self, Invalid> {
         let only = fault
             .as_object()
             .filter(|entries| entries.len() == 1)
@@ -101,14 +102,16 @@ impl Action {
         Some(fault)
     }
 
-    /// As [`Self::on_agent`], with what stands behind each Service.
-    pub(crate) fn with_services(
+    /// As [`Self::on_agent`], with the peers that have ports, and what stands behind each Service.
+    pub(crate) fn with_peers(
         &self,
         peers: &[String],
+        ported: &[PortedPeers],
         services: &[Backends],
     ) -> Option<v1::Fault> {
         let mut fault = self.on_agent(peers)?;
         if let Some(matchers) = fault.matchers_mut() {
+            peer::add_ported(matchers, ported);
             let expand = |matcher| super::service::expand(matcher, services);
             *matchers = matchers.iter().flat_map(expand).collect();
         }

@@ -108,6 +108,13 @@ fn refuse_blanks(kind: &str, spec: &Value) -> Result<(), Invalid> {
         let at = |key: &str| format!("{key}{step}");
         human::refuse_blanks::<v1::Fault>(&spec["fault"])
             .map_err(|error| error.at(&at("fault")))?;
+        for also in spec["also"].as_array().into_iter().flatten() {
+            human::refuse_blanks::<v1::Fault>(&also["fault"])
+                .map_err(|error| error.at(&at("also")))?;
+            if also["container"] == "" {
+                return Err(invalid!("a container is empty; name it").at(&at("also")));
+            }
+        }
         let pods = &spec["selector"]["pods"];
         let nodes = &spec["selector"]["nodes"];
         let selectors = [pods, nodes]

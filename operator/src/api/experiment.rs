@@ -3,17 +3,19 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use faultd_proto::v1::{self, InjectRequest, target};
-use faultd_proto::{Invalid, invalid, time, validate};
+use faultd_proto::v1::{self, Direction, InjectRequest, fault, target};
+use faultd_proto::{Invalid, time, validate};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 pub use super::action::{Action, POD_DELETE, POD_FAILURE, PodDelete, PodFailure};
+use super::also::{self, Also, MAX_ALSO};
 use super::check::{self, Check};
 use super::outage::{self, CloudRun, Tally};
+use super::peer::{self, Peer, PortedPeers};
 use super::schema::{self, LABEL};
-use super::selector::{Pods, Selector};
+use super::selector::Selector;
 pub use super::service::Backends;
 use super::{Progress, Span, check_label, once, parse, spec, status};
 
@@ -28,6 +30,15 @@ pub enum Mode {
     Count,
     Percent,
     UpToPercent,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum Rounding {
+    #[default]
+    Up,
+    Nearest,
+    Down,
 }
 
 fn pair_mode_with_number(spec: &mut schemars::Schema) {
@@ -54,9 +65,13 @@ spec! {
         /// For mode count.
         #[schemars(range(min = 1, max = MAX_VICTIMS))]
         pub count: Option<usize>,
-        /// For the modes percent and upToPercent. Rounded up.
+        /// For the modes percent and upToPercent.
         #[schemars(range(min = 1, max = 100))]
         pub percent: Option<usize>,
+        /// How a percent becomes a number of victims. Default: up.
+        pub rounding: Rounding,
+        /// Take the first candidates by name. Default: draw at random.
+        pub in_order: bool,
         /// A cap on the victims, whatever the mode.
         #[schemars(range(min = 1, max = MAX_VICTIMS))]
         pub max_victims: Option<usize>,
@@ -72,9 +87,14 @@ spec! {
         /// What to do. Exactly one.
         #[schemars(schema_with = "schema::fault")]
         pub fault: Value,
+        /// More faults, or more containers, on the same victims.
+        #[schemars(length(max = MAX_ALSO))]
+        pub also: Vec<Also>,
         /// For network and reset: only traffic with these. Resolved once, and added to the fault's own peers.
         #[schemars(length(min = 1, max = 64))]
         pub peers: Option<Vec<Peer>>,
+        /// For direction both, where victims are peers too: hit a packet between two only once.
+        pub once_per_packet: bool,
         /// How long a lasting fault lasts, such as 5m.
         pub duration: Option<Span>,
         /// For a cloud fault: the Secret with its keys, in this namespace. Default: the operator's own.
@@ -96,22 +116,6 @@ spec! {
         #[schemars(pattern(LABEL))]
         pub exclusion_group: Option<String>,
     }
-
-    /// One of pods, service and host.
-    pub struct Peer {
-        /// Running pods. Different fields must all match.
-        pub pods: Option<Pods>,
-        /// Only this many of the pods, drawn at random.
-        #[schemars(range(min = 1, max = MAX_VICTIMS))]
-        pub count: Option<usize>,
-        /// Only this share of them, rounded up.
-        #[schemars(range(min = 1, max = 100))]
-        pub percent: Option<usize>,
-        /// A Service: name, or namespace/name.
-        pub service: Option<String>,
-        /// A host name.
-        pub host: Option<String>,
-    }
 }
 
 /// A spec that has been read and checked.
@@ -119,6 +123,8 @@ spec! {
 pub struct Experiment {
     pub spec: Spec,
     pub action: Action,
+    /// What `spec.also` adds.
+    others: Vec<Experiment>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -137,8 +143,12 @@ status! {
         pub deadline: Option<Timestamp>,
         pub zones: Vec<String>,
         pub peers: Vec<String>,
+        pub ported_peers: Vec<PortedPeers>,
+        /// With `oncePerPacket`: the peers' addresses that lead only to victims.
+        pub victim_peers: Vec<String>,
         pub victim_count: usize,
         pub outcomes: BTreeMap<String, usize>,
+        /// Each has an entry for the spec's fault, and then one for each of `also`.
         pub victims: Vec<Victim>,
         /// The Services among the fault's peers and exceptions.
         pub services: Vec<Backends>,
@@ -161,6 +171,11 @@ status! {
         pub node: String,
         /// Set where the fault needs one and the spec names none.
         pub container: String,
+        /// Which entry of `also` this is, from 1, and its fault.
+        pub part: usize,
+        pub fault: String,
+        /// With `oncePerPacket`: it is among the peers.
+        pub is_peer: bool,
         /// Set for one that came after the start.
         pub joined: Option<Timestamp>,
         pub state: VictimState,
@@ -181,6 +196,15 @@ status! {
 }
 
 impl Victim {
+    /// Its name, and for an entry of `also` what tells it from the first.
+    pub fn title(&self) -> String {
+        match (self.part, self.container.as_str()) {
+            (0, _) => self.name.clone(),
+            (_, "") => format!("{} ({})", self.name, self.fault),
+            (_, container) => format!("{} ({} in {container})", self.name, self.fault),
+        }
+    }
+
     /// Empty for a node. Needs the name, which a candidate always has.
     pub fn named_namespace(&self) -> &str {
         self.name
@@ -190,6 +214,19 @@ impl Victim {
 }
 
 impl Status {
+    /// The first entry of each victim.
+    pub fn distinct_victims(&self) -> impl Iterator<Item = &Victim> {
+        self.victims.iter().filter(|victim| victim.part == 0)
+    }
+
+    pub fn fault_of<'a>(&'a self, victim: &'a Victim) -> &'a str {
+        if victim.part == 0 {
+            &self.fault
+        } else {
+            &victim.fault
+        }
+    }
+
     /// Each victim with its namespace.
     pub fn placed_victims(&self) -> impl Iterator<Item = (&str, &Victim)> {
         self.victims.iter().scan("", |namespace, victim| {
@@ -205,13 +242,50 @@ impl Status {
 
 impl Experiment {
     pub fn parse(spec: &Value) -> Result<Self, Invalid> {
-        let spec: Spec = parse(spec)?;
+        let mut experiment = Self::single(parse(spec)?)?;
+        experiment.others = also::parts_of(&experiment).map_err(|error| error.at("also"))?;
+        Ok(experiment)
+    }
+
+    /// With no regard to `also`.
+    pub(super) fn single(spec: Spec) -> Result<Self, Invalid> {
         let experiment = Self {
             action: Action::parse(&spec.fault).map_err(|error| error.at("fault"))?,
             spec,
+            others: Vec::new(),
         };
         experiment.validate()?;
         Ok(experiment)
+    }
+
+    /// Itself, and then each of `also`.
+    pub fn parts(&self) -> impl Iterator<Item = &Self> {
+        std::iter::once(self).chain(&self.others)
+    }
+
+    pub fn part_for(&self, victim: &Victim) -> &Self {
+        self.parts().nth(victim.part).unwrap_or(self)
+    }
+
+    /// Those of its victims and of its peers.
+    pub fn namespaces_read<'a>(&'a self, own: &'a str) -> impl Iterator<Item = &'a str> {
+        let peers = self.spec.peers.iter().flatten();
+        let peers = peers.filter_map(|peer| peer.pods.as_ref());
+        let selectors = self.spec.selector.pods.iter().chain(peers);
+        selectors.flat_map(move |pods| pods.namespaces(own))
+    }
+
+    pub fn container_ids(&self) -> Option<&[String]> {
+        self.spec.selector.pods.as_ref()?.container_ids.as_deref()
+    }
+
+    fn goes_both_ways(&self) -> bool {
+        let fault = self.action.on_agent(&[]).and_then(|fault| fault.kind);
+        let Some(fault::Kind::Network(network)) = fault else {
+            return false;
+        };
+        let has_no_way = |matcher: &v1::Matcher| matcher.only_direction() == Direction::Unspecified;
+        network.direction() == Direction::Both && network.matchers.iter().all(has_no_way)
     }
 
     pub fn duration(&self) -> Duration {
@@ -225,8 +299,12 @@ impl Experiment {
             .validate()
             .map_err(|error| error.at("selector"))?;
         outage::validate(spec, &self.action)?;
-        let takes_peers =
-            matches!(&self.action, Action::Agent(fault) if fault.clone().matchers_mut().is_some());
+        let matchers = match &self.action {
+            Action::Agent(fault) => fault.clone().matchers_mut().cloned(),
+            _ => None,
+        };
+        let takes_peers = matchers.is_some();
+        let has_ported_peer = spec.peers.iter().flatten().any(Peer::has_port);
         let on_nodes = spec.selector.nodes.is_some();
         let mistakes = [
             (
@@ -261,6 +339,20 @@ impl Experiment {
             (
                 spec.peers.is_some() && !takes_peers,
                 format!("{name} takes no peers"),
+            ),
+            (
+                has_ported_peer && matchers.iter().flatten().any(peer::names_a_port),
+                "a peer with a port needs a fault that names no port or protocol".into(),
+            ),
+            (
+                spec.once_per_packet
+                    && (spec.peers.is_none() || spec.include_new_pods || !self.goes_both_ways()),
+                "oncePerPacket needs network with direction both, peers, and no includeNewPods"
+                    .into(),
+            ),
+            (
+                self.container_ids().is_some() && !spec.container.is_empty(),
+                "containerIds chooses the container; leave container out".into(),
             ),
             (
                 matches!(self.action, Action::PodDelete(_))
@@ -298,21 +390,5 @@ impl Experiment {
             follow: spec.follow,
             ..Default::default()
         })
-    }
-}
-
-impl Peer {
-    fn validate(&self) -> Result<(), Invalid> {
-        match (&self.pods, &self.service, &self.host) {
-            (Some(pods), None, None) if self.count.and(self.percent).is_none() => pods.validate(),
-            _ if self.count.or(self.percent).is_some() => {
-                Err(invalid!("count or percent goes with pods alone"))
-            }
-            (None, Some(service), None) => service
-                .splitn(2, '/')
-                .try_for_each(|part| check_label("service", part)),
-            (None, None, Some(_)) => Ok(()),
-            _ => Err(invalid!("give each one of pods, service, host")),
-        }
     }
 }

@@ -4,12 +4,14 @@
 //! These types grow. The library exports them as they were released, from [`crate::resources`].
 
 mod action;
+mod also;
 pub mod check;
 pub mod contents;
 pub mod control;
 pub mod experiment;
 pub mod once;
 pub mod outage;
+pub mod peer;
 pub mod placeholder;
 pub mod preview;
 mod progress;

@@ -41,6 +41,8 @@ pub struct Outlook {
     pub victims: usize,
     /// How many can be drawn. The operator lists only the first of them.
     pub matching: usize,
+    #[serde(skip_serializing_if = "super::is_default")]
+    pub in_order: bool,
     pub opted_out: usize,
     pub candidates: Vec<Place>,
     pub peers: Vec<String>,

@@ -1,7 +1,8 @@
 //! Which pods or nodes.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
+use faultd_proto::text::quoted;
 use faultd_proto::{Invalid, invalid};
 use serde::Deserialize;
 
@@ -9,6 +10,9 @@ use super::experiment::MAX_VICTIMS;
 use super::outage::CloudSelector;
 use super::{check_label, spec};
 use crate::cluster::{Meta, Node, Pod};
+
+/// A shorter start of an ID could be another container's too.
+const SHORTEST_ID: usize = 6;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize, schemars::JsonSchema)]
 pub enum Operator {
@@ -40,6 +44,13 @@ spec! {
         /// Requirements on labels, which must all hold.
         #[schemars(length(max = 32))]
         pub expressions: Vec<Expression>,
+        /// Annotations that a pod must all have.
+        pub annotations: BTreeMap<String, String>,
+        /// Values of a pod's fields, as in kubectl's --field-selector.
+        pub fields: BTreeMap<String, String>,
+        /// Only the pods of the containers whose IDs start so. The fault hits those containers.
+        #[schemars(length(min = 1, max = MAX_VICTIMS))]
+        pub container_ids: Option<Vec<String>>,
         /// Pods by name, or by namespace/name.
         #[schemars(length(min = 1, max = MAX_VICTIMS))]
         pub names: Option<Vec<String>>,
@@ -76,6 +87,13 @@ spec! {
         /// For In and NotIn.
         #[schemars(length(min = 1, max = MAX_VICTIMS))]
         pub values: Vec<String>,
+    }
+}
+
+pub fn namespaces<'a>(given: Option<&'a [String]>, own: &'a str) -> BTreeSet<&'a str> {
+    match given {
+        Some(names) => names.iter().map(String::as_str).collect(),
+        None => [own].into(),
     }
 }
 
@@ -131,18 +149,43 @@ impl Pods {
             .iter()
             .flatten()
             .try_for_each(|namespace| check_label("namespace", namespace))?;
+        if let Some(unknown) = self
+            .fields
+            .keys()
+            .find(|key| Pod::default().field(key).is_none())
+        {
+            return Err(invalid!(
+                "pods cannot be chosen by the field {}; give one that kubectl takes, such as \
+                 spec.serviceAccountName",
+                quoted(unknown)
+            ));
+        }
+        let is_hex = |id: &str| id.chars().all(|c| matches!(c, '0'..='9' | 'a'..='f'));
+        let mut ids = self.container_ids.iter().flatten();
+        if let Some(id) = ids.find(|id| id.len() < SHORTEST_ID || !is_hex(id)) {
+            return Err(invalid!(
+                "{} is not a container's ID; give at least its first {SHORTEST_ID} digits",
+                quoted(id)
+            ));
+        }
         validate_expressions(&self.expressions)
     }
 
-    pub fn namespaces<'a>(&'a self, own: &'a str) -> std::collections::BTreeSet<&'a str> {
-        self.namespaces.as_ref().map_or([own].into(), |given| {
-            given.iter().map(String::as_str).collect()
-        })
+    pub fn namespaces<'a>(&'a self, own: &'a str) -> BTreeSet<&'a str> {
+        namespaces(self.namespaces.as_deref(), own)
     }
 
     pub(crate) fn matches(&self, pod: &Pod, node: Option<&Node>) -> bool {
         let meta = &pod.metadata;
+        let has_annotation = |(key, value)| meta.annotations.get(key) == Some(value);
+        let has_field = |(key, value): (&String, &String)| pod.field(key) == Some(value);
         satisfies(meta, &self.labels, &self.expressions)
+            && self.annotations.iter().all(has_annotation)
+            && self.fields.iter().all(has_field)
+            && self
+                .container_ids
+                .iter()
+                .all(|ids| !pod.containers_with_ids(ids).is_empty())
             && (allows(&self.names, Some(&meta.name))
                 || allows(&self.names, Some(&meta.full_name())))
             && allows(&self.nodes, Some(&pod.spec.node_name))

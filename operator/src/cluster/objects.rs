@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::net::IpAddr;
 
+use faultd_proto::chaosblade;
 use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -57,6 +58,9 @@ lenient! {
     pub struct PodSpec {
         pub node_name: String,
         pub host_network: bool,
+        pub service_account_name: String,
+        pub restart_policy: String,
+        pub scheduler_name: String,
         pub containers: Vec<Named>,
         pub scheduling_gates: Vec<Named>,
     }
@@ -79,6 +83,8 @@ lenient! {
 
     pub struct ContainerStatus {
         pub name: String,
+        #[serde(rename = "containerID")]
+        pub container_id: String,
         pub state: ContainerState,
     }
 
@@ -198,6 +204,33 @@ impl Pod {
             .find(|name| Some(*name) == preferred)
             .or(own().next())
             .or(names().next())
+    }
+
+    /// The names of the containers whose IDs start with one of these.
+    pub fn containers_with_ids(&self, starts: &[String]) -> Vec<&String> {
+        let is_meant = |one: &&ContainerStatus| {
+            let id = chaosblade::container_id(&one.container_id);
+            starts.iter().any(|start| id.starts_with(start))
+        };
+        let found = self.status.container_statuses.iter().filter(is_meant);
+        found.map(|one| &one.name).collect()
+    }
+
+    /// One of the fields by which the API server selects running pods.
+    pub fn field(&self, path: &str) -> Option<&str> {
+        Some(match path {
+            "metadata.name" => &self.metadata.name,
+            "metadata.namespace" => &self.metadata.namespace,
+            "spec.nodeName" => &self.spec.node_name,
+            "spec.serviceAccountName" => &self.spec.service_account_name,
+            "spec.restartPolicy" => &self.spec.restart_policy,
+            "spec.schedulerName" => &self.spec.scheduler_name,
+            "spec.hostNetwork" if self.spec.host_network => "true",
+            "spec.hostNetwork" => "false",
+            "status.phase" => &self.status.phase,
+            "status.podIP" => self.status.addresses.first().map_or("", |first| &first.ip),
+            _ => return None,
+        })
     }
 
     pub fn is_running(&self) -> bool {

@@ -128,15 +128,21 @@ impl State {
 
 fn active_victims(meta: &Meta, status: &experiment::Status) -> Samples {
     let mut counts = BTreeMap::new();
+    let mut counted = HashSet::new();
     for (namespace, victim) in status.placed_victims() {
-        if victim.state == VictimState::Active && !status.progress.phase.is_final() {
-            *counts.entry(namespace).or_default() += 1;
+        let is_active = victim.state == VictimState::Active && !status.progress.phase.is_final();
+        // A pod with several faults is one victim.
+        if is_active && (victim.part == 0 || !counted.contains(&victim.uid)) {
+            counted.insert(&victim.uid);
+            *counts
+                .entry((namespace, status.fault_of(victim)))
+                .or_default() += 1;
         }
     }
-    let series = |namespace| (VICTIMS, hit_labels(meta, namespace, &status.fault));
+    let series = |(namespace, fault)| (VICTIMS, hit_labels(meta, namespace, fault));
     counts
         .into_iter()
-        .map(|(namespace, count)| (series(namespace), count))
+        .map(|(labels, count)| (series(labels), count))
         .collect()
 }
 

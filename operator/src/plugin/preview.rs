@@ -29,6 +29,8 @@ fn describe(outlook: &Outlook) -> String {
     } = outlook;
     let how = if victims == matching {
         "all are hit".into()
+    } else if outlook.in_order {
+        format!("the first {victims} of them are hit")
     } else {
         format!("up to {victims} of them are drawn at random")
     };

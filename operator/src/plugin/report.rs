@@ -165,15 +165,15 @@ fn render_workflow(name: &str, status: workflow::Status) -> String {
 
 fn render_experiment(name: &str, status: experiment::Status) -> String {
     let row = |victim: experiment::Victim| {
+        let name = if victim.name.is_empty() {
+            victim.uid.clone()
+        } else {
+            victim.title()
+        };
         let state = if victim.outcome.is_empty() {
             format!("{:?}", victim.state)
         } else {
             victim.outcome
-        };
-        let name = if victim.name.is_empty() {
-            victim.uid
-        } else {
-            victim.name
         };
         [name, victim.node, state, victim.evidence]
     };

@@ -8,9 +8,9 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use super::check::Check;
-use super::selector::Selector;
+use super::selector::{Pods, Selector};
 use super::{Progress, Span, parse};
-pub use crate::api::experiment::{MAX_VICTIMS, Mode, Peer, PodDelete, PodFailure, VictimState};
+pub use crate::api::experiment::{MAX_VICTIMS, Mode, PodDelete, PodFailure, VictimState};
 use crate::api::{experiment as current, spec, status};
 
 spec! {
@@ -30,6 +30,14 @@ spec! {
         pub start_by: Option<Timestamp>,
         pub checks: Vec<Check>,
         pub exclusion_group: Option<String>,
+    }
+
+    pub struct Peer {
+        pub pods: Option<Pods>,
+        pub count: Option<usize>,
+        pub percent: Option<usize>,
+        pub service: Option<String>,
+        pub host: Option<String>,
     }
 }
 

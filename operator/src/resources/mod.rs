@@ -23,9 +23,11 @@ pub use crate::api::{
 pub mod selector {
     //! Which pods or nodes.
 
+    use std::collections::{BTreeMap, BTreeSet};
+
     use faultd_proto::Invalid;
 
-    pub use crate::api::selector::{Expression, Nodes, Operator, Pods};
+    pub use crate::api::selector::{Expression, Nodes, Operator};
     use crate::api::{selector as current, spec};
 
     spec! {
@@ -34,16 +36,45 @@ pub mod selector {
             pub pods: Option<Pods>,
             pub nodes: Option<Nodes>,
         }
+
+        pub struct Pods {
+            pub namespaces: Option<Vec<String>>,
+            pub labels: BTreeMap<String, String>,
+            pub expressions: Vec<Expression>,
+            pub names: Option<Vec<String>>,
+            pub nodes: Option<Vec<String>>,
+            pub node_labels: BTreeMap<String, String>,
+            pub zones: Option<Vec<String>>,
+        }
     }
 
     impl Selector {
         pub fn validate(&self) -> Result<(), Invalid> {
             let current = current::Selector {
-                pods: self.pods.clone(),
+                pods: self.pods.as_ref().map(Pods::current),
                 nodes: self.nodes.clone(),
                 cloud: None,
             };
             current.validate()
+        }
+    }
+
+    impl Pods {
+        /// With the fields that have rules.
+        fn current(&self) -> current::Pods {
+            current::Pods {
+                namespaces: self.namespaces.clone(),
+                expressions: self.expressions.clone(),
+                ..Default::default()
+            }
+        }
+
+        pub fn validate(&self) -> Result<(), Invalid> {
+            self.current().validate()
+        }
+
+        pub fn namespaces<'a>(&'a self, own: &'a str) -> BTreeSet<&'a str> {
+            current::namespaces(self.namespaces.as_deref(), own)
         }
     }
 }

@@ -226,8 +226,10 @@ impl Tenancy {
     }
 
     pub fn permit(&self, experiment: &Experiment, from: &str) -> Result<(), Invalid> {
-        self.policy
-            .permit_fault(experiment.action.name(), experiment.duration())?;
+        for part in experiment.parts() {
+            self.policy
+                .permit_fault(part.action.name(), part.duration())?;
+        }
         self.permit_outage(experiment, from)?;
         let spec = &experiment.spec;
         if spec.selector.nodes.is_some() && !self.may_reach_nodes(from) {
@@ -236,18 +238,7 @@ impl Tenancy {
                  the chart's policy.allowNodeFaults and drillNamespaces grant that"
             ));
         }
-        let peers = spec
-            .peers
-            .iter()
-            .flatten()
-            .filter_map(|peer| peer.pods.as_ref());
-        for to in spec
-            .selector
-            .pods
-            .iter()
-            .chain(peers)
-            .flat_map(|pods| pods.namespaces(from))
-        {
+        for to in experiment.namespaces_read(from) {
             self.permit_reach(from, to)?;
         }
         spec.selector

@@ -35,9 +35,14 @@ impl Run<Kind> {
         if self.is_interrupted(experiment).await? {
             return Ok(());
         }
-        let chosen = self.draw(&experiment.spec, candidates, room)?;
+        let mut chosen = self.draw(&experiment.spec, candidates, room)?;
+        if experiment.spec.once_per_packet {
+            self.status.victim_peers = peers.mark_victims(&mut chosen, &services);
+        }
         self.status.services = services;
-        decide::start(&mut self.status, experiment, chosen, peers, now());
+        self.status.ported_peers = peers.ported;
+        let chosen = selection::for_each_part(experiment, chosen);
+        decide::start(&mut self.status, experiment, chosen, peers.addresses, now());
         conclude::conclude(&mut self.status, false, now());
         self.save().await
     }

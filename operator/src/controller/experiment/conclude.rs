@@ -1,5 +1,7 @@
 //! From an experiment's victims and checks to its phase, conditions and verdict, with no I/O.
 
+use std::collections::BTreeSet;
+
 use faultd_proto::policy::OUTAGES;
 use jiff::Timestamp;
 
@@ -26,7 +28,16 @@ fn fell_short(victim: &Victim) -> bool {
 }
 
 fn describe(victim: &Victim) -> String {
-    format!("{} {}: {}", victim.name, victim.outcome, victim.evidence)
+    format!("{} {}: {}", victim.title(), victim.outcome, victim.evidence)
+}
+
+/// What the entries of the status are called.
+fn entries(status: &Status) -> &'static str {
+    if status.victims.iter().any(|victim| victim.part > 0) {
+        "pairs of a victim and a fault"
+    } else {
+        "victims"
+    }
 }
 
 pub fn timeline(status: &Status, experiment: &Experiment) -> Timeline {
@@ -85,11 +96,12 @@ pub fn conclude(status: &mut Status, is_watched: bool, now: Timestamp) {
     let missed: Vec<_> = status.victims.iter().filter(missed).cloned().collect();
     let is_outage = OUTAGES.contains(&status.fault.as_str());
     let is_moot = super::executor::is_moot(status);
+    let entries = entries(status);
+    status.victim_count = status.distinct_victims().count();
     let Status {
         progress,
         victims,
         outcomes,
-        victim_count,
         ..
     } = status;
     let count =
@@ -100,15 +112,14 @@ pub fn conclude(status: &mut Status, is_watched: bool, now: Timestamp) {
     let short = count(&fell_short);
     let waiting = count(&|victim| victim.state == VictimState::Chosen) - missed.len();
     let idle = count(&|victim| victim.acted && victim.no_packets);
-    *victim_count = all;
     outcomes.clear();
     for victim in victims.iter().filter(|victim| is_ended(victim)) {
         *outcomes.entry(victim.outcome.clone()).or_default() += 1;
     }
 
     let hit = match count(&|victim| victim.may_have_acted) {
-        0 => format!("{acted} of {all} victims were hit"),
-        unknown => format!("{acted} of {all} victims were hit, and {unknown} may have been"),
+        0 => format!("{acted} of {all} {entries} were hit"),
+        unknown => format!("{acted} of {all} {entries} were hit, and {unknown} may have been"),
     };
     let example = victims.iter().find(|victim| fell_short(victim));
     let example = example.or(missed.first()).map(describe).unwrap_or_default();
@@ -134,7 +145,7 @@ pub fn conclude(status: &mut Status, is_watched: bool, now: Timestamp) {
         "NoPacketsMatched",
         idle > 0,
         "Counted",
-        &format!("no packet has matched on {idle} of {all} victims"),
+        &format!("no packet has matched on {idle} of {all} {entries}"),
         now,
     );
     // An agent ends its fault whatever happens, but an outage can be stuck.
@@ -148,7 +159,7 @@ pub fn conclude(status: &mut Status, is_watched: bool, now: Timestamp) {
         Some(ending) if ended < all => (
             Phase::Recovering,
             format!(
-                "{} victims have yet to end{holdup}. {}",
+                "{} {entries} have yet to end{holdup}. {}",
                 all - ended,
                 ending.message
             ),
@@ -192,9 +203,10 @@ fn doubts(status: &Status) -> Vec<Finding> {
         .collect();
     if let Some(first) = short.first() {
         doubts.push(Finding::doubt(format!(
-            "{} of {} victims did not have the whole fault; {}",
+            "{} of {} {} did not have the whole fault; {}",
             short.len(),
             victims.len(),
+            entries(status),
             describe(first)
         )));
     }
@@ -213,10 +225,13 @@ fn doubts(status: &Status) -> Vec<Finding> {
             describe(node)
         )));
     }
-    let Some(hit) = victims.iter().find(|victim| victim.acted) else {
+    if !victims.iter().any(|victim| victim.acted) {
         return doubts;
-    };
-    if !victims.iter().any(|victim| victim.touched) {
+    }
+    let touching = victims.iter().filter(|victim| victim.touched);
+    let parts_that_touched: BTreeSet<_> = touching.map(|victim| victim.part).collect();
+    let is_idle = |victim: &&Victim| victim.acted && !parts_that_touched.contains(&victim.part);
+    if let Some(hit) = victims.iter().find(is_idle) {
         doubts.push(Finding::doubt(format!(
             "the fault touched nothing; {}",
             describe(hit)

@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 
 use super::super::agents::CallError;
 use crate::api::experiment::{Experiment, Status, Victim, VictimState};
-use crate::api::{Ending, Phase, after, clipped};
+use crate::api::{Ending, Phase, after, clipped, peer};
 use crate::cluster::Meta;
 use crate::selection::Candidate;
 
@@ -44,10 +44,12 @@ pub enum Call {
 
 /// The same for one resource and one victim, whichever process asks.
 pub fn agent_uid(resource: &Meta, victim: &Victim) -> String {
-    format!(
-        "k8s-{}",
-        hex::encode(&Sha256::digest(format!("{}/{}", resource.uid, victim.uid))[..16])
-    )
+    let digest = Sha256::digest(format!("{}/{}", resource.uid, victim.uid));
+    let uid = format!("k8s-{}", hex::encode(&digest[..16]));
+    match victim.part {
+        0 => uid,
+        part => format!("{uid}-{part}"),
+    }
 }
 
 pub fn start(
@@ -130,6 +132,7 @@ pub fn request(
     lease: Duration,
     confined: bool,
 ) -> InjectRequest {
+    let experiment = experiment.part_for(victim);
     let spec = &experiment.spec;
     let kind = if spec.selector.nodes.is_some() {
         target::Kind::Node(true)
@@ -138,11 +141,18 @@ pub fn request(
         let name = status.static_pods.get(&victim.uid);
         target::Kind::Pod(name.unwrap_or(&victim.uid).clone())
     };
-    let container = if experiment.action.needs_container() {
-        format!("{}{}", spec.container, victim.container)
-    } else {
-        String::new()
+    let container = match spec.container.as_str() {
+        _ if !experiment.action.needs_container() => String::new(),
+        "" => victim.container.clone(),
+        named => named.to_owned(),
     };
+    let action = &experiment.action;
+    let mut fault = action.with_peers(&status.peers, &status.ported_peers, &status.services);
+    if victim.is_peer
+        && let Some(matchers) = fault.as_mut().and_then(v1::Fault::matchers_mut)
+    {
+        *matchers = peer::spare_inbound(matchers, &status.victim_peers);
+    }
     let duration = status.deadline.map(|deadline| {
         time::proto_duration(
             deadline
@@ -158,9 +168,7 @@ pub fn request(
             container,
             confined,
         }),
-        fault: experiment
-            .action
-            .with_services(&status.peers, &status.services),
+        fault,
         lease: duration.map(|_| time::proto_duration(lease)),
         duration,
         start_by: Some(prost_types::Timestamp {
@@ -175,8 +183,9 @@ pub fn request(
 
 pub fn natural_end(status: &Status, experiment: &Experiment, now: Timestamp) -> Option<Ending> {
     let start = status.progress.start_time?;
+    let grace = experiment.parts().map(|part| part.action.grace()).max();
     let latest = status.deadline.map_or(
-        after(start, START_WINDOW + experiment.action.grace() + MARGIN),
+        after(start, START_WINDOW + grace.unwrap_or_default() + MARGIN),
         |deadline| after(deadline, EXPIRY_TIMEOUT),
     );
     let is_spent = status

@@ -22,7 +22,7 @@ fn news(
     was: Option<&Victim>,
     is: &Victim,
 ) -> Vec<(&'static str, String)> {
-    let fault = format!("the {} fault of the experiment {run}", status.fault);
+    let fault = format!("the {} fault of the experiment {run}", status.fault_of(is));
     let mut news = Vec::new();
     if is_newly_hit(was, is) {
         let until = status.deadline.map(|time| format!(", until {time:.0}"));
@@ -44,13 +44,13 @@ pub fn publish(run: &Run<Kind>, before: &Status) {
     let earlier: HashMap<_, _> = before
         .victims
         .iter()
-        .map(|victim| (&victim.uid, victim))
+        .map(|victim| ((&victim.uid, victim.part), victim))
         .collect();
     let mut events = Vec::new();
     for (index, (namespace, victim)) in status.placed_victims().enumerate() {
-        let was = earlier.get(&victim.uid).copied();
+        let was = earlier.get(&(&victim.uid, victim.part)).copied();
         if is_newly_hit(was, victim) {
-            let labels = hit_labels(&run.meta, namespace, &status.fault);
+            let labels = hit_labels(&run.meta, namespace, status.fault_of(victim));
             run.context.metrics.hits.get_or_create(&labels).inc();
         }
         if index >= MAX_TOLD || victim.name.is_empty() {
