@@ -2,6 +2,7 @@
 //! reported.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 
 use serde_json::{Map, Value};
 
@@ -40,10 +41,11 @@ impl<'a> Fields<'a> {
     }
 
     pub fn warn(&self, key: &str, how: impl std::fmt::Display) {
-        self.findings
-            .warnings
-            .borrow_mut()
-            .push(format!("{}: {how}", self.place(key)));
+        let warning = format!("{}: {how}", self.place(key));
+        let mut warnings = self.findings.warnings.borrow_mut();
+        if !warnings.contains(&warning) {
+            warnings.push(warning);
+        }
     }
 
     fn inner(&self, key: &str, value: Value) -> Self {
@@ -69,13 +71,21 @@ impl<'a> Fields<'a> {
     }
 
     /// Looks without taking.
+    pub fn peek(&self, key: &str) -> Option<&Value> {
+        self.entries.get(key).filter(|found| !is_empty(found))
+    }
+
     pub fn is(&self, key: &str, value: &str) -> bool {
-        self.entries.get(key).is_some_and(|found| found == value)
+        self.peek(key).is_some_and(|found| found == value)
+    }
+
+    pub fn has(&self, key: &str) -> bool {
+        self.peek(key).is_some()
     }
 
     /// Does nothing if the new key has a value.
     pub fn rename(&mut self, old: &str, new: &str) {
-        if self.entries.get(new).is_none_or(is_empty)
+        if !self.has(new)
             && let Some(value) = self.take(old)
         {
             self.entries.insert(new.to_owned(), value);
@@ -105,7 +115,7 @@ impl<'a> Fields<'a> {
             .collect()
     }
 
-    fn items(&mut self, key: &str) -> Vec<Value> {
+    pub fn items(&mut self, key: &str) -> Vec<Value> {
         match self.take(key) {
             Some(Value::Array(items)) => items,
             single => single.into_iter().collect(),
@@ -115,6 +125,29 @@ impl<'a> Fields<'a> {
     /// Counts and percentages come quoted and unquoted.
     pub fn text(&mut self, key: &str) -> Option<String> {
         self.take(key).map(as_text)
+    }
+
+    pub fn required_text(&mut self, key: &str) -> Option<String> {
+        let text = self.text(key);
+        if text.is_none() {
+            self.error(key, "it is missing");
+        }
+        text
+    }
+
+    /// An object whose values are all text. An empty value stays.
+    pub fn pairs(&mut self, key: &str) -> BTreeMap<String, String> {
+        let Some(mut object) = self.object(key) else {
+            return BTreeMap::new();
+        };
+        let mut pairs = BTreeMap::new();
+        for (key, value) in std::mem::take(&mut object.entries) {
+            if value.is_null() || value.is_array() || value.is_object() {
+                object.error(&key, "it must be text");
+            }
+            pairs.insert(key, as_text(value));
+        }
+        pairs
     }
 
     pub fn texts(&mut self, key: &str) -> Vec<String> {
@@ -163,7 +196,7 @@ fn is_empty(value: &Value) -> bool {
         || value.as_object().is_some_and(Map::is_empty)
 }
 
-fn as_text(value: Value) -> String {
+pub fn as_text(value: Value) -> String {
     if let Value::String(text) = value {
         text
     } else {
@@ -179,4 +212,24 @@ pub fn compact(mut object: Value) -> Value {
         })
     });
     object
+}
+
+/// Leaves out all that is empty, at any depth. Entries of a map that are text stay.
+pub fn prune(mut value: Value) -> Value {
+    if let Some(entries) = value.as_object_mut() {
+        for inner in entries.values_mut() {
+            *inner = prune(inner.take());
+        }
+        entries.retain(|_, inner| inner.is_string() || !is_empty(inner));
+    }
+    value
+}
+
+/// The fields of several objects, in their order.
+pub fn joined<const N: usize>(objects: [Value; N]) -> Value {
+    let entries = objects.into_iter().filter_map(|object| match object {
+        Value::Object(entries) => Some(entries),
+        _ => None,
+    });
+    compact(entries.flatten().collect())
 }

@@ -2,6 +2,9 @@
 
 #![cfg(test)]
 
+mod blade;
+mod kinds;
+
 use std::io::Write;
 use std::process::{Command, Stdio};
 use std::time::Duration;
@@ -55,7 +58,7 @@ fn units_defaults_directions_and_modes_keep_their_meaning() {
     assert_eq!(
         (&rate["fault"], &rate["mode"], &rate["percent"]),
         (
-            &json!({"network": {"rate": "800kbit", "interfaces": ["eth0"], "direction": "out"}}),
+            &json!({"network": {"rate": "800kbit", "interfaces": ["eth0"], "direction": "out", "includeNodeTraffic": true}}),
             &json!("percent"),
             &json!(30)
         )
@@ -73,7 +76,7 @@ fn units_defaults_directions_and_modes_keep_their_meaning() {
     ));
     assert_eq!(
         cut["fault"],
-        json!({"network": {"partition": true, "direction": "in", "peers": ["10.1.0.0/16"]}})
+        json!({"network": {"partition": true, "interfaces": ["eth0"], "direction": "in", "includeNodeTraffic": true, "peers": ["10.1.0.0/16"]}})
     );
     assert_eq!(
         cut["peers"],
@@ -133,48 +136,56 @@ fn what_would_be_lost_or_widened_is_an_error_that_names_the_field() {
         (
             on_web(
                 "PodChaos",
-                json!({"action": "pod-kill", "selector": {"annotationSelectors": {"a": "b"}}}),
+                json!({"action": "pod-kill", "selector": {"fieldSelectors": {"spec.colour": "b"}}}),
             ),
-            "spec.selector.annotationSelectors: ",
-        ),
-        (
-            on_web(
-                "PodChaos",
-                json!({
-                    "action": "pod-kill",
-                    "selector": {"fieldSelectors": {"spec.serviceAccountName": "b"}},
-                }),
-            ),
-            "spec.selector.fieldSelectors.spec.serviceAccountName: ",
+            "cannot be chosen by the field",
         ),
         (
             on_web("PodChaos", json!({"action": "pod-kill", "novelty": 1})),
             "spec.novelty: ",
         ),
         (
-            on_web(
-                "PodChaos",
-                json!({"action": "container-kill", "mode": "one", "containerNames": ["a", "b"]}),
-            ),
-            "spec.mode: ",
+            on_web("PodChaos", json!({"action": "container-kill"})),
+            "spec.containerNames: ",
         ),
         (
             on_web(
                 "StressChaos",
-                json!({"stressors": {"cpu": {"workers": 1, "options": ["--hdd 1"]}}}),
+                json!({"stressors": {"cpu": {"workers": 1, "options": ["--vm 1"]}}}),
             ),
             "spec.stressors.cpu.options: ",
         ),
         (
             on_web(
-                "NetworkChaos",
-                json!({"action": "delay", "delay": {"latency": "9s", "jitter": "5s"}}),
+                "TimeChaos",
+                json!({"timeOffset": "1h", "clockIds": ["CLOCK_MONOTONIC"]}),
             ),
-            "jitter: 5s is out of range",
+            "spec.clockIds: ",
         ),
         (
-            on_web("TimeChaos", json!({"timeOffset": "1h"})),
-            "TimeChaos cannot be converted",
+            on_web(
+                "IOChaos",
+                json!({"action": "mistake", "volumePath": "/data", "mistake": {"filling": "zero"}}),
+            ),
+            "corrupts data",
+        ),
+        (
+            on_web(
+                "IOChaos",
+                json!({"action": "fault", "errno": 5, "volumePath": "/data", "methods": ["flush"]}),
+            ),
+            "spec.methods: ",
+        ),
+        (
+            on_web(
+                "HTTPChaos",
+                json!({"target": "Request", "port": 80, "abort": true, "tls": {"secretName": "s"}}),
+            ),
+            "spec.tls: ",
+        ),
+        (
+            on_web("KernelChaos", json!({})),
+            "KernelChaos cannot be converted",
         ),
         (
             mesh(
@@ -196,7 +207,7 @@ fn what_would_be_lost_or_widened_is_an_error_that_names_the_field() {
 #[test]
 fn jvm_chaos_keeps_its_meaning() {
     let on_cart = |action: &str, key: &str, value: Value| json!({"action": action, "class": "shop.Cart", "method": "total", "port": 9277, key: value});
-    let method = |action: Value| json!({"jvmMethod": {"class": "shop.Cart", "method": "total", "action": action}});
+    let method = |action: Value| json!({"jvmMethod": {"class": "shop.Cart", "method": "total", "action": action, "allowUnloaded": true}});
     let mysql =
         json!({"action": "mysql", "mysqlConnectorVersion": "8", "table": "t", "exception": "BOOM"});
     for (fields, fault) in [
@@ -234,6 +245,7 @@ fn jvm_chaos_keeps_its_meaning() {
                 "library": "jdbc",
                 "matchers": {"driver": "mysql", "table": "t"},
                 "action": {"throw": "java.sql.SQLException", "message": "BOOM"},
+                "allowUnloaded": true,
             }}),
         ),
     ] {
@@ -336,7 +348,7 @@ items:
        {name: interface, value: [eth0]}, {name: time, value: ['3000']},
        {name: timeout, value: ['60']}]}
 ---
-{apiVersion: chaos-mesh.org/v1alpha1, kind: IOChaos, metadata: {name: io}, spec: {action: latency}}
+{apiVersion: chaos-mesh.org/v1alpha1, kind: BlockChaos, metadata: {name: io}, spec: {action: delay}}
 ";
     let mut child = Command::new(env!("CARGO_BIN_EXE_kubectl-faultd"))
         .arg("convert")
@@ -357,7 +369,8 @@ items:
     };
     assert!(
         output.status.code() == Some(1)
-            && String::from_utf8_lossy(&output.stderr).starts_with("error: -: IOChaos io: spec: "),
+            && String::from_utf8_lossy(&output.stderr)
+                .starts_with("error: -: BlockChaos io: spec: "),
         "{output:?}"
     );
     assert_eq!(

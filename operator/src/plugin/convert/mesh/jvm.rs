@@ -1,16 +1,17 @@
 //! Chaos Mesh's JVMChaos.
 
+use faultd_proto::chaosblade::{self, Flags};
 use faultd_proto::human;
-use faultd_proto::v1::Fault;
 use serde_json::{Map, Value, json};
 
-use super::fields::{Fields, compact};
+use crate::plugin::convert::fields::{Fields, compact};
+use crate::plugin::convert::parts;
 
 const NO_CODE: &str = "a Byteman rule is arbitrary code, which has no undo and no deadline; \
                        use the action latency, return or exception";
 
 /// Before Chaos Mesh 2.8, what to return was in `value`, which some modes use too.
-pub fn respell_value(spec: &mut Fields) {
+fn respell_value(spec: &mut Fields) {
     let is_free = spec.is("mode", "one") || spec.is("mode", "all");
     if is_free && spec.is("action", "return") {
         spec.rename("value", "returnValue");
@@ -19,6 +20,10 @@ pub fn respell_value(spec: &mut Fields) {
 
 /// Null if it has none; the reason is then among the errors.
 pub fn fault(spec: &mut Fields) -> Value {
+    if spec.has("target") {
+        return through_chaosblade(spec);
+    }
+    respell_value(spec);
     // The name of Byteman's rule, its port, and a PID that Chaos Mesh itself ignores.
     for key in ["name", "port", "pid"] {
         spec.take(key);
@@ -48,30 +53,32 @@ pub fn fault(spec: &mut Fields) -> Value {
             spec.warn(key, "Chaos Mesh ignores it here");
         }
     }
-    let parsed = spelled.map(|spelled| human::parse::<Fault>(&spelled));
-    match parsed {
-        Some(Ok(fault)) => human::spell(&fault),
-        Some(Err(mistake)) => {
-            spec.error("", format!("faultd would refuse the result: {mistake}"));
-            Value::Null
-        }
-        None => Value::Null,
-    }
+    spelled.map_or(Value::Null, |spelled| parts::spell(spec, &spelled))
 }
 
-fn required(spec: &mut Fields, key: &str) -> Option<String> {
-    let text = spec.text(key);
-    if text.is_none() {
-        spec.error(key, "it is missing");
+/// Chaos Mesh 1.x handed its fields to ChaosBlade's agent.
+fn through_chaosblade(spec: &mut Fields) -> Value {
+    let target = spec.text("target").unwrap_or_default();
+    let action = spec.text("action").unwrap_or_default();
+    let mut flags = Flags(spec.pairs("flags"));
+    flags.0.extend(spec.pairs("matchers"));
+    let made = flags
+        .refuse_empty()
+        .and_then(|()| chaosblade::fault(&target, &action, flags));
+    match made {
+        Ok(fault) => human::spell(&fault),
+        Err(mistake) => {
+            spec.error("", mistake);
+            Value::Null
+        }
     }
-    text
 }
 
 fn on_a_method(action: &str, spec: &mut Fields) -> Option<Value> {
-    let class = required(spec, "class");
-    let method = required(spec, "method");
+    let class = spec.required_text("class");
+    let method = spec.required_text("method");
     let mut settings = match action {
-        "latency" => json!({"delay": format!("{}ms", required(spec, "latency")?)}),
+        "latency" => json!({"delay": format!("{}ms", spec.required_text("latency")?)}),
         "return" => json!({"return": return_value(spec)?}),
         _ => exception(spec)?,
     };
@@ -86,6 +93,8 @@ fn on_a_method(action: &str, spec: &mut Fields) -> Option<Value> {
     settings["subclasses"] = class.starts_with('^').into();
     settings["class"] = class.trim_start_matches('^').into();
     settings["method"] = method?.into();
+    // A rule waits for its class.
+    settings["allow-unloaded"] = true.into();
     Some(json!({"jvm-method": settings}))
 }
 
@@ -97,7 +106,7 @@ fn plain_string(source: &str) -> Option<&str> {
 
 /// It is an expression of Byteman's, and only a constant carries over.
 fn return_value(spec: &mut Fields) -> Option<String> {
-    let given = required(spec, "returnValue")?;
+    let given = spec.required_text("returnValue")?;
     let source = given.trim();
     let number = source.trim_end_matches(['L', 'l', 'F', 'f', 'D', 'd']);
     if number.parse::<f64>().is_ok_and(f64::is_finite) {
@@ -115,7 +124,7 @@ fn return_value(spec: &mut Fields) -> Option<String> {
 
 /// It is a constructor's call, as in `java.io.IOException("BOOM")`.
 fn exception(spec: &mut Fields) -> Option<Value> {
-    let source = required(spec, "exception")?;
+    let source = spec.required_text("exception")?;
     let (class, rest) = source
         .trim()
         .split_once('(')
@@ -169,9 +178,10 @@ fn mysql(spec: &mut Fields) -> Option<Value> {
     }
     let mut settings = match spec.text("exception") {
         Some(message) => json!({"throw": "java.sql.SQLException", "message": message}),
-        None => json!({"delay": format!("{}ms", required(spec, "latency")?)}),
+        None => json!({"delay": format!("{}ms", spec.required_text("latency")?)}),
     };
     settings["library"] = "jdbc".into();
+    settings["allow-unloaded"] = true.into();
     settings["match"] = matchers.into();
     Some(json!({"jvm-call": settings}))
 }

@@ -12,8 +12,48 @@ const SATURDAY: u8 = 6;
 /// A year's changes of the clock, with some to spare.
 const TRANSITIONS: usize = 4;
 
+/// What becomes of a first field of seconds, which a Schedule does not have.
+#[derive(Debug, PartialEq)]
+pub enum Seconds {
+    /// The five other fields, or the whole text if it has no such field.
+    Same(String),
+    /// As often, but this many seconds earlier.
+    Earlier(String, u8),
+    /// As often, but counted from the start and not by the clock.
+    Interval(String),
+    NoEqual,
+}
+
+pub fn without_seconds(cron: &str) -> Seconds {
+    let fields: Vec<_> = cron.split_whitespace().collect();
+    let [seconds, rest @ ..] = &fields[..] else {
+        return Seconds::Same(String::new());
+    };
+    if rest.len() != DAY_OF_WEEK + 1 {
+        return Seconds::Same(cron.to_owned());
+    }
+    let rest = rest.join(" ");
+    match seconds.parse() {
+        Ok(0) => return Seconds::Same(rest),
+        Ok(second @ ..60) => return Seconds::Earlier(rest, second),
+        _ => {}
+    }
+    let (start, step) = seconds.split_once('/').unwrap_or((seconds, "1"));
+    let is_from_zero = ["*", "?", "0", "0-59"].contains(&start);
+    match step.parse::<u8>() {
+        Ok(60..) if is_from_zero => Seconds::Same(rest),
+        Ok(step @ 1..) if is_from_zero && 60 % step == 0 && translate(&rest) == "* * * * *" => {
+            Seconds::Interval(format!("@every {step}s"))
+        }
+        _ => Seconds::NoEqual,
+    }
+}
+
 pub fn translate(cron: &str) -> String {
     let fields: Vec<_> = cron.split_whitespace().collect();
+    if fields == ["@midnight"] {
+        return "@daily".into();
+    }
     if fields.len() != DAY_OF_WEEK + 1 {
         return cron.trim().to_owned();
     }
@@ -101,6 +141,22 @@ mod tests {
         assert_eq!(days("0 9 * * */3"), [1, 4, 7, 8]);
         assert_eq!(days("0 9 */5 * 1"), [1, 2, 6, 9]);
         assert_eq!(days("0 9 1-31 * 1").len(), 10);
+    }
+
+    #[test]
+    fn a_field_of_seconds_goes_only_where_the_pace_stays_the_same() {
+        for (cron, expected) in [
+            ("0 9 * * 1", Seconds::Same("0 9 * * 1".into())),
+            ("0 30 9 * * 1", Seconds::Same("30 9 * * 1".into())),
+            ("15 */5 * * * ?", Seconds::Earlier("*/5 * * * ?".into(), 15)),
+            ("*/30 * * * * ?", Seconds::Interval("@every 30s".into())),
+            ("* * * * * *", Seconds::Interval("@every 1s".into())),
+            ("*/45 * * * * *", Seconds::NoEqual),
+            ("*/30 * 9 * * *", Seconds::NoEqual),
+            ("0,10 * * * * *", Seconds::NoEqual),
+        ] {
+            assert_eq!(without_seconds(cron), expected, "{cron}");
+        }
     }
 
     #[test]
