@@ -1,5 +1,6 @@
 //! `kubectl faultd`.
 
+mod blade;
 mod check;
 mod control;
 pub mod convert;
@@ -172,6 +173,9 @@ enum Plain {
         )]
         default_duration: Duration,
     },
+    /// Serves `blade`'s k8s commands, as JSON on standard input
+    #[command(hide = true)]
+    Blade,
 }
 
 struct Session {
@@ -196,15 +200,25 @@ impl Args {
             .namespace
             .clone()
             .unwrap_or_else(|| config.default_namespace.clone());
+        Ok(Session {
+            format: self.output,
+            timeout: self.timeout,
+            ..Session::open(config, namespace)?
+        })
+    }
+}
+
+impl Session {
+    fn open(config: kube::Config, namespace: String) -> anyhow::Result<Self> {
         crate::api::check_label("namespace", &namespace)?;
         let client = kube::Client::try_from(config).map_err(|error| {
             anyhow::anyhow!("cannot connect to the cluster: {}", with_causes(&error))
         })?;
-        Ok(Session {
+        Ok(Self {
             cluster: Cluster(client),
             namespace,
-            format: self.output,
-            timeout: self.timeout,
+            format: Format::Json,
+            timeout: Duration::ZERO,
         })
     }
 }
@@ -230,6 +244,7 @@ async fn execute(args: &Args, command: &Plain) -> anyhow::Result<bool> {
             args.namespace.as_deref(),
             args.output,
         ),
+        Plain::Blade => blade::serve().await,
         Plain::Check => args.connect().await?.check().await,
         Plain::Preview {
             files,
