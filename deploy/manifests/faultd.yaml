@@ -174,6 +174,7 @@ spec:
             - {name: FAULTD_METRICS_LISTEN, value: "[::]:9443"}
             - {name: FAULTD_ALLOW_NGINX_FILES, value: "false"}
             - {name: FAULTD_MAX_CLOCK_OFFSET, value: "24h"}
+            - {name: FAULTD_BLADE_STATE_DIR, value: /var/lib/faultd/blade}
             - {name: FAULTD_ORPHAN_GRACE, value: "60s"}
             - {name: FAULTD_HISTORY_COUNT, value: "10000"}
             - {name: FAULTD_HISTORY_AGE, value: "90d"}

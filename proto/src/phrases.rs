@@ -10,3 +10,6 @@ pub const SEVERAL_JVMS: &str = "several JVMs in the target match";
 
 /// How the note on a network fault ends when a peer is the target itself.
 pub const OWN_ADDRESS: &str = "is the target's own address, so as a peer it matches nothing";
+
+/// How the refusal of a `port-hold` goes on after the port, when that is taken.
+pub const PORT_IN_USE: &str = "is in use in the target";

@@ -59,7 +59,7 @@ impl Caller {
 }
 
 /// Empty for a certificate that has expired since its connection was made.
-fn names_in(certificate: &[u8]) -> Vec<String> {
+pub fn names_in(certificate: &[u8]) -> Vec<String> {
     let since_epoch = true_time().duration_since(UNIX_EPOCH).unwrap_or_default();
     let now = ASN1Time::from_timestamp(since_epoch.as_secs().cast_signed()).ok();
     let Some((_, parsed)) = x509_parser::parse_x509_certificate(certificate)

@@ -18,7 +18,7 @@ use faultd_proto::{MAX_REQUEST_BYTES, schema};
 use tonic::service::{InterceptorLayer, Routes};
 use tonic::transport::Server;
 
-pub use self::access::Roles;
+pub use self::access::{Roles, names_in};
 use self::rehearsal::Rehearsals;
 use self::service::Service;
 pub use self::socket::Socket;

@@ -41,6 +41,8 @@ pub struct TlsSettings {
     /// The authorities that sign clients' certificates (PEM)
     #[arg(long, env = "FAULTD_TLS_CA", value_name = "FILE")]
     tls_ca: Option<PathBuf>,
+    #[arg(skip)]
+    is_for_http1: bool,
 }
 
 pub struct Tls {
@@ -51,6 +53,16 @@ pub struct Tls {
 }
 
 impl TlsSettings {
+    pub(crate) fn for_http1(address: SocketAddr, [chain, key, authorities]: [PathBuf; 3]) -> Self {
+        Self {
+            listen: Some(address),
+            tls_cert: Some(chain),
+            tls_key: Some(key),
+            tls_ca: Some(authorities),
+            is_for_http1: true,
+        }
+    }
+
     fn read(&self) -> anyhow::Result<[Vec<u8>; 3]> {
         let read = |path: &Option<PathBuf>| {
             let path = path.clone().unwrap_or_default();
@@ -69,7 +81,7 @@ impl TlsSettings {
             return Ok(None);
         };
         let files = self.read()?;
-        let acceptor = acceptor(&files)?;
+        let acceptor = acceptor(&files, self.is_for_http1)?;
         let listener = TcpListener::bind(address)
             .await
             .with_context(|| format!("cannot listen on {address}"))?;
@@ -93,7 +105,10 @@ impl TimeProvider for TrueTime {
     }
 }
 
-fn acceptor([chain, key, authorities]: &[Vec<u8>; 3]) -> anyhow::Result<TlsAcceptor> {
+fn acceptor(
+    [chain, key, authorities]: &[Vec<u8>; 3],
+    is_for_http1: bool,
+) -> anyhow::Result<TlsAcceptor> {
     let certificates =
         |pem: &[u8]| CertificateDer::pem_slice_iter(pem).collect::<Result<Vec<_>, _>>();
     let mut roots = RootCertStore::empty();
@@ -112,7 +127,8 @@ fn acceptor([chain, key, authorities]: &[Vec<u8>; 3]) -> anyhow::Result<TlsAccep
         .with_client_cert_verifier(verifier)
         .with_single_cert(certificates(chain).context("--tls-cert is not PEM")?, key)
         .context("--tls-cert and --tls-key are not a pair")?;
-    config.alpn_protocols = vec![b"h2".to_vec()];
+    let protocol = if is_for_http1 { "http/1.1" } else { "h2" };
+    config.alpn_protocols = vec![protocol.into()];
     // A resumed session would skip the check that the client's certificate is still valid.
     config.session_storage = Arc::new(NoServerSessionStorage {});
     Ok(Arc::new(config).into())
@@ -133,7 +149,7 @@ impl Tls {
             if checked.elapsed() > RELOAD_EVERY
                 && let Some(changed) = settings.read().ok().filter(|read| *read != files)
             {
-                match acceptor(&changed) {
+                match acceptor(&changed, settings.is_for_http1) {
                     Ok(rotated) => current = rotated,
                     Err(error) => {
                         tracing::warn!(

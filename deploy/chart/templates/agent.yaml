@@ -57,6 +57,7 @@ spec:
             - {name: FAULTD_ALLOW_NGINX_FILES, value: {{ .Values.policy.allowNginxFiles | default false | quote }}}
             - {name: FAULTD_MAX_CLOCK_OFFSET, value: {{ .Values.policy.maxClockOffset | default "24h" | quote }}}
             {{- with .Values.agent }}
+            - {name: FAULTD_BLADE_STATE_DIR, value: /var/lib/faultd/blade}
             - {name: FAULTD_ORPHAN_GRACE, value: {{ quote .orphanGrace }}}
             - {name: FAULTD_HISTORY_COUNT, value: {{ int .historyCount | quote }}}
             - {name: FAULTD_HISTORY_AGE, value: {{ quote .historyAge }}}

@@ -5,6 +5,7 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::os::fd::OwnedFd;
 
 use caps::Capability;
+use faultd_proto::phrases::PORT_IN_USE;
 use faultd_proto::v1::{PortHoldEvidence, PortHoldFault, Protocol, evidence};
 use faultd_proto::values;
 use rustix::io::Errno;
@@ -65,7 +66,7 @@ impl Port {
         match bind() {
             Err(Errno::ADDRINUSE) => Err(error!(
                 Refused,
-                "{self} is in use in the target; stop its owner first, or leave it out"
+                "{self} {PORT_IN_USE}; stop its owner first, or leave it out"
             )),
             result => result.doing(format_args!("bind {self}")),
         }
@@ -150,7 +151,7 @@ impl Fault for PortHold {
         if let Some(port) = ports.intersection(&taken).next() {
             return Err(error!(
                 Refused,
-                "{port} is in use in the target; stop its owner first, or leave it out"
+                "{port} {PORT_IN_USE}; stop its owner first, or leave it out"
             ));
         }
         Ok(Self {

@@ -1,16 +1,13 @@
 //! `blade create`.
 
-use std::collections::BTreeMap;
-
-use faultd_proto::chaosblade::{self, Flags, MISSING, Mistake, UNSUPPORTED, mistake};
-use faultd_proto::v1::{
-    self, CheckRequest, Container, InjectRequest, ListTargetsRequest, RecoverRequest, fault, target,
-};
+use faultd_proto::chaosblade::{self, Flags, Mistake, UNSUPPORTED, mistake};
+use faultd_proto::v1::{self, CheckRequest, InjectRequest, RecoverRequest, fault, target};
 use faultd_proto::{time, validate};
 
+use super::launch::new_uid;
 use super::line::Subject;
 use super::record::Invocation;
-use super::{ACTION_FAILED, Blade, CONTAINER_ERROR, UID_REUSED, UNKNOWN_UID, host, jvm, prepare};
+use super::{ACTION_FAILED, Blade, UNKNOWN_UID, container, host, jvm, prepare, uid_reused};
 use crate::cli::connection::Failure;
 
 const NO_SUCH_FILE: u32 = 63041;
@@ -20,9 +17,7 @@ impl Blade {
     /// Returns the UID.
     pub async fn create(&self, subject: Subject, mut flags: Flags) -> Result<String, Mistake> {
         flags.refuse_empty()?;
-        let uid = flags
-            .take("uid")
-            .unwrap_or_else(|| format!("{:016x}", fastrand::u64(..)));
+        let uid = flags.take("uid").unwrap_or_else(new_uid);
         let (command, subcommand) = subject.names();
         let invocation = Invocation {
             command,
@@ -32,10 +27,9 @@ impl Blade {
         let timeout = flags.timeout()?;
         let may_be_absent = matches!(subject.target.as_str(), "process" | "systemd")
             && flags.switch("ignore-not-found")?;
-        let choosers = subject.runtime.as_ref().map(|_| {
-            ["container-id", "container-name", "container-label-selector"]
-                .map(|name| flags.take(name))
-        });
+        let evicts = subject.action == "occupy" && flags.switch("force")?;
+        let in_container = subject.runtime.is_some();
+        let choosers = in_container.then(|| container::FLAGS.map(|name| flags.take(name)));
         // More CPUs than there are means all of them.
         let online = std::fs::read_to_string("/sys/devices/system/cpu/online").unwrap_or_default();
         let cpus =
@@ -64,10 +58,7 @@ impl Blade {
                 return Ok(uid);
             }
             Ok(known) if Invocation::of(&known) != invocation && !known.pruned => {
-                return mistake(
-                    UID_REUSED,
-                    format!("the UID {uid} was used for another experiment; choose a new one"),
-                );
+                return uid_reused(&uid);
             }
             Ok(known) if !known.pruned => return outcome(known),
             Err(unknown) if unknown.code != UNKNOWN_UID => return Err(unknown),
@@ -106,6 +97,9 @@ impl Blade {
             labels: invocation.labels(),
             ..Default::default()
         };
+        if evicts {
+            self.free_port(&request, &subject, &invocation).await?;
+        }
         if subject.action == "drop" {
             self.refuse_own_address(&request).await?;
         }
@@ -150,71 +144,6 @@ impl Blade {
             );
         }
         Ok(())
-    }
-
-    async fn container(
-        &self,
-        is_docker: bool,
-        [id, name, selector]: [Option<String>; 3],
-    ) -> Result<target::Kind, Mistake> {
-        if id.is_none() && name.is_none() && selector.is_none() {
-            return mistake(
-                MISSING,
-                "less parameter: `container-id|container-name|container-label-selector`",
-            );
-        }
-        let targets = self
-            .client
-            .call(self.client.api().list_targets(ListTargetsRequest {}))
-            .await?;
-        let mut all = targets.containers;
-        for pod in targets.pods {
-            all.extend(pod.containers.into_iter().map(|container| {
-                let labels = [
-                    ("pod.namespace", &pod.namespace),
-                    ("pod.name", &pod.name),
-                    ("pod.uid", &pod.uid),
-                    ("container.name", &container.name),
-                ];
-                let labels: BTreeMap<_, _> = labels
-                    .map(|(key, value)| (format!("io.kubernetes.{key}"), value.clone()))
-                    .into();
-                // Docker never knows a pod's container by the name that the pod gives it.
-                let name = if is_docker {
-                    String::new()
-                } else {
-                    container.name
-                };
-                Container {
-                    labels,
-                    name,
-                    ..container
-                }
-            }));
-        }
-        let has_label = |container: &Container, pair: &str| {
-            pair.trim().split_once('=').is_some_and(|(key, value)| {
-                container.labels.get(key).is_some_and(|own| own == value)
-            })
-        };
-        all.retain(|container| match (&id, &name) {
-            (Some(id), _) => container.id.starts_with(id),
-            (None, Some(name)) => container.name == *name,
-            (None, None) => selector
-                .iter()
-                .flat_map(|pairs| pairs.split(','))
-                .all(|pair| has_label(container, pair)),
-        });
-        match &all[..] {
-            [only] => Ok(target::Kind::ContainerId(only.id.clone())),
-            _ => mistake(
-                CONTAINER_ERROR,
-                format!(
-                    "{} running containers match, and one must; see `faultctl targets`",
-                    all.len()
-                ),
-            ),
-        }
     }
 }
 

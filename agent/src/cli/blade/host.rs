@@ -54,7 +54,7 @@ pub fn process_target(
 
 fn pid(flags: &mut Flags) -> Result<Option<u32>, Mistake> {
     match flags.take("pid") {
-        Some(list) if list.contains([',', '-']) => mistake(
+        Some(list) if list.trim().contains([',', '-', ' ', '\n']) => mistake(
             UNSUPPORTED,
             "several PIDs are not supported by faultd; create one experiment for each",
         ),

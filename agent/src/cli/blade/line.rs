@@ -17,7 +17,24 @@ pub struct Subject {
     pub action: &'static str,
 }
 
+/// Also for a flag that is misspelt, since its line is kept when it is refused.
+pub fn is_secret(flag: &str) -> bool {
+    let name = flag.to_lowercase().replace(['-', '_'], "");
+    ["token", "secret", "passw", "accesskey"]
+        .iter()
+        .any(|part| name.contains(part))
+}
+
 impl Line {
+    /// For a log.
+    pub fn without_secrets(&self) -> String {
+        let flags = self.flags.0.iter().filter(|(name, _)| !is_secret(name));
+        let flags: String = flags
+            .map(|(name, value)| format!(" --{name}={value}"))
+            .collect();
+        self.words.join(" ") + &flags
+    }
+
     pub fn parse(arguments: impl IntoIterator<Item = String>) -> Result<Self, Mistake> {
         let mut line = Self {
             words: Vec::new(),
@@ -26,11 +43,20 @@ impl Line {
         let mut arguments = arguments.into_iter();
         while let Some(argument) = arguments.next() {
             let is_cplus = line.words.iter().any(|word| word == "cplus");
+            let is_server = line
+                .words
+                .first()
+                .is_some_and(|verb| verb == "server" || verb == "srv");
             let flag = match argument.as_str() {
+                "-a" => "async",
+                "-e" => "endpoint",
+                "-k" => "kubeconfig",
+                "-n" => "nohup",
+                "-u" => "uid",
                 "-d" => "debug",
                 "-h" => "help",
-                "-p" if is_cplus => "port",
-                "-i" if is_cplus => "ip",
+                "-p" if is_cplus || is_server => "port",
+                "-i" if is_cplus || is_server => "ip",
                 "-p" => "process",
                 "-j" => "javaHome",
                 "-P" if line.words.first().is_some_and(|verb| verb.starts_with('p')) => "port",
@@ -68,9 +94,8 @@ impl Subject {
         let (runtime, target, action) = match words {
             ["k8s", ..] => {
                 return mistake(
-                    UNSUPPORTED,
-                    "`k8s` is not supported by faultd's blade; apply an Experiment resource, \
-                     or run `kubectl faultd convert` on the ChaosBlade one",
+                    MISSING,
+                    "write `create k8s SCOPE-TARGET ACTION`, and destroy it by its UID",
                 );
             }
             [runtime @ ("cri" | "docker"), target, action] => {

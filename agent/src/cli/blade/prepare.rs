@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::jvm::pid_of;
 use super::line::Subject;
-use super::record::{self, Invocation};
+use super::record::{Invocation, Standing};
 use super::{Blade, INVALID};
 
 /// What stands for the action in its record.
@@ -26,46 +26,52 @@ pub fn is_preparation(record: &Experiment) -> bool {
     program_type(record).is_some()
 }
 
-fn status_word(preparation: &Experiment) -> &'static str {
-    match record::status_word(preparation) {
-        "Success" => "Running",
-        "Destroyed" => "Revoked",
-        same => same,
-    }
-}
-
-pub fn status(preparation: &Experiment) -> Value {
-    let common = record::status(preparation);
-    let mut flags = Invocation::of(preparation).flags;
-    let program_type = program_type(preparation);
-    let pid = pid_of(preparation).map(|pid| pid.to_string());
+pub fn status(uid: &str, program: &str, made: &Invocation, standing: &Standing) -> Value {
+    let flag = |name: &str| made.flags.get(name).map_or("", String::as_str);
     json!({
-        "Uid": common["Uid"],
-        "ProgramType": program_type,
-        "Process": flags.remove("process").unwrap_or_default(),
-        "Port": flags.remove("port").filter(|_| program_type == Some("cplus")).unwrap_or_default(),
-        "Pid": pid.or(flags.remove("pid")).unwrap_or_default(),
-        "Status": status_word(preparation),
-        "Error": common["Error"],
-        "CreateTime": common["CreateTime"],
-        "UpdateTime": common["UpdateTime"],
+        "Uid": uid,
+        "ProgramType": program,
+        "Process": flag("process"),
+        "Port": if program == "cplus" { flag("port") } else { "" },
+        "Pid": flag("pid"),
+        "Status": match standing.status.as_str() {
+            "Success" => "Running",
+            "Destroyed" => "Revoked",
+            same => same,
+        },
+        "Error": standing.error,
+        "CreateTime": standing.create_time,
+        "UpdateTime": standing.update_time,
     })
 }
 
 impl Blade {
-    /// Returns the UID, which is the earlier one if the same is prepared already.
-    pub async fn prepare(&self, program: &str, flags: Flags) -> Result<String, Mistake> {
+    async fn preparations(&self, program: &str) -> Result<Vec<Experiment>, Mistake> {
         let mut running = self.live_records().await?;
         running.retain(|record| {
             program_type(record) == Some(program) && record.state() == State::Active
         });
-        let is_same = |record: &&Experiment| Invocation::of(record).flags == flags.0;
-        if let Some(same) = running.iter().find(is_same) {
-            // Asking for it reads it back, which shows a JVM that has just exited.
-            if self.get(&same.uid).await?.state() == State::Active {
-                return Ok(same.uid.clone());
-            }
-        }
+        Ok(running)
+    }
+
+    /// The UID of one that has these very flags.
+    pub async fn running_preparation(
+        &self,
+        program: &str,
+        flags: &Flags,
+    ) -> Result<Option<String>, Mistake> {
+        let mut running = self.preparations(program).await?.into_iter();
+        let Some(same) = running.find(|record| Invocation::of(record).flags == flags.0) else {
+            return Ok(None);
+        };
+        // Asking for it reads it back, which shows a JVM that has just exited.
+        let is_active = self.get(&same.uid).await?.state() == State::Active;
+        Ok(is_active.then_some(same.uid))
+    }
+
+    /// Returns the UID, which is the earlier one if that JVM is prepared already.
+    pub async fn prepare(&self, program: &str, flags: Flags) -> Result<String, Mistake> {
+        let running = self.preparations(program).await?;
         let has_own_uid = flags.0.contains_key("uid");
         let in_container = flags.0.keys().any(|name| name.starts_with("container-"));
         let subject = Subject {

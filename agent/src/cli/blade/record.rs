@@ -7,6 +7,9 @@ use faultd_proto::v1::{Experiment, Outcome, State};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::jvm::pid_of;
+use super::prepare;
+
 /// On every record that `blade` has made.
 pub const MARK: (&str, &str) = ("faultd.io/made-by", "blade");
 
@@ -15,7 +18,17 @@ const CHUNK_PREFIX: &str = "faultd.io/blade-";
 /// The most that a label's value may have.
 const CHUNK_BYTES: usize = 256;
 
-#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+/// How far an experiment has got.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Standing {
+    pub status: String,
+    pub error: String,
+    pub create_time: String,
+    pub update_time: String,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Invocation {
     pub command: String,
     pub subcommand: String,
@@ -54,31 +67,49 @@ impl Invocation {
             .collect()
     }
 
+    /// `jvm` or `cplus`; `None` unless it is a preparation.
+    pub fn program_type(&self) -> Option<&str> {
+        match self.subcommand.split_once(' ') {
+            Some((program, prepare::ACTION)) => Some(program),
+            _ => (self.subcommand == prepare::ACTION).then_some(&self.command),
+        }
+    }
+
     /// The result of `destroy`.
     pub fn model(&self) -> Value {
-        match self.subcommand.split_once(' ') {
+        let mut model = match self.subcommand.split_once(' ') {
+            Some((target, action)) if self.command == "k8s" => {
+                json!({"target": target, "action": action})
+            }
             Some((target, action)) => {
-                json!({
-                    "target": target,
-                    "scope": self.command,
-                    "action": action,
-                    "flags": self.flags,
-                    "ActionProcessHang": false,
-                })
+                json!({"target": target, "scope": self.command, "action": action})
             }
-            None => {
-                json!({
-                    "target": self.command,
-                    "action": self.subcommand,
-                    "flags": self.flags,
-                    "ActionProcessHang": false,
-                })
-            }
+            None => json!({"target": self.command, "action": self.subcommand}),
+        };
+        model["flags"] = json!(self.flags);
+        model["ActionProcessHang"] = false.into();
+        model
+    }
+
+    /// The result of `status`.
+    pub fn status(&self, uid: &str, standing: &Standing) -> Value {
+        if let Some(program) = self.program_type() {
+            return prepare::status(uid, program, self, standing);
         }
+        json!({
+            "Uid": uid,
+            "Command": self.command,
+            "SubCommand": self.subcommand,
+            "Flag": self.flag_line(),
+            "Status": standing.status,
+            "Error": standing.error,
+            "CreateTime": standing.create_time,
+            "UpdateTime": standing.update_time,
+        })
     }
 }
 
-pub fn status_word(record: &Experiment) -> &'static str {
+fn status_word(record: &Experiment) -> &'static str {
     match (record.state(), record.outcome()) {
         (State::Injecting, _) => "Created",
         (State::Recovering, _) if record.miscarried() => "Error",
@@ -94,15 +125,24 @@ pub fn status(record: &Experiment) -> Value {
             .map(|moment| humantime::format_rfc3339_nanos(moment).to_string())
             .unwrap_or_default()
     };
-    let invocation = Invocation::of(record);
-    json!({
-        "Uid": record.uid,
-        "Command": invocation.command,
-        "SubCommand": invocation.subcommand,
-        "Flag": invocation.flag_line(),
-        "Status": status_word(record),
-        "Error": if status_word(record) == "Error" { &record.cause } else { &record.error },
-        "CreateTime": stamp(record.create_time),
-        "UpdateTime": stamp(record.events.last().and_then(|event| event.time)),
-    })
+    let status = status_word(record);
+    let error = if status == "Error" {
+        &record.cause
+    } else {
+        &record.error
+    };
+    let standing = Standing {
+        status: status.to_owned(),
+        error: error.clone(),
+        create_time: stamp(record.create_time),
+        update_time: stamp(record.events.last().and_then(|event| event.time)),
+    };
+    let mut invocation = Invocation::of(record);
+    let Some(program) = prepare::program_type(record) else {
+        return invocation.status(&record.uid, &standing);
+    };
+    if let Some(pid) = pid_of(record) {
+        invocation.flags.insert("pid".into(), pid.to_string());
+    }
+    prepare::status(&record.uid, program, &invocation, &standing)
 }

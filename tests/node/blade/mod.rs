@@ -1,16 +1,28 @@
-//! Each `blade` action, by its effect, and the envelope that scripts parse.
+//! `blade`, and the envelope that scripts parse.
+
+mod actions;
+mod server;
+mod starts;
+
+use std::process::Command;
 
 use faultd_tests::agent::Agent;
-use faultd_tests::command::{Finished, finish, is_alive, processes, read, state_of, words};
-use faultd_tests::pod::{DB, Pod, Spec, WEB};
-use faultd_tests::traffic::{IPV4, Stream, binomial_tolerance, in_network, round_trip};
-use faultd_tests::{MIB, assert_near, eventually, number, text};
+use faultd_tests::command::{Finished, finish, processes, words};
+use faultd_tests::pod::{Pod, WEB};
+use faultd_tests::traffic::IPV4;
+use faultd_tests::{eventually, text};
 use serde_json::{Value, json};
 
-use crate::assert_delay;
+fn command(agent: &Agent, arguments: &str) -> Command {
+    let mut command = words(&format!("blade {arguments}"));
+    command.env("FAULTD_SOCKET", &agent.socket);
+    // Where the chart has it.
+    command.env("FAULTD_BLADE_STATE_DIR", agent.state.join("blade"));
+    command
+}
 
 pub fn blade(agent: &Agent, arguments: &str) -> Finished {
-    finish(words(&format!("blade {arguments}")).env("FAULTD_SOCKET", &agent.socket))
+    finish(&mut command(agent, arguments))
 }
 
 #[track_caller]
@@ -102,7 +114,10 @@ fn the_envelope_status_words_and_codes_are_chaosblades() {
         "flags": {"cpu-percent": "10"},
         "ActionProcessHang": false,
     });
-    assert_eq!(result(&agent, "destroy cpu load --cpu-percent 10"), model);
+    assert_eq!(
+        result(&agent, "destroy cpu load --cpu-percent 10 --force-remove"),
+        model
+    );
     assert!(
         processes("faultd worker").is_empty()
             && result(&agent, &format!("d {}", text(&uid))) == model
@@ -122,9 +137,16 @@ fn the_envelope_status_words_and_codes_are_chaosblades() {
                 .starts_with("version: ")
     );
 
+    let java = blade(&agent, "check java").success();
+    assert!(
+        java.starts_with("[success] check jdk version success! "),
+        "{java}"
+    );
+
     agent.inject(&format!("pause --pod {} --for 1s --uid native", WEB.name));
     for (arguments, code) in [
-        ("create k8s pod-network delay", 44000),
+        ("create k8s pod-network", 45000),
+        ("check java --object jre", 46000),
         ("prepare python", 44000),
         ("prepare jvm", 45000),
         ("create cpu load --surprise 1", 44000),
@@ -162,153 +184,4 @@ fn the_envelope_status_words_and_codes_are_chaosblades() {
         );
     }
     blade(&Agent::stopped(""), "create cpu load").fails_saying("start one with `faultd serve`");
-}
-
-#[test]
-fn each_network_action_has_its_effect() {
-    let agent = Agent::start();
-    let netem = |action: &str| {
-        under(
-            &agent,
-            &WEB,
-            &format!("network {action} --interface eth0"),
-            || Stream::new(&WEB, &DB, IPV4).send(300, 0.0002, 0.15),
-        )
-    };
-    let half =
-        |what, count: usize| assert_near(what, count as f64, 150.0, binomial_tolerance(300.0, 0.5));
-    half("lost", netem("loss --percent 50").lost().len());
-    half(
-        "duplicated",
-        netem("duplicate --percent 50").list.len() - 300,
-    );
-    half("corrupted", netem("corrupt --percent 50").lost().len());
-    half(
-        "reordered",
-        netem("reorder --percent 50 --correlation 0 --time 100")
-            .delays()
-            .iter()
-            .filter(|delay| **delay < 100.0)
-            .count(),
-    );
-
-    let out = |local, peer| Stream::between_ports(&WEB, local, &DB, peer, IPV4).delay();
-    let delays = under(
-        &agent,
-        &WEB,
-        "network delay --interface eth0 --time 80 --local-port 1000 --remote-port 2000",
-        || [out(1000, 9), out(9, 2000), out(9, 9)],
-    );
-    delays
-        .into_iter()
-        .zip([80.0, 80.0, 0.0])
-        .for_each(|(measured, expected)| {
-            assert_delay("ports are alternatives", measured, expected)
-        });
-    let inward = |local, peer| Stream::between_ports(&DB, peer, &WEB, local, IPV4).delay();
-    let dropped = under(&agent, &WEB, "network drop --destination-port 1000", || {
-        [out(9, 1000), inward(1000, 9), out(1000, 9), inward(9, 1000)].map(f64::is_nan)
-    });
-    assert_eq!(dropped, [true, true, false, false]);
-    let dropped = under(
-        &agent,
-        &WEB,
-        &format!("network drop --source-ip {}", DB.addresses[IPV4]),
-        || [inward(9, 9), out(9, 9), round_trip(&WEB, &DB, IPV4)].map(f64::is_nan),
-    );
-    assert_eq!(dropped, [true, false, false]);
-    assert_eq!(
-        under(&agent, &WEB, "network dns_down", || [
-            out(9, 53),
-            out(9, 54)
-        ]
-        .map(f64::is_nan)),
-        [true, false]
-    );
-    assert!(under(&agent, &WEB, "network occupy --port 8080", || {
-        in_network(WEB.sandbox_pid, || {
-            std::net::TcpListener::bind("0.0.0.0:8080").is_err()
-        })
-    }));
-}
-
-#[test]
-fn each_resource_and_process_action_has_its_effect() {
-    let agent = Agent::start();
-    let pod = Pod::with(
-        "bladed",
-        Spec {
-            volume: true,
-            ..Spec::default()
-        },
-    );
-    assert_near(
-        "cores",
-        under(
-            &agent,
-            &pod,
-            "cpu fullload --cpu-percent 60 --cpu-count 8",
-            || pod.app.cores(2.0),
-        ),
-        0.3,
-        0.05,
-    );
-    under(&agent, &pod, "mem load --mode ram --mem-percent 50", || {
-        eventually(10, "half of the limit is in use", || {
-            (pod.app.memory_mib() - 128.0).abs() < 5.0
-        })
-    });
-    assert_near(
-        "MiB left",
-        under(&agent, &pod, "disk fill --path /data --reserve 10", || {
-            pod.df("/data", false)[1]
-        }) / MIB as f64,
-        10.0,
-        1.0,
-    );
-    under(
-        &agent,
-        &pod,
-        "disk burn --path /scratch --write --size 1",
-        || {
-            let worker = processes("faultd worker")[0];
-            eventually(10, "it writes", || {
-                faultd_tests::command::keyed(format!("/proc/{worker}/io"), "write_bytes") > 10e6
-            });
-        },
-    );
-    let pids = || number(&read(pod.app.cgroup("pids").join("pids.current")).into());
-    assert_near(
-        "PIDs",
-        under(&agent, &pod, "process load --count 20", pids) - pids(),
-        21.0,
-        1.0,
-    );
-    assert!(under(&agent, &pod, "process load", || pod.order("thread")).starts_with("error"));
-
-    let child = pod.spawn("helper", 9);
-    assert_eq!(
-        under(&agent, &pod, "process stop --process-cmd helper", || {
-            state_of(child)
-        }),
-        Some('T')
-    );
-    assert!(!under(
-        &agent,
-        &pod,
-        "process kill --local-port 9 --signal 9",
-        || is_alive(child)
-    ));
-    under(
-        &agent,
-        &pod,
-        "process kill --process gone --ignore-not-found",
-        || (),
-    );
-    assert_eq!(
-        under(&agent, &pod, "container remove --force", || pod
-            .app
-            .exit_code()),
-        Some(137)
-    );
 }
