@@ -10,7 +10,7 @@ use crate::operator::{Operator, scale_chart_operator};
 
 const MAY_TARGET_NODES: &str = "--allow-node-faults --drill-targets shop=@nodes";
 
-fn flags(account: &Account) -> String {
+pub fn flags(account: &Account) -> String {
     let endpoint = account.endpoint();
     format!("--allow-cloud-outages --aws-endpoint {endpoint} --aliyun-endpoint {endpoint}")
 }
@@ -32,7 +32,7 @@ fn make_secret(namespace: &str) {
     }));
 }
 
-fn open_account() -> Account {
+pub fn open_account() -> Account {
     make_secret("shop");
     Account::open()
 }

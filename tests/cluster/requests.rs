@@ -22,7 +22,7 @@ pub fn delete(name: &str) {
 }
 
 /// All that the workload prints, be it an error.
-fn in_web(arguments: &str) -> String {
+pub fn in_web(arguments: &str) -> String {
     let finished = try_kubectl(&format!("-n shop exec web-a -- /workload {arguments}"));
     finished.stdout + &finished.stderr
 }
@@ -123,9 +123,7 @@ fn a_program_that_kubectl_starts_feels_the_faults_on_calls() {
     assert!(status.to_string().contains("1 faulted"), "{status:#}");
 }
 
-#[test]
-fn a_locked_down_jvm_feels_each_fault_as_an_experiment() {
-    let _operator = Operator::start();
+pub fn start_java() {
     let paths = ["/usr", "/lib", "/lib64", "/etc", "/job"];
     let volume = |path: &str| json!({"name": path[1..], "hostPath": {"path": path}});
     let mount = |path: &str| json!({"name": path[1..], "mountPath": path, "readOnly": true});
@@ -140,11 +138,19 @@ fn a_locked_down_jvm_feels_each_fault_as_an_experiment() {
         "readinessProbe": {"tcpSocket": {"port": 9000}, "periodSeconds": 2},
     });
     start_pods(&[pod]);
-    let ask = |order: &str| {
-        let script = format!("exec 3<>/dev/tcp/127.0.0.1/9000; echo {order} >&3; /usr/bin/cat <&3");
-        let mut exec = words("kubectl -n shop exec java -- /usr/bin/bash -c");
-        finish(exec.arg(script)).success()
-    };
+}
+
+/// The JVM's answer.
+pub fn ask(order: &str) -> String {
+    let script = format!("exec 3<>/dev/tcp/127.0.0.1/9000; echo {order} >&3; /usr/bin/cat <&3");
+    let mut exec = words("kubectl -n shop exec java -- /usr/bin/bash -c");
+    finish(exec.arg(script)).success()
+}
+
+#[test]
+fn a_locked_down_jvm_feels_each_fault_as_an_experiment() {
+    let _operator = Operator::start();
+    start_java();
     assert_eq!(ask("lab.Shop total 1"), "10");
 
     let call =

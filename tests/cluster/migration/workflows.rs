@@ -1,8 +1,9 @@
-//! A Chaos Mesh drill, converted and run.
+//! Chaos Mesh's workflows and schedules.
 
 use faultd_tests::eventually;
 use serde_json::json;
 
+use super::{apply_converted, apply_mesh, on_pod};
 use crate::cluster::*;
 use crate::hooks;
 use crate::operator::Operator;
@@ -39,7 +40,7 @@ fn a_chaos_mesh_zone_drill_is_converted_and_runs() {
     ]);
     choose["conditionalBranches"] = zones
         .iter()
-        .map(|zone| json!({"target": zone, "expression": format!("stdout == \"{zone}\"")}))
+        .map(|zone| json!({"target": zone, "expression": format!("len(stdout) > 0 and stdout endsWith '{zone}'")}))
         .collect();
     let healthy = json!({
         "name": "healthy",
@@ -75,11 +76,7 @@ fn a_chaos_mesh_zone_drill_is_converted_and_runs() {
             "workflow": {"entry": "entry", "templates": templates},
         },
     });
-    feed(
-        "kubectl apply -f -",
-        &feed("kubectl faultd convert", &schedule.to_string()).success(),
-    )
-    .success();
+    apply_converted(&schedule);
     eventually(30, "a run starts", || {
         !kubectl("-n shop get workflows -l faultd.io/schedule=mesh -o name").is_empty()
     });
@@ -99,4 +96,32 @@ fn a_chaos_mesh_zone_drill_is_converted_and_runs() {
         [format!("{run}/say/zone-b"), "unmute".into()]
     );
     kubectl("-n shop delete schedule mesh");
+}
+
+#[test]
+fn a_schedule_step_repeats_its_fault_until_its_deadline() {
+    let _operator = Operator::start();
+    let loss = on_pod(
+        "db",
+        json!({"action": "loss", "loss": {"loss": "100"}, "duration": "5s"}),
+    );
+    let step = json!({
+        "name": "again",
+        "templateType": "Schedule",
+        "deadline": "40s",
+        "schedule": {"schedule": "*/15 * * * * *", "type": "NetworkChaos", "networkChaos": loss},
+    });
+    apply_mesh(
+        "Workflow",
+        "ticking",
+        json!({"entry": "again", "templates": [step]}),
+    );
+    let db = address("db");
+    for _ in 0..2 {
+        eventually(40, "it is cut off", || connect_time(&db).is_none());
+        eventually(40, "it is back", || connect_time(&db).is_some());
+    }
+    finishes("workflow/ticking", "Completed", 60);
+    let runs = kubectl("-n shop get experiments -l faultd.io/workflow=ticking -o name");
+    assert_eq!(runs.lines().count(), 2, "{runs}");
 }
