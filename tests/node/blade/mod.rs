@@ -7,7 +7,7 @@ mod starts;
 use std::process::Command;
 
 use faultd_tests::agent::Agent;
-use faultd_tests::command::{Finished, finish, processes, words};
+use faultd_tests::command::{Finished, finish, processes, words, write};
 use faultd_tests::pod::{Pod, WEB};
 use faultd_tests::traffic::IPV4;
 use faultd_tests::{eventually, text};
@@ -137,6 +137,13 @@ fn the_envelope_status_words_and_codes_are_chaosblades() {
                 .starts_with("version: ")
     );
 
+    write(
+        "/tmp/blade.bash",
+        blade(&agent, "completion bash").success(),
+    );
+    let complete = ". /tmp/blade.bash; COMP_WORDS=(blade create cri disk f); COMP_CWORD=4; \
+                    _blade blade f disk; echo $COMPREPLY";
+    assert_eq!(finish(words("bash -c").arg(complete)).success(), "fill\n");
     let java = blade(&agent, "check java").success();
     assert!(
         java.starts_with("[success] check jdk version success! "),

@@ -133,6 +133,7 @@ async fn answer(arguments: impl IntoIterator<Item = String>) -> Result<Answer, M
             "version: {0}\nenv: faultd {0}, with the interface of ChaosBlade 1.8",
             env!("CARGO_PKG_VERSION")
         ),
+        ["completion", shell] => help::completion(shell)?,
         ["check" | "k"] | ["check" | "k", "os", ..] => blade.check(false, flags).await?,
         ["check" | "k", "java"] => blade.check(true, flags).await?,
         ["server" | "srv", "start" | "s"] => server::start(flags).await?,

@@ -216,3 +216,24 @@ impl Note {
         self.invocation.status(&self.uid, standing)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_released_note_is_read_and_written_back_whole() {
+        let time = "2027-01-01T10:00:00.000000000Z";
+        let stored = json!({
+            "uid": "drill-1",
+            "invocation": {"command": "k8s", "subcommand": "pod-pod delete", "flags": {"names": "web"}},
+            "time": time,
+            "error": "why",
+            "place": {"cluster": "https://cluster.test/", "namespace": "shop", "kubeconfig": "/config", "proxy": "http://127.0.0.1:8001"},
+            "ended": {"status": "Error", "error": "why", "createTime": time, "updateTime": time},
+        });
+        assert_eq!(json!(Note::deserialize(&stored).unwrap()), stored);
+    }
+}
