@@ -82,5 +82,5 @@ fn a_scheduler_of_the_first_releases_repeats_its_fault() {
         eventually(40, "it is cut off", || connect_time(&db).is_none());
         eventually(40, "it is back", || connect_time(&db).is_some());
     }
-    kubectl("-n shop delete schedule old-style --cascade foreground --timeout 60s");
+    kubectl("-n shop delete schedule old-style --cascade=foreground --timeout 60s");
 }

@@ -82,7 +82,8 @@ fn memory(memory: &mut Fields) -> Option<Value> {
         );
     }
     let workers = memory.number("workers").unwrap_or(0);
-    let size = memory.required_text("size").unwrap_or_default();
+    // As its API documents the default.
+    let size = memory.text("size").unwrap_or("100%".into());
     let level = if size.ends_with('%') {
         memory.warn(
             "size",
