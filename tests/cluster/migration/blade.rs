@@ -180,9 +180,9 @@ fn k8s_errors_give_their_cause_and_a_start_that_was_given_up_never_comes() {
 
     drop(operator);
     let delete =
-        "create k8s pod-pod delete --namespace shop --names db --uid late --waiting-time 2s";
+        "create k8s pod-pod delete --namespace shop --names db --uid given-up --waiting-time 2s";
     is_refused(delete, 54000, "no operator has taken it up");
     let _operator = Operator::start();
-    finishes("experiment/late", "Aborted", 60);
+    finishes("experiment/given-up", "Aborted", 60);
     assert!(get("-n shop pod/db")["metadata"]["deletionTimestamp"].is_null());
 }

@@ -76,11 +76,11 @@ fn each_pod_action_has_its_effect() {
     let [killed, restarted, failed] = start_team("doomed");
     apply_mesh(
         "PodChaos",
-        "kill",
+        "mesh-kill",
         on_pod(&killed, json!({"action": "pod-kill"})),
     );
     let fields = json!({"action": "container-kill", "containerNames": ["app"]});
-    apply_mesh("PodChaos", "restart", on_pod(&restarted, fields));
+    apply_mesh("PodChaos", "mesh-restart", on_pod(&restarted, fields));
     eventually(60, "one is gone, and one has restarted", || {
         get(&format!("-n shop pod/{killed}")).is_null() && restarts(&restarted) == 1
     });
