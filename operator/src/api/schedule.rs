@@ -142,9 +142,11 @@ impl Timetable {
     }
 
     /// Among the first few ticks after `time`.
-    pub fn shortest_gap(&self, time: Timestamp, ticks: usize) -> Option<Duration> {
+    pub fn shortest_gap(&self, time: Timestamp) -> Option<Duration> {
+        /// Enough to show a cron's shortest gap, which its minutes and hours decide.
+        const SAMPLED_TICKS: usize = 64;
         let all = std::iter::successors(self.next(time), |tick| self.next(*tick));
-        let first: Vec<_> = all.take(ticks).collect();
+        let first: Vec<_> = all.take(SAMPLED_TICKS).collect();
         let gaps = first.windows(2).map(|pair| pair[1].duration_since(pair[0]));
         gaps.min().map(|gap| gap.unsigned_abs())
     }

@@ -67,6 +67,11 @@ async fn without_proxy_variables<T>(work: impl Future<Output = T>) -> T {
     result
 }
 
+/// An IPv6 address comes without its brackets.
+pub fn is_loopback(host: &str) -> bool {
+    host == "localhost" || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
+}
+
 fn proxy_for(
     server: &Uri,
     variable: impl Fn(&str) -> Option<String>,
@@ -85,9 +90,8 @@ fn proxy_for(
     let host = server.host().unwrap_or_default().to_lowercase();
     let host = host.trim_matches(['[', ']']);
     let port = server.port_u16().unwrap_or(usual_port);
-    let is_local = host == "localhost" || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback());
     let exceptions = either_case("NO_PROXY").unwrap_or_default().to_lowercase();
-    if is_local
+    if is_loopback(host)
         || exceptions
             .split(',')
             .any(|entry| covers(entry.trim(), host, port))

@@ -9,9 +9,6 @@ use super::MAX_STEPS;
 use crate::api::schedule::{Concurrency, Timetable};
 use crate::api::spec;
 
-/// Enough of a cron's ticks to show its shortest gap, which its minutes and hours decide.
-const SAMPLED_TICKS: usize = 64;
-
 spec! {
     /// When a Schedule step runs its child.
     #[schemars(extend("required" = ["schedule"]))]
@@ -33,7 +30,7 @@ impl Ticks {
     /// How many can come before the deadline, whenever the step starts.
     pub(super) fn most_within(&self, deadline: Duration) -> Result<usize, Invalid> {
         let timetable = self.timetable(Timestamp::UNIX_EPOCH)?;
-        let Some(gap) = timetable.shortest_gap(Timestamp::UNIX_EPOCH, SAMPLED_TICKS) else {
+        let Some(gap) = timetable.shortest_gap(Timestamp::UNIX_EPOCH) else {
             return Err(invalid!("its schedule never comes"));
         };
         let mut most = deadline.as_millis().div_ceil(gap.as_millis().max(1));

@@ -1,6 +1,5 @@
 //! ChaosBlade's flags for reaching a cluster.
 
-use std::net::IpAddr;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -16,9 +15,7 @@ const DEFAULT_WAIT: Duration = Duration::from_secs(20);
 
 fn keeps_secrets(url: &Uri) -> bool {
     let host = url.host().unwrap_or_default().trim_matches(['[', ']']);
-    url.scheme_str() == Some("https")
-        || host == "localhost"
-        || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
+    url.scheme_str() == Some("https") || connect::is_loopback(host)
 }
 
 /// With the cluster's address.

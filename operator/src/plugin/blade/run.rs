@@ -38,12 +38,7 @@ fn name_of(uid: &str) -> String {
     if check_label("", uid).is_ok() {
         return uid.to_owned();
     }
-    let digest = Sha256::digest(uid);
-    let digits: String = digest[..10]
-        .iter()
-        .map(|byte| format!("{byte:02x}"))
-        .collect();
-    format!("blade-{digits}")
+    format!("blade-{}", hex::encode(&Sha256::digest(uid)[..10]))
 }
 
 impl Session {

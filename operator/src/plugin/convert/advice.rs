@@ -40,11 +40,15 @@ fn experiments(resources: &[Value]) -> Vec<(&str, Experiment)> {
 
 impl Grants {
     pub fn needed_by(resources: &[Value]) -> Self {
+        Self::of(&experiments(resources))
+    }
+
+    fn of(experiments: &[(&str, Experiment)]) -> Self {
         let mut grants = BTreeMap::<_, Grant>::new();
-        for (own, experiment) in experiments(resources) {
-            let grant = grants.entry(own.to_owned()).or_default();
+        for (own, experiment) in experiments {
+            let grant = grants.entry((*own).to_owned()).or_default();
             let spec = &experiment.spec;
-            let others = experiment.namespaces_read(own).filter(|name| *name != own);
+            let others = experiment.namespaces_read(own).filter(|name| name != own);
             grant.namespaces.extend(others.map(str::to_owned));
             grant.nodes |= spec.selector.nodes.is_some();
             grant.cloud |= spec.selector.cloud.is_some() && spec.cloud_secret.is_none();
@@ -81,12 +85,13 @@ impl Grants {
 /// A warning for each of the chart's settings that must change.
 pub fn on_settings(resources: &[Value]) -> BTreeSet<String> {
     let mut warnings = BTreeSet::new();
-    for entry in Grants::needed_by(resources).entries() {
+    let experiments = experiments(resources);
+    for entry in Grants::of(&experiments).entries() {
         warnings.insert(format!(
             "spec: it reaches beyond its namespace, so the chart needs drillNamespaces: {{{entry}}}"
         ));
     }
-    for (own, experiment) in experiments(resources) {
+    for (own, experiment) in experiments {
         let needs = settings_needed(&experiment, own).into_iter();
         warnings.extend(needs.map(|need| format!("spec: {need}")));
     }

@@ -10,9 +10,6 @@ use crate::api::schedule::Timetable;
 use crate::plugin::convert::Fallback;
 use crate::plugin::convert::fields::{Fields, joined};
 
-/// Enough to find the shortest gap between two ticks.
-const SAMPLED_TICKS: usize = 64;
-
 /// The fields `schedule` and `timeZone`, for the cron under `key`.
 fn timetable(fields: &mut Fields, key: &str) -> Value {
     let text = fields.required_text(key).unwrap_or_default();
@@ -57,7 +54,7 @@ fn timetable(fields: &mut Fields, key: &str) -> Value {
 fn warn_of_overlap(spec: &Fields, timetable: &Value, runs: &[Value]) {
     let cron = timetable["schedule"].as_str().unwrap_or_default();
     let parsed = Timetable::parse(cron, timetable["timeZone"].as_str(), now()).ok();
-    let Some(gap) = parsed.and_then(|ticks| ticks.shortest_gap(now(), SAMPLED_TICKS)) else {
+    let Some(gap) = parsed.and_then(|ticks| ticks.shortest_gap(now())) else {
         return;
     };
     let lasts = |run: &Value| quantity::duration(run["duration"].as_str()?).ok();
