@@ -11,6 +11,9 @@ pub const NAMESPACE_NAME: &str = "namespace";
 /// A new value of this annotation asks what every node can do.
 pub const CHECK: &str = "faultd.io/check";
 
+/// The most names in `stopping` and in `unconfirmed`.
+pub const MAX_LISTED: usize = 100;
+
 /// The cluster's stop button. `kubectl faultd` works it.
 #[derive(Debug, Clone, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
@@ -52,11 +55,16 @@ status! {
         /// Nodes whose agent has not confirmed the latest halt or resume, or is halted and still
         /// has a fault.
         pub unconfirmed: Vec<String>,
+        /// During a halt: every node whose agent is halted and has no fault. `unconfirmed` names
+        /// only the first of the others.
+        pub confirmed: Vec<String>,
         /// The value of `verify` that `nodes` answers.
         pub verified: String,
+        pub verified_time: Option<Timestamp>,
         pub nodes: Vec<Verdict>,
         /// The value of [`CHECK`] that `capabilities` answers.
         pub checked: String,
+        pub checked_time: Option<Timestamp>,
         pub capabilities: Vec<NodeGroup>,
         /// The latest is last.
         pub history: Vec<Switch>,
@@ -102,6 +110,17 @@ pub struct Capability {
     pub limits: Vec<String>,
 }
 
+impl Status {
+    /// How many agents have confirmed a halt. An older operator does not name them.
+    pub fn confirmations(&self) -> usize {
+        if self.unconfirmed.len() < MAX_LISTED {
+            self.agents.saturating_sub(self.unconfirmed.len())
+        } else {
+            self.confirmed.len()
+        }
+    }
+}
+
 impl std::fmt::Display for Switch {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         let verb = if self.halted { "halted" } else { "resumed" };
@@ -113,5 +132,22 @@ impl std::fmt::Display for Switch {
             write!(out, ": {}", self.reason)?;
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_node_that_did_not_fit_in_the_list_is_not_counted_as_confirmed() {
+        let status = |unconfirmed: usize, confirmed: usize| Status {
+            agents: 300,
+            unconfirmed: vec![String::new(); unconfirmed],
+            confirmed: vec![String::new(); confirmed],
+            ..Status::default()
+        };
+        assert_eq!(status(MAX_LISTED, 50).confirmations(), 50);
+        assert_eq!(status(2, 0).confirmations(), 298);
     }
 }

@@ -44,6 +44,7 @@ impl<'a> Button<'a> {
 fn progress_of(status: &Status) -> Value {
     json!(Status {
         checked: String::new(),
+        checked_time: None,
         capabilities: Vec::new(),
         ..status.clone()
     })
@@ -126,7 +127,7 @@ impl Session {
             match button.namespace {
                 "" => format!(
                     "halted: {} agents; nothing starts until `kubectl faultd resume`",
-                    status.agents - status.unconfirmed.len()
+                    status.confirmations()
                 ),
                 name => format!(
                     "halted: no run starts in {name} until `kubectl faultd resume --only {name}`"

@@ -17,8 +17,8 @@ use self::survey::Survey;
 pub use self::switch::reconcile_namespace;
 use super::agents::CallError;
 use super::{Again, Context};
-use crate::api::control::{CHECK, NodeGroup, Spec, Status, Verdict};
-use crate::api::{Resource, parse};
+use crate::api::control::{CHECK, MAX_LISTED, NodeGroup, Spec, Status, Verdict};
+use crate::api::{Resource, now, parse};
 use crate::cluster::{CONTROL, Meta};
 
 /// The owner of the cluster's halts.
@@ -29,7 +29,6 @@ const MARK: &str = "cluster halt";
 
 const CALL_TIMEOUT: Duration = Duration::from_secs(5);
 const BUSY_POLL: Duration = Duration::from_secs(1);
-const MAX_LISTED: usize = 100;
 
 /// What is kept from one pass to the next.
 #[derive(Default)]
@@ -88,6 +87,7 @@ async fn poll_surveys(context: &Arc<Context>, check: &str, verify: &str, status:
         if let Some(groups) = context.control.check.poll(check, work).await {
             status.capabilities = groups;
             status.checked = check.to_owned();
+            status.checked_time = Some(now());
         }
     }
     if status.verified != verify {
@@ -96,6 +96,7 @@ async fn poll_surveys(context: &Arc<Context>, check: &str, verify: &str, status:
         if let Some(nodes) = context.control.verify.poll(verify, work).await {
             status.nodes = nodes;
             status.verified = verify.to_owned();
+            status.verified_time = Some(now());
         }
     }
 }
@@ -110,16 +111,19 @@ async fn align_all(context: &Context, spec: &Spec, status: &mut Status) {
         .collect();
     let replies = join_all(asked.iter().map(|(node, _)| align(context, node, spec))).await;
     status.agents = agents.len();
+    status.confirmed.clear();
     status.unconfirmed.clear();
     for ((node, pod), reply) in asked.into_iter().zip(replies) {
         match reply {
             Ok(true) if spec.halted == Some(false) => {
                 resumed.insert(node.clone(), pod.clone());
             }
+            Ok(true) if spec.halted == Some(true) => status.confirmed.push(node.clone()),
             Ok(true) => {}
             _ => status.unconfirmed.push(node.clone()),
         }
     }
+    status.confirmed.sort();
     status.unconfirmed.sort();
     status.unconfirmed.truncate(MAX_LISTED);
 }

@@ -3,8 +3,8 @@
 
 use std::sync::Arc;
 
-use super::{BUSY_POLL, MAX_LISTED};
-use crate::api::control::{Spec, Status, Switch};
+use super::BUSY_POLL;
+use crate::api::control::{MAX_LISTED, Spec, Status, Switch};
 use crate::api::{GATE, Progress, Resource, clipped, contents, parse};
 use crate::cluster::{EXPERIMENT, Kind, Meta, NAMESPACE_CONTROL, WORKFLOW};
 use crate::controller::barrier::scope;
