@@ -5,6 +5,7 @@
 
 mod action;
 mod also;
+pub mod census;
 pub mod check;
 pub mod contents;
 pub mod control;
@@ -66,6 +67,9 @@ pub const PARENT_LABEL: &str = "faultd.io/parent";
 pub const WORKFLOW_LABEL: &str = "faultd.io/workflow";
 pub const STEP_LABEL: &str = "faultd.io/step";
 pub const TEMPLATE_LABEL: &str = "faultd.io/template";
+
+/// On an agent's record: the Experiment for which the operator injected it.
+pub const EXPERIMENT_LABEL: &str = "faultd.io/experiment";
 
 /// Declares the structs that people write. An unknown field is an error. The CRDs are derived from
 /// them, so their doc comments are what `kubectl explain` shows.

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::census::Census;
 use super::schema::Opaque;
 use super::service::Backends;
 use super::{spec, status};
@@ -28,6 +29,7 @@ status! {
         /// The halt or the freeze that would stop it.
         pub barrier: String,
         pub experiments: Vec<Outlook>,
+        pub census: Option<Census>,
     }
 }
 
@@ -47,6 +49,23 @@ pub struct Outlook {
     pub candidates: Vec<Place>,
     pub peers: Vec<String>,
     pub services: Option<Vec<Backends>>,
+}
+
+impl Outlook {
+    /// How many match, and which of them are hit.
+    pub fn odds(&self) -> String {
+        let Self {
+            victims, matching, ..
+        } = self;
+        let how = if victims == matching {
+            "all are hit".into()
+        } else if self.in_order {
+            format!("the first {victims} of them are hit")
+        } else {
+            format!("up to {victims} of them are drawn at random")
+        };
+        format!("{matching} match, and {how}")
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -4,6 +4,7 @@ mod agents;
 mod author;
 mod barrier;
 mod board;
+mod census;
 mod certificates;
 mod checks;
 mod control;
@@ -125,6 +126,7 @@ struct Context {
     namespace: String,
     lease: Duration,
     control: control::Memory,
+    census: census::Memory,
 }
 
 /// When to look at an object again; `None` for only when it changes.
@@ -202,6 +204,7 @@ async fn operate(settings: Settings) -> anyhow::Result<()> {
         guardrails: settings.guardrails,
         admissions: Arc::default(),
         control: control::Memory::default(),
+        census: census::Memory::default(),
         nodes: NodeCache::default(),
         calls: workflow::Calls::default(),
         metrics,

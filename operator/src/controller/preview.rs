@@ -6,6 +6,7 @@ use std::time::Duration;
 use faultd_proto::Invalid;
 
 use super::{Again, Context};
+use crate::api::census::CENSUS;
 use crate::api::preview::{Outlook, Spec, Status};
 use crate::api::{after, clipped, contents, now, parse};
 use crate::cluster::{Meta, PREVIEW, code_of};
@@ -29,7 +30,10 @@ pub async fn reconcile(context: Arc<Context>, named: Meta) -> Again {
         return Ok(None);
     };
     if !preview.status.answered {
-        let status = answer(&context, &parse(&preview.spec)?, &meta.namespace).await?;
+        let mut status = answer(&context, &parse(&preview.spec)?, &meta.namespace).await?;
+        if meta.annotations.contains_key(CENSUS) {
+            status.census = Some(context.census(&meta.namespace).await?);
+        }
         cluster.replace_status(PREVIEW, meta, &status).await?;
     }
     Ok(Some(time_left))

@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 
 use super::super::agents::CallError;
 use crate::api::experiment::{Experiment, Status, Victim, VictimState};
-use crate::api::{Ending, Phase, after, clipped, peer};
+use crate::api::{EXPERIMENT_LABEL, Ending, Phase, after, clipped, peer};
 use crate::cluster::Meta;
 use crate::selection::Candidate;
 
@@ -176,7 +176,7 @@ pub fn request(
             nanos: latest.subsec_nanosecond(),
         }),
         follow: spec.follow,
-        labels: [("faultd.io/experiment".to_owned(), resource.full_name())].into(),
+        labels: [(EXPERIMENT_LABEL.to_owned(), resource.full_name())].into(),
         dry_run: false,
     }
 }
