@@ -47,6 +47,15 @@ pub async fn find(file: Option<&Path>, context: Option<&str>) -> anyhow::Result<
     Ok(config)
 }
 
+/// What the kubeconfig calls the cluster that [`find`] finds.
+pub fn context_name(file: Option<&Path>, context: Option<&str>) -> Option<String> {
+    let current = || {
+        let read = file.map_or_else(Kubeconfig::read, Kubeconfig::read_from);
+        read.ok()?.current_context
+    };
+    context.map(str::to_owned).or_else(current)
+}
+
 /// kube reads them by other rules than kubectl: it fails on a stray comma in `NO_PROXY`, misses
 /// subdomains there, and lets it override `proxy-url`. Credential plugins need them afterwards.
 #[allow(

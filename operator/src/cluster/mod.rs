@@ -1,5 +1,6 @@
 //! The Kubernetes API, with only the fields that faultd reads.
 
+mod changes;
 pub mod connect;
 mod objects;
 
@@ -17,6 +18,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+pub use self::changes::{Change, Listing};
 pub use self::objects::{EndpointSlice, Machine, Meta, Node, Pod, Service};
 use crate::api::{BY, Resource};
 
@@ -75,6 +77,11 @@ const SELF_REVIEW: Kind = in_group(
     "SelfSubjectReview",
     "selfsubjectreviews",
 );
+const ACCESS_REVIEW: Kind = in_group(
+    "authorization.k8s.io",
+    "SelfSubjectAccessReview",
+    "selfsubjectaccessreviews",
+);
 pub const EXPERIMENT: Kind = ours("Experiment", "experiments");
 pub const WORKFLOW: Kind = ours("Workflow", "workflows");
 pub const SCHEDULE: Kind = ours("Schedule", "schedules");
@@ -113,6 +120,19 @@ pub struct Rejection {
     pub is_terminating: bool,
 }
 
+fn explain(error: kube::Error) -> anyhow::Error {
+    let kube::Error::Api(status) = error else {
+        return anyhow::anyhow!("cannot reach the Kubernetes API: {}", with_causes(&error));
+    };
+    let mut causes = status.details.iter().flat_map(|details| &details.causes);
+    Rejection {
+        code: status.code,
+        is_terminating: causes.any(|cause| cause.reason == "NamespaceTerminating"),
+        message: status.message,
+    }
+    .into()
+}
+
 pub fn code_of(error: &anyhow::Error) -> Option<u16> {
     error
         .downcast_ref::<Rejection>()
@@ -134,19 +154,7 @@ impl Cluster {
     async fn text(&self, request: http::Request<Vec<u8>>) -> anyhow::Result<String> {
         match tokio::time::timeout(CALL_TIMEOUT, self.0.request_text(request)).await {
             Ok(Ok(body)) => Ok(body),
-            Ok(Err(kube::Error::Api(status))) => Err(Rejection {
-                code: status.code,
-                is_terminating: status
-                    .details
-                    .iter()
-                    .flat_map(|details| &details.causes)
-                    .any(|cause| cause.reason == "NamespaceTerminating"),
-                message: status.message,
-            }
-            .into()),
-            Ok(Err(error)) => {
-                anyhow::bail!("cannot reach the Kubernetes API: {}", with_causes(&error))
-            }
+            Ok(Err(error)) => Err(explain(error)),
             Err(_) => anyhow::bail!("the Kubernetes API did not answer within {CALL_TIMEOUT:?}"),
         }
     }
@@ -189,27 +197,29 @@ impl Cluster {
         labels: &str,
     ) -> anyhow::Result<Vec<T>> {
         let within = kind.within(namespace);
-        self.pages(labels, |params| within.list(params)).await
+        let listing = self.pages(labels, |params| within.list(params)).await?;
+        Ok(listing.items)
     }
 
     pub async fn pods_on<T: DeserializeOwned>(&self, node: &str) -> anyhow::Result<Vec<T>> {
         let within = POD.within("");
         let field = format!("spec.nodeName={node}");
-        self.pages("", |params| within.list(&params.clone().fields(&field)))
-            .await
+        let listing = self.pages("", |params| within.list(&params.clone().fields(&field)));
+        Ok(listing.await?.items)
     }
 
     /// Only each object's metadata, which for a Node is a small part of it.
     pub async fn list_metadata<T: DeserializeOwned>(&self, kind: Kind) -> anyhow::Result<Vec<T>> {
         let within = kind.within("");
-        self.pages("", |params| within.list_metadata(params)).await
+        let listing = self.pages("", |params| within.list_metadata(params));
+        Ok(listing.await?.items)
     }
 
     async fn pages<T: DeserializeOwned>(
         &self,
         labels: &str,
         request: impl Fn(&ListParams) -> Result<http::Request<Vec<u8>>, kube::core::request::Error>,
-    ) -> anyhow::Result<Vec<T>> {
+    ) -> anyhow::Result<Listing<T>> {
         #[derive(Deserialize)]
         struct Page<T> {
             /// An empty list of metadata is null.
@@ -226,7 +236,11 @@ impl Cluster {
                 .filter(|token| !token.is_empty())
             {
                 Some(token) => params = params.continue_token(token),
-                None => return Ok(items),
+                None => {
+                    let version = page.metadata["resourceVersion"].as_str();
+                    let version = version.unwrap_or_default().to_owned();
+                    return Ok(Listing { items, version });
+                }
             }
         }
     }
@@ -238,6 +252,18 @@ impl Cluster {
         object: Value,
     ) -> anyhow::Result<Value> {
         self.post(kind, namespace, object, false).await
+    }
+
+    /// Whether RBAC lets the caller do that.
+    pub async fn may(&self, verb: &str, kind: Kind, namespace: &str) -> anyhow::Result<bool> {
+        let question = serde_json::json!({"spec": {"resourceAttributes": {
+            "verb": verb,
+            "group": kind.group,
+            "resource": kind.plural,
+            "namespace": namespace,
+        }}});
+        let review = self.create(ACCESS_REVIEW, "", question).await?;
+        Ok(review["status"]["allowed"] == true)
     }
 
     /// Passes the object through admission, and makes nothing.

@@ -38,6 +38,7 @@ macro_rules! lenient {
 lenient! {
     pub struct Meta {
         pub name: String,
+        pub generate_name: String,
         pub namespace: String,
         pub uid: String,
         pub resource_version: String,
