@@ -53,15 +53,19 @@ fn by_node(groups: &[NodeGroup]) -> Vec<Value> {
 }
 
 impl Session {
-    pub async fn check(&self) -> anyhow::Result<bool> {
+    pub(super) async fn ask_to_check(&self) -> anyhow::Result<i64> {
         let token = format!("{:016x}", fastrand::u64(..));
         let request = json!({"metadata": {"annotations": {CHECK: token}}});
+        self.change(CLUSTER, request).await
+    }
+
+    pub async fn check(&self) -> anyhow::Result<bool> {
         // Someone else's check may replace this one, and its answer is as fresh.
         let earlier = self
             .control(CLUSTER)
             .await?
             .map(|found| found.status.checked);
-        let generation = self.change(CLUSTER, request).await?;
+        let generation = self.ask_to_check().await?;
         let is_fresh = |checked: &String| !checked.is_empty() && Some(checked) != earlier.as_ref();
         let status = self
             .wait(CLUSTER, generation, |status| is_fresh(&status.checked))

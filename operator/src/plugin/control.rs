@@ -106,13 +106,18 @@ impl Session {
         }
     }
 
+    /// Returns the generation that has the halt.
+    pub(super) async fn ask_to_halt(
+        &self,
+        button: Button<'_>,
+        reason: &str,
+    ) -> anyhow::Result<i64> {
+        let halt = json!({"spec": {"halted": true, "reason": clipped(reason, 200)}});
+        self.change(button, halt).await
+    }
+
     pub async fn halt(&self, button: Button<'_>, reason: &str) -> anyhow::Result<bool> {
-        let generation = self
-            .change(
-                button,
-                json!({"spec": {"halted": true, "reason": clipped(reason, 200)}}),
-            )
-            .await?;
+        let generation = self.ask_to_halt(button, reason).await?;
         eprintln!("the halt is recorded; waiting for everything to stop");
         let status = self
             .wait(button, generation, |status| {
@@ -147,7 +152,8 @@ impl Session {
         Ok(true)
     }
 
-    pub async fn resume(&self, button: Button<'_>) -> anyhow::Result<bool> {
+    /// Returns the generation that has the resume.
+    pub(super) async fn ask_to_resume(&self, button: Button<'_>) -> anyhow::Result<i64> {
         // A run that the halt has not reached yet would otherwise carry on.
         if let Some(control) = self
             .control(button)
@@ -166,9 +172,12 @@ impl Session {
             );
         }
         // Also with no halt on record: agents stay halted if the object was deleted.
-        let generation = self
-            .change(button, json!({"spec": {"halted": false, "reason": null}}))
-            .await?;
+        self.change(button, json!({"spec": {"halted": false, "reason": null}}))
+            .await
+    }
+
+    pub async fn resume(&self, button: Button<'_>) -> anyhow::Result<bool> {
+        let generation = self.ask_to_resume(button).await?;
         let status = self
             .wait(button, generation, |status| status.unconfirmed.is_empty())
             .await?
@@ -182,12 +191,16 @@ impl Session {
         Ok(true)
     }
 
+    pub(super) async fn ask_to_verify(&self) -> anyhow::Result<i64> {
+        let request = json!({"spec": {"verify": format!("{:016x}", fastrand::u64(..))}});
+        self.change(CLUSTER, request).await
+    }
+
     pub async fn verify(&self) -> anyhow::Result<bool> {
         // Someone else's scan may replace this one, and its answer is as fresh.
         // A halt meanwhile empties the list of nodes, until the scan is done.
         let is_fresh = |status: &Status| !status.nodes.is_empty();
-        let request = json!({"spec": {"verify": format!("{:016x}", fastrand::u64(..))}});
-        let generation = self.change(CLUSTER, request).await?;
+        let generation = self.ask_to_verify().await?;
         let verdicts = match self
             .wait(CLUSTER, generation, is_fresh)
             .await?

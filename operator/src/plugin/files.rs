@@ -59,12 +59,17 @@ fn read(
         let opened = File::open(file).with_context(|| format!("cannot open {}", file.display()))?;
         parse(Box::new(opened)).with_context(|| file.display().to_string())?
     };
+    Ok(without_lists(documents))
+}
+
+/// Puts the items of each `List` in its place.
+pub fn without_lists(documents: Vec<Value>) -> Vec<Value> {
     let unwrap_list =
         |document: Value| match (document["kind"].as_str(), document["items"].as_array()) {
             (Some(kind), Some(items)) if kind.ends_with("List") => items.clone(),
             _ => vec![document],
         };
-    Ok(documents.into_iter().flat_map(unwrap_list).collect())
+    documents.into_iter().flat_map(unwrap_list).collect()
 }
 
 /// The resources that are faultd's. There is at least one.

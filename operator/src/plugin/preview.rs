@@ -23,18 +23,10 @@ fn describe(outlook: &Outlook) -> String {
     let Outlook {
         resource,
         fault,
-        victims,
         matching,
         ..
     } = outlook;
-    let how = if victims == matching {
-        "all are hit".into()
-    } else if outlook.in_order {
-        format!("the first {victims} of them are hit")
-    } else {
-        format!("up to {victims} of them are drawn at random")
-    };
-    let heading = format!("{resource}: {fault}; {matching} match, and {how}");
+    let heading = format!("{resource}: {fault}; {}", outlook.odds());
     let rows = outlook.candidates.iter().cloned();
     let rows = rows.map(|place| [place.name, place.node, place.zone.unwrap_or_default()]);
     let mut lines = vec![
@@ -101,7 +93,7 @@ impl Session {
     }
 
     /// With the user's own rights if they are enough, which needs no operator.
-    async fn look(
+    pub(super) async fn look(
         &self,
         kind: &str,
         spec: &Value,
@@ -131,7 +123,16 @@ impl Session {
     }
 
     async fn ask(&self, namespace: &str, spec: Value) -> anyhow::Result<Status> {
-        let question = json!({"metadata": {"generateName": "preview-"}, "spec": spec});
+        self.put_question(namespace, json!({"spec": spec})).await
+    }
+
+    /// Makes a Preview, waits for the operator's answer, and deletes it.
+    pub(super) async fn put_question(
+        &self,
+        namespace: &str,
+        mut question: Value,
+    ) -> anyhow::Result<Status> {
+        question["metadata"]["generateName"] = "preview-".into();
         let made = self.cluster.create(PREVIEW, namespace, question).await?;
         let mut preview: Resource<Status> = serde_json::from_value(made)?;
         let start = Instant::now();

@@ -8,7 +8,7 @@ use serde::de::IgnoredAny;
 use serde_json::json;
 
 use super::{Session, show};
-use crate::api::{Progress, STOP, clipped};
+use crate::api::{PARENT_LABEL, Progress, Resource, STOP, clipped};
 use crate::cluster::{EXPERIMENT, Kind, Meta, WORKFLOW};
 
 impl Session {
@@ -19,6 +19,24 @@ impl Session {
             .patch_signed::<IgnoredAny>(kind, &run.namespace, &run.name, patch)
             .await?;
         Ok(())
+    }
+
+    /// Those that have not finished, without the steps of a workflow, which end with it.
+    pub async fn open_runs(&self, namespace: &str) -> anyhow::Result<Vec<(Kind, Meta)>> {
+        let mut open = Vec::new();
+        for kind in [WORKFLOW, EXPERIMENT] {
+            let runs = self.cluster.list::<Resource<Progress>>(kind, namespace, "");
+            for run in runs.await? {
+                let parent = run.metadata.labels.get(PARENT_LABEL);
+                let is_step = open
+                    .iter()
+                    .any(|(_, known): &(Kind, Meta)| Some(&known.uid) == parent);
+                if !run.status.phase.is_final() && !is_step {
+                    open.push((kind, run.metadata));
+                }
+            }
+        }
+        Ok(open)
     }
 
     pub async fn stop(&self, resource: &str, reason: &str) -> anyhow::Result<bool> {

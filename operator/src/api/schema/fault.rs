@@ -18,7 +18,8 @@ fn any() -> Value {
     json!({"x-kubernetes-preserve-unknown-fields": true})
 }
 
-fn scalar(field: &FieldDescriptor) -> Value {
+/// The schema of one value of this field.
+pub fn scalar(field: &FieldDescriptor) -> Value {
     let rule = field_rule(field);
     match (field.kind(), rule.unit()) {
         _ if field.is_map() => {
@@ -102,9 +103,9 @@ fn properties(message: &MessageDescriptor) -> Map<String, Value> {
     all
 }
 
-pub fn fault(generator: &mut SchemaGenerator) -> Schema {
-    let mut faults = properties(&schema::descriptor::<Fault>());
-    let of_the_operator = [
+/// The faults that no agent knows: each one's key, its name, and the schema of its settings.
+pub fn operator_faults(generator: &mut SchemaGenerator) -> Vec<([&'static str; 2], Schema)> {
+    let mut faults = vec![
         (
             ["podDelete", "pod-delete"],
             generator.subschema_for::<PodDelete>(),
@@ -114,10 +115,13 @@ pub fn fault(generator: &mut SchemaGenerator) -> Schema {
             generator.subschema_for::<PodFailure>(),
         ),
     ];
-    for (keys, schema) in of_the_operator
-        .into_iter()
-        .chain(outage::schemas(generator))
-    {
+    faults.extend(outage::schemas(generator));
+    faults
+}
+
+pub fn fault(generator: &mut SchemaGenerator) -> Schema {
+    let mut faults = properties(&schema::descriptor::<Fault>());
+    for (keys, schema) in operator_faults(generator) {
         for key in keys {
             faults.insert(key.to_owned(), schema.clone().to_value());
         }

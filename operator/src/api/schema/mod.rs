@@ -9,23 +9,24 @@ use schemars::transform::{RecursiveTransform, Transform};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde_json::{Value, json};
 
-pub use self::fault::fault;
+pub use self::fault::{fault, operator_faults, scalar};
 use super::Span;
 
 /// A DNS label.
 pub const LABEL: &str = "^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$";
 
-const DURATION: &str = "(0|([0-9.]+ ?[a-zµ]+ ?)+)";
+pub const DURATION: &str = "(0|([0-9.]+ ?[a-zµ]+ ?)+)";
 
-pub fn of<T: JsonSchema>() -> Value {
+pub fn generator() -> SchemaGenerator {
     let mut settings =
         SchemaSettings::draft07().with_transform(RecursiveTransform(make_structural));
     settings.inline_subschemas = true;
     settings.meta_schema = None;
-    settings
-        .into_generator()
-        .into_root_schema_for::<T>()
-        .to_value()
+    settings.into_generator()
+}
+
+pub fn of<T: JsonSchema>() -> Value {
+    generator().into_root_schema_for::<T>().to_value()
 }
 
 fn make_structural(schema: &mut Schema) {

@@ -25,6 +25,9 @@ use crate::api::contents::vet;
 const CHAOS_MESH: &str = "chaos-mesh.org/v1alpha1";
 const CHAOSBLADE: &str = "chaosblade.io/v1alpha1";
 
+/// For a lasting fault that has none.
+pub(super) const DEFAULT_DURATION: &str = "24h";
+
 #[derive(Debug, Default)]
 pub struct Converted {
     /// None, if there is any error.

@@ -76,12 +76,17 @@ impl Manifest {
 
     /// Chosen here, not by the API server, so that it is known even if the answer is lost.
     fn fresh_name(&self) -> String {
-        let start = clipped(&self.name, MAX_NAME - SUFFIX_LENGTH - 1);
         let suffix: String = std::iter::repeat_with(|| fastrand::digit(36))
             .take(SUFFIX_LENGTH)
             .collect();
-        format!("{}-{suffix}", start.trim_end_matches(['.', '-']))
+        with_suffix(&self.name, &suffix)
     }
+}
+
+/// A run's name, shortened as far as the suffix needs.
+pub fn with_suffix(name: &str, suffix: &str) -> String {
+    let start = clipped(name, MAX_NAME - suffix.len() - 1);
+    format!("{}-{suffix}", start.trim_end_matches(['.', '-']))
 }
 
 impl Session {

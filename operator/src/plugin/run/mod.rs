@@ -13,6 +13,7 @@ use std::process::ExitCode;
 use anyhow::Context as _;
 
 use self::manifest::Manifest;
+pub(super) use self::manifest::with_suffix;
 use self::signals::Signals;
 use super::Args;
 use crate::api::verdict::Verdict;

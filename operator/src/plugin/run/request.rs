@@ -82,7 +82,7 @@ impl Session {
     }
 
     /// Returns the request's number.
-    async fn place_request(&self, named: &Meta) -> anyhow::Result<u32> {
+    pub(in crate::plugin) async fn place_request(&self, named: &Meta) -> anyhow::Result<u32> {
         let start = Instant::now();
         loop {
             let Resource {
