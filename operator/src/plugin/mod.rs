@@ -2,6 +2,7 @@
 
 mod blade;
 mod check;
+mod console;
 mod control;
 pub mod convert;
 mod files;
@@ -17,7 +18,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use clap::Parser;
+use clap::error::ErrorKind;
+use clap::{CommandFactory, Parser};
 use faultd_proto::output::Format;
 use faultd_proto::quantity;
 use faultd_proto::text::with_causes;
@@ -52,7 +54,7 @@ pub struct Args {
         default_value = "table",
         value_name = "FORMAT"
     )]
-    output: Format,
+    output: Output,
     /// How long to wait for the operator
     #[arg(
         long,
@@ -64,6 +66,15 @@ pub struct Args {
     timeout: Duration,
     #[command(subcommand)]
     command: Command,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Output {
+    Table,
+    Json,
+    Yaml,
+    /// Only for report
+    Html,
 }
 
 #[derive(clap::Subcommand)]
@@ -80,6 +91,11 @@ enum Command {
 /// The commands that exit 0 or 1.
 #[derive(clap::Subcommand)]
 enum Plain {
+    /// Serve the console on this machine, with your own rights, and print its address
+    #[command(after_help = "Examples:
+  kubectl faultd console
+  kubectl faultd console -n shop --port 8300 --no-open")]
+    Console(console::Flags),
     /// Show which faults each node can run, and why not. Exits 0 only if every node answers
     #[command(after_help = "Examples:\n  kubectl faultd check\n  kubectl faultd check -o json")]
     Check,
@@ -147,7 +163,8 @@ enum Plain {
     /// Show a workflow's steps, a schedule's runs or an experiment's victims
     #[command(after_help = "Examples:
   kubectl faultd report schedule/zone-drill
-  kubectl faultd report workflow/zone-drill-1790000000 -o json")]
+  kubectl faultd report workflow/zone-drill-1790000000 -o json
+  kubectl faultd report workflow/zone-drill-1790000000 -o html >drill.html")]
     Report {
         /// KIND/NAME, KIND NAME, or a name that only one kind has
         #[arg(required = true, num_args = 1..=2, value_name = "RESOURCE")]
@@ -167,7 +184,7 @@ enum Plain {
         /// The duration of a fault that has none, and so would last until it is deleted
         #[arg(
             long,
-            default_value = "24h",
+            default_value = convert::DEFAULT_DURATION,
             value_name = "DURATION",
             value_parser = quantity::duration
         )]
@@ -194,6 +211,14 @@ fn show(format: Format, value: &Value, for_people: impl FnOnce() -> String) -> i
 }
 
 impl Args {
+    fn format(&self) -> Format {
+        match self.output {
+            Output::Table | Output::Html => Format::Table,
+            Output::Json => Format::Json,
+            Output::Yaml => Format::Yaml,
+        }
+    }
+
     async fn connect(&self) -> anyhow::Result<Session> {
         let config = connect::find(self.kubeconfig.as_deref(), self.context.as_deref()).await?;
         let namespace = self
@@ -201,7 +226,7 @@ impl Args {
             .clone()
             .unwrap_or_else(|| config.default_namespace.clone());
         Ok(Session {
-            format: self.output,
+            format: self.format(),
             timeout: self.timeout,
             ..Session::open(config, namespace)?
         })
@@ -225,6 +250,13 @@ impl Session {
 
 pub fn main() -> ExitCode {
     let args = Args::parse();
+    let is_report = matches!(args.command, Command::Plain(Plain::Report { .. }));
+    if args.output == Output::Html && !is_report {
+        let message = "only report writes html; give table, json or yaml";
+        Args::command()
+            .error(ErrorKind::InvalidValue, message)
+            .exit();
+    }
     match &args.command {
         Command::Run(flags) => run::main(&args, flags),
         Command::Plain(command) => crate::run(execute(&args, command)),
@@ -237,12 +269,16 @@ async fn execute(args: &Args, command: &Plain) -> anyhow::Result<bool> {
             files,
             more,
             default_duration,
-        } => convert::run(&[&files[..], more].concat(), *default_duration, args.output),
+        } => convert::run(
+            &[&files[..], more].concat(),
+            *default_duration,
+            args.format(),
+        ),
         Plain::Lint { files, values } => lint::run(
             files,
             values.as_deref(),
             args.namespace.as_deref(),
-            args.output,
+            args.format(),
         ),
         Plain::Blade => blade::serve().await,
         Plain::Check => args.connect().await?.check().await,
@@ -266,6 +302,10 @@ async fn execute(args: &Args, command: &Plain) -> anyhow::Result<bool> {
                 .await
         }
         Plain::Verify => args.connect().await?.verify().await,
+        Plain::Console(flags) => console::serve(args, flags).await,
+        Plain::Report { resource } if args.output == Output::Html => {
+            console::print_report(&args.connect().await?, &resource.join("/")).await
+        }
         Plain::Report { resource } => args.connect().await?.report(&resource.join("/")).await,
     }
 }
