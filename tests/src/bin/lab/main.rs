@@ -6,6 +6,7 @@ mod fixture;
 mod power_cut;
 mod remote;
 mod soak;
+mod stand_ins;
 
 fn main() {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
@@ -24,6 +25,10 @@ fn main() {
                 "{}",
                 faultd_tests::bpf::balance(parse(service), parse(endpoint))
             );
+        }
+        ["stand-ins", folder, agent_port, shop_port] => {
+            let port = |text: &str| text.parse().expect("a port");
+            stand_ins::serve(folder.as_ref(), port(agent_port), port(shop_port));
         }
         ["fixture"] => fixture::print(),
         ["before-power-cut"] => power_cut::before(),
