@@ -1,5 +1,5 @@
 # Every target installs what it needs, and says so first. Faults run only inside the lab VM.
-.PHONY: demo shell test test-all test-unit test-deploy test-node test-cluster test-zones soak bench lint generate fixture dist
+.PHONY: demo console-demo console-picture shell test test-all test-unit test-deploy test-console test-node test-cluster test-zones soak bench lint generate fixture dist
 
 # `make test-node T=watchdog::` runs the tests whose names contain T.
 T ?=
@@ -9,14 +9,21 @@ WORKER_KILLS ?= 500
 demo:
 	@tests/lab/run 'lab demo'
 
+console-demo:
+	@tests/console/control-plane tests/console/demo
+
+# Takes the README's picture anew.
+console-picture:
+	@tests/console/control-plane tests/console/run picture
+
 shell:
 	@tests/lab/run --tty 'lab shell'
 
 # What CI runs. A cold run, with lint, must stay within 40 minutes on two cores.
-test: test-unit test-deploy test-node
-	@$(MAKE) --no-print-directory test-cluster T="experiments::a_delay_to_a_databases_service ci::a_service_that_survives"
+test: test-unit test-deploy test-console test-node
+	@$(MAKE) --no-print-directory test-cluster T="experiments::a_delay_to_a_databases_service ci::a_service_that_survives console::"
 
-test-all: test-unit test-deploy
+test-all: test-unit test-deploy test-console
 	@tests/lab/test-node --all
 	@$(MAKE) --no-print-directory test-cluster test-zones
 
@@ -25,6 +32,9 @@ test-unit:
 
 test-deploy:
 	@tests/deploy/run
+
+test-console:
+	@tests/console/control-plane tests/console/run screens $(if $(T),--grep '$(T)')
 
 test-node:
 	@tests/lab/test-node $(T)
@@ -51,6 +61,7 @@ lint:
 	clang-tidy --quiet tests/lab/resolve.c tests/lab/programs/*.c -- -Wall -Wextra
 	clang-tidy --quiet --header-filter=programs/ tests/lab/programs/*.cc -- -std=c++17 -Wall -Wextra
 	scripts/lint-java
+	PATH=$$(scripts/browser-tools) && tsc && biome ci --error-on-warnings
 	cd tests/cloud && PATH=$$(./prepare):$$PATH && ruff format --check --quiet . && ruff check --quiet . && mypy emulator
 	shellcheck $$(git grep -lE '^#(!.*/(env )?bash$$| shellcheck shell=bash)')
 	luacheck --quiet --std lua51 --read-globals obj -- $$(git ls-files '*.lua')

@@ -9,6 +9,7 @@ mod checks;
 mod ci;
 mod cloud;
 mod cluster;
+mod console;
 mod experiments;
 mod false_greens;
 mod files_and_services;
