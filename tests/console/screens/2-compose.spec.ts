@@ -122,7 +122,13 @@ test("what the policy refuses, or what would hit nobody, cannot be started", asy
   await field(page, "Labels").fill("app=nobody");
   await button(page, "See the victims").click();
   await expect(page.locator("#launch")).toContainText("Nothing would be hit");
-  await field(page, "Hit").selectOption("Nodes");
+  // An arrow key that passes over another choice discards nothing.
+  await field(page, "Hit").focus();
+  for (const key of ["ArrowDown", "ArrowUp", "Tab"]) await page.keyboard.press(key, { delay: 300 });
+  await expect(field(page, "Labels")).toHaveValue("app=nobody");
+  await field(page, "Hit").focus();
+  for (const key of ["ArrowDown", "Enter"]) await page.keyboard.press(key);
+  await expect(page.locator("#yaml")).toContainText("nodes: {}");
   await button(page, "See the victims").click();
   await expect(page.locator("#launch")).toContainText(/It cannot start.*node/);
   await expect(button(page, "Start in shop")).toHaveCount(0);

@@ -15,7 +15,7 @@ use crate::api::outage::NODE_FAULTS;
 use crate::api::schema;
 
 /// What a fault's selector picks.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Reach {
     Pods,
     Nodes,
@@ -29,6 +29,8 @@ pub struct Fault {
     pub name: String,
     pub summary: String,
     pub reach: Reach,
+    /// Whether nodes can stand in for its own targets. A cloud's instance is found by its node.
+    pub may_hit_nodes: bool,
     pub acts_once: bool,
     pub takes_peers: bool,
     pub fields: Vec<Field>,
@@ -52,6 +54,7 @@ fn of_the_agent(kind: &FaultKind) -> Fault {
         } else {
             Reach::Nodes
         },
+        may_hit_nodes: blank.runs_on_nodes(),
         acts_once: kind.one_shot,
         takes_peers: blank.matchers_mut().is_some(),
         fields: shape::of_message(&kind.message),
@@ -70,6 +73,7 @@ fn of_the_operator([key, name]: [&str; 2], settings: &Value) -> Fault {
             None if NODE_FAULTS.contains(&name) => Reach::Nodes,
             None => Reach::Pods,
         },
+        may_hit_nodes: in_a_cloud.is_some(),
         acts_once: name == POD_DELETE || in_a_cloud.is_some_and(|action| action.is_one_shot()),
         takes_peers: false,
         fields: shape::of_schema(settings),
@@ -88,19 +92,19 @@ pub fn entry(fault: &Value) -> Option<(&String, &Value)> {
 }
 
 /// The experiments in the spec of an Experiment, a Workflow or a Schedule, as they are written.
-pub fn experiments_in(spec: &Value) -> Vec<&Value> {
+pub fn written_experiments(spec: &Value) -> Vec<&Value> {
     if !spec["fault"].is_null() {
         return vec![spec];
     }
     let templates = spec["templates"].as_array().into_iter().flatten();
     let inner = ["experiment", "workflow"].map(|key| spec.get(key));
     let inner = inner.into_iter().flatten().chain(templates);
-    inner.flat_map(experiments_in).collect()
+    inner.flat_map(written_experiments).collect()
 }
 
 pub fn named_in(spec: &Value) -> BTreeSet<String> {
     let mut names = BTreeSet::new();
-    for experiment in experiments_in(spec) {
+    for experiment in written_experiments(spec) {
         let also = experiment["also"].as_array().into_iter().flatten();
         let parts = also.chain([experiment]);
         for (key, _) in parts.filter_map(|part| entry(&part["fault"])) {

@@ -1,6 +1,6 @@
 //! Hides what people write into a spec and would not want on a wall.
 //!
-//! The console never reads a Secret. But a token can stand in a header, a URL or a Task's
+//! The console never reads a Secret. But a token can stand in a header, a URL, a body or a Task's
 //! environment.
 
 use std::collections::BTreeSet;
@@ -58,6 +58,7 @@ fn hide_in(value: &mut Value, within: Within) {
                         hide_all(value)
                     }
                     "headers" => hide_all(value),
+                    "body" | "json" if within != Within::Fault => hide_all(value),
                     "env" => {
                         let variables = value.as_array_mut().into_iter().flatten();
                         let values = variables.filter_map(|one| one.get_mut("value"));
@@ -115,6 +116,7 @@ mod tests {
             ],
             "templates": [
                 {"templateType": "Http", "http": {"url": "https://chat.example/hunter2"}},
+                {"templateType": "Http", "http": {"json": {"routing_key": "hunter2"}}},
                 {"task": {"container": {"env": [{"name": "KEY", "value": "hunter2"}]}}},
                 {"experiment": {"fault": fault}},
             ],

@@ -23,7 +23,7 @@ use crate::crd::{MAX_NAME, MAX_SCHEDULE_NAME};
 use crate::guardrails::Windows;
 use crate::tenancy::Tenancy;
 
-const RUNS: [Kind; 3] = [EXPERIMENT, WORKFLOW, SCHEDULE];
+pub const RUNS: [Kind; 3] = [EXPERIMENT, WORKFLOW, SCHEDULE];
 
 #[derive(Serialize)]
 struct Mistake {
@@ -142,7 +142,7 @@ pub fn mistakes_in(resource: &Value) -> Vec<Invalid> {
     mistakes
 }
 
-fn check_metadata(kind: Kind, metadata: &Value) -> Result<(), Invalid> {
+pub fn check_metadata(kind: Kind, metadata: &Value) -> Result<(), Invalid> {
     /// The API server adds this many characters to a generateName.
     const SUFFIX: &str = "xxxxx";
 

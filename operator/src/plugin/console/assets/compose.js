@@ -18,14 +18,29 @@ let changes = 0;
 /** @type {ReturnType<typeof setTimeout> | undefined} */
 let timer;
 
+let isKeyDown = false;
+/**
+ * The switch whose options the keyboard is going through.
+ * @type {HTMLSelectElement | null}
+ */
+let browsed = null;
+
 /**
  * @param {string} text
  * @param {boolean} takesValues
  */
 function show(text, takesValues) {
+  const trail = [];
+  for (let element = document.activeElement; element; element = element.parentElement) trail.push(element);
   for (const fresh of [...parse(text).body.children]) {
     const shown = document.getElementById(fresh.id);
     if (shown) patch(shown, fresh, takesValues);
+  }
+  // If what had the focus is gone, the keyboard goes on from the nearest thing that is left.
+  const nearest = trail.find((element) => element.isConnected);
+  if (document.activeElement === document.body && nearest instanceof HTMLElement && nearest !== document.body) {
+    if (nearest.tabIndex < 0) nearest.tabIndex = -1;
+    nearest.focus({ preventScroll: true });
   }
 }
 
@@ -51,19 +66,40 @@ async function submit(body, edit) {
   return true;
 }
 
+/** What was reviewed is no longer what the form says. */
+function withdrawStart() {
+  document.getElementById("start")?.remove();
+}
+
+/** Whether the form is about to change its shape, which moves the places that the other edits name. */
+function isReshaping() {
+  return queue.some((edit) => edit && edit !== REFRESH);
+}
+
+/** Shows on the buttons whether they work, and on each switch the value that the draft has. */
+function settleControls() {
+  for (const control of document.querySelectorAll("[data-edit], [data-switch]")) {
+    control.ariaDisabled = isReshaping() ? "true" : null;
+    if (control instanceof HTMLSelectElement && !isReshaping() && control !== browsed) {
+      for (const option of control.options) option.selected = option.defaultSelected;
+    }
+  }
+  document.documentElement.toggleAttribute("data-busy", queue.length > 0);
+}
+
 /** @param {string} edit */
 async function enqueue(edit) {
+  if (edit && isReshaping()) return;
   clearTimeout(timer);
-  // The second half of a double click would remove the item that moves up.
-  if (edit && queue.includes(edit)) return;
+  withdrawStart();
   queue.push(edit);
+  settleControls();
   if (queue.length > 1) return;
-  document.documentElement.setAttribute("data-busy", "");
   while (queue.length > 0) {
     const body = formNow();
     if (!body || (await submit(body, queue[0] ?? ""))) queue.shift();
   }
-  document.documentElement.removeAttribute("data-busy");
+  settleControls();
 }
 
 /** @param {Event} event */
@@ -71,21 +107,41 @@ function onInput(event) {
   const input = event.target;
   if (!(input instanceof Element) || !input.closest("#draft") || input.hasAttribute("data-switch")) return;
   changes++;
-  // What was reviewed is no longer what the form says.
-  document.getElementById("start")?.remove();
+  withdrawStart();
   clearTimeout(timer);
   timer = setTimeout(() => enqueue(""), TYPING_PAUSE_MS);
+}
+
+/** @param {HTMLSelectElement} select */
+function commitSwitch(select) {
+  browsed = null;
+  const option = select.selectedOptions[0];
+  if (option?.value && !option.defaultSelected) void enqueue(option.value);
 }
 
 /** @param {Event} event */
 function onChange(event) {
   const input = event.target;
-  if (input instanceof HTMLSelectElement && input.hasAttribute("data-switch") && input.value) {
-    void enqueue(input.value);
-  } else if (input instanceof HTMLInputElement && /\/namespaces?$/.test(input.name)) {
+  if (input instanceof HTMLSelectElement && input.hasAttribute("data-switch")) {
+    if (isKeyDown) browsed = input;
+    else commitSwitch(input);
+  } else if (input instanceof HTMLInputElement && input.name.endsWith("/metadata/namespace")) {
     // Another namespace has other pods to suggest.
     void enqueue(REFRESH);
   }
+}
+
+/**
+ * Each arrow key changes a closed list. A switch discards settings, so it waits for Enter or for the
+ * focus to leave.
+ * @param {KeyboardEvent} event
+ */
+function onKeyDown(event) {
+  if (event.key === "Enter" && browsed) {
+    event.preventDefault();
+    commitSwitch(browsed);
+  }
+  isKeyDown = !["Enter", " "].includes(event.key);
 }
 
 /** @param {Element} button */
@@ -123,7 +179,7 @@ async function onClick(event) {
   if (!button) return;
   const { edit, another, open, copy, download: file } = button.dataset;
   if (edit !== undefined) {
-    if (event.detail < 2) await enqueue(edit);
+    await enqueue(edit);
   } else if (another !== undefined) {
     addInputBefore(button);
   } else if (open !== undefined) {
@@ -154,6 +210,13 @@ export function startComposing() {
   if (!location.pathname.startsWith("/new") && !document.getElementById("editor")) return;
   document.addEventListener("input", onInput);
   document.addEventListener("change", onChange);
+  document.addEventListener("keydown", onKeyDown);
+  for (const type of ["keyup", "pointerdown"]) {
+    document.addEventListener(type, () => {
+      isKeyDown = false;
+    });
+  }
+  document.addEventListener("focusout", () => browsed && commitSwitch(browsed));
   document.addEventListener("click", onClick);
   document.addEventListener("submit", onSubmit);
   const path = location.pathname;

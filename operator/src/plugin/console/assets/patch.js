@@ -38,63 +38,43 @@ function isInput(element) {
   return ["INPUT", "SELECT", "TEXTAREA"].includes(element.nodeName);
 }
 
-/** @param {Node} node */
-function idOf(node) {
-  return node instanceof Element ? (node.getAttribute("id") ?? "") : "";
+/**
+ * Each child by its ID, so that one run's button never turns into another's. One with no ID goes by
+ * its place among those that are like it.
+ * @param {Element} parent
+ */
+function keyedChildren(parent) {
+  /** @type {Map<string, number>} */
+  const counts = new Map();
+  /** @type {Map<string, ChildNode>} */
+  const children = new Map();
+  for (const node of parent.childNodes) {
+    const element = node instanceof Element ? node : null;
+    const sort = `${node.nodeName} ${element?.getAttribute("id") ?? element?.getAttribute("class")}`;
+    const count = (counts.get(sort) ?? 0) + 1;
+    counts.set(sort, count);
+    children.set(`${sort} ${count}`, node);
+  }
+  return children;
 }
 
 /**
- * Nodes with an ID are matched by it, so one run's button never turns into another's.
  * @param {Element} shown
  * @param {Element} fresh
  * @param {boolean} takesValues
  */
 function patchChildren(shown, fresh, takesValues) {
-  const wanted = [...fresh.childNodes];
-  const wantedIds = new Set(wanted.map(idOf));
-  for (const child of [...shown.children]) {
-    if (idOf(child) && !wantedIds.has(idOf(child))) child.remove();
+  const present = keyedChildren(shown);
+  const wanted = keyedChildren(fresh);
+  for (const [key, node] of present) {
+    if (!wanted.has(key)) node.remove();
   }
-  const byId = new Map([...shown.children].filter(idOf).map((child) => [idOf(child), child]));
-
   let next = shown.firstChild;
-  for (const node of wanted) {
-    const match = idOf(node) ? byId.get(idOf(node)) : next && !idOf(next) ? next : undefined;
-    if (!match || match.nodeName !== node.nodeName) {
-      shown.insertBefore(node, next);
-      continue;
-    }
-    if (!idOf(node) || !next) {
-      next = match.nextSibling;
-    } else {
-      next = skipTo(next, match);
-    }
+  for (const [key, node] of wanted) {
+    const match = present.get(key);
+    if (match && match === next) next = match.nextSibling;
+    else shown.insertBefore(match ?? node, next);
     if (match instanceof Element && node instanceof Element) patch(match, node, takesValues);
-    else if (match.nodeValue !== node.nodeValue) match.nodeValue = node.nodeValue;
+    else if (match && match.nodeValue !== node.nodeValue) match.nodeValue = node.nodeValue;
   }
-  while (next) {
-    const surplus = next;
-    next = next.nextSibling;
-    surplus.remove();
-  }
-}
-
-/**
- * Puts `match` in the place of `next`, and returns what follows it. A node that is moved loses its
- * focus, so those before it that have no ID are removed instead.
- * @param {ChildNode} next
- * @param {ChildNode} match
- */
-function skipTo(next, match) {
-  /** @type {ChildNode | null} */
-  let place = next;
-  while (place && !idOf(place)) {
-    /** @type {ChildNode} */
-    const surplus = place;
-    place = place.nextSibling;
-    surplus.remove();
-  }
-  if (place === match) return match.nextSibling;
-  place?.before(match);
-  return place;
 }

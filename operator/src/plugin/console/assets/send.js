@@ -75,7 +75,18 @@ async function send(event) {
   else await refresh();
 }
 
+/**
+ * By the second click the button may have become another, as Suspend becomes Resume.
+ * @param {MouseEvent} event
+ */
+function ignoreSecondClick(event) {
+  if (event.detail < 2 || !(event.target instanceof Element) || !event.target.closest("button")) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+
 export function startSending() {
+  document.addEventListener("click", ignoreSecondClick, { capture: true });
   document.addEventListener("submit", send);
   document.querySelector("[data-dismiss]")?.addEventListener("click", () => showRefusal(""));
 }

@@ -1,10 +1,10 @@
 //! Where a draft comes from, and what is wrong with it.
 
 use faultd_proto::{Invalid, invalid};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use crate::api::Resource;
-use crate::cluster::{EXPERIMENT, Kind, SCHEDULE, WORKFLOW};
+use crate::cluster::{EXPERIMENT, Kind, WORKFLOW};
 use crate::plugin::console::faults::{Fault, Reach};
 use crate::plugin::console::secrets::HIDDEN;
 use crate::plugin::{files, lint};
@@ -23,7 +23,7 @@ pub fn new(kind: Kind, name: &str, namespace: &str, spec: Value) -> Value {
 pub fn read(text: &str) -> Result<Value, Invalid> {
     let draft: Value =
         serde_json::from_str(text).map_err(|error| invalid!("the draft: {error}"))?;
-    let is_run = [EXPERIMENT, WORKFLOW, SCHEDULE].contains(&lint::kind_of(&draft)?);
+    let is_run = lint::RUNS.contains(&lint::kind_of(&draft)?);
     if !is_run || !draft["metadata"].is_object() || !draft["spec"].is_object() {
         return Err(invalid!(
             "give an Experiment, a Workflow or a Schedule, with its metadata and its spec"
@@ -57,12 +57,12 @@ pub fn of_fault(fault: &Fault, namespace: &str) -> Value {
 
 pub fn blank_experiment(fault: &Fault) -> Value {
     let mut spec = json!({"selector": fault.reach.blank_selector(), "fault": {&fault.key: {}}});
-    suit(&mut spec, fault);
+    adapt_to(&mut spec, fault);
     spec
 }
 
 /// Changes what an Experiment has that cannot go with this fault.
-pub fn suit(experiment: &mut Value, fault: &Fault) {
+pub fn adapt_to(experiment: &mut Value, fault: &Fault) {
     let Some(fields) = experiment.as_object_mut() else {
         return;
     };
@@ -71,9 +71,9 @@ pub fn suit(experiment: &mut Value, fault: &Fault) {
             .get("selector")
             .is_some_and(|given| given[reach.key()].is_object())
     };
-    // Most faults can hit a node too, and a cloud's instance can be found by its node.
-    if !selects(fault.reach) && !selects(Reach::Nodes) {
-        fields.insert("selector".into(), fault.reach.blank_selector());
+    let keeps_targets = selects(fault.reach) || (fault.may_hit_nodes && selects(Reach::Nodes));
+    if !keeps_targets {
+        clear_targets(fields, fault.reach);
     }
     if !fault.takes_peers {
         fields.shift_remove("peers");
@@ -83,6 +83,20 @@ pub fn suit(experiment: &mut Value, fault: &Fault) {
     } else {
         fields.entry("duration").or_insert(DEFAULT_DURATION.into());
     }
+}
+
+/// A blank selector matches everything, so the mode goes back to one victim.
+pub fn clear_targets(experiment: &mut Map<String, Value>, reach: Reach) {
+    experiment.insert("selector".into(), reach.blank_selector());
+    for key in ["mode", "count", "percent"] {
+        experiment.shift_remove(key);
+    }
+}
+
+/// The first of `stem-1`, `stem-2` and so on that is free.
+pub fn free_name(stem: &str, is_taken: impl Fn(&String) -> bool) -> String {
+    let mut numbered = (1..).map(|number| format!("{stem}-{number}"));
+    numbered.find(|name| !is_taken(name)).unwrap_or_default()
 }
 
 /// Only the spec is taken. A label could hand the copy to the original's schedule, or to Argo CD.
@@ -103,6 +117,16 @@ pub fn copy_of(kind: Kind, original: &Resource<Value>) -> Value {
 /// A file's resource, without what a cluster has added to it.
 pub fn of_file(resource: &Value, own_namespace: &str) -> Result<Value, Invalid> {
     let given = &resource["metadata"];
+    // The draft is built anew, and a key in the wrong place must not just vanish from it.
+    let known = ["apiVersion", "kind", "metadata", "spec", "status"];
+    let mut keys = resource.as_object().into_iter().flat_map(Map::keys);
+    if let Some(key) = keys.find(|key| !known.contains(&key.as_str())) {
+        let key = faultd_proto::text::quoted(key);
+        return Err(invalid!(
+            "unknown field {key} beside spec; is it indented too little?"
+        ));
+    }
+    lint::check_metadata(lint::kind_of(resource)?, given)?;
     let name = files::name_of(resource).trim_end_matches('-');
     let namespace = given["namespace"].as_str().unwrap_or(own_namespace);
     let mut draft = new(

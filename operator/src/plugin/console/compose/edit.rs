@@ -4,10 +4,11 @@ use faultd_proto::{Invalid, invalid};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::experiment_form::CHECK_KINDS;
 use super::fields::{child, remove, slot};
 use super::{draft, steps};
 use crate::cluster::SCHEDULE;
-use crate::plugin::console::faults;
+use crate::plugin::console::faults::{self, Reach};
 
 /// On Tuesdays, when people are at work.
 const DEFAULT_TIMETABLE: &str = "0 10 * * 2";
@@ -32,6 +33,14 @@ pub enum Edit {
     },
     /// Of the Experiment, or the entry of `also`, that is there.
     Fault {
+        at: String,
+        key: String,
+    },
+    Reach {
+        at: String,
+        reach: Reach,
+    },
+    CheckKind {
         at: String,
         key: String,
     },
@@ -72,6 +81,17 @@ impl Edit {
             Self::Push { at, value } => push(draft, at, value.clone())?,
             Self::Remove { at } => remove(draft, at)?,
             Self::Fault { at, key } => set_fault(draft, at, key)?,
+            Self::Reach { at, reach } => {
+                if let Some(experiment) = slot(draft, at)?.as_object_mut() {
+                    draft::clear_targets(experiment, *reach);
+                }
+            }
+            Self::CheckKind { at, key } => {
+                for (kind, _) in CHECK_KINDS {
+                    remove(draft, &child(at, kind))?;
+                }
+                *slot(draft, &child(at, key))? = json!({});
+            }
             Self::Mode { at, mode } => set_mode(draft, at, mode)?,
             Self::AddStep { at, kind } => steps::add(draft, at, kind)?,
             Self::MoveStepUp { list, index } => {
@@ -114,7 +134,7 @@ fn set_fault(draft: &mut Value, at: &str, key: &str) -> Result<(), Invalid> {
     *slot(draft, &child(at, "fault"))? = json!({key: {}});
     let owner = slot(draft, at)?;
     if owner["selector"].is_object() {
-        draft::suit(owner, fault);
+        draft::adapt_to(owner, fault);
     }
     Ok(())
 }

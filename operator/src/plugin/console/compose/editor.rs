@@ -47,14 +47,14 @@ pub fn whole(draft: &Value, inventory: &Inventory, review: Option<&Review>) -> M
             }
             div.columns.editor {
                 form.panel #draft autocomplete="off" {
-                    @for gap in &inventory.gaps {
+                    @if let Some(gap) = &inventory.gap {
                         (states::note(Tone::Quiet, &format!("Not everything can be suggested. {gap}")))
                     }
                     section aria-label="Name" { div.fields { (identity(&form, is_scheduled)) } }
                     @if is_scheduled {
                         section #timetable aria-label="Schedule" {
                             h2 { "Schedule" }
-                            div.fields { (form.some("/spec", &shape::SCHEDULE, &["schedule", "timeZone"])) }
+                            div.fields { (form.fields_named("/spec", &shape::SCHEDULE, &["schedule", "timeZone"])) }
                             (form.group("/spec", &shape::SCHEDULE, &["schedule", "timeZone", "experiment", "workflow"]))
                         }
                     }

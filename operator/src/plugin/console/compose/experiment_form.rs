@@ -3,8 +3,9 @@
 use std::cmp::Reverse;
 
 use maud::{Markup, html};
-use serde_json::{Value, json};
+use serde_json::json;
 
+use super::draft::free_name;
 use super::edit::Edit;
 use super::fields::child;
 use super::form::{Form, add_button, label_of, switch};
@@ -22,7 +23,7 @@ const MODES: [(&str, &str); 5] = [
     ("upToPercent", "Up to a share"),
 ];
 
-const CHECK_KINDS: [(&str, &str); 5] = [
+pub const CHECK_KINDS: [(&str, &str); 5] = [
     ("http", "HTTP"),
     ("prometheus", "Prometheus"),
     ("workload", "Workload"),
@@ -42,7 +43,7 @@ impl Form<'_> {
         // A field that has a value is shown, even where it makes no sense, so that it can be cleared.
         let shown = |key, makes_sense: bool| {
             let is_shown = makes_sense || !self.value(&child(at, key)).is_null();
-            html! { @if is_shown { (self.some(at, &shape::EXPERIMENT, &[key])) } }
+            html! { @if is_shown { (self.fields_named(at, &shape::EXPERIMENT, &[key])) } }
         };
         let mode = self.value(&child(at, "mode")).as_str().unwrap_or("one");
         html! {
@@ -95,9 +96,9 @@ impl Form<'_> {
     fn reach(&self, experiment: &str) -> Markup {
         let at = child(experiment, "selector");
         let option = |reach: Reach| {
-            let edit = Edit::Put {
-                at: at.clone(),
-                value: reach.blank_selector(),
+            let edit = Edit::Reach {
+                at: experiment.into(),
+                reach,
             };
             let is_chosen = !self.value(&at)[reach.key()].is_null();
             (edit, reach.title().to_owned(), is_chosen)
@@ -140,8 +141,9 @@ impl Form<'_> {
     pub fn checks(&self, owner: &str) -> Markup {
         let at = child(owner, "checks");
         let given = self.value(&at).as_array().map_or(&[][..], Vec::as_slice);
-        let mut numbered = (1..).map(|number| format!("check-{number}"));
-        let name = numbered.find(|name| given.iter().all(|check| check["name"] != *name));
+        let name = free_name("check", |name| {
+            given.iter().any(|check| check["name"] == *name)
+        });
         html! {
             section aria-label="Checks" {
                 h2 { "Checks" }
@@ -162,12 +164,9 @@ impl Form<'_> {
     pub fn check(&self, at: &str) -> Markup {
         let check = self.value(at);
         let option = |(key, word): (&str, &str)| {
-            let mut value = check.as_object().cloned().unwrap_or_default();
-            value.retain(|known, _| CHECK_KINDS.iter().all(|(kind, _)| kind != known));
-            value.insert(key.into(), json!({}));
-            let edit = Edit::Put {
+            let edit = Edit::CheckKind {
                 at: at.into(),
-                value: Value::Object(value),
+                key: key.into(),
             };
             (edit, word.to_owned(), !check[key].is_null())
         };
@@ -175,7 +174,7 @@ impl Form<'_> {
         placed.push("name");
         html! {
             div.fields {
-                (self.some(at, &shape::CHECK, &["name"]))
+                (self.fields_named(at, &shape::CHECK, &["name"]))
                 (switch(at, "Kind of check", "", CHECK_KINDS.map(option).into()))
             }
             @for (key, _) in CHECK_KINDS {

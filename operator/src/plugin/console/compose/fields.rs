@@ -163,8 +163,10 @@ impl Spelling {
                     "value:\n  {}",
                     last.trim_end_matches('\n').replace('\n', "\n  ")
                 );
-                let mut documents = human::manifests(format!("{document}\n").as_bytes())?;
-                Ok(documents.pop().unwrap_or_default()["value"].take())
+                match &human::manifests(format!("{document}\n").as_bytes())?[..] {
+                    [only] => Ok(only["value"].clone()),
+                    _ => Err(invalid!("give one value, not several documents")),
+                }
             }
         }
     }

@@ -71,7 +71,7 @@ impl Form<'_> {
     }
 
     /// The fields with these keys, in that order.
-    pub fn some(&self, at: &str, fields: &[Field], keys: &[&str]) -> Markup {
+    pub fn fields_named(&self, at: &str, fields: &[Field], keys: &[&str]) -> Markup {
         let named = |key: &&str| fields.iter().find(|field| field.key == *key);
         html! { @for field in keys.iter().filter_map(named) { (self.field(at, field)) } }
     }

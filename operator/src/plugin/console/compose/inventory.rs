@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::draft;
 use crate::api::check_label;
-use crate::cluster::{Cluster, DEPLOYMENT, Node, POD, Pod, SERVICE, Service};
+use crate::cluster::{Cluster, DEPLOYMENT, Meta, NAMESPACE, POD, Pod, SERVICE, Service};
 use crate::plugin::console::live::Trouble;
 use crate::plugin::console::views::states;
 use crate::plugin::console::{Console, faults};
@@ -26,6 +26,11 @@ const PASSING_LABELS: [&str; 5] = [
     "apps.kubernetes.io/pod-index",
 ];
 
+#[derive(serde::Deserialize)]
+struct AnyObject {
+    metadata: Meta,
+}
+
 /// The latest one, for each set of namespaces.
 #[derive(Default)]
 pub struct Inventories(Mutex<HashMap<BTreeSet<String>, (Instant, Arc<Inventory>)>>);
@@ -37,7 +42,7 @@ pub struct Inventory {
     /// How many running pods have each label.
     pub labels: BTreeMap<(String, String), usize>,
     /// Why some of it is missing.
-    pub gaps: BTreeSet<String>,
+    pub gap: Option<String>,
 }
 
 /// The list that suits the field at this pointer.
@@ -72,10 +77,8 @@ impl Inventory {
     /// Only the first gap is told. With few rights, there would be one for each list.
     fn unless_missing<T: Default>(&mut self, result: anyhow::Result<T>) -> T {
         result.unwrap_or_else(|error| {
-            if self.gaps.is_empty() {
-                self.gaps
-                    .insert(states::explanation(&Trouble::from(&error)));
-            }
+            self.gap
+                .get_or_insert(states::explanation(&Trouble::from(&error)));
             T::default()
         })
     }
@@ -106,8 +109,7 @@ impl Inventory {
             }
             self.add("services", name);
         }
-        // Only its metadata is read, as a Node's is.
-        let deployments = cluster.list::<Node>(DEPLOYMENT, namespace, "").await;
+        let deployments = cluster.list::<AnyObject>(DEPLOYMENT, namespace, "").await;
         for deployment in self.unless_missing(deployments) {
             self.add("deployments", deployment.metadata.name);
         }
@@ -123,9 +125,7 @@ impl Inventory {
                 self.add("node-labels", format!("{key}={value}"));
             }
         }
-        let namespaces = cluster
-            .list_metadata::<Node>(crate::cluster::NAMESPACE)
-            .await;
+        let namespaces = cluster.list_metadata::<AnyObject>(NAMESPACE).await;
         for namespace in self.unless_missing(namespaces) {
             self.add("namespaces", namespace.metadata.name);
         }
@@ -137,7 +137,7 @@ impl Console {
     pub async fn inventory_for(&self, draft: &Value) -> Arc<Inventory> {
         let own = draft::namespace(draft);
         let mut namespaces =
-            crate::api::contents::reach(faults::experiments_in(&draft["spec"]), own);
+            crate::api::contents::reach(faults::written_experiments(&draft["spec"]), own);
         namespaces.retain(|name| check_label("", name).is_ok());
         let cache = || {
             self.inventories

@@ -35,8 +35,10 @@ pub fn page() -> Markup {
 /// Read as the command for that kind of file reads it: `run` for faultd's, `convert` for the others.
 pub fn read(text: &str) -> Result<Vec<(String, Converted)>, Invalid> {
     let mut resources = files::without_lists(human::documents(text.as_bytes())?);
-    if resources.iter().all(files::is_faultds) {
-        resources = files::without_lists(human::manifests(text.as_bytes())?);
+    if resources.iter().any(files::is_faultds) {
+        resources.retain(|resource| !files::is_faultds(resource));
+        let own = files::without_lists(human::manifests(text.as_bytes())?);
+        resources.splice(..0, own.into_iter().filter(files::is_faultds));
     }
     if resources.len() > MAX_RESOURCES {
         return Err(faultd_proto::invalid!(

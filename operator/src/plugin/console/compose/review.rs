@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::draft;
 use super::edit::Edit;
 use crate::api::preview::{Outlook, Status};
-use crate::cluster::{SCHEDULE, code_of};
+use crate::cluster::{EXPERIMENT, SCHEDULE, code_of};
 use crate::plugin::console::live::Trouble;
 use crate::plugin::console::views::parts::counted;
 use crate::plugin::console::views::states;
@@ -60,7 +60,9 @@ pub fn show(review: &Review, draft: &Value) -> Markup {
         .iter()
         .any(|outlook| outlook.victims == 0);
     // What stops a run now may be gone by a schedule's first tick.
-    let may_start = is_scheduled || (answer.barrier.is_empty() && !hits_nobody);
+    // A workflow's step may not be taken, or an earlier one may make its pods.
+    let is_doomed = hits_nobody && draft["kind"] == EXPERIMENT.name;
+    let may_start = is_scheduled || (answer.barrier.is_empty() && !is_doomed);
     html! {
         h2 { "Who would be hit" }
         @if answer.experiments.is_empty() { p.soft { "It has no fault." } }
@@ -86,7 +88,7 @@ fn outlook(outlook: &Outlook) -> Markup {
     html! {
         p { (Tone::Fault.badge(&outlook.fault)) " " (outlook.resource.trim_start_matches(", ")) }
         @if outlook.victims == 0 {
-            (states::note(Tone::Doubt, "Nothing would be hit, so the run would fail. Change the targets."))
+            (states::note(Tone::Doubt, "Nothing would be hit now, and that fails a run."))
         } @else {
             p { (outlook.odds()) "." }
             div.scrolls tabindex="0" role="group" aria-label="Candidates" {

@@ -20,7 +20,6 @@ pub enum Shape {
     Pairs,
     List(Box<Shape>),
     Group(Vec<Field>),
-    Check,
     Fault,
     /// Anything, as YAML.
     Any,
@@ -134,7 +133,6 @@ fn shape_of(schema: &Value) -> Shape {
         Some("boolean") => Shape::Flag,
         Some("array") => Shape::List(shape_of(&schema["items"]).into()),
         Some("object") if schema["additionalProperties"].is_object() => Shape::Pairs,
-        Some("object") if schema["properties"]["failureThreshold"].is_object() => Shape::Check,
         Some("object") if schema["properties"].is_object() => Shape::Group(of_schema(schema)),
         _ => Shape::Any,
     }

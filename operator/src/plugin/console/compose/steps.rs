@@ -11,7 +11,7 @@ use crate::cluster::{EXPERIMENT, SCHEDULE, WORKFLOW};
 use crate::plugin::console::faults;
 
 /// Each `templateType` that can be added, and what its button says.
-pub const KINDS: [(&str, &str); 9] = [
+pub const KINDS: [(&str, &str); 10] = [
     ("Experiment", "Fault"),
     ("Suspend", "Wait"),
     ("Check", "Check"),
@@ -21,6 +21,7 @@ pub const KINDS: [(&str, &str); 9] = [
     ("Serial", "In turn"),
     ("Parallel", "All at once"),
     ("Pick", "One at random"),
+    ("Schedule", "At each tick"),
 ];
 
 /// The fields that are the workflow's own, once an Experiment becomes a step.
@@ -101,10 +102,7 @@ pub fn add(draft: &mut Value, list: &str, kind: &str) -> Result<(), Invalid> {
     let (_, word) = found.ok_or_else(|| invalid!("there is no such kind of step"))?;
     let taken = names(draft);
     let stem = word.to_lowercase().replace(' ', "-");
-    let mut numbered = (1..).map(|number| format!("{stem}-{number}"));
-    let name = numbered
-        .find(|name| !taken.contains(name))
-        .unwrap_or(stem.clone());
+    let name = draft::free_name(&stem, |name| taken.contains(name));
     let mut template = json!({"name": name, "templateType": kind});
     match kind {
         "Experiment" => {
@@ -113,6 +111,10 @@ pub fn add(draft: &mut Value, list: &str, kind: &str) -> Result<(), Invalid> {
         "Suspend" => template["deadline"] = "1m".into(),
         "Check" => template["check"] = json!({"http": {}}),
         "Task" => template["task"] = json!({"container": {"image": "busybox", "args": ["true"]}}),
+        "Schedule" => {
+            template["schedule"] = json!({"schedule": "@every 1m"});
+            template["deadline"] = "10m".into();
+        }
         "Http" => template["http"] = json!({}),
         "Silence" => template["silence"] = json!({"matchers": [{}], "duration": "30m"}),
         _ => {}

@@ -231,3 +231,42 @@ fn a_pasted_secret_is_not_shown_back() {
         );
     }
 }
+
+#[test]
+fn a_pasted_key_in_the_wrong_place_is_an_error_and_does_not_vanish() {
+    let mut stray = delay();
+    stray["checks"] = json!([]);
+    let mut misspelt = delay();
+    misspelt["metadata"]["namspace"] = "staging".into();
+    for (resource, key) in [(stray, "checks"), (misspelt, "namspace")] {
+        let error = draft::of_file(&resource, "shop").unwrap_err();
+        assert!(error.0.contains(key), "{error}");
+    }
+}
+
+#[test]
+fn a_switch_keeps_what_was_typed_and_never_turns_some_targets_into_all() {
+    let at = || "/spec".to_owned();
+    let fault = |key: &str| Edit::Fault {
+        at: at(),
+        key: key.into(),
+    };
+    let mut draft = delay();
+    draft["spec"]["mode"] = "all".into();
+    draft["spec"]["selector"] = json!({"pods": {"labels": {"app": "web"}}});
+    draft["spec"]["checks"] = json!([{"name": "site", "http": {}, "recoverWithin": "1m"}]);
+    let tcp = Edit::CheckKind {
+        at: "/spec/checks/0".into(),
+        key: "tcp".into(),
+    };
+    let spec = &edited(draft.clone(), &[fault("cpu"), tcp])["spec"];
+    assert_eq!(spec["selector"], draft["spec"]["selector"]);
+    assert_eq!(
+        spec["checks"],
+        json!([{"name": "site", "recoverWithin": "1m", "tcp": {}}])
+    );
+
+    let spec = &edited(draft, &[fault("systemdStop"), fault("podDelete")])["spec"];
+    assert_eq!(spec["selector"], json!({"pods": {}}));
+    assert_eq!(spec["mode"], Value::Null);
+}

@@ -111,13 +111,14 @@ impl Tree<'_> {
             };
             let branch = fields_in(template_fields(), "conditionalBranches");
             items.push(html! {
-                @if !ending.is_empty() { div.fields.single { (form.some(&item, branch, &["expression"])) } }
+                @if !ending.is_empty() { div.fields.single { (form.fields_named(&item, branch, &["expression"])) } }
                 (self.step(&format!("{item}{ending}"), buttons))
             });
         }
         let is_finally = at.ends_with("/finally");
-        let is_allowed =
-            |(kind, _): &(&str, &str)| !is_finally || !["Experiment", "Silence"].contains(kind);
+        let is_allowed = |(kind, _): &(&str, &str)| {
+            !is_finally || !["Experiment", "Silence", "Schedule"].contains(kind)
+        };
         html! {
             div.steps {
                 @for item in items { (item) }
@@ -151,7 +152,7 @@ impl Tree<'_> {
             details.box open id={ "step:" (at) } aria-label=(name) {
                 summary { strong { (name) } " " span.tag { (word.map_or(kind, |(_, word)| word)) } }
                 div.actions.corner { (buttons) }
-                div.fields { (form.some(&at, fields, &["name", "deadline"])) }
+                div.fields { (form.fields_named(&at, fields, &["name", "deadline"])) }
                 @match kind {
                     "Experiment" => (form.experiment(&child(&at, &part))),
                     "Check" => (form.check(&child(&at, &part))),

@@ -14,6 +14,7 @@ use serde_json::{Value, json};
 
 use super::{Named, Refusal, Shared, presses};
 use crate::api::Resource;
+use crate::api::schedule::request_number;
 use crate::cluster::{Kind, SCHEDULE, code_of, unless};
 use crate::plugin::console::Console;
 use crate::plugin::console::compose::draft;
@@ -99,16 +100,20 @@ impl Console {
             name = run::with_suffix(&name, &press[..SUFFIX_LENGTH]);
             draft["metadata"]["name"] = name.as_str().into();
         }
-        match self.session.cluster.create(kind, &namespace, draft).await {
-            Ok(_) => {}
-            Err(error) => match code_of(&error) {
-                Some(409) if kind != SCHEDULE => {}
+        let cluster = &self.session.cluster;
+        if let Err(error) = cluster.create(kind, &namespace, draft).await {
+            match code_of(&error) {
+                // A quota answers so too.
+                Some(409) if kind != SCHEDULE => {
+                    let earlier = cluster.get::<Value>(kind, &namespace, &name).await?;
+                    earlier.ok_or(error)?;
+                }
                 Some(400..500) => return Err(error),
                 _ => {
                     let doubt = "it is not known whether it was made; another press is safe";
                     return Err(error.context(doubt));
                 }
-            },
+            }
         }
         Ok(address(kind, &namespace, &name))
     }
@@ -120,7 +125,13 @@ impl Console {
         press: &str,
     ) -> anyhow::Result<String> {
         if kind == SCHEDULE {
-            self.session.place_request(&found.metadata).await?;
+            // If there has been a request since the first try, that try's answer was only lost.
+            let latest = request_number(&found.metadata).to_string();
+            let first_try = format!("{press} began");
+            let at_first = self.presses.once(&first_try, async { Ok(latest.clone()) });
+            if at_first.await? == latest {
+                self.session.place_request(&found.metadata).await?;
+            }
             return Ok(address(
                 kind,
                 &found.metadata.namespace,

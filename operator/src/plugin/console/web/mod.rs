@@ -22,7 +22,8 @@ use super::live::Trouble;
 use super::views::states;
 use crate::api::check_label;
 use crate::api::request::check_name;
-use crate::cluster::{EXPERIMENT, Kind, SCHEDULE, WORKFLOW};
+use crate::cluster::Kind;
+use crate::plugin::lint;
 
 /// A form is larger than the text in it, and the API server takes no object over 1.5 MiB.
 const MAX_FORM_BYTES: usize = 8 << 20;
@@ -76,7 +77,7 @@ impl Named {
     fn kind(&self) -> anyhow::Result<Kind> {
         check_label("the namespace", &self.namespace)?;
         check_name("the name", &self.name)?;
-        let mut kinds = [EXPERIMENT, WORKFLOW, SCHEDULE].into_iter();
+        let mut kinds = lint::RUNS.into_iter();
         let kind = kinds.find(|kind| kind.plural == self.kind);
         kind.ok_or_else(|| anyhow::anyhow!("there is no such page"))
     }

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use sha2::{Digest, Sha256};
 use tokio::sync::OnceCell;
 
-/// For each press that has been carried out, the address of what came of it.
+/// For each press that has been carried out, what came of it.
 #[derive(Default)]
 pub struct Presses(Mutex<HashMap<String, Arc<OnceCell<String>>>>);
 
