@@ -23,7 +23,7 @@ export function demoFile(name: string): string {
 
 /** The arguments are split at spaces. */
 export function kubectl(line: string, input = ""): string {
-  return execFileSync("kubectl", line.split(" "), { input, encoding: "utf8", stdio: "pipe" });
+  return execFileSync("kubectl", line.split(" "), { input, encoding: "utf8", stdio: "pipe", maxBuffer: 1 << 26 });
 }
 
 export function get(what: string): Resource {

@@ -1,6 +1,6 @@
-//! The faults that agents have on, and that no run accounts for.
+//! The faults that agents have on, for someone who sees only the runs of some namespaces.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
 
@@ -15,16 +15,24 @@ status! {
         pub home: String,
         /// Whether this one was asked for there.
         pub is_whole: bool,
-        /// The first of the faults that were injected by hand, and their number.
-        pub by_hand: Vec<ByHand>,
-        pub by_hand_count: usize,
+        /// When the agents were asked.
+        pub time: Timestamp,
+        /// The asker's own Experiments that had a fault on, each as namespace/name.
+        pub runs: BTreeSet<String>,
+        /// The first of all the other faults, and their number.
+        pub others: Vec<OtherFault>,
+        pub other_count: usize,
         /// The zone of each node that has a fault on, and is in one.
         pub zones: BTreeMap<String, String>,
         /// How many agents did not answer, and so may have more.
         pub silent: usize,
+        /// How many nodes have none. A fault outlasts its agent for a while.
+        pub agentless: usize,
     }
 
-    pub struct ByHand {
+    pub struct OtherFault {
+        /// Otherwise a run in another namespace has it on, and neither that nor its settings are told.
+        pub is_by_hand: bool,
         pub uid: String,
         pub node: String,
         /// Empty if it is on no pod.

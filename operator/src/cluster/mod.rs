@@ -255,12 +255,19 @@ impl Cluster {
     }
 
     /// Whether RBAC lets the caller do that.
-    pub async fn may(&self, verb: &str, kind: Kind, namespace: &str) -> anyhow::Result<bool> {
+    pub async fn may(
+        &self,
+        verb: &str,
+        kind: Kind,
+        namespace: &str,
+        name: &str,
+    ) -> anyhow::Result<bool> {
         let question = serde_json::json!({"spec": {"resourceAttributes": {
             "verb": verb,
             "group": kind.group,
             "resource": kind.plural,
             "namespace": namespace,
+            "name": name,
         }}});
         let review = self.create(ACCESS_REVIEW, "", question).await?;
         Ok(review["status"]["allowed"] == true)

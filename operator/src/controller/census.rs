@@ -1,7 +1,6 @@
 //! Asks every agent which faults it has on. Only a Preview starts that, so it costs nothing while
 //! nobody looks.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -14,8 +13,8 @@ use tokio::time::Instant;
 
 use super::Context;
 use super::agents::CallError;
-use crate::api::census::{ByHand, Census};
-use crate::api::{EXPERIMENT_LABEL, clipped};
+use crate::api::census::{Census, OtherFault};
+use crate::api::{EXPERIMENT_LABEL, clipped, now};
 
 /// However many people ask, the agents are asked no more often than this.
 const MAX_AGE: Duration = Duration::from_secs(3);
@@ -36,9 +35,9 @@ pub struct Memory(Mutex<Option<(Instant, Arc<Round>)>>);
 /// What all the agents said.
 #[derive(Default)]
 struct Round {
-    by_hand: Vec<ByHand>,
-    /// The namespace and the node of every fault, the operator's too.
-    places: BTreeSet<(String, String)>,
+    time: Timestamp,
+    /// Each with its Experiment, if it is the operator's.
+    faults: Vec<(Option<String>, OtherFault)>,
     silent: usize,
 }
 
@@ -53,21 +52,38 @@ impl Context {
             "" => self.tenancy.may_reach_nodes(from),
             _ => self.tenancy.permit_reach(from, namespace).is_ok(),
         };
-        let by_hand = round.by_hand.iter();
-        let by_hand = by_hand.filter(|fault| is_visible(&fault.namespace));
-        let places = round.places.iter().filter(|(space, _)| is_visible(space));
-        let zones = places.filter_map(|(_, node)| {
-            let zone = nodes.get(node)?.metadata.zone()?;
-            Some((node.clone(), zone.clone()))
-        });
-        Ok(Census {
+        let mut census = Census {
             home: self.namespace.clone(),
             is_whole,
-            by_hand_count: by_hand.clone().count(),
-            by_hand: by_hand.take(MAX_LISTED).cloned().collect(),
-            zones: zones.collect(),
+            time: round.time,
             silent: round.silent,
-        })
+            agentless: nodes
+                .keys()
+                .filter(|node| !self.agents.runs_on(node))
+                .count(),
+            ..Census::default()
+        };
+        let own = format!("{from}/");
+        for (run, fault) in &round.faults {
+            if !is_visible(&fault.namespace) {
+                continue;
+            }
+            if let Some(zone) = nodes.get(&fault.node).and_then(|node| node.metadata.zone()) {
+                census.zones.insert(fault.node.clone(), zone.clone());
+            }
+            match run {
+                Some(run) if is_whole || run.starts_with(&own) => {
+                    _ = census.runs.insert(run.clone())
+                }
+                _ => {
+                    census.other_count += 1;
+                    if census.others.len() < MAX_LISTED {
+                        census.others.push(fault.clone());
+                    }
+                }
+            }
+        }
+        Ok(census)
     }
 
     async fn recent_round(&self) -> Arc<Round> {
@@ -85,6 +101,7 @@ impl Context {
     async fn ask_all(&self) -> Round {
         let agents = self.agents.all();
         let mut round = Round {
+            time: now(),
             silent: agents.len(),
             ..Round::default()
         };
@@ -99,12 +116,15 @@ impl Context {
         while let Some((node, records)) = answers.next().await {
             if let Ok(records) = records {
                 round.silent -= 1;
-                round.add(&node, &records);
+                round
+                    .faults
+                    .extend(records.iter().map(|record| read(&node, record)));
             }
         }
+        // Those that were injected by hand come first, and each keeps its place from round to round.
         round
-            .by_hand
-            .sort_by(|one, other| (&one.node, &one.uid).cmp(&(&other.node, &other.uid)));
+            .faults
+            .sort_by_cached_key(|(run, fault)| (run.is_some(), fault.uid.clone()));
         round
     }
 
@@ -136,42 +156,38 @@ impl Context {
     }
 }
 
-impl Round {
-    fn add(&mut self, node: &str, records: &[v1::Experiment]) {
-        for record in records {
-            let target = record.resolved_target.clone().unwrap_or_default();
-            self.places
-                .insert((target.namespace.clone(), node.to_owned()));
-            if !is_the_operators(record) {
-                self.by_hand.push(by_hand(node, record, target));
-            }
-        }
-    }
-}
-
 /// The label alone could have been copied, with the request, from another record.
-fn is_the_operators(record: &v1::Experiment) -> bool {
-    record.labels.contains_key(EXPERIMENT_LABEL)
-        && record.uid.starts_with("k8s-")
-        && record.caller.starts_with("tls:")
+fn experiment_of(record: &v1::Experiment) -> Option<&String> {
+    let is_the_operators = record.uid.starts_with("k8s-") && record.caller.starts_with("tls:");
+    record
+        .labels
+        .get(EXPERIMENT_LABEL)
+        .filter(|_| is_the_operators)
 }
 
-fn by_hand(node: &str, record: &v1::Experiment, target: v1::ResolvedTarget) -> ByHand {
+fn read(node: &str, record: &v1::Experiment) -> (Option<String>, OtherFault) {
+    let target = record.resolved_target.clone().unwrap_or_default();
     let moment = |given| Timestamp::try_from(time::instant(given)?).ok();
-    let settings = record.fault.as_ref().map(human::describe);
-    ByHand {
+    let run = experiment_of(record).cloned();
+    let mut fault = OtherFault {
+        is_by_hand: run.is_none(),
         uid: record.uid.clone(),
         node: node.to_owned(),
         target: name_of(&target),
         namespace: target.namespace,
         fault: record.fault_name().to_owned(),
-        settings: clipped(&settings.unwrap_or_default(), MAX_TEXT_BYTES),
         state: record.standing().to_owned(),
-        caller: clipped(&record.caller, MAX_TEXT_BYTES),
         start_time: moment(record.create_time),
         deadline: moment(record.deadline),
-        evidence: clipped(record.findings(), MAX_TEXT_BYTES),
+        ..OtherFault::default()
+    };
+    if fault.is_by_hand {
+        let settings = record.fault.as_ref().map(human::describe);
+        fault.settings = clipped(&settings.unwrap_or_default(), MAX_TEXT_BYTES);
+        fault.caller = clipped(&record.caller, MAX_TEXT_BYTES);
+        fault.evidence = clipped(record.findings(), MAX_TEXT_BYTES);
     }
+    (run, fault)
 }
 
 fn name_of(target: &v1::ResolvedTarget) -> String {
@@ -193,7 +209,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_the_operators_own_records_are_left_out_and_no_header_is_told() {
+    fn only_the_operators_own_records_count_as_runs_and_no_header_is_told() {
         let fault = json!({"http": {"port": 80, "status": 503, "header": {"Key": "hunter2"}}});
         let record = |uid: &str, caller: &str| v1::Experiment {
             uid: uid.into(),
@@ -202,18 +218,13 @@ mod tests {
             fault: Some(human::parse(&fault).unwrap()),
             ..v1::Experiment::default()
         };
-        let mut round = Round::default();
-        round.add(
-            "node1",
-            &[
-                record("k8s-1", "tls:faultd-operator"),
-                record("k8s-2", "unix:uid=0,pid=7"),
-                record("copy", "tls:faultd-admin"),
-            ],
-        );
-        let uids: Vec<_> = round.by_hand.iter().map(|fault| &fault.uid).collect();
-        assert_eq!(uids, ["k8s-2", "copy"]);
-        let settings = &round.by_hand[0].settings;
-        assert!(settings.contains("503") && !settings.contains("hunter2"));
+        let (run, own) = read("node1", &record("k8s-1", "tls:faultd-operator"));
+        assert_eq!(run.unwrap(), "shop/slow");
+        assert_eq!(own.settings, "");
+        for (uid, caller) in [("k8s-2", "unix:uid=0,pid=7"), ("copy", "tls:faultd-admin")] {
+            let (run, fault) = read("node1", &record(uid, caller));
+            assert!(run.is_none() && fault.is_by_hand);
+            assert!(fault.settings.contains("503") && !fault.settings.contains("hunter2"));
+        }
     }
 }

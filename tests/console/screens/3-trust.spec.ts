@@ -34,6 +34,12 @@ test("a tenant gets a working console, and is told which rights are missing", as
   await expect(section(page, "zone-c")).toContainText("shop/db-1");
   await expect(page.locator("#connection")).toContainText(/shopLive/);
   await expect(page.locator("main")).not.toContainText(/payments|Asking/);
+  // Another namespace's run is not named, but its fault on the tenant's pod is shown.
+  const selector = { pods: { namespaces: ["shop"], names: ["search-1"] } };
+  create("Experiment", "from-afar", { ...load("10m"), selector }, { namespace: "payments" });
+  await expect(page.locator("#map")).toContainText("shop/search-1cpu, from another namespace");
+  await expect(page.locator("main")).not.toContainText("from-afar");
+  kubectl("-n payments delete experiment from-afar");
   await console.visit("/nodes");
   await expect(page.locator("main")).toContainText(/cannot get resource "controls".*faultd-stop-button/);
   await console.visit("/experiments/payments/lossy-gateway");

@@ -16,6 +16,22 @@ test("one run is stopped from its page, with a reason", async ({ page, launch })
   await expect(row(page, "shop/db-1")).toContainText("RECOVERED");
 });
 
+test("a workflow's node has not confirmed while the operator has yet to hear of its stop", async ({ page, launch }) => {
+  const step = { name: "busy", templateType: "Experiment", experiment: load("10m") };
+  create("Workflow", "unheard", { entry: "busy", templates: [step] });
+  const console = await launch();
+  const card = page.getByRole("listitem").filter({ hasText: /unheard.*left/ });
+  await button(card, "Stop").click();
+  const tile = nodeTiles(page).filter({ hasText: "stand-in-c1" });
+  await withoutOperator(async () => {
+    await button(page, "Stop this run").click();
+    await expect(card).toContainText("Asked to stop");
+    await console.visit("/stop");
+    await expect(tile).toContainText("Not confirmed");
+  });
+  await expect(tile).toContainText("c1Confirmed");
+});
+
 test("one namespace is halted and resumed, and the others go on", async ({ page, launch }) => {
   create("Experiment", "in-the-shop", load("10m"));
   await launch("-n", "shop");
@@ -61,7 +77,9 @@ test("the keyboard alone halts the cluster, and each node is shown confirming", 
   kubectl("-n faultd delete pod deaf --force");
   await page.getByRole("link", { name: "Now" }).click();
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("Nothing is being hit");
-  await expect(page.locator("#banners")).toContainText("The cluster is halted. 6 of 6 nodes confirmed.");
+  await expect(page.locator("#banners")).toContainText(
+    "The cluster is halted. 6 of 6 nodes confirmed. No agent runs on 2 other nodes.",
+  );
   await page.getByRole("link", { name: "Details" }).click();
   await button(page, "Resume").click();
   await button(page, "Lift the halt").click();

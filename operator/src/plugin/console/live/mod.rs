@@ -14,7 +14,7 @@ pub use self::mirror::Mirror;
 pub use self::polls::{Polled, Rights};
 use super::Console;
 use super::run::Run;
-use crate::api::census::Census;
+use crate::api::census::{Census, OtherFault};
 use crate::api::{PARENT_LABEL, Resource, control, now, parse, preview, schedule};
 use crate::cluster::{EXPERIMENT, Kind, NAMESPACE_CONTROL, SCHEDULE, WORKFLOW, code_of};
 
@@ -49,6 +49,8 @@ pub struct Trouble {
     pub message: String,
     /// RBAC said no. The message names the right that is missing.
     pub is_denial: bool,
+    /// The cluster has no such kind, as under an older chart.
+    pub is_absent: bool,
 }
 
 /// Whether the runs on a page are as they are in the cluster.
@@ -66,7 +68,11 @@ impl From<&anyhow::Error> for Trouble {
         let message = format!("{error:#}");
         // A quota and an admission policy refuse with 403 too.
         let is_denial = code_of(error) == Some(403) && message.contains(" cannot ");
-        Self { message, is_denial }
+        Self {
+            message,
+            is_denial,
+            is_absent: code_of(error) == Some(404),
+        }
     }
 }
 
@@ -121,6 +127,13 @@ impl Picture {
         }
     }
 
+    /// The workflow whose step this is, or else the run itself.
+    pub fn whole_of<'a>(&'a self, run: &'a Run) -> &'a Run {
+        let name = run.workflow();
+        let parent = name.and_then(|name| self.workflows.get(&run.meta.namespace, name));
+        parent.map_or(run, AsRef::as_ref)
+    }
+
     pub fn children_of(&self, run: &Run) -> Vec<Arc<Run>> {
         let is_child =
             |child: &&Arc<Run>| child.meta.labels.get(PARENT_LABEL) == Some(&run.meta.uid);
@@ -129,6 +142,36 @@ impl Picture {
 
     pub fn census(&self) -> Option<&Census> {
         self.answer.value()?.census.as_ref()
+    }
+
+    /// The faults that none of the runs here has on, and how many more there are.
+    pub fn other_faults(&self) -> (Vec<&OtherFault>, usize) {
+        let Some(census) = self.census() else {
+            return (Vec::new(), 0);
+        };
+        let sees_every_run = self.experiments.namespace.is_none();
+        let others = census.others.iter();
+        let others = others.filter(|fault| fault.is_by_hand || !sees_every_run);
+        let unlisted = census.other_count.saturating_sub(census.others.len());
+        (others.collect(), unlisted)
+    }
+
+    /// The Experiments of which an agent had a fault, though they are gone or had ended before.
+    pub fn lingering_runs(&self) -> Vec<&str> {
+        let Some(census) = self.census() else {
+            return Vec::new();
+        };
+        let lingers = |name: &&str| {
+            let (namespace, name) = name.split_once('/').unwrap_or_default();
+            let run = self.experiments.get(namespace, name);
+            run.is_none_or(|run| run.progress().end_time.is_some_and(|end| end < census.time))
+        };
+        census
+            .runs
+            .iter()
+            .map(String::as_str)
+            .filter(lingers)
+            .collect()
     }
 
     pub fn zone_of(&self, node: &str) -> Option<&String> {
@@ -160,14 +203,18 @@ impl Picture {
                 Freshness::Live => {}
             }
         }
-        match &self.answer {
-            // Statuses stand still without it, however well the API server answers.
-            Polled::Failed(trouble) if !trouble.is_denial => Freshness::Stale {
+        // Statuses stand still without the operator, however well the API server answers. And a
+        // halt that cannot be read must not pass for none.
+        let halts = self.namespace_controls.trouble.as_ref();
+        let troubles = [self.answer.trouble(), self.control.trouble(), halts];
+        let mut troubles = troubles.into_iter().flatten();
+        match troubles.find(|trouble| !trouble.is_denial && !trouble.is_absent) {
+            Some(trouble) => Freshness::Stale {
                 since: None,
                 why: trouble.message.clone(),
             },
-            _ if loading => Freshness::Loading,
-            _ => Freshness::Live,
+            None if loading || matches!(self.answer, Polled::Loading) => Freshness::Loading,
+            None => Freshness::Live,
         }
     }
 

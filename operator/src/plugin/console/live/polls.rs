@@ -8,6 +8,7 @@ use serde_json::json;
 
 use super::{Control, Picture, Trouble};
 use crate::api::census::CENSUS;
+use crate::api::control::{NAME, NAMESPACE_NAME};
 use crate::api::{after, now, preview};
 use crate::cluster::{CONTROL, Kind, NAMESPACE_CONTROL, code_of};
 use crate::plugin::console::Console;
@@ -39,10 +40,16 @@ impl<T> Polled<T> {
             _ => None,
         }
     }
+
+    pub fn trouble(&self) -> Option<&Trouble> {
+        match self {
+            Self::Failed(trouble) => Some(trouble),
+            _ => None,
+        }
+    }
 }
 
 /// For each halt, the right that the user lacks, if any.
-#[derive(Clone, Default)]
 pub struct Rights {
     pub cluster_halt: Option<String>,
     pub namespace_halt: Option<String>,
@@ -121,8 +128,9 @@ async fn ask_operator(console: Arc<Console>) -> anyhow::Result<preview::Status> 
 async fn read_rights(console: Arc<Console>) -> anyhow::Result<Rights> {
     let namespace = &console.session.namespace;
     Ok(Rights {
-        cluster_halt: missing_right(&console, CONTROL, "").await?,
-        namespace_halt: missing_right(&console, NAMESPACE_CONTROL, namespace).await?,
+        cluster_halt: missing_right(&console, CONTROL, "", NAME).await?,
+        namespace_halt: missing_right(&console, NAMESPACE_CONTROL, namespace, NAMESPACE_NAME)
+            .await?,
     })
 }
 
@@ -130,9 +138,15 @@ async fn missing_right(
     console: &Console,
     kind: Kind,
     namespace: &str,
+    name: &str,
 ) -> anyhow::Result<Option<String>> {
     for verb in ["patch", "get"] {
-        if !console.session.cluster.may(verb, kind, namespace).await? {
+        if !console
+            .session
+            .cluster
+            .may(verb, kind, namespace, name)
+            .await?
+        {
             return Ok(Some(format!("{verb} {}.faultd.io", kind.plural)));
         }
     }

@@ -170,7 +170,7 @@ fn banners(frame: &Frame) -> Markup {
             }
         }
         @if let Some(control) = picture.cluster_halt() {
-            (halt_banner(html! { strong { "The cluster is halted. " } (stop_button::progress(control)) }))
+            (halt_banner(html! { strong { "The cluster is halted. " } (stop_button::progress(picture, control)) }))
         }
         @if !halted.is_empty() {
             (halt_banner(html! {

@@ -7,7 +7,7 @@ use maud::{Markup, html};
 use super::parts::{address_of, counted};
 use super::states;
 use super::status::Tone;
-use crate::api::census::ByHand;
+use crate::api::census::OtherFault;
 use crate::plugin::console::live::Picture;
 use crate::plugin::console::run::Run;
 
@@ -21,15 +21,27 @@ pub struct Hit<'a> {
     pub node: &'a str,
     pub victim: &'a str,
     fault: &'a str,
-    /// None for a fault that was injected by hand.
-    run: Option<&'a Run>,
+    source: Source<'a>,
     /// Its agent has not said that the fault is on.
     is_unsure: bool,
 }
 
+enum Source<'a> {
+    Run(&'a Run),
+    Other(&'a OtherFault),
+}
+
+pub fn origin(fault: &OtherFault) -> &'static str {
+    if fault.is_by_hand {
+        "by hand"
+    } else {
+        "from another namespace"
+    }
+}
+
 type Nodes<'a> = BTreeMap<&'a str, Vec<&'a Hit<'a>>>;
 
-pub fn hits<'a>(runs: &[&'a Run], by_hand: &'a [ByHand]) -> Vec<Hit<'a>> {
+pub fn hits<'a>(runs: &[&'a Run], others: &[&'a OtherFault]) -> Vec<Hit<'a>> {
     let mut hits = Vec::new();
     for (run, status) in runs
         .iter()
@@ -43,15 +55,15 @@ pub fn hits<'a>(runs: &[&'a Run], by_hand: &'a [ByHand]) -> Vec<Hit<'a>> {
                 &victim.name
             },
             fault: status.fault_of(victim),
-            run: Some(run),
+            source: Source::Run(run),
             is_unsure: !victim.acted,
         }));
     }
-    hits.extend(by_hand.iter().map(|fault| Hit {
+    hits.extend(others.iter().map(|fault| Hit {
         node: &fault.node,
         victim: &fault.target,
         fault: &fault.fault,
-        run: None,
+        source: Source::Other(fault),
         is_unsure: false,
     }));
     hits
@@ -85,6 +97,9 @@ pub fn of(picture: &Picture, hits: &[Hit]) -> Markup {
                 (states::empty("No node has a victim.", html! { "Those that get one appear here." }))
             }
             div.zones { @for (name, nodes) in &zones { (zone(name, nodes)) } }
+            @if let Some(census) = picture.census().filter(|census| census.agentless > 0) {
+                p.soft { "No agent runs on " (counted(census.agentless, "node")) ", so none could be asked there." }
+            }
         }
     }
 }
@@ -117,13 +132,13 @@ fn node(name: &str, hits: &[&Hit]) -> Markup {
                 @for hit in hits.iter().take(MAX_VICTIMS) {
                     li {
                         (if hit.is_unsure { Tone::Doubt.icon() } else { Tone::Fault.icon() })
-                        @match hit.run {
-                            Some(run) => a href=(address_of(run)) { (hit.victim) },
-                            None => span { (hit.victim) },
+                        @match hit.source {
+                            Source::Run(run) => a href=(address_of(run)) { (hit.victim) },
+                            Source::Other(_) => span { (hit.victim) },
                         }
                         span.soft {
                             (hit.fault)
-                            @if hit.run.is_none() { ", by hand" }
+                            @if let Source::Other(fault) = hit.source { ", " (origin(fault)) }
                             @if hit.is_unsure { ", unconfirmed" }
                         }
                     }

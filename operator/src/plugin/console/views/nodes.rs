@@ -41,14 +41,12 @@ fn gather<'a>(picture: &'a Picture, status: &'a Status) -> BTreeMap<&'a str, Nod
         }
     }
     let victims = picture.experiments.all().flat_map(|run| run.victims_now());
-    let by_hand = picture
-        .census()
+    let others = picture
+        .other_faults()
+        .0
         .into_iter()
-        .flat_map(|census| &census.by_hand);
-    for name in victims
-        .map(|victim| &victim.node)
-        .chain(by_hand.map(|fault| &fault.node))
-    {
+        .map(|fault| &fault.node);
+    for name in victims.map(|victim| &victim.node).chain(others) {
         if let Some(node) = nodes.get_mut(name.as_str()) {
             node.faults += 1;
         }

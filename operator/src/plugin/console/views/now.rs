@@ -11,7 +11,7 @@ use super::map::{self, Hit};
 use super::parts::{self, address, address_of, counted, time_left};
 use super::status::{Tone, standing_badge};
 use super::{schedules, states};
-use crate::api::census::ByHand;
+use crate::api::census::OtherFault;
 use crate::cluster::SCHEDULE;
 use crate::plugin::console::live::{Picture, Polled};
 use crate::plugin::console::run::Run;
@@ -32,10 +32,10 @@ fn body(picture: &Picture) -> Markup {
     let mut hitting: Vec<&Run> = picture.experiments.all().map(AsRef::as_ref).collect();
     hitting.retain(|run| run.victims_now().next().is_some());
     hitting.sort_by_key(|run| Reverse(run.began()));
-    let by_hand = picture.census().map_or(&[][..], |census| &census.by_hand);
-    let hits = map::hits(&hitting, by_hand);
-    let faults = hitting.len() + picture.census().map_or(0, |census| census.by_hand_count);
-    let doubt = doubt_about_hand(picture);
+    let (others, unlisted) = picture.other_faults();
+    let hits = map::hits(&hitting, &others);
+    let faults = hitting.len() + others.len() + unlisted;
+    let doubt = doubt(picture);
     html! {
         div.heading {
             h1 { (headline(faults, &hits, doubt.is_none())) }
@@ -47,9 +47,9 @@ fn body(picture: &Picture) -> Markup {
                 @if faults > 0 {
                     ul.cards aria-label="Faults that are on" {
                         @for run in hitting.iter().take(MAX_CARDS) { (run_card(picture, run, now)) }
-                        @for fault in by_hand.iter().take(MAX_CARDS) { (hand_card(fault, now)) }
+                        @for fault in others.iter().take(MAX_CARDS) { (other_card(fault, now)) }
                     }
-                    @let shown = hitting.len().min(MAX_CARDS) + by_hand.len().min(MAX_CARDS);
+                    @let shown = hitting.len().min(MAX_CARDS) + others.len().min(MAX_CARDS);
                     @if faults > shown { p.soft { "and " (counted(faults - shown, "more fault")) } }
                 }
                 (map::of(picture, &hits))
@@ -64,7 +64,7 @@ fn headline(faults: usize, hits: &[Hit], is_sure: bool) -> String {
         let subject = if is_sure {
             "Nothing is being hit"
         } else {
-            "No run is hitting anything"
+            "No fault is known to be on"
         };
         return subject.into();
     }
@@ -83,8 +83,15 @@ fn headline(faults: usize, hits: &[Hit], is_sure: bool) -> String {
 }
 
 /// Why there may be faults that the page does not show.
-fn doubt_about_hand(picture: &Picture) -> Option<String> {
-    let unknown = "Faults that were injected by hand are not shown.";
+fn doubt(picture: &Picture) -> Option<String> {
+    let unknown = "Faults that were injected by hand, or from a namespace that you do not see, are not shown.";
+    let lingering = picture.lingering_runs();
+    if !lingering.is_empty() {
+        return Some(format!(
+            "A moment ago, agents still had faults of runs that are over or gone: {}.",
+            crate::api::clipped(&lingering.join(", "), 300)
+        ));
+    }
     let census = match &picture.answer {
         Polled::Loading => {
             return Some("Asking the agents for faults that were injected by hand…".into());
@@ -123,10 +130,7 @@ fn countdown(start: Option<Timestamp>, deadline: Option<Timestamp>, now: Timesta
 }
 
 fn run_card(picture: &Picture, run: &Run, now: Timestamp) -> Markup {
-    let parent = run
-        .workflow()
-        .and_then(|name| picture.workflows.get(&run.meta.namespace, name));
-    let whole = parent.map_or(run, AsRef::as_ref);
+    let whole = picture.whole_of(run);
     let status = run.experiment();
     let victims = run.victims_now().filter(|victim| victim.part == 0).count();
     let zones = status
@@ -151,14 +155,14 @@ fn run_card(picture: &Picture, run: &Run, now: Timestamp) -> Markup {
     }
 }
 
-fn hand_card(fault: &ByHand, now: Timestamp) -> Markup {
+fn other_card(fault: &OtherFault, now: Timestamp) -> Markup {
     html! {
         li.card {
-            div.heading { (Tone::Fault.badge(&fault.fault)) span.tag { "by hand" } }
+            div.heading { (Tone::Fault.badge(&fault.fault)) span.tag { (map::origin(fault)) } }
             h2 { (fault.target) }
             p.settings title=(fault.evidence) { (fault.settings) }
             p.soft { "on " (fault.node) }
-            p.soft { "UID " (fault.uid) ", by " (fault.caller) }
+            @if fault.is_by_hand { p.soft { "UID " (fault.uid) ", by " (fault.caller) } }
             @if fault.state == "RECOVERING" {
                 p.countdown { "ending" }
                 p.soft { (fault.evidence) }

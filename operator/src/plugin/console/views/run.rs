@@ -78,7 +78,9 @@ fn meaning(run: &Run, children: &[Arc<Run>]) -> &'static str {
     };
     let was_checked = has_checks(run) || children.iter().any(|child| has_checks(child));
     match run.progress().verdict {
-        Some(Verdict::Passed) if run.faults.is_empty() => "Every step succeeded. It had no fault.",
+        Some(Verdict::Passed) if run.victim_count() == 0 => {
+            "Every step succeeded, and no fault ran."
+        }
         Some(Verdict::Passed) if was_checked => {
             "Every victim had the fault, and every check held or recovered in time."
         }

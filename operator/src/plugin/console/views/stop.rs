@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use faultd_proto::policy::OUTAGES;
 use maud::{Markup, html};
 
 use super::frame::{Page, Section};
@@ -37,7 +38,7 @@ pub fn page(picture: &Picture) -> Page {
         h1 { "Stopping" }
         @if let Some(control) = picture.cluster_halt() {
             (halt(control, html! {
-                p.lead { (stop_button::progress(control)) }
+                p.lead { (stop_button::progress(picture, control)) }
                 @if stop_button::is_halt_answered(control) { (nodes(answers_to_halt(picture, control))) }
             }))
         }
@@ -76,7 +77,9 @@ fn is_stopped_lately(picture: &Picture, run: &Run) -> bool {
             let mut halts = picture.namespace_halts();
             let is_halted = picture.cluster_halt().is_some()
                 || halts.any(|halt| halt.metadata.namespace == run.meta.namespace);
-            is_ending || is_halted || run.is_asked_to_stop()
+            // A step hears of its workflow's stop only from the operator.
+            let whole = picture.whole_of(run);
+            is_ending || is_halted || run.is_asked_to_stop() || whole.is_asked_to_stop()
         }
     }
 }
@@ -120,7 +123,15 @@ fn answers_to_halt<'a>(picture: &'a Picture, control: &'a Control) -> BTreeMap<&
     let all = all.map(|node| (node, unnamed));
     let waiting = status.unconfirmed.iter().map(|node| (node, Word::Waiting));
     let confirmed = status.confirmed.iter().map(|node| (node, Word::Confirmed));
-    let words = all.chain(waiting).chain(confirmed);
+    // An agent knows nothing of its node's outage, such as a cordon.
+    let outages = picture.experiments.all().filter(|run| {
+        let is_outage = |fault: &String| OUTAGES.contains(&fault.as_str());
+        run.faults.iter().any(is_outage)
+    });
+    let outages = outages.flat_map(|run| run.victims_now());
+    let outages = outages.filter(|victim| !victim.node.is_empty());
+    let outages = outages.map(|victim| (&victim.node, Word::Waiting));
+    let words = all.chain(waiting).chain(confirmed).chain(outages);
     words.map(|(node, word)| (node.as_str(), word)).collect()
 }
 

@@ -5,7 +5,7 @@ use maud::{Markup, html};
 use super::frame::Frame;
 use super::parts::counted;
 use super::status::Tone;
-use crate::plugin::console::live::Control;
+use crate::plugin::console::live::{Control, Picture};
 
 pub fn button(frame: &Frame) -> Markup {
     html! {
@@ -22,8 +22,10 @@ pub fn button(frame: &Frame) -> Markup {
 }
 
 fn choices(frame: &Frame) -> Markup {
-    // Until the rights are known, the API server is left to refuse.
-    let rights = frame.picture.rights.value().cloned().unwrap_or_default();
+    // Until the rights are known, every choice is offered, and the API server is left to refuse.
+    let rights = frame.picture.rights.value();
+    let lacks_cluster = rights.and_then(|rights| rights.cluster_halt.as_ref());
+    let lacks_namespace = rights.and_then(|rights| rights.namespace_halt.as_ref());
     let namespace = frame.namespace;
     let is_narrow = frame.picture.experiments.namespace.is_some();
     let choice = |scope: &str, name: &str, effect: &str| {
@@ -42,22 +44,24 @@ fn choices(frame: &Frame) -> Markup {
             }
         }
     };
+    let may_halt_all_in_view =
+        rights.is_some() && (lacks_cluster.is_none() || (is_narrow && lacks_namespace.is_none()));
     html! {
-        @if rights.cluster_halt.is_none() {
+        @if lacks_cluster.is_none() {
             (choice("cluster", "Halt the cluster",
                 "Ends every run and every fault on every node. Nothing starts until someone resumes."))
         }
-        @if rights.namespace_halt.is_none() && (is_narrow || rights.cluster_halt.is_some()) {
+        @if lacks_namespace.is_none() && (is_narrow || !may_halt_all_in_view) {
             (choice("namespace", &format!("Halt {namespace}"),
                 "Ends the runs that are in this namespace or hit its pods, and starts none."))
         }
-        @if let Some(right) = &rights.cluster_halt {
-            @if rights.namespace_halt.is_some() || !is_narrow {
-                (choice("runs", "Stop every run",
-                    "Ends the runs that you see. Schedules go on, and so do faults that were injected by hand."))
-            }
+        @if !may_halt_all_in_view {
+            (choice("runs", "Stop every run",
+                "Ends the runs that you see. Schedules go on, and so do faults that were injected by hand."))
+        }
+        @if let Some(right) = lacks_cluster {
             (lack("the cluster", right))
-            @if let Some(right) = &rights.namespace_halt { (lack(namespace, right)) }
+            @if let Some(right) = lacks_namespace { (lack(namespace, right)) }
         }
     }
 }
@@ -76,13 +80,20 @@ pub fn is_halt_answered(control: &Control) -> bool {
     is_answered(control) || (is_scanning && is_recorded)
 }
 
-pub fn progress(control: &Control) -> String {
+pub fn progress(picture: &Picture, control: &Control) -> String {
     if !is_halt_answered(control) {
         return "The operator has not answered yet.".into();
     }
     let status = &control.status;
     let nodes = counted(status.agents, "node");
     let mut text = format!("{} of {nodes} confirmed.", status.confirmations());
+    let all = picture.nodes.value().map_or(0, |nodes| nodes.len());
+    if all > status.agents {
+        text += &format!(
+            " No agent runs on {}.",
+            counted(all - status.agents, "other node")
+        );
+    }
     if !status.stopping.is_empty() {
         text += &format!(" Waiting for {}.", counted(status.stopping.len(), "run"));
     }

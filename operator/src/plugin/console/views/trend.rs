@@ -44,6 +44,7 @@ pub fn recovery(run: &Run, name: &str) -> Recovery {
         let is_breached = check.finding.as_ref().is_some_and(|found| found.breach);
         worst = match (check.recovery_seconds, worst) {
             _ if is_breached => return Recovery::Never,
+            _ if check.failures > 0 => return Recovery::Unknown,
             (Some(seconds), Recovery::Took(known)) => Recovery::Took(seconds.max(known)),
             (Some(seconds), _) => Recovery::Took(seconds),
             (None, _) => worst,

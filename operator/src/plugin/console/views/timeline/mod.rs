@@ -30,7 +30,13 @@ pub fn of(run: &Run, children: &[Arc<Run>], view: View) -> Markup {
                 }
             }
             @if timeline.lanes.is_empty() {
-                p.soft { @if run.is_open() { "It has not started yet." } @else { "It never started." } }
+                p.soft {
+                    @match (run.progress().start_time, run.is_open()) {
+                        (None, true) => "It has not started yet.",
+                        (None, false) => "It never started.",
+                        (Some(_), _) => "Its status has no time at which a fault was seen to begin.",
+                    }
+                }
             } @else {
                 div.lanes {
                     div.lane { span.soft { "UTC" } (paint::axis(&timeline)) }
