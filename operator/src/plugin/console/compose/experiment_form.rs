@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use faultd_proto::policy::OUTAGES;
 use maud::{Markup, html};
 use serde_json::json;
 
@@ -32,8 +33,16 @@ pub const CHECK_KINDS: [(&str, &str); 5] = [
 ];
 
 /// What has a place of its own in the form.
-const PLACED: [&str; 8] = [
-    "fault", "duration", "peers", "selector", "mode", "count", "percent", "checks",
+const PLACED: [&str; 9] = [
+    "withoutBackstop",
+    "fault",
+    "duration",
+    "peers",
+    "selector",
+    "mode",
+    "count",
+    "percent",
+    "checks",
 ];
 
 impl Form<'_> {
@@ -52,6 +61,7 @@ impl Form<'_> {
                 (self.fault(at))
                 div.fields {
                     (shown("duration", fault.is_some_and(|fault| !fault.acts_once)))
+                    (shown("withoutBackstop", fault.is_some_and(|fault| OUTAGES.contains(&fault.name.as_str()))))
                     (shown("peers", fault.is_some_and(|fault| fault.takes_peers)))
                 }
             }

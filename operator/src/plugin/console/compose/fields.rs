@@ -130,7 +130,7 @@ impl Spelling {
         match (self, value) {
             (_, Value::Null) => Some(Vec::new()),
             (Self::Yaml, _) => Some(vec![yaml(value)]),
-            (Self::Text | Self::Number, _) | (Self::Flag, Value::Bool(_)) => {
+            (Self::Text, _) | (Self::Number, Value::Number(_)) | (Self::Flag, Value::Bool(_)) => {
                 Some(vec![line(value)?])
             }
             (Self::Lines, Value::String(text)) => {

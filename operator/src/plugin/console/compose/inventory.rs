@@ -33,7 +33,9 @@ struct AnyObject {
 
 /// The latest one, for each set of namespaces.
 #[derive(Default)]
-pub struct Inventories(Mutex<HashMap<BTreeSet<String>, (Instant, Arc<Inventory>)>>);
+pub struct Inventories(Mutex<HashMap<BTreeSet<String>, Dated>>);
+
+type Dated = (Instant, Arc<Inventory>);
 
 #[derive(Default)]
 pub struct Inventory {

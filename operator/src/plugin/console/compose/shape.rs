@@ -61,6 +61,9 @@ const MAIN: [&str; 20] = [
 /// A fault's first fields are its chief ones.
 const FIRST_FIELDS: usize = 2;
 
+/// So few are not worth folding away.
+const FEW_FIELDS: usize = 4;
+
 /// A text that may be this long is a body or a file.
 const LONG_TEXT: f64 = 8192.0;
 
@@ -103,6 +106,8 @@ fn example_for(schema: &Value) -> &'static str {
 }
 
 pub fn of_schema(object: &Value) -> Vec<Field> {
+    let properties = object["properties"].as_object();
+    let is_small = properties.is_some_and(|all| all.len() <= FEW_FIELDS);
     let field = |(key, schema): (&String, &Value)| Field {
         key: key.clone(),
         help: schema["description"].as_str().unwrap_or_default().into(),
@@ -111,12 +116,12 @@ pub fn of_schema(object: &Value) -> Vec<Field> {
         } else {
             shape_of(schema)
         },
-        is_main: MAIN.contains(&key.as_str())
+        is_main: is_small
+            || MAIN.contains(&key.as_str())
             || texts_in(&object["required"]).any(|name| name == key),
         example: example_for(schema),
     };
-    let properties = object["properties"].as_object().into_iter().flatten();
-    properties.map(field).collect()
+    properties.into_iter().flatten().map(field).collect()
 }
 
 fn shape_of(schema: &Value) -> Shape {
@@ -140,20 +145,21 @@ fn shape_of(schema: &Value) -> Shape {
 
 /// The fields of an inline message stand among its parent's, as people write them.
 pub fn of_message(message: &MessageDescriptor) -> Vec<Field> {
-    let mut fields = own_fields(message);
+    let mut fields = own_fields(message, &message_rule(message).examples);
     for field in fields.iter_mut().take(FIRST_FIELDS) {
         field.is_main |= !matches!(field.shape, Shape::Group(_));
     }
     fields
 }
 
-fn own_fields(message: &MessageDescriptor) -> Vec<Field> {
+/// A field that the fault's examples use is a main one.
+fn own_fields(message: &MessageDescriptor, examples: &[String]) -> Vec<Field> {
     let mut fields = Vec::new();
     for field in message.fields() {
         let rule = field_rule(&field);
         let nested = proto::nested(&field);
         if let Some(inner) = nested.as_ref().filter(|_| rule.inline) {
-            fields.extend(own_fields(inner));
+            fields.extend(own_fields(inner, examples));
             // Only a list can say more than its fields do.
             if !field.is_list() {
                 continue;
@@ -170,6 +176,9 @@ fn own_fields(message: &MessageDescriptor) -> Vec<Field> {
                 .any_of
                 .iter()
                 .any(|name| name == field.name());
+        let flag = format!("--{}", proto::human_name(&field));
+        let mut words = examples.iter().flat_map(|example| example.split(' '));
+        let is_in_an_example = words.any(|word| word == flag);
         fields.push(Field {
             key: file_key(&field),
             help: proto::comment(&field),
@@ -178,7 +187,7 @@ fn own_fields(message: &MessageDescriptor) -> Vec<Field> {
             } else {
                 one
             },
-            is_main: rule.required || is_a_choice,
+            is_main: rule.required || is_a_choice || is_in_an_example,
             example: example_of(rule.unit())
                 .unwrap_or_else(|| example_for(&schema::scalar(&field))),
         });

@@ -154,7 +154,8 @@ fn banners(frame: &Frame) -> Markup {
     // It says again what the Control does, to someone who may not read that.
     let barrier = picture.answer.value().map(|answer| &answer.barrier);
     let is_told = picture.control.value().is_some() || halted.contains(&frame.namespace);
-    let is_news = |text: &&String| !text.is_empty() && !(is_told && text.contains(" halted"));
+    let is_repeat = |text: &str| is_told && text.contains(" halted");
+    let is_news = |text: &&String| !text.is_empty() && !is_repeat(text);
     html! {
         @if let Freshness::Stale { since, why } = picture.freshness() {
             div.banner.bad #stale {

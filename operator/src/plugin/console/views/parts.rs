@@ -130,7 +130,7 @@ pub fn stop_run_button(run: &Run, place: &str) -> Markup {
     let question = html! {
         h2 { "Stop " (run.meta.name) "?" }
         p { "Its faults end now, and its record is kept." }
-        label { "Why" input name="reason" maxlength="200" autofocus; }
+        label { "Why, if you have time to say" input name="reason" maxlength="200" autofocus; }
         button.danger { "Stop this run" }
     };
     html! {

@@ -32,7 +32,7 @@ impl Tone {
     }
 
     pub fn icon(self) -> Markup {
-        icon(match self {
+        let path = match self {
             Self::Good => "M3 8.5l3.2 3.2L13 4.8",
             Self::Bad => "M4 4l8 8M12 4l-8 8",
             Self::Doubt => "M5.3 5.6a2.7 2.7 0 1 1 4.1 2.3C8.5 8.5 8 9 8 10M8 13v.1",
@@ -40,7 +40,8 @@ impl Tone {
             Self::Busy => "M8 2.5a5.5 5.5 0 1 0 .01 0M8 5.3V8l1.9 1.3",
             Self::Quiet => "M4 8h8",
             Self::Stopped => "M4.2 4.2h7.6v7.6H4.2z",
-        })
+        };
+        drawn(path, matches!(self, Self::Fault | Self::Stopped))
     }
 
     pub fn badge(self, word: &str) -> Markup {
@@ -68,7 +69,11 @@ impl Tone {
 }
 
 pub fn icon(path: &str) -> Markup {
-    html! { svg.icon viewBox="0 0 16 16" aria-hidden="true" { path d=(path) {} } }
+    drawn(path, false)
+}
+
+fn drawn(path: &str, is_solid: bool) -> Markup {
+    html! { svg.icon.solid[is_solid] viewBox="0 0 16 16" aria-hidden="true" { path d=(path) {} } }
 }
 
 /// The verdict of a run or a step, and its phase until it has one.

@@ -66,22 +66,20 @@ pub fn page(picture: &Picture) -> Page {
 
 fn is_stopped_lately(picture: &Picture, run: &Run) -> bool {
     let progress = run.progress();
-    let is_cut = |phase| matches!(phase, Phase::Halted | Phase::Aborted);
-    let is_ending = progress
+    // A step hears of its workflow's stop only from the operator.
+    let is_asked = run.is_asked_to_stop() || picture.whole_of(run).is_asked_to_stop();
+    let was_halted = progress
         .ending
         .as_ref()
-        .is_some_and(|end| is_cut(end.phase));
-    match progress.end_time {
-        Some(end) => is_ending && picture.time() < after(end, RECENT),
-        None => {
-            let mut halts = picture.namespace_halts();
-            let is_halted = picture.cluster_halt().is_some()
-                || halts.any(|halt| halt.metadata.namespace == run.meta.namespace);
-            // A step hears of its workflow's stop only from the operator.
-            let whole = picture.whole_of(run);
-            is_ending || is_halted || run.is_asked_to_stop() || whole.is_asked_to_stop()
-        }
+        .is_some_and(|end| end.phase == Phase::Halted);
+    if let Some(end) = progress.end_time {
+        return (is_asked || was_halted) && picture.time() < after(end, RECENT);
     }
+    let mut halts = picture.namespace_halts();
+    is_asked
+        || was_halted
+        || picture.cluster_halt().is_some()
+        || halts.any(|halt| halt.metadata.namespace == run.meta.namespace)
 }
 
 fn halt(control: &Control, progress: Markup) -> Markup {
@@ -175,10 +173,10 @@ fn nodes(words: BTreeMap<&str, Word>) -> Markup {
 fn stopped_runs(runs: &[&Run], shows_nodes: bool) -> Markup {
     html! {
         section.panel #stopped-runs {
-            h2 { "Runs that were stopped" }
+            h2 { "The runs" }
             @if shows_nodes { (nodes(answers_of_victims(runs))) }
             table {
-                thead { tr { th { "Run" } th { "Namespace" } th { "Phase" } th { "Why" } } }
+                thead { tr { th { "Run" } th { "Namespace" } th { "Phase" } th { "Message" } } }
                 tbody {
                     @for run in runs.iter().filter(|run| run.workflow().is_none()).take(MAX_RUNS) {
                         tr {

@@ -13,7 +13,7 @@ pub fn button(frame: &Frame) -> Markup {
         div.dialog #stop-all popover role="dialog" aria-label="Stop everything" {
             form method="post" action="/stop" {
                 h2 { "Stop everything" }
-                label { "Why" input name="reason" maxlength="200" autofocus; }
+                label { "Why, if you have time to say" input name="reason" maxlength="200" autofocus; }
                 div #stop-choices data-live { (choices(frame)) }
                 button.plain type="button" popovertarget="stop-all" popovertargetaction="hide" { "Cancel" }
             }

@@ -11,7 +11,7 @@ use super::paging::distinct;
 use super::status::Tone;
 use crate::api::schedule::Run;
 
-const SIZE: (u32, u32) = (620, 190);
+const SIZE: (u32, u32) = (1180, 200);
 
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub enum Recovery {
@@ -103,7 +103,7 @@ fn paint(area: &Area, runs: &[&Run], values: &[Recovery]) -> anyhow::Result<Tips
         let run = usize::try_from(*index)
             .ok()
             .and_then(|index| runs.get(index));
-        run.map(|run| run.tick.strftime("%m-%d %H:%M").to_string())
+        run.map(|run| run.tick.strftime("%b %d, %H:%M").to_string())
             .unwrap_or_default()
     };
     plot.configure_mesh()
