@@ -145,10 +145,13 @@ impl Timetable {
     pub fn shortest_gap(&self, time: Timestamp) -> Option<Duration> {
         /// Enough to show a cron's shortest gap, which its minutes and hours decide.
         const SAMPLED_TICKS: usize = 64;
-        let all = std::iter::successors(self.next(time), |tick| self.next(*tick));
-        let first: Vec<_> = all.take(SAMPLED_TICKS).collect();
+        let first: Vec<_> = self.ticks_after(time).take(SAMPLED_TICKS).collect();
         let gaps = first.windows(2).map(|pair| pair[1].duration_since(pair[0]));
         gaps.min().map(|gap| gap.unsigned_abs())
+    }
+
+    pub fn ticks_after(&self, time: Timestamp) -> impl Iterator<Item = Timestamp> {
+        std::iter::successors(self.next(time), |tick| self.next(*tick))
     }
 
     /// The first tick after `time`.
@@ -259,8 +262,7 @@ impl Schedule {
         if let Some(Span(within)) = self.spec.pass_within {
             return Some(after(since, within));
         }
-        let mut ticks = std::iter::successors(Some(since), |time| self.timetable.next(*time));
-        let last_chance = ticks.nth(TICKS_TO_PASS)?;
+        let last_chance = self.timetable.ticks_after(since).nth(TICKS_TO_PASS - 1)?;
         Some(last_chance.max(after(since, LEAST_TIME_TO_PASS)))
     }
 

@@ -33,9 +33,10 @@ impl Cluster {
         &self,
         kind: Kind,
         namespace: &str,
+        labels: &str,
     ) -> anyhow::Result<Listing<T>> {
         let within = kind.within(namespace);
-        self.pages("", |params| within.list(params)).await
+        self.pages(labels, |params| within.list(params)).await
     }
 
     /// Tells of the changes after `version` for a few seconds, and moves `version` on. Fails with

@@ -76,8 +76,9 @@ async fn without_proxy_variables<T>(work: impl Future<Output = T>) -> T {
     result
 }
 
-/// An IPv6 address comes without its brackets.
+/// An IPv6 address may have its brackets.
 pub fn is_loopback(host: &str) -> bool {
+    let host = host.trim_matches(['[', ']']);
     host == "localhost" || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
 }
 

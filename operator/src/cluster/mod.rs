@@ -196,9 +196,7 @@ impl Cluster {
         namespace: &str,
         labels: &str,
     ) -> anyhow::Result<Vec<T>> {
-        let within = kind.within(namespace);
-        let listing = self.pages(labels, |params| within.list(params)).await?;
-        Ok(listing.items)
+        Ok(self.listing(kind, namespace, labels).await?.items)
     }
 
     pub async fn pods_on<T: DeserializeOwned>(&self, node: &str) -> anyhow::Result<Vec<T>> {

@@ -14,7 +14,7 @@ use crate::plugin::Session;
 const DEFAULT_WAIT: Duration = Duration::from_secs(20);
 
 fn keeps_secrets(url: &Uri) -> bool {
-    let host = url.host().unwrap_or_default().trim_matches(['[', ']']);
+    let host = url.host().unwrap_or_default();
     url.scheme_str() == Some("https") || connect::is_loopback(host)
 }
 

@@ -114,6 +114,11 @@ pub fn named_in(spec: &Value) -> BTreeSet<String> {
     names
 }
 
+/// "cpu + memory".
+pub fn joined(names: &BTreeSet<String>) -> String {
+    Vec::from_iter(names.iter().map(String::as_str)).join(" + ")
+}
+
 impl Reach {
     pub const ALL: [Self; 3] = [Self::Pods, Self::Nodes, Self::Cloud];
 

@@ -21,8 +21,10 @@ pub fn new(kind: Kind, name: &str, namespace: &str, spec: Value) -> Value {
 }
 
 pub fn read(text: &str) -> Result<Value, Invalid> {
-    let draft: Value =
-        serde_json::from_str(text).map_err(|error| invalid!("the draft: {error}"))?;
+    checked(serde_json::from_str(text).map_err(|error| invalid!("the draft: {error}"))?)
+}
+
+fn checked(draft: Value) -> Result<Value, Invalid> {
     let is_run = lint::RUNS.contains(&lint::kind_of(&draft)?);
     if !is_run || !draft["metadata"].is_object() || !draft["spec"].is_object() {
         return Err(invalid!(
@@ -126,15 +128,11 @@ pub fn of_file(resource: &Value, own_namespace: &str) -> Result<Value, Invalid> 
             "unknown field {key} beside spec; is it indented too little?"
         ));
     }
-    lint::check_metadata(lint::kind_of(resource)?, given)?;
+    let kind = lint::kind_of(resource)?;
+    lint::check_metadata(kind, given)?;
     let name = files::name_of(resource).trim_end_matches('-');
     let namespace = given["namespace"].as_str().unwrap_or(own_namespace);
-    let mut draft = new(
-        lint::kind_of(resource)?,
-        name,
-        namespace,
-        resource["spec"].clone(),
-    );
+    let mut draft = new(kind, name, namespace, resource["spec"].clone());
     for key in ["labels", "annotations"] {
         let mut entries = given[key].as_object().cloned().unwrap_or_default();
         entries.retain(|key, _| !key.starts_with("faultd.io/") && !key.starts_with("kubectl."));
@@ -142,7 +140,7 @@ pub fn of_file(resource: &Value, own_namespace: &str) -> Result<Value, Invalid> 
             draft["metadata"][key] = entries.into();
         }
     }
-    read(&draft.to_string())
+    checked(draft)
 }
 
 pub fn mistakes_in(draft: &Value) -> Vec<String> {

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::draft::free_name;
 use super::edit::Edit;
-use super::fields::child;
+use super::fields::{child, items};
 use super::form::{Form, add_button, label_of, switch};
 use super::shape::{self, fields_in};
 use crate::plugin::console::faults::{self, Reach};
@@ -150,7 +150,7 @@ impl Form<'_> {
     /// Of the Experiment or the Workflow that is there.
     pub fn checks(&self, owner: &str) -> Markup {
         let at = child(owner, "checks");
-        let given = self.value(&at).as_array().map_or(&[][..], Vec::as_slice);
+        let given = items(self.draft, &at);
         let name = free_name("check", |name| {
             given.iter().any(|check| check["name"] == *name)
         });

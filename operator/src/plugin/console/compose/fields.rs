@@ -45,6 +45,12 @@ fn split(pointer: &str) -> Result<(&str, String), Invalid> {
     Ok((parent, token.replace("~1", "/").replace("~0", "~")))
 }
 
+/// Empty if there is no list there.
+pub fn items<'a>(draft: &'a Value, pointer: &str) -> &'a [Value] {
+    let list = draft.pointer(pointer).and_then(Value::as_array);
+    list.map_or(&[], Vec::as_slice)
+}
+
 /// The value there. It is made, as null, if it is missing.
 pub fn slot<'a>(draft: &'a mut Value, pointer: &str) -> Result<&'a mut Value, Invalid> {
     /// Deeper than any resource.

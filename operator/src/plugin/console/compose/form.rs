@@ -4,7 +4,7 @@ use maud::{Markup, html};
 use serde_json::{Value, json};
 
 use super::edit::Edit;
-use super::fields::{Spelling, child};
+use super::fields::{Spelling, child, items};
 use super::inventory::{Inventory, list_for};
 use super::shape::{Field, Shape};
 use crate::plugin::console::views::status::icon;
@@ -67,7 +67,7 @@ impl Form<'_> {
     }
 
     pub fn count(&self, at: &str) -> usize {
-        self.value(at).as_array().map_or(0, Vec::len)
+        items(self.draft, at).len()
     }
 
     /// The fields with these keys, in that order.

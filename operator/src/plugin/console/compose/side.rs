@@ -66,8 +66,7 @@ fn next_ticks(spec: &Value) -> Markup {
     let Ok(schedule) = Schedule::parse(spec, now()) else {
         return html! {};
     };
-    let timetable = schedule.timetable;
-    let ticks = std::iter::successors(timetable.next(now()), |tick| timetable.next(*tick));
+    let ticks = schedule.timetable.ticks_after(now());
     html! {
         section.panel #ticks {
             h2 { "Its next ticks" }

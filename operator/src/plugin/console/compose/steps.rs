@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use faultd_proto::{Invalid, invalid};
 use serde_json::{Value, json};
 
-use super::fields::{child, remove, slot};
+use super::fields::{child, items, remove, slot};
 use super::{draft, edit};
 use crate::cluster::{EXPERIMENT, SCHEDULE, WORKFLOW};
 use crate::plugin::console::faults;
@@ -29,11 +29,6 @@ const OF_THE_WHOLE: [&str; 5] = ["checks", "watch", "once", "exclusionGroup", "s
 
 fn templates_at(draft: &Value) -> String {
     child(draft::body(draft).1, "templates")
-}
-
-fn items<'a>(draft: &'a Value, pointer: &str) -> &'a [Value] {
-    let list = draft.pointer(pointer).and_then(Value::as_array);
-    list.map_or(&[], Vec::as_slice)
 }
 
 pub fn names(draft: &Value) -> Vec<String> {

@@ -116,14 +116,14 @@ impl<T> Follower<T> {
     async fn list(&self) -> anyhow::Result<(&str, Listing<Resource<Value>>)> {
         let session = &self.console.session;
         if !self.console.is_narrow {
-            match session.cluster.listing(self.kind, "").await {
+            match session.cluster.listing(self.kind, "", "").await {
                 Err(error) if code_of(&error) == Some(403) => {}
                 listing => return Ok(("", listing?)),
             }
         }
         let own = &session.namespace;
         self.change(|mirror| mirror.namespace = Some(own.clone()));
-        Ok((own, session.cluster.listing(self.kind, own).await?))
+        Ok((own, session.cluster.listing(self.kind, own, "").await?))
     }
 
     async fn follow(&self) -> anyhow::Result<Infallible> {

@@ -158,7 +158,7 @@ fn purpose(template: &Template) -> String {
         TemplateType::Suspend => format!("wait {}", deadline.unwrap_or_default()),
         TemplateType::Experiment => {
             let spec = template.experiment.as_ref().unwrap_or(&Value::Null);
-            Vec::from_iter(faults::named_in(spec)).join(" + ")
+            faults::joined(&faults::named_in(spec))
         }
         other => format!("{other:?}").to_lowercase(),
     }

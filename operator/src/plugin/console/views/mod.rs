@@ -23,6 +23,14 @@ mod victims;
 
 use jiff::Timestamp;
 use maud::{Markup, Render, html};
+use serde_json::Value;
+
+use self::frame::Page;
+use self::paging::Filter;
+use super::live;
+use super::run::Run;
+use crate::api::Resource;
+use crate::cluster::{Cluster, Kind, SCHEDULE};
 
 /// For what is drawn both in the console and in a saved report.
 #[derive(Clone, Copy)]
@@ -45,4 +53,20 @@ impl View {
             @if self.is_saved { (text) } @else { a href=(address) { (text) } }
         }
     }
+}
+
+/// The page of a resource that came straight from the API server. It fetches a workflow's steps.
+pub async fn page_of(
+    cluster: &Cluster,
+    kind: Kind,
+    found: Resource<Value>,
+    filter: &Filter,
+    view: View,
+) -> anyhow::Result<Page> {
+    if kind == SCHEDULE {
+        return Ok(schedule::page(&live::typed(kind, found), view));
+    }
+    let run = Run::new(kind, found);
+    let children = run.fetch_children(cluster).await?;
+    Ok(run::page(&run, &children, filter, view))
 }

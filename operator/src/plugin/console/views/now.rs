@@ -13,6 +13,7 @@ use super::status::{Tone, standing_badge};
 use super::{schedules, states};
 use crate::api::census::OtherFault;
 use crate::cluster::SCHEDULE;
+use crate::plugin::console::faults;
 use crate::plugin::console::live::{Picture, Polled};
 use crate::plugin::console::run::Run;
 
@@ -139,7 +140,7 @@ fn run_card(picture: &Picture, run: &Run, now: Timestamp) -> Markup {
     html! {
         li.card id=(run.meta.uid) {
             div.heading {
-                (Tone::Fault.badge(&Vec::from_iter(run.faults.iter().cloned()).join(" + ")))
+                (Tone::Fault.badge(&faults::joined(&run.faults)))
                 (parts::stop_run_button(whole, &run.meta.uid))
             }
             h2 { a href=(address_of(whole)) { (whole.meta.name) } }

@@ -1,8 +1,6 @@
 //! Small things that many pages show.
 
-use std::time::Duration;
-
-use faultd_proto::{output, time};
+use faultd_proto::output;
 use jiff::Timestamp;
 use maud::{Markup, html};
 use serde_json::Value;
@@ -40,7 +38,7 @@ pub fn span(start: Timestamp, end: Timestamp) -> String {
         .map(|(count, unit)| format!("{count}{unit}"))
         .collect();
     if words.is_empty() {
-        time::show(Duration::ZERO)
+        "0s".into()
     } else {
         words.join(" ")
     }

@@ -9,9 +9,7 @@ use super::frame::{self, Page};
 use super::paging::Filter;
 use super::{View, parts};
 use crate::api::{Resource, now};
-use crate::cluster::{Cluster, Kind, SCHEDULE};
-use crate::plugin::console::live;
-use crate::plugin::console::run::Run;
+use crate::cluster::{Cluster, Kind};
 use crate::plugin::console::web::assets::STYLE;
 
 pub async fn of(cluster: &Cluster, kind: Kind, found: Resource<Value>) -> anyhow::Result<String> {
@@ -19,13 +17,7 @@ pub async fn of(cluster: &Cluster, kind: Kind, found: Resource<Value>) -> anyhow
         now: now(),
         is_saved: true,
     };
-    let page = if kind == SCHEDULE {
-        super::schedule::page(&live::typed(kind, found), view)
-    } else {
-        let run = Run::new(kind, found);
-        let children = run.fetch_children(cluster).await?;
-        super::run::page(&run, &children, &Filter::default(), view)
-    };
+    let page = super::page_of(cluster, kind, found, &Filter::default(), view).await?;
     Ok(document(page, view))
 }
 
@@ -60,6 +52,7 @@ mod tests {
 
     use super::*;
     use crate::cluster::{EXPERIMENT, WORKFLOW};
+    use crate::plugin::console::run::Run;
 
     const MARKUP: &str = "<script>\"'&\u{202e}\u{1b}";
 

@@ -83,8 +83,7 @@ impl Keys {
         let header = |name: &str| request.headers().get(name)?.to_str().ok();
         // Any port will do, for a tunnel. A name could be another site's, pointed at this machine.
         let host = header(HOST.as_str()).and_then(|host| host.parse::<Authority>().ok());
-        let Some(host) = host.filter(|host| is_loopback(host.host().trim_matches(['[', ']'])))
-        else {
+        let Some(host) = host.filter(|host| is_loopback(host.host())) else {
             return Err((StatusCode::FORBIDDEN, "Open the console at 127.0.0.1."));
         };
         let mut origins = request.headers().get_all(ORIGIN).iter();

@@ -1,7 +1,5 @@
 //! What the buttons do. Each is the write that the plugin's command would make.
 
-use std::sync::Arc;
-
 use anyhow::{Context as _, ensure};
 use axum::Form;
 use axum::extract::Path;
@@ -147,7 +145,6 @@ impl Console {
 }
 
 pub async fn stop_all(console: Shared, Form(order): Form<Order>) -> Outcome {
-    let console = Arc::clone(&console);
     carry_out(async move {
         let session = &console.session;
         match order.scope {
@@ -167,7 +164,6 @@ pub async fn stop_all(console: Shared, Form(order): Form<Order>) -> Outcome {
 }
 
 pub async fn resume(console: Shared, Form(order): Form<Order>) -> Outcome {
-    let console = Arc::clone(&console);
     carry_out(async move {
         let button = Button::of(order.namespace.as_deref())?;
         console.session.ask_to_resume(button).await?;
@@ -190,7 +186,6 @@ pub async fn verify(console: Shared) -> Outcome {
 }
 
 pub async fn stop(console: Shared, Path(named): Path<Named>, Form(order): Form<Order>) -> Outcome {
-    let console = Arc::clone(&console);
     carry_out(async move {
         let (kind, run) = console.shown(&named, &order.uid).await?;
         let stop = console
@@ -217,7 +212,6 @@ pub async fn suspend(
 
 /// Runs a copy of a run, or asks a Schedule for a run now.
 pub async fn again(console: Shared, Path(named): Path<Named>, Form(order): Form<Order>) -> Outcome {
-    let console = Arc::clone(&console);
     carry_out(async move {
         let press = presses::identify(&order.page, &order.uid);
         let work = async {
@@ -230,7 +224,6 @@ pub async fn again(console: Shared, Path(named): Path<Named>, Form(order): Form<
 }
 
 pub async fn start(console: Shared, Form(order): Form<Order>) -> Outcome {
-    let console = Arc::clone(&console);
     carry_out(async move {
         let draft = draft::read(&order.draft)?;
         let mistakes = draft::mistakes_in(&draft);

@@ -16,8 +16,7 @@ use super::{Named, Refusal};
 use crate::api::Resource;
 use crate::cluster::{Kind, SCHEDULE};
 use crate::plugin::console::Console;
-use crate::plugin::console::live::{self, Picture, Trouble};
-use crate::plugin::console::run::Run;
+use crate::plugin::console::live::{Picture, Trouble};
 use crate::plugin::console::views::frame::{self, Frame, Page, Section};
 use crate::plugin::console::views::paging::Filter;
 use crate::plugin::console::views::{self, View, states};
@@ -141,12 +140,9 @@ pub async fn resource(
         Err(page) => return *page,
     };
     let view = View::live(crate::api::now());
-    if kind == SCHEDULE {
-        return visit.show(|_| views::schedule::page(&live::typed(kind, found), view));
-    }
-    let run = Run::new(kind, found);
-    match run.fetch_children(&visit.console.session.cluster).await {
-        Ok(children) => visit.show(|_| views::run::page(&run, &children, &filter, view)),
+    let cluster = &visit.console.session.cluster;
+    match views::page_of(cluster, kind, found, &filter, view).await {
+        Ok(page) => visit.show(|_| page),
         Err(error) => visit.show_failure(&error),
     }
 }

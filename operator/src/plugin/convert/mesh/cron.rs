@@ -116,7 +116,7 @@ mod tests {
     fn days(cron: &str) -> Vec<i8> {
         let start: Timestamp = "2026-03-01T00:00:00Z".parse().unwrap();
         let timetable = Timetable::parse(&translate(cron), None, start).unwrap();
-        let ticks = std::iter::successors(timetable.next(start), |tick| timetable.next(*tick));
+        let ticks = timetable.ticks_after(start);
         let dates = ticks.map(|tick| tick.to_zoned_datetime(jiff::tz::TimeZone::UTC).date());
         dates
             .take_while(|date| date.month() == 3 && date.day() <= 10)

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 use crate::api::reading::{Outcome, Point, Reading};
+use crate::plugin::console::faults;
 use crate::plugin::console::run::{Run, child_of};
 use crate::plugin::console::views::parts::{counted, span};
 use crate::plugin::console::views::status::{Tone, standing};
@@ -98,7 +99,7 @@ impl<'a> Timeline<'a> {
         };
         let planned = planned_end(run).inspect(|end| self.cover(*end));
         self.lanes.push(Lane {
-            name: Vec::from_iter(run.faults.iter().cloned()).join(" + "),
+            name: faults::joined(&run.faults),
             detail: format!(
                 "{} for {}",
                 counted(run.victim_count(), "victim"),
