@@ -42,7 +42,7 @@ policy:
 # cloud credentials.
 drillNamespaces: {}
 
-# Faults that the operator makes through an API. Read docs/outages.md first: most of them end only
+# Faults that the operator makes through an API. Read docs/faults/outages.md first: most of them end only
 # while an operator runs.
 outages:
   # node-cordon, node-taint and node-drain. It lets the operator patch nodes and evict pods.

@@ -74,7 +74,7 @@ fn every_grpcurl_command_in_the_docs_runs_as_written() {
     let (local, remote): (Vec<&str>, Vec<&str>) =
         blocks.iter().partition(|block| block.contains("unix://"));
     assert_eq!(
-        shell("cat README.md docs/*.md | grep -c '^grpcurl' | tr -d '\\n'"),
+        shell("cat README.md docs/*.md docs/*/*.md | grep -c '^grpcurl' | tr -d '\\n'"),
         blocks
             .concat()
             .lines()

@@ -61,11 +61,11 @@ fn the_chart_can_disable_every_fault() {
 
 #[test]
 fn the_manual_describes_every_fault() {
-    let page = read("../docs/faults.md");
+    let page = read("../docs/faults/README.md");
     for fault in catalogued() {
         assert!(
             page.contains(&format!("`{fault}`")),
-            "docs/faults.md lacks {fault}"
+            "docs/faults/README.md lacks {fault}"
         );
     }
 }
@@ -152,7 +152,7 @@ fn the_agent_links_no_cloud_code() {
 /// Its policies must grow with the calls.
 #[test]
 fn the_manual_allows_every_call_that_a_cloud_fault_makes() {
-    let page = read("../docs/outages.md");
+    let page = read("../docs/faults/outages.md");
     let verbs = [
         "Assign",
         "Associate",
@@ -223,7 +223,7 @@ fn no_fault_imports_another() {
 
 #[test]
 fn the_manual_lists_every_directive_that_nginx_may_be_given() {
-    let page = read("../docs/services.md");
+    let page = read("../docs/faults/services.md");
     for directive in faultd_proto::nginx::DIRECTIVES {
         assert!(page.contains(&format!("`{directive}`")), "{directive}");
     }
