@@ -82,7 +82,7 @@ impl Rules {
     /// An entry can be replaced only by one of its own kind, whatever modules have come since.
     pub fn dialect(&self) -> Result<Dialect> {
         match self.entry() {
-            Some(entry) => Ok(Dialect::of(entry)),
+            Some(entry) => Ok(Dialect::of(entry, &self.filters)),
             None => Ok(support::known()?.dialect),
         }
     }
@@ -171,6 +171,12 @@ impl Rules {
         let mut requests =
             self.flush(|chain| bank_of(chain).is_some_and(|found| Some(found) != old));
         for (number, rules) in tree.chains.iter().enumerate() {
+            let is_of_peers = number == tree.chains.len() - 1;
+            let dialect = if is_of_peers {
+                dialect.for_peers(rules.len())
+            } else {
+                dialect
+            };
             for (handle, rule) in (1..).zip(rules) {
                 let verdict = match rule.next {
                     Next::Pass => verdict::PASS,

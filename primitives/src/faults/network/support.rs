@@ -1,6 +1,7 @@
 //! What the kernel can do to traffic, found by trying in a namespace of our own.
 
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use super::dialect::Dialect;
@@ -9,7 +10,7 @@ use super::{netem, rules};
 use crate::Result;
 use crate::linux::netlink::{Netlink, Request};
 use crate::linux::netns::{self, OpenNetns};
-use crate::linux::traffic::{self, Hook, Side, VerdictKind, verdict};
+use crate::linux::traffic::{self, Hook, Program, Selector, Side, VerdictKind, verdict};
 use crate::linux::{host, modules};
 
 #[derive(Clone)]
@@ -40,6 +41,13 @@ impl Support {
 }
 
 static KNOWN: Mutex<Option<Support>> = Mutex::new(None);
+
+/// Apart from [`KNOWN`], so that an undo never waits for a probe.
+static HAS_FLOWER: AtomicBool = AtomicBool::new(false);
+
+pub fn has_seen_flower() -> bool {
+    HAS_FLOWER.load(Ordering::Relaxed)
+}
 
 /// As it was at the last try that succeeded.
 pub fn known() -> Result<Support> {
@@ -100,16 +108,18 @@ fn probe() -> Result<Support> {
         link,
         side: Side::In,
     };
+    // Each in a chain of its own, because all the filters of a priority are of one kind.
+    let bare = |chain, selector| hook.put(chain, 1, 1, selector, &[]);
+    let flower = attempt("cls_flower", bare(1, Selector::Flower(Vec::new())));
+    let bpf = attempt("cls_bpf", bare(2, Selector::Bpf(Program::default())));
     let mut dialect = Dialect {
-        has_flower: true,
+        has_flower: flower.is_ok(),
+        has_bpf: bpf.is_ok(),
         verdicts: VerdictKind::Gact,
     };
+    HAS_FLOWER.store(dialect.has_flower, Ordering::Relaxed);
     // Where the second choice is missing too, the first is the one to install.
-    let bare = |dialect: Dialect| hook.put(0, 1, 1, dialect.select_all(), &[]);
-    if let Err(reason) = attempt("cls_flower", bare(dialect)) {
-        dialect.has_flower = false;
-        attempt("cls_bpf", bare(dialect)).map_err(|_| reason)?;
-    }
+    bpf.or(flower)?;
     let passing = |dialect: Dialect| {
         let pass = dialect.verdict(verdict::PASS, Vec::new());
         hook.put(0, 1, 1, dialect.select_all(), &[pass])
