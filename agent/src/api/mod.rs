@@ -2,6 +2,7 @@
 
 mod access;
 mod connections;
+mod reflection;
 mod rehearsal;
 mod service;
 mod socket;
@@ -12,9 +13,9 @@ mod tls;
 use std::sync::Arc;
 use std::time::Duration;
 
+use faultd_proto::MAX_REQUEST_BYTES;
 use faultd_proto::v1::agent_service_server::AgentServiceServer;
 use faultd_proto::v1::rehearsal_service_server::RehearsalServiceServer;
-use faultd_proto::{MAX_REQUEST_BYTES, schema};
 use tonic::service::{InterceptorLayer, Routes};
 use tonic::transport::Server;
 
@@ -42,24 +43,12 @@ pub async fn serve(
 ) -> anyhow::Result<()> {
     let (health, health_service) = tonic_health::server::health_reporter();
     health.set_serving::<AgentServiceServer<Service>>().await;
-    let reflection = || {
-        tonic_reflection::server::Builder::configure()
-            .include_reflection_service(false)
-            .register_encoded_file_descriptor_set(tonic_reflection::pb::v1::FILE_DESCRIPTOR_SET)
-            .register_encoded_file_descriptor_set(
-                tonic_reflection::pb::v1alpha::FILE_DESCRIPTOR_SET,
-            )
-            .register_encoded_file_descriptor_set(schema::DESCRIPTORS)
-            .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
-            .register_encoded_file_descriptor_set(tonic_types::pb::FILE_DESCRIPTOR_SET)
-    };
     let agent = AgentServiceServer::new(Service::new(engine.clone(), requests));
     let rehearsals = RehearsalServiceServer::new(Rehearsals::new(engine));
     let routes = Routes::new(agent.max_decoding_message_size(MAX_REQUEST_BYTES))
         .add_service(rehearsals.max_decoding_message_size(MAX_REQUEST_BYTES))
-        .add_service(health_service)
-        .add_service(reflection().build_v1()?)
-        .add_service(reflection().build_v1alpha()?);
+        .add_service(health_service);
+    let routes = reflection::add_to(routes);
     let mut server = Server::builder()
         .max_concurrent_streams(MAX_STREAMS)
         .http2_keepalive_interval(Some(KEEPALIVE))
