@@ -12,6 +12,7 @@ mod log;
 mod metrics;
 mod node;
 mod refusal;
+mod tripwires;
 
 pub use refusal::{Reason, Refusal};
 

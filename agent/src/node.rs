@@ -9,11 +9,12 @@ use faultd_primitives::{
     Target, Undo, clock,
 };
 use faultd_proto::v1::{self, Evidence, VerifyResponse};
-use tokio::sync::watch;
+use tokio::sync::{oneshot, watch};
 use tokio::time::timeout;
 
 use crate::engine::{Engine, Locks, Now, Resolved, World};
 use crate::journal::Journal;
+use crate::tripwires::Tripwires;
 
 pub type NodeEngine = Engine<RealNode, Journal>;
 
@@ -36,6 +37,7 @@ pub struct RealNode {
     pub guarded: watch::Receiver<bool>,
     /// By UID. A reading that hangs keeps its thread, so no other is begun meanwhile.
     readings: Locks,
+    tripwires: Tripwires,
 }
 
 impl RealNode {
@@ -44,6 +46,7 @@ impl RealNode {
             node: Arc::new(node),
             guarded,
             readings: Locks::default(),
+            tripwires: Tripwires::default(),
         }
     }
 
@@ -166,6 +169,12 @@ impl World for RealNode {
             plan.observe(node, last.as_ref())
         };
         self.blocking(read).await
+    }
+
+    async fn listen(&self, plan: Arc<Plan>) -> Option<oneshot::Receiver<()>> {
+        // Without one, the fault is read as often as any other.
+        let tripwire = self.blocking(move |_| plan.tripwire()).await.ok()??;
+        self.tripwires.add(tripwire).ok()
     }
 
     async fn lift(&self, plan: Arc<Plan>, neighbours: Vec<Neighbour>) -> Result<()> {

@@ -27,7 +27,7 @@ mod target;
 mod trace;
 
 pub use error::{Error, ErrorKind, Result};
-pub use fault::{Checkpoint, Conduct, Health, Observation, Supervision, Undo};
+pub use fault::{Checkpoint, Conduct, Health, Observation, Supervision, Tripwire, Undo};
 pub use node::{Node, NodeSettings};
 pub use plan::{Neighbour, Plan};
 pub use target::Target;

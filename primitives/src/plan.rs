@@ -17,7 +17,9 @@ use crate::faults::{self, Action, with_fault};
 use crate::linux::privileges;
 use crate::runtime::Containerd;
 use crate::target::{self, Scope};
-use crate::{Conduct, Error, Health, Node, Observation, Result, Supervision, Target, Undo};
+use crate::{
+    Conduct, Error, Health, Node, Observation, Result, Supervision, Target, Tripwire, Undo,
+};
 
 /// Everything that applying, observing and undoing one fault needs.
 ///
@@ -302,6 +304,11 @@ impl Plan {
             last_evidence,
         };
         with_fault!(&self.action, |fault| fault.observe(&context))
+    }
+
+    /// `None` where only a reading can tell. Blocks.
+    pub fn tripwire(&self) -> Result<Option<Box<dyn Tripwire>>> {
+        with_fault!(&self.action, |fault| fault.tripwire())
     }
 
     /// Takes the effect off without any lock, for when the undo is held up. Blocks.

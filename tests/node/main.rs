@@ -10,6 +10,7 @@ mod calls;
 mod cli;
 mod cpu;
 mod crash_matrix;
+mod crowded;
 mod disk;
 mod distributions;
 mod dns;

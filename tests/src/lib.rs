@@ -9,6 +9,7 @@ pub mod cloud;
 pub mod command;
 pub mod faults;
 pub mod names;
+pub mod namespace;
 pub mod nginx;
 #[cfg(feature = "lab")]
 pub mod own_jvm;

@@ -37,7 +37,7 @@ impl<W: World, S: Store> Engine<W, S> {
                         entry.give_up(Outcome::Interrupted, "its start was cut short", now);
                     });
                 }
-                Phase::Active => self.while_active(&live, self.observe_later(&live)).await,
+                Phase::Active => self.while_active(&live, self.keep_observing(&live)).await,
                 Phase::Following => Box::pin(self.follow(&live)).await,
                 Phase::Recovering(outcome) => Box::pin(self.end_fault(&live, outcome)).await,
                 Phase::Ended { is_stored } => break is_stored,
@@ -79,7 +79,7 @@ impl<W: World, S: Store> Engine<W, S> {
     pub(super) async fn ending_comes(&self, live: &Live<W::Plan>) {
         let clock = async {
             while !self.time_left(live).is_zero() {
-                sleep(self.time_left(live).min(LONGEST_SLEEP)).await;
+                sleep(self.time_left(live).min(self.until_next_tick())).await;
             }
             self.update(live, Entry::check_clock);
         };
@@ -88,6 +88,12 @@ impl<W: World, S: Store> Engine<W, S> {
             _ = until(live, |entry| entry.ending().is_some()) => {}
             () = clock => {}
         }
+    }
+
+    /// All the tasks look at the clock together, which wakes the agent once and not once for each.
+    fn until_next_tick(&self) -> Duration {
+        let since_tick = self.world.now().since_boot.as_nanos() % LONGEST_SLEEP.as_nanos();
+        LONGEST_SLEEP - Duration::from_nanos_u128(since_tick)
     }
 
     pub(super) fn time_left(&self, live: &Live<W::Plan>) -> Duration {

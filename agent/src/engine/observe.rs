@@ -16,6 +16,10 @@ const SHORTEST_INTERVAL: Duration = Duration::from_secs(2);
 const LONGEST_INTERVAL: Duration = Duration::from_secs(4);
 const INTERVAL_PER_FAULT: Duration = Duration::from_millis(20);
 
+/// Between readings of a fault that would announce a change: only its counters need them. So all
+/// such faults together take five readings a second, however many they are.
+const QUIET_INTERVAL_PER_FAULT: Duration = Duration::from_millis(200);
+
 const READING_TIMEOUT: Duration = Duration::from_secs(10);
 
 impl<W: World, S: Store> Engine<W, S> {
@@ -31,11 +35,28 @@ impl<W: World, S: Store> Engine<W, S> {
         })
     }
 
-    pub(super) async fn observe_later(&self, live: &Live<W::Plan>) {
-        let count = locked(&self.live).len().try_into().unwrap_or(u32::MAX);
-        let interval = INTERVAL_PER_FAULT.saturating_mul(count);
-        sleep(interval.clamp(SHORTEST_INTERVAL, LONGEST_INTERVAL)).await;
-        self.observe(live).await;
+    /// Never returns: its caller drops it when the fault is no longer active.
+    pub(super) async fn keep_observing(&self, live: &Live<W::Plan>) {
+        let mut alarm = None;
+        loop {
+            let count = locked(&self.live).len().try_into().unwrap_or(u32::MAX);
+            let interval = INTERVAL_PER_FAULT.saturating_mul(count);
+            let interval = interval.clamp(SHORTEST_INTERVAL, LONGEST_INTERVAL);
+            let quiet_interval = QUIET_INTERVAL_PER_FAULT.saturating_mul(count);
+            sleep(interval).await;
+            if let Some(alarm) = alarm {
+                let _ = timeout(quiet_interval.saturating_sub(interval), alarm).await;
+            }
+            // It listens before it reads, so that no change falls between the two.
+            let plan = live.borrow().plan.clone();
+            alarm = match plan.filter(|_| quiet_interval > LONGEST_INTERVAL) {
+                Some(plan) => self.world.listen(plan).await,
+                None => None,
+            };
+            self.observe(live).await;
+            // A reading that has failed says nothing of what came before it.
+            alarm = alarm.filter(|_| live.borrow().record.error.is_empty());
+        }
     }
 
     pub(super) async fn observe(&self, live: &Live<W::Plan>) {

@@ -9,6 +9,7 @@ use faultd_primitives::{Conduct, Neighbour, Observation, Result, Supervision, Un
 use faultd_proto::v1::{self, Evidence, Experiment, ResolvedTarget};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use tokio::sync::oneshot;
 
 use crate::Refusal;
 
@@ -96,6 +97,15 @@ pub trait World: Send + Sync + 'static {
         plan: Arc<Self::Plan>,
         last: Option<Evidence>,
     ) -> impl Future<Output = Result<Observation>> + Send;
+
+    /// The receiver is woken if the fault may have been disturbed from now on. `None` where only a
+    /// reading can tell.
+    fn listen(
+        &self,
+        _plan: Arc<Self::Plan>,
+    ) -> impl Future<Output = Option<oneshot::Receiver<()>>> + Send {
+        std::future::ready(None)
+    }
 
     /// Takes the effect off without the lock, while its apply or a neighbour's step is stuck.
     fn lift(

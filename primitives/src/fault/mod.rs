@@ -77,6 +77,11 @@ pub(crate) trait Fault: Clone + Serialize + DeserializeOwned + 'static {
 
     fn observe(&self, context: &Observing) -> Result<Observation>;
 
+    /// With one, the engine reads the fault less often on a node that has many.
+    fn tripwire(&self) -> Result<Option<Box<dyn Tripwire>>> {
+        Ok(None)
+    }
+
     /// Whether only a reading before the undo can give the final evidence.
     fn needs_last_reading(&self) -> bool {
         true
@@ -98,6 +103,14 @@ pub(crate) trait Fault: Clone + Serialize + DeserializeOwned + 'static {
 
     /// Reports every trace of this kind of fault on the node, with no plan to go by.
     fn scan(scan: &mut Scan) -> Result<()>;
+}
+
+/// Tells, for far less than a reading costs, whether a fault may have been disturbed.
+///
+/// It can trip for nothing. It must not stay quiet through a change that a reading would report.
+pub trait Tripwire: Send {
+    /// Whether anything has happened since it was set. May block.
+    fn is_tripped(&self) -> bool;
 }
 
 /// Far above any apply that works: the largest network fault takes half a minute under emulation.

@@ -12,6 +12,7 @@ use netlink_packet_core::{
     NLMSG_DONE, NLMSG_ERROR, NetlinkBuffer, Nla, NlasIterator,
 };
 use netlink_sys::{Socket, protocols};
+use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::io::Errno;
 use rustix::net::sockopt::{self, Timeout};
 use rustix::net::{RecvFlags, SendFlags};
@@ -258,6 +259,32 @@ impl Netlink {
 impl AsFd for Netlink {
     fn as_fd(&self) -> BorrowedFd<'_> {
         self.socket.as_fd()
+    }
+}
+
+/// The kernel's announcements of changes in one network namespace. They are never read.
+pub(crate) struct Announcements(Socket);
+
+impl Announcements {
+    /// In the calling thread's namespace.
+    pub fn listen(protocol: isize, groups: &[u32]) -> Result<Self> {
+        let listen = || {
+            let mut socket = Socket::new(protocol)?;
+            // The least that the kernel allows. The first announcement is all that matters.
+            sockopt::set_socket_recv_buffer_size(&socket, 0)?;
+            socket.bind_auto()?;
+            for group in groups {
+                socket.add_membership(*group)?;
+            }
+            std::io::Result::Ok(Self(socket))
+        };
+        listen().doing("listen for changes to the network")
+    }
+
+    /// One that did not fit shows as an error on the socket, and counts too.
+    pub fn have_come(&self) -> bool {
+        let mut socket = [PollFd::new(&self.0, PollFlags::IN)];
+        rustix::event::poll(&mut socket, Some(&Timespec::default())) != Ok(0)
     }
 }
 

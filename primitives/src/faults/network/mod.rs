@@ -1,6 +1,7 @@
 //! Impairs traffic. Filters on `clsact` send matching packets through ifb devices that carry netem,
 //! so the root qdisc is never touched and both directions work alike.
 
+mod changes;
 mod classic;
 mod compile;
 mod dialect;
@@ -23,6 +24,7 @@ use faultd_proto::v1::NetworkFault;
 use rustix::io::Errno;
 use serde::{Deserialize, Serialize};
 
+use self::changes::Changes;
 use self::impairment::Impairment;
 use self::queue::Queue;
 use self::rules::Rules;
@@ -39,7 +41,7 @@ use crate::linux::netfilter;
 use crate::linux::netlink::Netlink;
 use crate::linux::netns::Netns;
 use crate::linux::traffic::{self, Classifier, Hook, Qdisc, Side};
-use crate::{Health, Observation, Result, Target, Undo};
+use crate::{Health, Observation, Result, Target, Tripwire, Undo};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Network {
@@ -295,6 +297,10 @@ impl Fault for Network {
                 )),
             })
         })
+    }
+
+    fn tripwire(&self) -> Result<Option<Box<dyn Tripwire>>> {
+        Ok(Some(Box::new(Changes::listen(self)?)))
     }
 
     fn lift(&self, context: &Undoing) -> Result<()> {

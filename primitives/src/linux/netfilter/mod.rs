@@ -11,7 +11,7 @@ use netlink_sys::protocols::NETLINK_NETFILTER;
 pub use self::expression::{End, Expression, Family};
 pub use self::ingress::ingress_chain;
 pub use self::table::{Hook, OwnedTable, Table, counted_packets};
-use super::netlink::{Netlink, Request};
+use super::netlink::{Announcements, Netlink, Request};
 use crate::Result;
 
 /// A message starts with a `struct nfgenmsg`, whose first byte is the family.
@@ -26,6 +26,12 @@ pub const UDP: u8 = 17;
 /// A socket in the calling thread's network namespace.
 fn open() -> Result<Netlink> {
     Netlink::of_protocol(NETLINK_NETFILTER)
+}
+
+/// Of any change to nftables in the calling thread's network namespace.
+pub(crate) fn listen_to_tables() -> Result<Announcements> {
+    let group = libc::NFNLGRP_NFTABLES.cast_unsigned();
+    Announcements::listen(NETLINK_NETFILTER, &[group])
 }
 
 /// `resource` is a queue's number, or for a batch its subsystem.

@@ -73,6 +73,16 @@ impl Netns {
             .filter(|opened| opened.inode == self.inode))
     }
 
+    /// A quick [`Self::open`], for a caller that holds the namespace so that its inode is not
+    /// reused. It takes any process in it for the target, if that has the target's PID.
+    pub(crate) fn seems_in_place(&self) -> bool {
+        match self.process {
+            Some(process) => std::fs::metadata(format!("/proc/{}/ns/net", process.pid))
+                .is_ok_and(|found| found.ino() == self.inode),
+            None => self.open().is_ok_and(|opened| opened.is_some()),
+        }
+    }
+
     /// As [`Self::open`], where its absence is an error.
     pub fn require(&self) -> Result<OpenNetns> {
         self.open()?
