@@ -76,6 +76,8 @@ fn run(work: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<()> {
         .enable_all()
         .max_blocking_threads(4 * MAX_ACTIVE)
         .thread_keep_alive(THREAD_IDLE_TIME)
+        // The allocator would keep all that a burst of faults has taken.
+        .on_thread_stop(heap::trim)
         .build()?;
     let result = runtime.block_on(work);
     // A thread that is stuck in the kernel must not keep the process from exiting.

@@ -14,7 +14,7 @@ pub fn share_arenas() {
 
 /// Gives the memory that has been freed back to the kernel.
 #[allow(unsafe_code, reason = "malloc_trim has no safe wrapper")]
-pub(crate) fn trim() {
+pub fn trim() {
     #[cfg(target_env = "gnu")]
     // SAFETY: it takes a plain number, and works under the allocator's own lock.
     unsafe {
