@@ -1,7 +1,7 @@
 //! The API's descriptors, and the rules and comments attached to them.
 
 use std::collections::BTreeMap;
-use std::sync::{LazyLock, Mutex, PoisonError};
+use std::sync::{LazyLock, Mutex, OnceLock, PoisonError};
 
 use prost::Name;
 use prost_reflect::{
@@ -25,8 +25,26 @@ static POOL: LazyLock<DescriptorPool> = LazyLock::new(|| {
         .expect("protoc wrote these descriptors")
 });
 
+/// Each fault's name, with the descriptors of a request and a record that have only that fault.
+const SLICES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/slices.rs"));
+
+static FOCUS: OnceLock<DescriptorPool> = OnceLock::new();
+
+/// Makes this process know only the named fault, if that is one. Call it before all else here.
+///
+/// It is for a short command, which would otherwise spend most of its time on the descriptors of
+/// the faults that it does not use.
+pub fn focus_on(fault: &str) {
+    if let Some((_, slice)) = SLICES.iter().find(|(name, _)| *name == fault) {
+        FOCUS.get_or_init(|| DescriptorPool::decode(*slice).expect("the build cut this slice"));
+    }
+}
+
 pub fn descriptor<M: Name>() -> MessageDescriptor {
-    POOL.get_message_by_name(&M::full_name())
+    let name = M::full_name();
+    let in_focus = FOCUS.get().and_then(|pool| pool.get_message_by_name(&name));
+    in_focus
+        .or_else(|| POOL.get_message_by_name(&name))
         .expect("every generated message has a descriptor")
 }
 
@@ -113,6 +131,10 @@ pub fn comment(field: &FieldDescriptor) -> String {
     static COMMENTED: LazyLock<FileDescriptorSet> = LazyLock::new(|| {
         prost::Message::decode(DESCRIPTORS).expect("protoc wrote these descriptors")
     });
+    // In a slice, the field has another position.
+    let parent = POOL.get_message_by_name(field.parent_message().full_name());
+    let whole = parent.and_then(|parent| parent.get_field(field.number()));
+    let field = whole.as_ref().unwrap_or(field);
     let own = field.parent_message().parent_file();
     let files = COMMENTED
         .file
@@ -149,4 +171,33 @@ pub fn choices(enumeration: &EnumDescriptor) -> Vec<(i32, String)> {
             )
         })
         .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use prost::Message;
+
+    use super::*;
+    use crate::catalogue;
+
+    #[test]
+    fn each_fault_has_a_slice_that_describes_it_as_the_whole_does() {
+        assert_eq!(SLICES.len(), catalogue::kinds().len());
+        for (name, slice) in SLICES {
+            let kind = catalogue::named(name).unwrap();
+            let pool = DescriptorPool::decode(*slice).unwrap();
+            let faults = pool.get_message_by_name("faultd.v1.Fault").unwrap();
+            let fields: Vec<_> = faults.fields().collect();
+            assert_eq!(fields.len(), 1, "{name}");
+            assert_eq!(comment(&fields[0]), comment(&kind.field));
+            let message = fields[0].kind().as_message().unwrap().clone();
+            for (cut, whole) in message.fields().zip(kind.message.fields()) {
+                assert_eq!(cut.field_descriptor_proto(), whole.field_descriptor_proto());
+                assert_eq!(
+                    cut.options().encode_to_vec(),
+                    whole.options().encode_to_vec()
+                );
+            }
+        }
+    }
 }

@@ -19,7 +19,7 @@ use clap::{CommandFactory, FromArgMatches};
 use faultd_proto::output::{self, Format};
 use faultd_proto::text::printable;
 use faultd_proto::v1::Experiment;
-use faultd_proto::{Invalid, catalogue, json};
+use faultd_proto::{Invalid, catalogue, json, schema};
 
 use self::args::{Args, Command};
 use self::connection::Client;
@@ -72,6 +72,12 @@ fn with_faults(faults: Vec<clap::Command>) -> clap::Command {
 
 /// Tries the least that the arguments need, and leaves help and mistakes to the whole.
 fn parse(arguments: &[OsString]) -> clap::ArgMatches {
+    // Further on, the word could be a flag's value, and the command one that shows any fault.
+    if let [_, command, fault, ..] = arguments
+        && command == "inject"
+    {
+        schema::focus_on(&fault.to_string_lossy());
+    }
     let after_inject = arguments
         .iter()
         .skip_while(|argument| *argument != "inject")

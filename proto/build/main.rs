@@ -1,3 +1,5 @@
+mod slices;
+
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -15,6 +17,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     // Once more without the comments, which every start would otherwise decode.
     describe(API, &out.join("bare.bin"))?;
+    slices::write_all(&out)?;
     if std::env::var_os("CARGO_FEATURE_SAMPLE").is_some() {
         describe("sample/sample.proto", &out.join("sample.bin"))?;
     }
