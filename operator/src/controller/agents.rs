@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::net::SocketAddr;
 use std::path::PathBuf;
+use std::pin::pin;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -14,13 +15,18 @@ use faultd_proto::v1::agent_service_client::AgentServiceClient;
 use futures_util::StreamExt;
 use kube::runtime::watcher::Event;
 use tokio::sync::{Semaphore, watch};
+use tokio::time::timeout;
 use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint, Identity};
 use tonic::{Code, Response, Status};
 
 use crate::cluster::{Cluster, POD};
 
-/// Calls under way at once. Dead agents hold theirs for a whole timeout, so there are plenty.
-const MAX_CALLS: usize = 512;
+/// Calls that are begun at once. More would make each other time out, in their handshakes.
+const MAX_FRESH_CALLS: usize = 256;
+
+/// A call that takes longer waits for its agent and not for us, and makes room for the next. So
+/// dead agents hold up neither a lease nor a halt.
+const FRESH_FOR: Duration = Duration::from_millis(200);
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(3);
 
@@ -107,7 +113,7 @@ impl Agents {
             settings,
             by_node: Mutex::default(),
             listed: watch::Sender::new(false),
-            calls: Semaphore::new(MAX_CALLS),
+            calls: Semaphore::new(MAX_FRESH_CALLS),
         };
         agents.connect(([127, 0, 0, 1], 0).into()).map(|_| agents)
     }
@@ -152,8 +158,7 @@ impl Agents {
 
     /// Follows the agents' pods, for ever.
     pub async fn track(&self, cluster: &Cluster, namespace: &str) {
-        let mut events =
-            std::pin::pin!(cluster.watch(POD, namespace, &self.settings.agent_selector));
+        let mut events = pin!(cluster.watch(POD, namespace, &self.settings.agent_selector));
         let mut relisted = std::collections::HashSet::new();
         while let Some(event) = events.next().await {
             match event {
@@ -214,7 +219,7 @@ impl Agents {
     where
         Reply: Future<Output = Result<Response<T>, Status>>,
     {
-        let _turn = self.calls.acquire().await;
+        let turn = self.calls.acquire().await;
         let channel = {
             let mut by_node = self.by_node();
             let agent = by_node
@@ -227,13 +232,19 @@ impl Agents {
                 .map_err(|error| CallError::Unsettled(format!("{error:#}")))?;
             agent.channel.insert(channel).clone()
         };
-        let result =
-            match tokio::time::timeout(time_limit, send(AgentServiceClient::new(channel))).await {
-                Ok(reply) => reply.map(Response::into_inner).map_err(CallError::from),
-                Err(_) => Err(CallError::Unsettled(
-                    "the agent has not answered yet".into(),
-                )),
-            };
+        let mut reply = pin!(timeout(time_limit, send(AgentServiceClient::new(channel))));
+        let early = timeout(FRESH_FOR, &mut reply).await;
+        drop(turn);
+        let reply = match early {
+            Ok(reply) => reply,
+            Err(_) => reply.await,
+        };
+        let result = match reply {
+            Ok(reply) => reply.map(Response::into_inner).map_err(CallError::from),
+            Err(_) => Err(CallError::Unsettled(
+                "the agent has not answered yet".into(),
+            )),
+        };
         if let (Err(CallError::Unsettled(_)), Some(agent)) = (&result, self.by_node().get_mut(node))
         {
             agent.channel = None;

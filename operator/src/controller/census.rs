@@ -22,7 +22,7 @@ const MAX_AGE: Duration = Duration::from_secs(3);
 const CALL_TIMEOUT: Duration = Duration::from_secs(2);
 const ROUND_TIMEOUT: Duration = Duration::from_secs(6);
 
-/// Well under the limit on all calls, so that a halt or a lease never waits for a census.
+/// Well under the limit on fresh calls, so that a halt or a lease never waits for a census.
 const CALLS_AT_ONCE: usize = 128;
 
 /// With these, an answer fits in a status.

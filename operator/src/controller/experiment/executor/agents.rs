@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use faultd_proto::v1::{self, GetExperimentRequest, RecoverRequest, RenewLeaseRequest};
-use futures_util::future::join_all;
+use futures_util::{StreamExt, stream};
 
 use super::Executor;
 use crate::api::experiment::{Experiment, Status, Victim};
@@ -15,6 +15,10 @@ use crate::controller::failpoint;
 use crate::controller::run::Run;
 
 const CALL_TIMEOUT: Duration = Duration::from_secs(4);
+
+/// Each holds a request, which is large if it has many peers. A dead agent's victims keep their
+/// places for a whole timeout, so there are plenty.
+const MAX_CALLS: usize = 1024;
 
 pub struct Agents;
 
@@ -31,19 +35,17 @@ impl Executor for Agents {
 
 impl Run<Kind> {
     async fn call_agents(&mut self, experiment: Option<&Experiment>) {
-        let calls = self
-            .status
-            .victims
-            .iter()
-            .enumerate()
-            .filter_map(|(index, victim)| {
-                Some((index, victim, decide::next_call(&self.status, victim)?))
-            });
+        let victims = self.status.victims.iter().enumerate();
+        let calls: Vec<_> = victims
+            .filter_map(|(index, victim)| Some((index, decide::next_call(&self.status, victim)?)))
+            .collect();
         let this = &*self;
-        let replies = join_all(calls.map(|(index, victim, call)| async move {
+        let send = |(index, call): (usize, Call)| async move {
+            let victim = &this.status.victims[index];
             (index, call, this.call(experiment, victim, call).await)
-        }))
-        .await;
+        };
+        let replies = stream::iter(calls).map(send).buffer_unordered(MAX_CALLS);
+        let replies: Vec<_> = replies.collect().await;
         if replies.iter().any(|(_, call, _)| *call != Call::Renew) {
             failpoint::reach("called");
         }
