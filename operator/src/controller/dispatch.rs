@@ -83,8 +83,10 @@ async fn attend<Pass: Future<Output = Again>>(
     mut changes: watch::Receiver<String>,
 ) {
     let mut retry = RETRY_PAUSES.0;
+    let mut new_halts = context.new_halts.subscribe();
     loop {
         changes.mark_unchanged();
+        new_halts.mark_unchanged();
         let pause = match reconcile(context.clone(), meta.clone()).await {
             Ok(None) if changes.has_changed().unwrap_or(false) => Duration::ZERO,
             Ok(None) => return,
@@ -112,6 +114,10 @@ async fn attend<Pass: Future<Output = Again>>(
                 retry / 2
             }
         };
-        let _ = tokio::time::timeout(pause, changes.changed()).await;
+        tokio::select! {
+            () = tokio::time::sleep(pause) => {}
+            _ = changes.changed() => {}
+            _ = new_halts.changed() => {}
+        }
     }
 }

@@ -126,6 +126,8 @@ struct Context {
     namespace: String,
     lease: Duration,
     control: control::Memory,
+    /// Wakes every task that is between two passes.
+    new_halts: watch::Sender<()>,
     census: census::Memory,
 }
 
@@ -204,6 +206,7 @@ async fn operate(settings: Settings) -> anyhow::Result<()> {
         guardrails: settings.guardrails,
         admissions: Arc::default(),
         control: control::Memory::default(),
+        new_halts: watch::Sender::default(),
         census: census::Memory::default(),
         nodes: NodeCache::default(),
         calls: workflow::Calls::default(),
