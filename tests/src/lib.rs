@@ -2,6 +2,7 @@
 //! pods through CRI, and measures with the kernel's own figures.
 
 pub mod agent;
+pub mod agent_stand_in;
 pub mod bpf;
 pub mod certificates;
 pub mod clients;

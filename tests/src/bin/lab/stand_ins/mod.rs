@@ -2,7 +2,6 @@
 //! keep records, and applications that answer as if those faults were real. Nothing is injected,
 //! and everything listens on loopback.
 
-mod agent;
 mod objects;
 mod shop;
 
@@ -10,35 +9,23 @@ use std::net::Ipv4Addr;
 use std::path::Path;
 use std::sync::Arc;
 
-use faultd_proto::v1::agent_service_server::AgentServiceServer;
+use faultd_tests::agent_stand_in::{StandIn, serve_all};
 use faultd_tests::block_on;
-use faultd_tests::command::{read, write};
-use tonic::transport::{Certificate, Identity, Server, ServerTlsConfig};
-
-use self::agent::Agent;
+use faultd_tests::command::write;
 
 /// `folder` has the agents' certificate. The file `ready` appears there once all is served.
 pub fn serve(folder: &Path, agent_port: u16, shop_port: u16) {
     let pods = Arc::new(objects::create(shop_port));
-    let file = |name| read(folder.join("faultd-agent").join(name));
-    let tls = ServerTlsConfig::new()
-        .identity(Identity::from_pem(file("tls.crt"), file("tls.key")))
-        .client_ca_root(Certificate::from_pem(file("ca.crt")));
     let agents: Vec<_> = objects::NODES
         .iter()
-        .map(|_| Arc::new(Agent::new(pods.clone())))
+        .map(|_| Arc::new(StandIn::new(pods.clone())))
         .collect();
     agents[objects::NODE_OF_THE_LEDGER].inject_by_hand("payments/ledger-1");
+    let address = |index| (objects::agent_address(index), agent_port).into();
+    let placed = agents.iter().cloned().zip((0..).map(address));
+    serve_all(&folder.join("faultd-agent"), placed.collect());
     block_on(async {
         let mut servers = tokio::task::JoinSet::new();
-        for (index, agent) in agents.iter().enumerate() {
-            let server = Server::builder()
-                .tls_config(tls.clone())
-                .expect("the certificate is valid")
-                .add_service(AgentServiceServer::from_arc(agent.clone()))
-                .serve((objects::agent_address(index), agent_port).into());
-            servers.spawn(async { server.await.expect("the agent's port is free") });
-        }
         for (index, (_, app, _)) in objects::APPS.into_iter().enumerate() {
             let address: (Ipv4Addr, u16) = (objects::service_address(index), shop_port);
             let listener = tokio::net::TcpListener::bind(address)

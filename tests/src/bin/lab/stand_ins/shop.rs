@@ -8,9 +8,8 @@ use axum::http::StatusCode;
 use axum::routing::{any, get};
 use faultd_proto::time;
 use faultd_proto::v1::{Experiment, fault};
+use faultd_tests::agent_stand_in::StandIn;
 use serde_json::json;
-
-use super::agent::Agent;
 
 const USUAL_LATENCY_MS: u64 = 20;
 
@@ -28,7 +27,7 @@ fn is_felt(record: &Experiment) -> bool {
     time::instant(record.end_time).is_none_or(|end| SystemTime::now() < end + lag)
 }
 
-fn harm_to(app: &str, agents: &[Arc<Agent>]) -> Harm {
+fn harm_to(app: &str, agents: &[Arc<StandIn>]) -> Harm {
     let mut harm = Harm::default();
     for agent in agents {
         for record in agent.records().values().filter(|record| is_felt(record)) {
@@ -48,7 +47,7 @@ fn harm_to(app: &str, agents: &[Arc<Agent>]) -> Harm {
 }
 
 /// It has a health check, Prometheus's query endpoint with its latency, and takes any other call.
-pub fn application(app: &'static str, agents: Vec<Arc<Agent>>) -> Router {
+pub fn application(app: &'static str, agents: Vec<Arc<StandIn>>) -> Router {
     let harm = move || harm_to(app, &agents);
     let latency = |harm: &Harm| {
         let failover = if harm.is_down { 150 } else { 0 };
