@@ -83,13 +83,13 @@ pub fn one_pod(agent: &Agent, pod: &Pod) {
     let unindexed: Vec<_> = (0..ROUNDS).map(after_a_mount).collect();
     let (freed, replied): (Vec<_>, Vec<_>) = recoveries.into_iter().unzip();
 
-    compare("Inject RPC for a delay on a pod", &rpc, &add, 1.0);
+    compare("Inject RPC for a delay on a pod", &rpc, &add, 0.8);
     aside("The same as a dry run: resolve and plan", &spread(&dry));
     aside(
         "The same just after a mount, through containerd",
         &spread(&unindexed),
     );
-    compare("`faultctl inject network`", &cli, &add, 2.0);
+    compare("`faultctl inject network`", &cli, &add, 1.5);
     if !theirs.is_empty() {
         aside("ChaosBlade's create", &spread(&theirs));
     }

@@ -2,10 +2,11 @@
 
 mod accuracy;
 mod calls;
-mod fleet;
+pub mod fleet;
 #[cfg(feature = "lab")]
 pub mod jvm;
 mod latency;
+mod namespaces;
 pub mod native;
 mod nginx;
 mod requests;
@@ -15,7 +16,7 @@ use std::sync::LazyLock;
 use std::time::{Instant, SystemTime};
 
 use faultd_tests::agent::Agent;
-use faultd_tests::command::keyed;
+use faultd_tests::command::{keyed, read, write};
 use faultd_tests::pod::{DB, WEB};
 use faultd_tests::traffic::in_network;
 use faultd_tests::{median, pause, quantile};
@@ -28,7 +29,7 @@ type Part = (&'static str, fn(&mut Agent));
 
 /// Runs the parts whose names contain `filter`.
 pub fn in_lab(filter: &str) {
-    let parts: [Part; 8] = [
+    let parts: [Part; 9] = [
         ("latency", |agent| latency::one_pod(agent, &WEB)),
         ("accuracy", |agent| accuracy::levels(agent, &WEB, &DB)),
         ("throughput", |agent| {
@@ -42,7 +43,8 @@ pub fn in_lab(filter: &str) {
         ("queries", |agent| requests::unmatched_query(agent)),
         ("calls", calls::all),
         ("nginx", |agent| nginx::against_a_reload(agent)),
-        ("fleet", fleet::all),
+        ("namespaces", namespaces::all),
+        ("lateness", namespaces::lateness),
     ];
     let chosen: Vec<_> = parts
         .iter()
@@ -53,6 +55,9 @@ pub fn in_lab(filter: &str) {
         "no part is named {filter}; use one of {:?}",
         parts.map(|part| part.0)
     );
+    faultd_tests::require_lab();
+    // The lab turns it off for speed, but real nodes have it on.
+    write("/proc/sys/kernel/randomize_va_space", "2");
     let _running = [&WEB, &DB].map(LazyLock::force);
     let mut agent = Agent::with("--allow-node-faults");
     println!("| In the lab | faultd | baseline | result | goal | |\n|---|---|---|---|---|---|");
@@ -63,13 +68,18 @@ pub fn in_lab(filter: &str) {
 
 fn footprint(measure: &str, agent: &Agent, most: f64) {
     let pss = pss_mib(agent.watchdogs().into_iter().chain([agent.pid()]));
+    memory_row(measure, pss, most);
+}
+
+fn memory_row(measure: &str, mib: f64, most: f64) {
+    let goal = format!("≤ {most} MiB");
     row(
         measure,
-        &format!("{pss:.1} MiB"),
+        &format!("{mib:.1} MiB"),
         "",
         "",
-        &format!("≤ {most} MiB"),
-        pss <= most,
+        &goal,
+        mib <= most,
     );
 }
 
@@ -112,6 +122,14 @@ fn compare(measure: &str, ours: &[f64], baseline: &[f64], most: f64) {
         &format!("≤ {most} ×"),
         ratio <= most,
     );
+}
+
+/// Of threads that have exited too, in steps of 10 ms.
+fn cpu_seconds(pid: u32) -> f64 {
+    const USER_TIME_FIELD: usize = 13;
+    let stat = read(format!("/proc/{pid}/stat"));
+    let user_and_system = stat.split(' ').skip(USER_TIME_FIELD).take(2);
+    user_and_system.flat_map(str::parse::<f64>).sum::<f64>() / 100.0
 }
 
 fn pss_mib(pids: impl IntoIterator<Item = u32>) -> f64 {

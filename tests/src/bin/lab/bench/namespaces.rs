@@ -1,33 +1,34 @@
-//! Many network namespaces at once. Each is a process with a veth, which is what a pod's network
-//! is.
+//! Many network namespaces at once.
 
-use std::process::Child;
+use std::time::SystemTime;
 
 use faultd_proto::time;
 use faultd_proto::v1::agent_service_client::AgentServiceClient;
 use faultd_proto::v1::{Experiment, HaltRequest, RecoverRequest, ResumeRequest};
 use faultd_tests::agent::{Agent, request};
-use faultd_tests::command::{read, run, words, write};
-use faultd_tests::{block_on, eventually, pause, quantile};
+use faultd_tests::command::run;
+use faultd_tests::namespace::Namespace;
+use faultd_tests::{block_on, pause, quantile};
 use futures_util::future::join_all;
 use serde_json::json;
 use tonic::transport::Channel;
 
-use super::{FilterWatch, aside, compare, footprint, milliseconds, row, spread};
+use super::{FilterWatch, compare, cpu_seconds, footprint, milliseconds, row, spread};
 
 type Api = AgentServiceClient<Channel>;
 
 const NAMESPACES: usize = 250;
 const ROUNDS: u32 = 3;
 
-fn start_namespace() -> Child {
-    let child = words("unshare --net workload").spawn().expect("unshare");
-    eventually(10, "it is in its namespace", || {
-        std::fs::read_link(format!("/proc/{}/exe", child.id()))
-            .is_ok_and(|program| program.ends_with("workload"))
-    });
-    run(&format!("nsenter -t {} -n ip -batch /tmp/veth", child.id()));
-    child
+/// Rounds of 250 deadlines, so that p99 is taken over 1,000.
+const LATENESS_ROUNDS: usize = 4;
+
+/// Time for all the faults to start, and for a watchdog to take them over.
+const FIRST_DEADLINE_MS: usize = 15_000;
+const DEADLINE_GAP_MS: usize = 200;
+
+fn start_namespaces(count: usize) -> Vec<Namespace> {
+    (0..count).map(|_| Namespace::start()).collect()
 }
 
 /// All at once, each for the time that `lasts` gives its position.
@@ -58,16 +59,6 @@ fn delay(api: &Api, pids: &[u32], lasts: impl Fn(usize) -> String) -> Vec<Experi
     records
 }
 
-/// Hundredths of a second, of threads that have exited too.
-fn cpu_ticks(pid: u32) -> f64 {
-    read(format!("/proc/{pid}/stat"))
-        .split(' ')
-        .skip(13)
-        .take(2)
-        .flat_map(str::parse::<f64>)
-        .sum()
-}
-
 fn halt(agent: &Agent) {
     let reply = block_on(agent.api().halt(HaltRequest::default()))
         .expect("a halt")
@@ -82,12 +73,8 @@ fn halt(agent: &Agent) {
 }
 
 pub fn all(agent: &mut Agent) {
-    write(
-        "/tmp/veth",
-        "link add eth0 type veth peer name outside\nlink set eth0 addrgenmode none up\n",
-    );
-    let mut children: Vec<_> = (0..=NAMESPACES).map(|_| start_namespace()).collect();
-    let all: Vec<_> = children.iter().map(Child::id).collect();
+    let children = start_namespaces(NAMESPACES + 1);
+    let all: Vec<_> = children.iter().map(Namespace::pid).collect();
     let (pids, spare) = all.split_at(NAMESPACES);
     let api = agent.api();
     let for_long = |_| "10m".to_owned();
@@ -123,61 +110,68 @@ pub fn all(agent: &mut Agent) {
         delay(&api, more, for_long);
         (0..100).map(|_| one_more()).collect::<Vec<_>>()
     });
-    compare("One more fault at 250 active, against 25", &many, &few, 1.2);
-    let before = cpu_ticks(agent.pid());
-    let resting = 15.0;
+    compare("One more fault at 250 active, against 25", &many, &few, 1.1);
+    let before = cpu_seconds(agent.pid());
+    let resting = 60.0;
     pause(resting);
+    let share = 100.0 * (cpu_seconds(agent.pid()) - before) / resting;
     footprint("PSS with 250 network faults", agent, 32.0);
-    aside(
+    row(
         "The agent's CPU while it watches them",
-        &format!(
-            "{:.0}% of a core",
-            (cpu_ticks(agent.pid()) - before) / resting
-        ),
+        &format!("{share:.1}% of a core"),
+        "",
+        "",
+        "≤ 5%",
+        share <= 5.0,
     );
     halt(agent);
+}
 
-    for (whose, kills) in [("alive", false), ("dead", true)] {
-        let records = delay(&api, &pids[..100], |index| {
-            format!("{}ms", 12_000 + 200 * index)
-        });
-        let watches: Vec<_> = pids[..100]
+/// The milliseconds from each fault's deadline until its traffic is free.
+fn ends_after_deadline(agent: &mut Agent, pids: &[u32], kills_agent: bool) -> Vec<f64> {
+    let records = delay(&agent.api(), pids, |index| {
+        format!("{}ms", FIRST_DEADLINE_MS + DEADLINE_GAP_MS * index)
+    });
+    let watches: Vec<_> = pids.iter().map(|pid| FilterWatch::new(*pid)).collect();
+    if kills_agent {
+        agent.kill();
+    }
+    let ends: Vec<_> = std::thread::scope(|scope| {
+        let waits: Vec<_> = watches
             .iter()
-            .map(|pid| FilterWatch::new(*pid))
+            .map(|watch| scope.spawn(|| watch.freed()))
             .collect();
-        if kills {
-            agent.kill();
-        }
-        let lateness: Vec<_> = std::thread::scope(|scope| {
-            let waits: Vec<_> = watches
-                .iter()
-                .map(|watch| scope.spawn(|| watch.freed()))
-                .collect();
-            let late = |(wait, record): (
-                std::thread::ScopedJoinHandle<std::time::SystemTime>,
-                &Experiment,
-            )| {
-                wait.join()
-                    .expect("the watch")
-                    .duration_since(time::instant(record.deadline).expect("a deadline"))
-                    .expect("no early end")
-                    .as_secs_f64()
-                    * 1e3
-            };
-            waits.into_iter().zip(&records).map(late).collect()
-        });
+        let ended = waits
+            .into_iter()
+            .map(|wait| wait.join().expect("the watch"));
+        ended.collect()
+    });
+    if kills_agent {
+        agent.launch();
+    }
+    agent.ctl("recover --all").success();
+    let late = |(end, record): (&SystemTime, &Experiment)| {
+        let deadline = time::instant(record.deadline).expect("a deadline");
+        let lateness = end.duration_since(deadline).expect("no early end");
+        lateness.as_secs_f64() * 1e3
+    };
+    ends.iter().zip(&records).map(late).collect()
+}
+
+pub fn lateness(agent: &mut Agent) {
+    let children = start_namespaces(NAMESPACES);
+    let pids: Vec<_> = children.iter().map(Namespace::pid).collect();
+    for (whose, kills_agent, rounds) in [("alive", false, 1), ("dead", true, LATENESS_ROUNDS)] {
+        let times: Vec<_> = (0..rounds)
+            .flat_map(|_| ends_after_deadline(agent, &pids, kills_agent))
+            .collect();
         row(
             &format!("A fault's end after its deadline, agent {whose}"),
-            &spread(&lateness),
+            &spread(&times),
             "",
             "",
-            "p99 ≤ 100 ms",
-            quantile(&lateness, 0.99) <= 100.0,
+            "p99 ≤ 50 ms",
+            quantile(&times, 0.99) <= 50.0,
         );
-    }
-    agent.launch();
-    for child in &mut children {
-        let _ = child.kill();
-        let _ = child.wait();
     }
 }
