@@ -16,6 +16,22 @@ fn main() {
         ["bench-native"] => bench::native::run(),
         #[cfg(feature = "lab")]
         ["bench-jvm"] => bench::jvm::run(),
+        [
+            "bench-fleet",
+            folder,
+            api_port,
+            agent_port,
+            nodes,
+            state @ ("healthy" | "troubled"),
+        ] => {
+            bench::fleet::run(&bench::fleet::Settings {
+                folder: folder.as_ref(),
+                api_port: api_port.parse().expect("a port"),
+                agent_port: agent_port.parse().expect("a port"),
+                nodes: nodes.parse().expect("a number of nodes"),
+                is_troubled: state == "troubled",
+            });
+        }
         ["demo"] => demo::demo(),
         ["shell"] => demo::shell(),
         ["remote", address] => remote::serve(address),
