@@ -7,18 +7,16 @@ use std::pin::pin;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use anyhow::Context as _;
 use faultd_proto::reason::Cause;
 use faultd_proto::text::with_causes;
 use faultd_proto::v1::Reason;
-use faultd_proto::v1::agent_service_client::AgentServiceClient;
 use futures_util::StreamExt;
 use kube::runtime::watcher::Event;
 use tokio::sync::{Semaphore, watch};
 use tokio::time::timeout;
-use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint, Identity};
 use tonic::{Code, Response, Status};
 
+use super::dialer::{AgentClient, Dialer};
 use crate::cluster::{Cluster, POD};
 
 /// Calls that are begun at once. More would make each other time out, in their handshakes.
@@ -27,8 +25,6 @@ const MAX_FRESH_CALLS: usize = 256;
 /// A call that takes longer waits for its agent and not for us, and makes room for the next. So
 /// dead agents hold up neither a lease nor a halt.
 const FRESH_FOR: Duration = Duration::from_millis(200);
-
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(3);
 
 #[derive(clap::Args)]
 #[group(id = "agents")]
@@ -56,11 +52,12 @@ pub struct Settings {
 struct Agent {
     pod_uid: String,
     address: SocketAddr,
-    channel: Option<Channel>,
+    client: Option<AgentClient>,
 }
 
 pub struct Agents {
     settings: Settings,
+    dialer: Dialer,
     by_node: Mutex<HashMap<String, Agent>>,
     listed: watch::Sender<bool>,
     calls: Semaphore,
@@ -109,35 +106,17 @@ impl From<Status> for CallError {
 
 impl Agents {
     pub fn new(settings: Settings) -> anyhow::Result<Self> {
-        let agents = Self {
+        Ok(Self {
+            dialer: Dialer::new(settings.tls_dir.clone(), settings.tls_server_name.clone())?,
             settings,
             by_node: Mutex::default(),
             listed: watch::Sender::new(false),
             calls: Semaphore::new(MAX_FRESH_CALLS),
-        };
-        agents.connect(([127, 0, 0, 1], 0).into()).map(|_| agents)
+        })
     }
 
     fn by_node(&self) -> MutexGuard<'_, HashMap<String, Agent>> {
         self.by_node.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    /// Nothing is sent until the first call. The files are read each time, so rotated ones are
-    /// used.
-    fn connect(&self, address: SocketAddr) -> anyhow::Result<Channel> {
-        let read = |name| {
-            std::fs::read(self.settings.tls_dir.join(name)).with_context(|| {
-                format!("cannot read {name} in {}", self.settings.tls_dir.display())
-            })
-        };
-        let tls = ClientTlsConfig::new()
-            .identity(Identity::from_pem(read("tls.crt")?, read("tls.key")?))
-            .ca_certificate(Certificate::from_pem(read("ca.crt")?))
-            .domain_name(&self.settings.tls_server_name);
-        Ok(Endpoint::from_shared(format!("https://{address}"))?
-            .tls_config(tls)?
-            .connect_timeout(CONNECT_TIMEOUT)
-            .connect_lazy())
     }
 
     /// Each node that has an agent, with the UID of its pod.
@@ -196,7 +175,7 @@ impl Agents {
         let agent = Agent {
             pod_uid: pod.metadata.uid.unwrap_or_default(),
             address: SocketAddr::new(ip, self.settings.agent_port),
-            channel: None,
+            client: None,
         };
         let mut by_node = self.by_node();
         // A pod's address is soon another node's agent's, and the certificates are all alike.
@@ -214,25 +193,25 @@ impl Agents {
         &self,
         node: &str,
         time_limit: Duration,
-        send: impl FnOnce(AgentServiceClient<Channel>) -> Reply,
+        send: impl FnOnce(AgentClient) -> Reply,
     ) -> Result<T, CallError>
     where
         Reply: Future<Output = Result<Response<T>, Status>>,
     {
         let turn = self.calls.acquire().await;
-        let channel = {
+        let client = {
             let mut by_node = self.by_node();
             let agent = by_node
                 .get_mut(node)
                 .ok_or_else(|| CallError::Unsettled(format!("no agent runs on node {node}")))?;
-            let channel = agent
-                .channel
+            let client = agent
+                .client
                 .take()
-                .map_or_else(|| self.connect(agent.address), Ok)
+                .map_or_else(|| self.dialer.client(agent.address), Ok)
                 .map_err(|error| CallError::Unsettled(format!("{error:#}")))?;
-            agent.channel.insert(channel).clone()
+            agent.client.insert(client).clone()
         };
-        let mut reply = pin!(timeout(time_limit, send(AgentServiceClient::new(channel))));
+        let mut reply = pin!(timeout(time_limit, send(client)));
         let early = timeout(FRESH_FOR, &mut reply).await;
         drop(turn);
         let reply = match early {
@@ -247,7 +226,7 @@ impl Agents {
         };
         if let (Err(CallError::Unsettled(_)), Some(agent)) = (&result, self.by_node().get_mut(node))
         {
-            agent.channel = None;
+            agent.client = None;
         }
         result
     }

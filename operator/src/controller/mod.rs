@@ -8,6 +8,7 @@ mod census;
 mod certificates;
 mod checks;
 mod control;
+mod dialer;
 mod dispatch;
 mod events;
 mod experiment;

@@ -12,7 +12,7 @@ use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Method, RequestBuilder, Response, Url};
 use tokio_rustls::rustls::pki_types::CertificateDer;
 use tokio_rustls::rustls::pki_types::pem::PemObject;
-use tokio_rustls::rustls::{self, ClientConfig, RootCertStore};
+use tokio_rustls::rustls::{self, ClientConfig, ConfigBuilder, RootCertStore, WantsVerifier};
 
 use super::Context;
 use crate::api::request::{Credentials, SECRET_LABEL};
@@ -37,6 +37,15 @@ pub struct Route {
 pub struct Keys {
     name: String,
     values: BTreeMap<String, k8s_openapi::ByteString>,
+}
+
+pub fn tls_builder() -> Result<ConfigBuilder<ClientConfig, WantsVerifier>, rustls::Error> {
+    #[allow(
+        deprecated,
+        reason = "ring lacks post-quantum key exchange, but builds with only a C compiler"
+    )]
+    let provider = rustls::crypto::ring::default_provider();
+    ClientConfig::builder_with_provider(provider.into()).with_safe_default_protocol_versions()
 }
 
 impl Keys {
@@ -171,13 +180,7 @@ impl Route {
         headers: &BTreeMap<String, String>,
         timeout: Duration,
     ) -> anyhow::Result<RequestBuilder> {
-        #[allow(
-            deprecated,
-            reason = "ring lacks post-quantum key exchange, but builds with only a C compiler"
-        )]
-        let provider = rustls::crypto::ring::default_provider();
-        let tls = ClientConfig::builder_with_provider(provider.into())
-            .with_safe_default_protocol_versions()?
+        let tls = tls_builder()?
             .with_root_certificates(self.authorities.clone())
             .with_no_client_auth();
         let client = reqwest::Client::builder()
