@@ -22,6 +22,7 @@ use crate::error::Doing;
 
 const HEADER_BYTES: usize = 16;
 const ERROR_CODE_BYTES: usize = 4;
+const LOWEST_ERROR_CODE: i32 = -4095;
 const ACK_TEXT: u16 = 1;
 
 /// Requests per send. Their acknowledgements must fit the socket's receive buffer.
@@ -295,10 +296,17 @@ fn read_refusal(body: &[u8]) -> Option<Refusal> {
         .get(ERROR_CODE_BYTES + HEADER_BYTES..)
         .unwrap_or_default();
     let explanation = find(attributes, ACK_TEXT).map(text);
-    (code < 0).then(|| Refusal {
-        errno: Errno::from_raw_os_error(-code),
-        explanation,
-    })
+    let errno = match code {
+        0.. => return None,
+        LOWEST_ERROR_CODE..0 => Errno::from_raw_os_error(-code),
+        _ => Errno::BADMSG,
+    };
+    Some(Refusal { errno, explanation })
+}
+
+#[cfg(feature = "fuzzing")]
+pub(crate) fn fuzz(message: &[u8]) {
+    let _ = read_refusal(message);
 }
 
 #[cfg(test)]
