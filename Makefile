@@ -1,5 +1,5 @@
 # Every target installs what it needs, and says so first. Faults run only inside the lab VM.
-.PHONY: demo console-demo console-picture shell test test-all test-unit test-deploy test-console test-node test-cluster test-zones soak bench lint generate fixture dist
+.PHONY: demo console-demo console-picture shell test test-all test-unit test-deploy test-console test-node test-cluster test-zones test-tutorial soak fuzz bench lint generate fixture dist
 
 # `make test-node T=watchdog::` runs the tests whose names contain T.
 T ?=
@@ -46,8 +46,10 @@ test-zones:
 	@LAB_COUNT=2 tests/lab/cluster cluster-tests --test-threads 1 --color never zones::$(T)
 
 soak:
-	@LAB_NODE=$${LAB_NODE:-plain} LAB_TIMEOUT=14400 tests/lab/run 'lab soak $(KILLS)'
-	@LAB_NODE=$${LAB_NODE:-plain} LAB_TIMEOUT=14400 tests/lab/run 'lab soak-workers $(WORKER_KILLS)'
+	@tests/lab/soak $(KILLS) $(WORKER_KILLS)
+
+fuzz:
+	@fuzz/run $(T)
 
 bench:
 	@tests/lab/bench $(T)

@@ -44,6 +44,20 @@ pub mod errand {
     pub use crate::faults::run_errand as main;
 }
 
+/// For the fuzzer: each takes any bytes, and panics only on a bug.
+#[cfg(feature = "fuzzing")]
+pub mod fuzzing {
+    pub use crate::faults::{fuzz_dns as dns, fuzz_nginx as nginx};
+
+    /// Reads one message as each kind that the kernel sends.
+    pub fn netlink(message: &[u8]) {
+        crate::linux::netlink::fuzz(message);
+        crate::linux::links::fuzz(message);
+        crate::linux::netfilter::fuzz(message);
+        crate::faults::fuzz_network(message);
+    }
+}
+
 /// The settings of a property test that makes the same cases on every run.
 #[cfg(test)]
 fn seeded(cases: u32) -> proptest::test_runner::Config {

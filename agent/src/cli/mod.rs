@@ -22,6 +22,8 @@ use faultd_proto::v1::Experiment;
 use faultd_proto::{Invalid, catalogue, json, schema};
 
 use self::args::{Args, Command};
+#[cfg(feature = "fuzzing")]
+pub use self::blade::fuzz as fuzz_blade;
 use self::connection::Client;
 
 /// A mistake on the command line.

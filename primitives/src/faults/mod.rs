@@ -29,6 +29,8 @@ mod throttle;
 use faultd_proto::v1::{self, fault::Kind};
 use serde::{Deserialize, Serialize};
 
+#[cfg(feature = "fuzzing")]
+pub use self::{dns::fuzz as fuzz_dns, network::fuzz as fuzz_network, nginx::fuzz as fuzz_nginx};
 use crate::error::error;
 use crate::fault::errand::{self, Errand};
 use crate::fault::{Fault, Planning, Reach, Scan, worker};

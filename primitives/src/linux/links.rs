@@ -226,6 +226,12 @@ pub fn set_down(index: u32) -> Request {
     set_state(index, LinkFlags::empty())
 }
 
+#[cfg(feature = "fuzzing")]
+pub(crate) fn fuzz(message: &[u8]) {
+    let _ = read_link(message);
+    let _ = note_if_default(message, &mut DefaultRoutes::default());
+}
+
 #[cfg(test)]
 mod tests {
     use netlink_packet_core::DefaultNla;

@@ -128,3 +128,21 @@ impl Subject {
         }
     }
 }
+
+/// Takes a command line, an argument to a line, as far as a validated fault. It carries nothing out.
+#[cfg(feature = "fuzzing")]
+pub fn fuzz(input: &[u8]) {
+    let text = String::from_utf8_lossy(input);
+    let Ok(mut line) = Line::parse(text.lines().map(str::to_owned)) else {
+        return;
+    };
+    line.without_secrets();
+    let _ = line.flags.timeout();
+    let words: Vec<_> = line.words.iter().map(String::as_str).collect();
+    if let Ok(subject) = Subject::parse(&words)
+        && let Ok(fault) = chaosblade::fault(&subject.target, subject.action, line.flags)
+        && faultd_proto::validate::fault(&fault).is_ok()
+    {
+        faultd_proto::human::describe(&fault);
+    }
+}

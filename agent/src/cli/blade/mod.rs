@@ -34,6 +34,8 @@ use futures_util::TryStreamExt;
 use serde_json::{Value, json};
 
 use self::line::Line;
+#[cfg(feature = "fuzzing")]
+pub use self::line::fuzz;
 use self::record::MARK;
 use super::connection::{Client, Connection, Failure, Origin};
 

@@ -2,6 +2,8 @@
 
 mod answerer;
 mod datagram;
+#[cfg(feature = "fuzzing")]
+mod fuzzing;
 mod resolver;
 mod rule;
 mod search;
@@ -17,6 +19,8 @@ use faultd_proto::v1::{DnsEvidence, DnsFault, NoteCode, evidence};
 use serde::{Deserialize, Serialize};
 
 use self::answerer::Answerer;
+#[cfg(feature = "fuzzing")]
+pub use self::fuzzing::fuzz;
 use self::resolver::Resolver;
 use self::rule::{Action, Rule};
 use crate::fault::worker::{self, Status, Worker};

@@ -51,7 +51,7 @@ fn resolv_conf(pid: u32) -> io::Result<String> {
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
-fn listed_in(text: &str) -> Vec<String> {
+pub(super) fn listed_in(text: &str) -> Vec<String> {
     let lists = text.lines().filter_map(|line| {
         let mut words = line.split_whitespace();
         matches!(words.next()?, "search" | "domain").then_some(words)

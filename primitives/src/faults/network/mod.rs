@@ -335,3 +335,27 @@ impl Fault for Network {
         traces::scan(scan)
     }
 }
+
+/// Takes a qdisc or a filter as far as a reading would. A pod that has NET_ADMIN can make either.
+#[cfg(feature = "fuzzing")]
+pub fn fuzz(message: &[u8]) {
+    if let Ok(qdisc) = traffic::read_qdisc(message) {
+        netem::does(&qdisc.options, &Impairment::default());
+        netem::seed(&qdisc.options);
+    }
+    if let Ok(Some(filter)) = traffic::read_filter(message) {
+        let rules = Rules {
+            hook: Hook {
+                link: 2,
+                side: Side::Out,
+            },
+            filters: vec![filter],
+        };
+        let everything = Selection {
+            matchers: vec![Default::default()],
+            spared: Vec::new(),
+        };
+        rules.live_queues(&[]);
+        foreign::obstacle(&rules, &everything);
+    }
+}

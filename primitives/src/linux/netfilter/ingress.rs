@@ -39,7 +39,7 @@ pub fn ingress_chain(device: &str) -> Result<Option<String>> {
     }
 }
 
-fn name_if_on_ingress(message: &[u8], device: &str) -> Option<String> {
+pub(super) fn name_if_on_ingress(message: &[u8], device: &str) -> Option<String> {
     let attributes = message.get(HEADER_BYTES..)?;
     let hook = netlink::find(attributes, CHAIN_HOOK)?;
     let number = u32::from_be(netlink::word(netlink::find(hook, HOOK_NUMBER)?, 0)?);

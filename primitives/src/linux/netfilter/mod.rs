@@ -50,3 +50,9 @@ fn number(kind: u16, value: u32) -> Vec<u8> {
 fn name(kind: u16, text: &str) -> Vec<u8> {
     super::netlink::attribute(kind, &[text.as_bytes(), &[0]].concat())
 }
+
+#[cfg(feature = "fuzzing")]
+pub(crate) fn fuzz(message: &[u8]) {
+    let _ = ingress::name_if_on_ingress(message, "eth0");
+    let _ = queue::read_packet(message);
+}

@@ -135,7 +135,7 @@ impl Queue {
     }
 }
 
-fn read_packet(message: &[u8]) -> Option<Packet> {
+pub(super) fn read_packet(message: &[u8]) -> Option<Packet> {
     let attributes = message.get(HEADER_BYTES..)?;
     Some(Packet {
         id: u32::from_be_bytes(*netlink::find(attributes, PACKET_HEADER)?.first_chunk()?),

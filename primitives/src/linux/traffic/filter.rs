@@ -103,7 +103,7 @@ fn parse_options(
 }
 
 /// `None` for the message with no options that announces each priority.
-fn read_filter(message: &[u8]) -> Result<Option<Filter>> {
+pub(crate) fn read_filter(message: &[u8]) -> Result<Option<Filter>> {
     let header = TcHeader::parse(message).doing("read a filter")?;
     let find = |kind| netlink::find(&message[header.buffer_len()..], kind);
     let Some(raw) = find(TCA_OPTIONS) else {

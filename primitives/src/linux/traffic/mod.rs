@@ -15,6 +15,8 @@ pub use self::action::{Step, VerdictKind, verdict};
 pub use self::classic::{Program, Width};
 pub use self::filter::{ALL_PROTOCOLS, Classifier, Filter, Selector};
 pub use self::qdisc::{Qdisc, add_clsact, add_netem, delete_clsact};
+#[cfg(feature = "fuzzing")]
+pub(crate) use self::{filter::read_filter, qdisc::read_qdisc};
 use super::netlink::{self, Request};
 
 /// The 64-bit count of packets, which follows the basic statistics once their own has overflowed.

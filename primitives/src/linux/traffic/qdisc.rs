@@ -35,7 +35,7 @@ pub struct Qdisc {
 }
 
 /// Its options stay bytes: the crates have no type for netem's, and no other qdisc's matter.
-fn read_qdisc(message: &[u8]) -> Result<Qdisc> {
+pub(crate) fn read_qdisc(message: &[u8]) -> Result<Qdisc> {
     let header = TcHeader::parse(message).doing("read a qdisc")?;
     let find = |kind| netlink::find(&message[header.buffer_len()..], kind);
     let stats = NlasIterator::new(find(TCA_STATS2).unwrap_or_default())
