@@ -3,7 +3,7 @@
 
 # `make test-node T=watchdog::` runs the tests whose names contain T.
 T ?=
-KILLS ?= 1000
+KILLS ?= 5000
 WORKER_KILLS ?= 500
 
 demo:

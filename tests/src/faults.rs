@@ -66,6 +66,14 @@ pub fn every_fault() -> Vec<String> {
         .collect()
 }
 
+/// Those whose flags name no other target.
+pub fn every_fault_on_pods() -> Vec<String> {
+    let on_pods = FLAGS
+        .iter()
+        .filter(|(_, flags)| !flags.starts_with("--node"));
+    on_pods.map(|(name, _)| name.replace('_', "-")).collect()
+}
+
 pub fn is_one_shot(fault: &str) -> bool {
     faultd_proto::catalogue::named(fault)
         .expect("a fault")
