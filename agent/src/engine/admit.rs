@@ -146,7 +146,7 @@ impl<W: World, S: Store> Engine<W, S> {
         sender: Sender,
     ) -> Result<InjectResponse, Detailed> {
         // Bounded, or the retries of a request that hangs would queue up, and start long after.
-        let gate = timeout(TURN_TIMEOUT, self.uids.lock(&request.uid))
+        let uid_lock = timeout(TURN_TIMEOUT, self.uids.lock(&request.uid))
             .await
             .map_err(|_| no_turn())?;
         let known = self.known(&request).await?;
@@ -167,7 +167,7 @@ impl<W: World, S: Store> Engine<W, S> {
                 }
             },
         };
-        drop(gate);
+        drop(uid_lock);
         // A start that has failed is reported once it is cleaned up, or cannot be.
         let is_settled = |entry: &Entry<W::Plan>| match entry.told().state() {
             State::Recovering => {

@@ -59,7 +59,7 @@ impl<W: World, S: Store> Engine<W, S> {
         caller: &str,
     ) -> Result<Experiment, Refusal> {
         // An Inject on its way either gets in first and is recovered, or finds the UID cancelled.
-        let gate = self.uids.lock(uid).await;
+        let uid_lock = self.uids.lock(uid).await;
         let Some(live) = self.find_live(uid) else {
             return match self.store.find(uid).await? {
                 Some(row) => Ok(row.record),
@@ -72,7 +72,7 @@ impl<W: World, S: Store> Engine<W, S> {
                 None => Err(unknown(uid)),
             };
         };
-        drop(gate);
+        drop(uid_lock);
         self.update(&live, |entry, now| {
             entry.check_clock(now);
             entry.stop(Outcome::Recovered, "Recover was called", caller, now);
