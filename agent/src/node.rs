@@ -46,7 +46,7 @@ impl RealNode {
             node: Arc::new(node),
             guarded,
             readings: Locks::default(),
-            tripwires: Tripwires::default(),
+            tripwires: Tripwires::new(),
         }
     }
 
@@ -173,8 +173,9 @@ impl World for RealNode {
 
     async fn listen(&self, plan: Arc<Plan>) -> Option<oneshot::Receiver<()>> {
         // Without one, the fault is read as often as any other.
+        let place = self.tripwires.reserve()?;
         let tripwire = self.blocking(move |_| plan.tripwire()).await.ok()??;
-        self.tripwires.add(tripwire).ok()
+        self.tripwires.add(tripwire, place)
     }
 
     async fn lift(&self, plan: Arc<Plan>, neighbours: Vec<Neighbour>) -> Result<()> {

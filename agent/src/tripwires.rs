@@ -4,31 +4,67 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use faultd_primitives::Tripwire;
-use tokio::sync::oneshot;
+use rustix::process::{Resource, getrlimit};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 
-use crate::engine::locked;
+use crate::engine::{MAX_ACTIVE, locked};
 
-const INTERVAL: Duration = Duration::from_secs(2);
+/// With the reading that follows, a disturbance is noticed within 5 s.
+const INTERVAL: Duration = Duration::from_secs(4);
 
-/// The alarm is raised by dropping its sender.
-type Wired = (Box<dyn Tripwire>, oneshot::Sender<()>);
+/// A tripwire holds up to four descriptors. So together they leave seven eighths for undos.
+const DESCRIPTORS_PER_PLACE: u64 = 32;
 
-/// Those that the next round takes on. `None` while no thread makes rounds.
-#[derive(Clone, Default)]
-pub struct Tripwires(Arc<Mutex<Option<Vec<Wired>>>>);
+struct Wired {
+    tripwire: Box<dyn Tripwire>,
+    /// It is raised by dropping it.
+    alarm: oneshot::Sender<()>,
+    _place: OwnedSemaphorePermit,
+}
+
+#[derive(Clone)]
+pub struct Tripwires {
+    /// Those that the next round takes on. `None` while no thread makes rounds.
+    added: Arc<Mutex<Option<Vec<Wired>>>>,
+    places: Arc<Semaphore>,
+}
 
 impl Tripwires {
+    pub fn new() -> Self {
+        // One that has been replaced keeps its place until the next round.
+        let most = 2 * MAX_ACTIVE;
+        let descriptors = getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX);
+        let places = usize::try_from(descriptors / DESCRIPTORS_PER_PLACE).unwrap_or(most);
+        Self {
+            added: Arc::default(),
+            places: Arc::new(Semaphore::new(places.min(most))),
+        }
+    }
+
+    /// `None` if there is no room for one more.
+    pub fn reserve(&self) -> Option<OwnedSemaphorePermit> {
+        self.places.clone().try_acquire_owned().ok()
+    }
+
     /// The receiver is woken once it has tripped. Dropping that takes the tripwire down.
-    pub fn add(&self, tripwire: Box<dyn Tripwire>) -> std::io::Result<oneshot::Receiver<()>> {
-        let mut added = locked(&self.0);
+    pub fn add(
+        &self,
+        tripwire: Box<dyn Tripwire>,
+        place: OwnedSemaphorePermit,
+    ) -> Option<oneshot::Receiver<()>> {
+        let mut added = locked(&self.added);
         if added.is_none() {
             let all = self.clone();
             let thread = std::thread::Builder::new().name("tripwires".into());
-            thread.spawn(move || all.make_rounds())?;
+            thread.spawn(move || all.make_rounds()).ok()?;
         }
         let (alarm, tripped) = oneshot::channel();
-        added.get_or_insert_default().push((tripwire, alarm));
-        Ok(tripped)
+        added.get_or_insert_default().push(Wired {
+            tripwire,
+            alarm,
+            _place: place,
+        });
+        Some(tripped)
     }
 
     /// Returns when none is left.
@@ -37,14 +73,14 @@ impl Tripwires {
         loop {
             std::thread::sleep(INTERVAL);
             {
-                let mut added = locked(&self.0);
+                let mut added = locked(&self.added);
                 watched.append(added.get_or_insert_default());
                 if watched.is_empty() {
                     *added = None;
                     return;
                 }
             }
-            watched.retain(|(tripwire, alarm)| !alarm.is_closed() && !tripwire.is_tripped());
+            watched.retain_mut(|wired| !wired.alarm.is_closed() && !wired.tripwire.is_tripped());
         }
     }
 }
@@ -58,17 +94,18 @@ mod tests {
     struct Switch(Arc<AtomicBool>);
 
     impl Tripwire for Switch {
-        fn is_tripped(&self) -> bool {
+        fn is_tripped(&mut self) -> bool {
             self.0.load(Ordering::Relaxed)
         }
     }
 
     #[test]
     fn only_the_one_that_has_tripped_raises_its_alarm() {
-        let tripwires = Tripwires::default();
+        let tripwires = Tripwires::new();
         let add = |is_tripped: bool| {
             let switch = Switch(Arc::new(is_tripped.into()));
-            tripwires.add(Box::new(switch)).unwrap()
+            let place = tripwires.reserve().unwrap();
+            tripwires.add(Box::new(switch), place).unwrap()
         };
         let mut quiet = add(false);
         add(true).blocking_recv().unwrap_err();

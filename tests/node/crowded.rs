@@ -3,7 +3,9 @@
 use faultd_tests::agent::{Agent, request};
 use faultd_tests::command::shell;
 use faultd_tests::namespace::Namespace;
-use faultd_tests::{block_on, pause, text};
+use faultd_tests::pod::{DB, Pod};
+use faultd_tests::traffic::{IPV4, round_trip};
+use faultd_tests::{block_on, number, pause, text};
 use serde_json::json;
 
 /// With this many, a fault that nothing disturbs is read every 40 s.
@@ -22,8 +24,8 @@ fn delay(agent: &Agent, uid: &str) -> Namespace {
 fn crowded_agent() -> Agent {
     let agent = Agent::with("--allow-node-faults");
     let mut api = agent.api();
-    for number in 0..IDLE_FAULTS {
-        let idle = json!({"uid": format!("idle-{number}"), "node": true, "for": "10m", "noop": {}});
+    for index in 0..IDLE_FAULTS {
+        let idle = json!({"uid": format!("idle-{index}"), "node": true, "for": "10m", "noop": {}});
         block_on(api.inject(request(idle))).unwrap();
     }
     agent
@@ -72,6 +74,25 @@ fn each_disturbance_is_noticed_in_time_and_a_quiet_fault_is_left_unread() {
     pause(4.0);
     assert_eq!(read_at(&agent, "quiet"), first_reading);
     assert_ne!(agent.get("quiet")["evidenceTime"], first_reading);
+}
+
+#[test]
+fn packets_that_matched_are_on_the_record_though_their_counters_have_gone() {
+    let agent = crowded_agent();
+    let pod = Pod::start("brief");
+    let uid = agent.inject(&format!(
+        "network --pod {} --delay 10ms --protocol icmp --peer {}",
+        pod.name, DB.addresses[IPV4]
+    ));
+    await_listening(&agent, &uid);
+    round_trip(&pod, &DB, IPV4);
+    pause(16.0);
+    pod.run("tc qdisc del dev eth0 clsact");
+    let record = agent.ends(&uid, "DISTURBED", 6);
+    assert!(
+        number(&record["evidence"]["network"]["matchedPackets"]) > 0.0,
+        "{record:#}"
+    );
 }
 
 mod on_recent_linux {

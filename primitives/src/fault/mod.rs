@@ -107,10 +107,11 @@ pub(crate) trait Fault: Clone + Serialize + DeserializeOwned + 'static {
 
 /// Tells, for far less than a reading costs, whether a fault may have been disturbed.
 ///
-/// It can trip for nothing. It must not stay quiet through a change that a reading would report.
+/// It can trip for nothing. It must not stay quiet through a change of health, or through the
+/// fault's first effect.
 pub trait Tripwire: Send {
     /// Whether anything has happened since it was set. May block.
-    fn is_tripped(&self) -> bool;
+    fn is_tripped(&mut self) -> bool;
 }
 
 /// Far above any apply that works: the largest network fault takes half a minute under emulation.

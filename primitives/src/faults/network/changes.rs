@@ -1,13 +1,20 @@
-//! Notices what could disturb a network fault, with no need to read its rules back.
+//! Notices what could disturb a network fault, and its first packet, with no need to read its rules
+//! back.
+
+use std::collections::BTreeSet;
+use std::time::{Duration, Instant};
 
 use netlink_sys::protocols::NETLINK_ROUTE;
 
 use super::Network;
 use crate::linux::netfilter;
-use crate::linux::netlink::Announcements;
+use crate::linux::netlink::{Announcements, Netlink};
 use crate::linux::netns::{Netns, OpenNetns};
-use crate::linux::traffic::{Hook, Side};
+use crate::linux::traffic::{Hook, Qdisc, Side};
 use crate::{Result, Tripwire};
+
+/// A look at the queues is a dump, which costs more than the rest of a round.
+const QUEUE_INTERVAL: Duration = Duration::from_secs(10);
 
 /// It keeps the namespace alive, until the look after the target has left it.
 pub struct Changes {
@@ -15,6 +22,46 @@ pub struct Changes {
     opened: OpenNetns,
     hooks: Vec<Hook>,
     announcements: Vec<Announcements>,
+    /// The counters go with the pod. Had the first packets not been read by then, the record would
+    /// say for good that none had matched.
+    unused_queues: Option<UnusedQueues>,
+}
+
+/// The devices whose netem has not had a packet yet.
+struct UnusedQueues {
+    netlink: Netlink,
+    links: BTreeSet<u32>,
+    looked_at: Instant,
+}
+
+fn unused_links(netlink: &mut Netlink) -> Result<BTreeSet<u32>> {
+    let is_unused = |qdisc: &Qdisc| {
+        let stats = qdisc.stats;
+        qdisc.kind == "netem" && stats.packets == 0 && stats.drops == 0 && stats.queued == 0
+    };
+    let unused = netlink.qdiscs()?.into_iter().filter(is_unused);
+    Ok(unused.map(|qdisc| qdisc.link).collect())
+}
+
+impl UnusedQueues {
+    /// In the calling thread's namespace. `None` if all have been used.
+    fn here() -> Result<Option<Self>> {
+        let mut netlink = Netlink::open()?;
+        let links = unused_links(&mut netlink)?;
+        Ok((!links.is_empty()).then_some(Self {
+            netlink,
+            links,
+            looked_at: Instant::now(),
+        }))
+    }
+
+    fn have_changed(&mut self) -> bool {
+        if self.looked_at.elapsed() < QUEUE_INTERVAL {
+            return false;
+        }
+        self.looked_at = Instant::now();
+        !unused_links(&mut self.netlink).is_ok_and(|links| links == self.links)
+    }
 }
 
 impl Changes {
@@ -30,6 +77,7 @@ impl Changes {
         })?;
         Ok(Self {
             netns: fault.netns.clone(),
+            unused_queues: opened.run(UnusedQueues::here)?,
             opened,
             hooks: fault.hooks().map(|(_, hook)| hook).collect(),
             announcements,
@@ -44,9 +92,13 @@ impl Changes {
 }
 
 impl Tripwire for Changes {
-    fn is_tripped(&self) -> bool {
+    fn is_tripped(&mut self) -> bool {
         self.announcements.iter().any(Announcements::have_come)
             || !self.netns.seems_in_place()
             || self.has_tcx_program().unwrap_or(true)
+            || self
+                .unused_queues
+                .as_mut()
+                .is_some_and(UnusedQueues::have_changed)
     }
 }

@@ -1,4 +1,4 @@
-//! A rule's key as a classic BPF program, for a kernel that has no flower.
+//! A rule's key as a classic BPF program.
 
 use std::net::IpAddr;
 
