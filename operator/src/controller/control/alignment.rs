@@ -36,7 +36,8 @@ enum Goal {
     #[default]
     None,
     Resumed,
-    /// With the Control's UID and generation, because each new halt is to be confirmed afresh.
+    /// With the Control's UID and generation, so that each new halt is confirmed afresh. Any
+    /// edit counts as one, because a resume and a halt can both come between two passes.
     Halted(String, i64),
 }
 

@@ -68,7 +68,9 @@ pub async fn reconcile(context: Arc<Context>, named: Meta) -> Again {
     Ok(Some(match (halted, is_settled) {
         _ if awaits_answers => Duration::ZERO,
         _ if is_scanning || status.checked != check => BUSY_POLL / 2,
-        (true, false) => BUSY_POLL / 2,
+        _ if !status.stopping.is_empty() => BUSY_POLL / 2,
+        // A dead node stays so for hours, and each pass lists every run.
+        (true, false) => 3 * BUSY_POLL,
         (true, true) | (false, false) => 5 * BUSY_POLL,
         (false, true) => 60 * BUSY_POLL,
     }))
