@@ -1,4 +1,4 @@
-//! What runs in the lab besides the tests. The Makefile has a target for each.
+//! What runs in the lab besides the tests. The Makefile and the lab's scripts call it.
 
 mod bench;
 mod demo;

@@ -91,9 +91,9 @@ pub fn levels(agent: &Agent, web: &Pod, db: &Pod) {
 
 pub fn unmatched_throughput(agent: &Agent, web: &Pod, db: &Pod) {
     let megabits =
-        || number(&iperf(web, db, IPV4, "--time 2")["sum_received"]["bits_per_second"]) / 1e6;
+        || number(&iperf(web, db, IPV4, "--time 1")["sum_received"]["bits_per_second"]) / 1e6;
     let [mut free, mut beside, mut beside_tc]: [Vec<f64>; 3] = Default::default();
-    for _ in 0..15 {
+    for _ in 0..30 {
         pause(1.0);
         free.push(megabits());
         beside.push(under_fault(
@@ -103,7 +103,6 @@ pub fn unmatched_throughput(agent: &Agent, web: &Pod, db: &Pod) {
             megabits,
         ));
         web.run("tc qdisc add dev eth0 clsact");
-        web.run("tc filter add dev eth0 egress protocol ip flower dst_ip 192.0.2.0/24 action pass");
         pause(1.0);
         beside_tc.push(megabits());
         web.run("tc qdisc del dev eth0 clsact");
@@ -119,7 +118,7 @@ pub fn unmatched_throughput(agent: &Agent, web: &Pod, db: &Pod) {
         share(&beside) >= 95.0,
     );
     aside(
-        "The same beside one flower filter from tc",
+        "The same beside a `clsact` qdisc with no filter",
         &format!("{}, {:.0}%", shown(&beside_tc), share(&beside_tc)),
     );
 }

@@ -59,7 +59,7 @@ pub fn in_lab(filter: &str) {
     // The lab turns it off for speed, but real nodes have it on.
     write("/proc/sys/kernel/randomize_va_space", "2");
     let _running = [&WEB, &DB].map(LazyLock::force);
-    let mut agent = Agent::with("--allow-node-faults");
+    let mut agent = Agent::with("--allow-node-faults --orphan-grace 10m");
     println!("| In the lab | faultd | baseline | result | goal | |\n|---|---|---|---|---|---|");
     pause(INDEXING_SECONDS);
     footprint("PSS, idle and connected to containerd", &agent, 12.0);

@@ -48,6 +48,12 @@ fn footprint(agent: &Agent) -> (usize, f64) {
 }
 
 pub fn run(kills: u32) {
+    // The other threads would retry for ever.
+    let report = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        report(panic);
+        std::process::exit(1);
+    }));
     let mut agent = Agent::start();
     let pod = Pod::start("web");
     let tally = Tally::default();
@@ -63,11 +69,10 @@ pub fn run(kills: u32) {
 
     let mut watchdog_kills = 0;
     std::thread::scope(|scope| {
-        let running = scope.spawn(|| clients(u32::MAX));
-        let touring = scope.spawn(|| tour.run());
-        let has_failed = || running.is_finished() || touring.is_finished();
+        scope.spawn(|| clients(u32::MAX));
+        scope.spawn(|| tour.run());
         let mut random = fastrand::Rng::with_seed(1);
-        for kill in (1..=kills).take_while(|_| !has_failed()) {
+        for kill in 1..=kills {
             // One in five dies while it starts, and the others while they work. A slow fault
             // would never take hold, unless some agents lived until it has.
             let answers = match random.u8(..20) {
@@ -77,9 +82,7 @@ pub fn run(kills: u32) {
             };
             if let Some(answers) = answers {
                 let seen = answers.load(Relaxed);
-                eventually(120, "a client is answered", || {
-                    answers.load(Relaxed) > seen || has_failed()
-                });
+                eventually(120, "a client is answered", || answers.load(Relaxed) > seen);
             }
             pause(random.f64() * 0.25);
             if random.u8(..10) == 0 {
