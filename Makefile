@@ -1,4 +1,4 @@
-# Every target installs what it needs, and says so first. Faults run only inside the lab VM.
+# Every target installs what it needs, and says so first. Faults run only inside the lab VM, or in a JVM that a test starts.
 .PHONY: demo console-demo console-picture shell test test-all test-unit test-deploy test-console test-node test-cluster test-zones test-tutorial soak fuzz bench lint generate fixture dist
 
 # `make test-node T=watchdog::` runs the tests whose names contain T.
@@ -25,7 +25,7 @@ test: test-unit test-deploy test-console test-node
 
 test-all: test-unit test-deploy test-console
 	@tests/lab/test-node --all
-	@$(MAKE) --no-print-directory test-cluster test-zones
+	@$(MAKE) --no-print-directory test-cluster test-zones test-tutorial
 
 test-unit:
 	@tests/lab/test-unit $(T)
@@ -40,10 +40,13 @@ test-node:
 	@tests/lab/test-node $(T)
 
 test-cluster:
-	@tests/lab/cluster cluster-tests --test-threads 1 --color never --skip zones:: $(T)
+	@tests/lab/cluster cluster-tests --test-threads 1 --color never --skip zones:: --skip tutorial:: $(T)
 
 test-zones:
 	@LAB_COUNT=2 tests/lab/cluster cluster-tests --test-threads 1 --color never zones::$(T)
+
+test-tutorial:
+	@LAB_COUNT=2 tests/lab/cluster cluster-tests --color never tutorial::
 
 soak:
 	@tests/lab/soak $(KILLS) $(WORKER_KILLS)

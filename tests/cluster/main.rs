@@ -30,5 +30,6 @@ mod slow_agents;
 mod stand_ins;
 mod steps;
 mod targets;
+mod tutorial;
 mod uninstall;
 mod zones;
