@@ -1,4 +1,4 @@
-# For those who have a container engine. `make dist` builds the same image without one.
+# For those who have a container engine. `make dist` builds an image without one.
 FROM rust:1.95-bookworm AS build
 WORKDIR /src
 COPY . .

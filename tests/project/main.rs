@@ -2,6 +2,8 @@
 
 #![cfg(test)]
 
+mod manual;
+
 use std::collections::BTreeSet;
 use std::path::Path;
 
@@ -31,7 +33,10 @@ fn every_fault_has_a_crash_test() {
 /// The crash tests are slow ones, and do not measure an effect.
 #[test]
 fn every_fault_has_a_quick_node_test() {
-    let is_quick = |name: &str| !["crash_matrix.rs", "upgrade.rs", "blade.rs"].contains(&name);
+    let is_quick = |name: &str| {
+        let others = ["blade/", "bpf.rs", "crash_matrix.rs", "upgrade.rs"];
+        !others.iter().any(|start| name.starts_with(start)) && !name.ends_with("slow.rs")
+    };
     let tests = files_under(Path::new("node"));
     for fault in catalogued() {
         let injects = |text: &str| {
@@ -57,17 +62,6 @@ fn the_chart_can_disable_every_fault() {
         serde_json::from_value::<BTreeSet<String>>(listed.clone()).unwrap(),
         expected
     );
-}
-
-#[test]
-fn the_manual_describes_every_fault() {
-    let page = read("../docs/faults/README.md");
-    for fault in catalogued() {
-        assert!(
-            page.contains(&format!("`{fault}`")),
-            "docs/faults/README.md lacks {fault}"
-        );
-    }
 }
 
 /// An order for a step that does not exist holds nothing up, and its test could pass all the same.
@@ -149,55 +143,6 @@ fn the_agent_links_no_cloud_code() {
     }
 }
 
-/// Its policies must grow with the calls.
-#[test]
-fn the_manual_allows_every_call_that_a_cloud_fault_makes() {
-    let page = read("../docs/faults/outages.md");
-    let verbs = [
-        "Assign",
-        "Associate",
-        "Attach",
-        "Create",
-        "Delete",
-        "Describe",
-        "Detach",
-        "Disassociate",
-        "Join",
-        "Leave",
-        "Modify",
-        "Reboot",
-        "Start",
-        "Stop",
-        "Tag",
-        "UnTag",
-        "Un",
-    ];
-    let parameters = [
-        "AssociationId",
-        "Attachment",
-        "Associated",
-        "DeleteOn",
-        "DeleteWith",
-        "Stopped",
-        "TagKey",
-    ];
-    let mut checked = 0;
-    for provider in ["aws", "aliyun"] {
-        for (name, text) in files_under(&Path::new("../cloud/src").join(provider)) {
-            for word in text.split('"').filter(|word| word.len() > 4) {
-                let is_call = word.chars().all(|letter| letter.is_ascii_alphabetic())
-                    && verbs.iter().any(|verb| word.starts_with(verb))
-                    && !parameters.iter().any(|start| word.starts_with(start));
-                if is_call {
-                    assert!(page.contains(&format!(":{word}\"")), "{name}: {word}");
-                    checked += 1;
-                }
-            }
-        }
-    }
-    assert!(checked > 30, "{checked}");
-}
-
 #[test]
 fn no_fault_imports_another() {
     for (name, text) in sources("faults")
@@ -218,13 +163,5 @@ fn no_fault_imports_another() {
             !code.contains(&"super::".repeat(depth)),
             "{name} reaches out of its fault"
         );
-    }
-}
-
-#[test]
-fn the_manual_lists_every_directive_that_nginx_may_be_given() {
-    let page = read("../docs/faults/services.md");
-    for directive in faultd_proto::nginx::DIRECTIVES {
-        assert!(page.contains(&format!("`{directive}`")), "{directive}");
     }
 }
