@@ -8,9 +8,11 @@ use faultd_tests::pod::IMAGE;
 
 use crate::cluster::work_dir;
 
-/// A line without the words that differ from run to run: times, counts, generated names and zones.
+/// A line without the words that differ from run to run: times, counts, sizes, names and zones.
 fn lasting_words(line: &str) -> Vec<&str> {
-    let varies = |word: &str| word.contains(|c: char| c.is_ascii_digit() || c == '-');
+    let varies = |word: &str| {
+        word.contains(|c: char| c.is_ascii_digit() || c == '-') || word.ends_with("B)")
+    };
     line.split_whitespace()
         .filter(|word| !varies(word))
         .collect()
